@@ -1,0 +1,50 @@
+"""Progress with the time remaining, on standard error: a bar in a terminal, a line now and then in a log."""
+
+import logging
+import time
+from datetime import timedelta
+
+from rich import progress
+from rich.console import Console
+
+log = logging.getLogger(__name__)
+
+LOG_EVERY_SECONDS = 30
+
+
+class Progress:
+    def __init__(self, description: str, total: int, done: int = 0) -> None:
+        self.description, self.total, self.done = description, total, done
+        self._done_at_start = done
+        self._started = self._logged = time.monotonic()
+        console = Console(stderr=True)
+        self._bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TimeRemainingColumn(),
+            console=console,
+            transient=True,
+            redirect_stdout=False,
+            refresh_per_second=2,
+            disable=not console.is_terminal,
+        )
+        self._task = self._bar.add_task(description, total=total, completed=done)
+
+    def __enter__(self) -> "Progress":
+        if not self._bar.disable:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.live.stop()
+
+    def advance(self, amount: int = 1) -> None:
+        self.done += amount
+        self._bar.advance(self._task, amount)
+        now = time.monotonic()
+        if self._bar.disable and now - self._logged >= LOG_EVERY_SECONDS and self.done < self.total:
+            self._logged = now
+            left = (now - self._started) * (self.total - self.done) / (self.done - self._done_at_start)
+            share = self.done / self.total
+            log.info("%s: %.0f%%, %s left", self.description, 100 * share, timedelta(seconds=round(left)))
