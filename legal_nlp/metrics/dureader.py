@@ -1,0 +1,21 @@
+"""DuReader: BLEU-4 and ROUGE-L over characters without white space."""
+
+from collections.abc import Sequence
+
+from rapidfuzz.distance import LCSseq
+
+from legal_nlp.metrics import bleu
+from legal_nlp.metrics.matching import f_measure, ratio, without_space
+
+METRICS = (bleu.NAME, "rouge_l")
+BETA = 1.2
+
+
+def score(prediction: str, references: Sequence[str]) -> dict[str, float]:
+    """One question: its ROUGE-L, and its share of the corpus's BLEU statistics."""
+    guess, golds = without_space(prediction), [without_space(reference) for reference in references]
+    common = [LCSseq.similarity(guess, gold) for gold in golds]
+    # Precision and recall may come from different references.
+    precision = ratio(max(common), len(guess))
+    recall = max(ratio(length, len(gold)) for length, gold in zip(common, golds, strict=True))
+    return {"rouge_l": 100 * f_measure(precision, recall, BETA), **bleu.statistics(guess, golds)}

@@ -1,0 +1,1 @@
+"""Windows, offsets and overlap between texts. Nothing here imports torch."""
