@@ -1,0 +1,100 @@
+"""CAIL2020 reading: questions with their supporting clauses, and its submissions."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from legal_nlp.data.parsing import Id, read_json, require_labels, require_unique
+from legal_nlp.data.task import Task
+from legal_nlp.errors import UserError
+from legal_nlp.files import write_json
+from legal_nlp.metrics import cail2020 as metric
+from legal_nlp.metrics.scores import Item, Scores
+
+Fact = tuple[str, int]  # the paragraph's title (its first clause), and a clause's number in it
+
+
+class Question(msgspec.Struct, frozen=True):
+    id: Id = msgspec.field(name="_id")
+    context: list[tuple[str, list[str]]]
+    question: str
+    answer: str | None = None
+    supporting_facts: list[Fact] | None = None
+
+    @property
+    def labelled(self) -> bool:
+        return bool(self.answer) and self.supporting_facts is not None
+
+    @property
+    def text(self) -> str:
+        return "".join(clause for _, clauses in self.context for clause in clauses)
+
+    @property
+    def kind(self) -> str:
+        answer = metric.normalise(self.answer or "")
+        return answer if answer in metric.CLOSED_ANSWERS else "span"
+
+
+class Prediction(msgspec.Struct, frozen=True):
+    answer: str | None
+    support: list[Fact] | None
+
+
+class _Submission(msgspec.Struct):
+    answer: dict[str, str]
+    sp: dict[str, list[Fact]]
+
+
+def read(path: Path) -> list[Question]:
+    expected = 'a CAIL2020 reading file: [{"_id", "context", "question", "answer", "supporting_facts"}, ...]'
+    questions = read_json(path, list[Question], expected)
+    if not questions:
+        raise UserError(f"{path} holds no questions. Expected {expected}.")
+    require_unique(path, (question.id for question in questions))
+    return questions
+
+
+def read_gold(path: Path) -> list[Question]:
+    questions = read(path)
+    require_labels(path, (question.id for question in questions if not question.labelled))
+    return questions
+
+
+def count(questions: Sequence[Question]) -> dict[str, int]:
+    labelled = [question for question in questions if question.labelled]
+    kinds = Counter(question.kind for question in labelled)
+    return {
+        "documents": len({question.text for question in questions}),
+        "questions": len(questions),
+        **{kind: kinds[kind] for kind in ("span", *metric.CLOSED_ANSWERS)},
+        "unlabelled": len(questions) - len(labelled),
+        "unplaced_answers": sum(q.kind == "span" and str(q.answer) not in q.text for q in labelled),
+    }
+
+
+def read_predictions(path: Path) -> dict[str, Prediction]:
+    file = read_json(path, _Submission, 'a CAIL2020 submission: {"answer": {id: text}, "sp": {id: facts}}')
+    return {name: Prediction(file.answer.get(name), file.sp.get(name)) for name in [*file.answer, *file.sp]}
+
+
+def write_predictions(path: Path, predictions: Mapping[str, Prediction]) -> None:
+    answers = {name: p.answer for name, p in predictions.items() if p.answer is not None}
+    support = {name: p.support for name, p in predictions.items() if p.support is not None}
+    write_json(path, _Submission(answers, support))
+
+
+def score(questions: Sequence[Question], predictions: Mapping[str, Prediction]) -> Scores:
+    documents: dict[str, str] = {}
+    items = []
+    for question in questions:
+        name = str(question.id)
+        guess = predictions.get(name, Prediction(None, None))
+        support = None if guess.support is None else set(guess.support)
+        values = metric.score(guess.answer, support, question.answer or "", set(question.supporting_facts or ()))
+        items.append(Item(name, documents.setdefault(question.text, name), (question.kind,), values))
+    return Scores.of(metric.METRICS, items, predictions.keys())
+
+
+TASK = Task("cail2020", read, read_gold, count, read_predictions, write_predictions, score)

@@ -1,0 +1,196 @@
+"""CJRC (CAIL2019 reading): its training, dev/test and unlabelled files, and its submissions."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+
+import msgspec
+
+from legal_nlp.data.parsing import Id, read_json, require_labels, require_unique
+from legal_nlp.data.task import Task
+from legal_nlp.errors import UserError
+from legal_nlp.files import write_json
+from legal_nlp.metrics import cjrc as metric
+from legal_nlp.metrics.scores import Item, Scores
+
+
+class Kind(StrEnum):
+    SPAN = "span"
+    YES = "yes"
+    NO = "no"
+    UNANSWERABLE = "unanswerable"
+
+
+CLOSED_ANSWERS = {Kind.YES: "YES", Kind.NO: "NO", Kind.UNANSWERABLE: ""}
+_KIND_OF_TEXT = {text: kind for kind, text in CLOSED_ANSWERS.items()}
+
+
+class Answer(msgspec.Struct, frozen=True):
+    text: str
+    start: int | None = None  # None unless this is a span that was found in its judgment
+    moved: bool = False  # the file's offset was wrong, and `start` is the occurrence nearest to it
+
+    @property
+    def kind(self) -> Kind:
+        return _KIND_OF_TEXT.get(self.text.strip().upper(), Kind.SPAN)
+
+    @property
+    def unplaced(self) -> bool:
+        return self.start is None and self.kind is Kind.SPAN
+
+
+class Question(msgspec.Struct, frozen=True):
+    id: str
+    text: str
+    answers: tuple[Answer, ...] = ()  # none if unlabelled; an unanswerable question has the empty answer
+
+    @property
+    def kind(self) -> Kind:
+        """References may disagree. Going by the first comes closest to the paper's table 1."""
+        return self.answers[0].kind
+
+
+class Judgment(msgspec.Struct, frozen=True):
+    id: str
+    text: str
+    questions: tuple[Question, ...]
+    domain: str = ""  # civil or criminal
+    cause: str = ""  # of action
+
+
+class _Answer(msgspec.Struct):
+    text: str
+    answer_start: int = -1
+
+
+class _Question(msgspec.Struct):
+    id: Id
+    question: str
+    answers: list[_Answer] | None = None
+    is_impossible: str | bool | None = None
+
+
+class _Paragraph(msgspec.Struct):
+    context: str
+    qas: list[_Question]
+    casename: str = ""
+
+
+class _Case(msgspec.Struct):
+    paragraphs: list[_Paragraph]
+    caseid: Id = ""
+    domain: str = ""
+
+
+class _File(msgspec.Struct):
+    data: list[_Case]
+
+
+class _Prediction(msgspec.Struct):
+    id: Id
+    answer: str
+
+
+def _place(raw: _Answer, context: str) -> Answer:
+    answer = Answer(raw.text)
+    if answer.kind is not Kind.SPAN:
+        return answer
+    if raw.answer_start >= 0 and context.startswith(raw.text, raw.answer_start):
+        return Answer(raw.text, raw.answer_start)
+    starts = [match.start() for match in re.finditer(f"(?={re.escape(raw.text)})", context)]
+    if not starts:
+        return answer
+    return Answer(raw.text, min(starts, key=lambda start: abs(start - raw.answer_start)), moved=True)
+
+
+def _question(raw: _Question, context: str, file_has_answers: bool) -> Question:
+    answers = tuple(_place(answer, context) for answer in raw.answers or ())
+    # The value of is_impossible is often wrong, so it only tells "no answer" from "no label".
+    labelled = file_has_answers if raw.is_impossible is None else raw.is_impossible != ""
+    if raw.answers == [] and labelled:
+        answers = (Answer(""),)
+    return Question(str(raw.id), raw.question, answers)
+
+
+def read(path: Path) -> list[Judgment]:
+    expected = 'a CJRC file: {"data": [{"paragraphs": [{"context", "qas": [{"id", "question", "answers"}]}]}]}'
+    cases = read_json(path, _File, expected).data
+    questions = [question for case in cases for paragraph in case.paragraphs for question in paragraph.qas]
+    if not questions:
+        raise UserError(f"{path} holds no questions. Expected {expected}.")
+    require_unique(path, (question.id for question in questions))
+    has_answers = any(question.answers for question in questions)
+    return [
+        Judgment(
+            id=str(case.caseid),
+            text=paragraph.context,
+            questions=tuple(_question(raw, paragraph.context, has_answers) for raw in paragraph.qas),
+            domain=case.domain.strip().lower(),
+            cause=paragraph.casename,
+        )
+        for case in cases
+        for paragraph in case.paragraphs
+    ]
+
+
+def read_gold(path: Path) -> list[Judgment]:
+    judgments = read(path)
+    require_labels(path, (q.id for judgment in judgments for q in judgment.questions if not q.answers))
+    return judgments
+
+
+def write(path: Path, judgments: Sequence[Judgment]) -> None:
+    """Write judgments in the official dev and test form."""
+
+    def question(q: Question) -> _Question:
+        answers = [_Answer(a.text, -1 if a.start is None else a.start) for a in q.answers]
+        return _Question(q.id, q.text, answers, str(q.kind is Kind.UNANSWERABLE).lower() if answers else "")
+
+    cases = [
+        _Case([_Paragraph(j.text, [question(q) for q in j.questions], j.cause)], j.id, j.domain) for j in judgments
+    ]
+    write_json(path, _File(cases))
+
+
+def count(judgments: Sequence[Judgment]) -> dict[str, int]:
+    questions = [question for judgment in judgments for question in judgment.questions]
+    answers = [answer for question in questions for answer in question.answers]
+    kinds = Counter(question.kind for question in questions if question.answers)
+    return {
+        "documents": len(judgments),
+        "questions": len(questions),
+        **{kind.value: kinds[kind] for kind in Kind},
+        "yes_or_no": kinds[Kind.YES] + kinds[Kind.NO],
+        "unlabelled": len(questions) - kinds.total(),
+        "moved_answers": sum(answer.moved for answer in answers),
+        "unplaced_answers": sum(answer.unplaced for answer in answers),
+    }
+
+
+def read_predictions(path: Path) -> dict[str, str]:
+    records = read_json(path, list[_Prediction], 'a CJRC submission: [{"id", "answer"}, ...]')
+    require_unique(path, (record.id for record in records))
+    return {str(record.id): record.answer for record in records}
+
+
+def write_predictions(path: Path, predictions: Mapping[str, str]) -> None:
+    write_json(path, [_Prediction(name, answer) for name, answer in predictions.items()])
+
+
+def score(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> Scores:
+    items = [
+        Item(
+            id=question.id,
+            document=str(number),  # case ids are optional
+            subsets=(question.kind.value, judgment.domain) if judgment.domain else (question.kind.value,),
+            values=metric.score(predictions.get(question.id), [answer.text for answer in question.answers]),
+        )
+        for number, judgment in enumerate(judgments)
+        for question in judgment.questions
+    ]
+    return Scores.of(metric.METRICS, items, predictions.keys())
+
+
+TASK = Task("cjrc", read, read_gold, count, read_predictions, write_predictions, score)

@@ -1,0 +1,163 @@
+"""The public data sets: their pinned addresses and checksums, and fetching them."""
+
+import hashlib
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from legal_nlp.data.demo import cjrc as cjrc_demo
+from legal_nlp.errors import UnavailableError, UserError, unknown
+from legal_nlp.files import replacing, sha256
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Download:
+    path: str  # under the data folder
+    url: str
+    checksum: str  # sha256:HEX, or git:HEX (the blob id) where the repository's tree is all that we have seen
+
+
+@dataclass(frozen=True)
+class DataSet:
+    terms: str
+    downloads: tuple[Download, ...] = ()
+    by_hand: str = ""  # how to get a set that has no address
+
+
+_RAW = "https://raw.githubusercontent.com"
+_CJRC = f"{_RAW}/china-ai-law-challenge/CAIL2019/010ebcedb4a1faf0ae25576254d134fa518e4830/阅读理解/data"
+_DUREADER = f"{_RAW}/baidu/DuReader/c625076b06da8f56d59f19c41c73bd580a98a347/DuReader-2.0/data/demo"
+_CAIL_TERMS = "Published by the Challenge of AI in Law (CAIL), with no licence that we could find."
+_CJRC_TERMS = f"{_CAIL_TERMS} Cite CJRC (Duan et al., 2019)."
+
+DATA_SETS = {
+    "cjrc": DataSet(
+        _CJRC_TERMS,
+        (
+            Download(
+                "cjrc/dev_ground_truth.json",
+                f"{_CJRC}/dev_ground_truth.json",
+                "sha256:5b93979df9085fcf1b3f72481aa19e6625c4b2da175925d4c9a90f6494c4ef8b",
+            ),
+            Download(
+                "cjrc/test_ground_truth.json",
+                f"{_CJRC}/test_ground_truth.json",
+                "sha256:3d5d67b5b03ad15d3224da18834e2eb95399cfa98a8d5fd48f91621cf7928dca",
+            ),
+        ),
+    ),
+    "cjrc-train": DataSet(
+        _CJRC_TERMS,
+        (
+            Download(
+                "cjrc/big_train_data.json",
+                f"{_CJRC}/big_train_data.json",
+                "git:095b52bc59491240fd349e3ffe46abc6b4c12a0b",
+            ),
+        ),
+    ),
+    "cail2020": DataSet(
+        _CAIL_TERMS,
+        (
+            Download(
+                "cail2020/train.json",
+                f"{_RAW}/china-ai-law-challenge/CAIL2020/d4e3c1486f444014197f41078ee3bb7317318e09/ydlj/data/train.json",
+                "sha256:dedc9a5cad0050a66ed79214770c979792be74a70ae12004091304fcdc6b40ee",
+            ),
+        ),
+    ),
+    "dureader": DataSet(
+        "Samples of Baidu's DuReader 2.0, whose repository is Apache-2.0.",
+        (
+            Download(
+                "dureader/search.train.json",
+                f"{_DUREADER}/trainset/search.train.json",
+                "sha256:ce2f61b93861203b4b2e1c03a2db558142bfa4edb2c758b9665bd003adfc49bc",
+            ),
+            Download(
+                "dureader/search.dev.json",
+                f"{_DUREADER}/devset/search.dev.json",
+                "sha256:f7d7174d2cc81738f2554c3aa69f89af7b8d0f4bc808f1c3547469d12469e3a8",
+            ),
+            Download(
+                "dureader/zhidao.train.json",
+                f"{_RAW}/cfsmile/DuReader/40e6374d0e760283727ab89b4e63f81a02fd13c3/snippet_code/tmp2.txt",
+                "sha256:f36f09c525c51c740fa41b28f345796d739d1a82d3f8f19e78d99cd19c025bed",
+            ),
+            Download(
+                "dureader/zhidao.dev.json",
+                f"{_RAW}/jingyihiter/myDuReader/d2a1e6820a82d495766520c150147c168700ae88"
+                "/preprocess_ml/data/100.zhidao.dev.json",
+                "sha256:43668a36fd2d72914ff0b8fb4029318424f456342cfdb791e90f32c474ada689",
+            ),
+        ),
+    ),
+    "sfzy": DataSet(
+        "364 CAIL2020 judgments with summaries, as selected by LAiW, for academic use.",
+        (
+            Download(
+                "sfzy/laiw_legal_js.jsonl",
+                f"{_RAW}/yuwenhan07/LawLLM-cupl-buaa/96f4c8cf65d356d4587afe85ea89912b23098b43"
+                "/finetune/data/legal-js-files/test.jsonl",
+                "sha256:53dfbe4869fc03118a348276d0e4635a896d03e0fc1174aa0c6efcf9a49f1a6d",
+            ),
+        ),
+    ),
+    "sfzy-full": DataSet(
+        _CAIL_TERMS, by_hand="Ask the organisers at cail.cipsc.org.cn for the CAIL2020 司法摘要 training file."
+    ),
+}
+
+
+def locate(root: Path, file: str) -> Path:
+    """The path of a data file, or an error that says how to get it."""
+    path = root / Path(file).expanduser()
+    if path.is_file():
+        return path
+    names = [name for name, data in DATA_SETS.items() if any(d.path == file for d in data.downloads)]
+    mend = f"Run `legal-nlp data fetch {names[0]}`" if names else "Check the path"
+    raise UnavailableError(f"{path} is missing. {mend}, or set LEGAL_NLP_DATA to the folder that has it.")
+
+
+def _matches(path: Path, checksum: str) -> bool:
+    algorithm, expected = checksum.split(":")
+    if algorithm == "git":
+        return hashlib.sha1(b"blob %d\0" % path.stat().st_size + path.read_bytes()).hexdigest() == expected
+    return sha256(path) == expected
+
+
+def _download(download: Download, root: Path) -> Path:
+    import pooch  # slow to import, and the commands that read data come through this module
+
+    path = root / download.path
+    if path.exists():
+        if not _matches(path, download.checksum):
+            raise UserError(f"{path} differs from the published file. Move it away and fetch again.")
+        return path
+    log.info("Downloading %s", download.url)
+    try:
+        with replacing(path) as scratch:
+            pooch.HTTPDownloader(progressbar=True, chunk_size=2**16)(download.url, str(scratch), None)
+            if not _matches(scratch, download.checksum):
+                raise UserError(f"{download.url} did not send the pinned file, so nothing was kept. Try again.")
+    except OSError as error:  # requests' errors too
+        raise UserError(
+            f"Could not fetch {download.url}: {error}\nTry again, or download it elsewhere and save it as {path}."
+        ) from error
+    return path
+
+
+def fetch(name: str, root: Path, data_sets: Mapping[str, DataSet] = DATA_SETS) -> list[Path]:
+    """Put a data set under `root`, and return its files. `demo` is generated, not downloaded."""
+    if name == "demo":
+        return cjrc_demo.export(root / "demo" / "cjrc")
+    if name not in data_sets:
+        raise unknown("data set", name, [*data_sets, "demo"])
+    data_set = data_sets[name]
+    if not data_set.downloads:
+        raise UnavailableError(f"{name} has no public address. {data_set.by_hand}")
+    log.info(data_set.terms)
+    return [_download(download, root) for download in data_set.downloads]

@@ -1,0 +1,69 @@
+"""JSON and JSON Lines files as typed records, with errors that name the file, the record and the mend."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from legal_nlp.errors import UserError
+from legal_nlp.files import read_text, write_text
+
+T = TypeVar("T")
+Id = str | int  # the official files disagree, even between a task's gold and its predictions
+
+
+def _text(path: Path, expected: str) -> str:
+    text = read_text(path)
+    if not text.strip():
+        raise UserError(f"{path} is empty. Expected {expected}.")
+    return text
+
+
+def _decode(text: str, shape: type[T], where: str, expected: str) -> T:
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except msgspec.ValidationError as error:
+        raise UserError(
+            f"{where}: {error}.\nExpected {expected}. Mend that record, or check that this is the right file."
+        ) from error
+    except msgspec.DecodeError as error:
+        byte = re.search(r" \(byte (\d+)\)", str(error))
+        if byte is None:
+            raise UserError(f"{where}: the JSON is cut off. Download or export the file again.") from error
+        if "\n" in text:
+            where += ", line " + str(text.encode()[: int(byte[1])].count(b"\n") + 1)
+        raise UserError(
+            f"{where}: {error}.\nExpected {expected}. Mend the JSON there, or check that this is the right file."
+        ) from error
+    except RecursionError as error:
+        raise UserError(f"{where}: the JSON is nested too deeply. Expected {expected}.") from error
+
+
+def read_json(path: Path, shape: type[T], expected: str) -> T:
+    """`expected` describes the format to someone who gave the wrong file."""
+    return _decode(_text(path, expected), shape, str(path), expected)
+
+
+def read_json_lines(path: Path, shape: type[T], expected: str) -> Iterator[T]:
+    # Not splitlines(): JSON strings may hold U+2028 and its like unescaped.
+    for number, line in enumerate(re.split(r"\r\n?|\n", _text(path, expected)), start=1):
+        if line.strip():
+            yield _decode(line, shape, f"{path}, line {number}", expected)
+
+
+def require_unique(path: Path, ids: Iterable[Id]) -> None:
+    for name, count in Counter(map(str, ids)).items():
+        if count > 1:
+            raise UserError(f"{path}: the id {name!r} occurs {count} times. Give each record its own id.")
+
+
+def require_labels(path: Path, unlabelled: Iterable[Id]) -> None:
+    for name in unlabelled:
+        raise UserError(f"{path}: record {str(name)!r} has no reference answer. Use a labelled file.")
+
+
+def write_json_lines(path: Path, records: Iterable[object]) -> None:
+    write_text(path, msgspec.json.Encoder().encode_lines(records).decode())

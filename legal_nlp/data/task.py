@@ -1,0 +1,56 @@
+"""What the layers above need to know of a task and of the data that a model is trained on."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Literal, Protocol, TypeVar
+
+from legal_nlp.errors import UserError
+from legal_nlp.metrics.scores import Scores
+
+Record = TypeVar("Record")
+Prediction = TypeVar("Prediction")
+Split = Literal["train", "validation", "test"]
+
+
+@dataclass(frozen=True)
+class Task(Generic[Record, Prediction]):
+    """A task's file formats and scorer. Predictions are keyed by the id of their question or document."""
+
+    name: str
+    read: Callable[[Path], list[Record]]
+    read_gold: Callable[[Path], list[Record]]  # as `read`, but refuses a file without references
+    count: Callable[[Sequence[Record]], dict[str, int]]
+    read_predictions: Callable[[Path], Mapping[str, Prediction]]
+    write_predictions: Callable[[Path, Mapping[str, Prediction]], None]
+    score: Callable[[Sequence[Record], Mapping[str, Prediction]], Scores]
+
+    def check_file(self, path: Path) -> dict[str, int]:
+        return self.count(self.read(path))
+
+    def score_files(self, gold: Path, predictions: Path) -> Scores:
+        records, predicted = self.read_gold(gold), self.read_predictions(predictions)
+        scores = self.score(records, predicted)
+        if scores.missing == len(scores.items) and scores.unexpected == len(predicted):
+            raise UserError(
+                f"{predictions} has no prediction for any id in {gold}. Check that the two belong together."
+            )
+        return scores
+
+
+class Corpus(Protocol):
+    """The three splits that a config's `data` group names."""
+
+    def split(self, name: Split) -> Sequence[Any]: ...
+
+    def texts(self) -> Iterable[str]:
+        """The training split's texts, for an encoder that makes its own vocabulary."""
+
+    def describe(self) -> str:
+        """A sentence for the tables that say what data made them. It holds no path."""
+
+    def checksums(self) -> dict[str, str | None]:
+        """Content hashes, which stand for the config keys of the same names in a step's identity.
+
+        None takes a key out. Raises UnavailableError if a file is missing.
+        """
