@@ -1,0 +1,79 @@
+"""The encoder that every paper reads with: any Hugging Face encoder, together with its tokenizer."""
+
+import inspect
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+import transformers
+from torch import Tensor, nn
+
+from legal_nlp.nn.tokenizer import Tokenizer
+
+
+def model_options(config: Any) -> dict[str, Any]:
+    """Arguments for AutoModel. Naming the attention keeps a config from naming a kernel to download."""
+    model_class = transformers.MODEL_MAPPING[type(config)]
+    options: dict[str, Any] = {
+        "attn_implementation": "sdpa" if model_class._supports_sdpa else "eager",
+        "dtype": torch.float32,
+        "trust_remote_code": False,
+    }
+    if "add_pooling_layer" in inspect.signature(model_class).parameters:
+        options["add_pooling_layer"] = False  # nothing reads it, so it would get no gradient
+    return options
+
+
+class Encoder(nn.Module):
+    def __init__(self, transformer: Any, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        self.transformer = transformer.train()  # from_pretrained leaves dropout off, and Lightning keeps that
+        self.tokenizer = tokenizer
+
+    @classmethod
+    def from_config(cls, config: Any, tokenizer: Tokenizer) -> "Encoder":
+        """An encoder with random weights."""
+        return cls(transformers.AutoModel.from_config(config, **model_options(config)), tokenizer)
+
+    @property
+    def width(self) -> int:
+        return int(self.transformer.config.hidden_size)
+
+    @property
+    def max_length(self) -> int:
+        positions = getattr(self.transformer.config, "max_position_embeddings", -1)  # -1: relative positions
+        limit = int(self.tokenizer.pretrained.model_max_length)
+        return min(positions, limit) if positions > 0 else limit
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.transformer.get_input_embeddings()
+
+    def forward(self, ids: Tensor, segments: Tensor, lengths: list[int], extra: Tensor | None = None) -> Tensor:
+        """(batch, length) ids and segments, padded on the right -> (batch, length, width), zero at padding.
+
+        `extra` is (batch, length, width), and is added to the word embeddings.
+        """
+        words = self.get_input_embeddings()(ids)
+        real = torch.arange(ids.shape[1], device=ids.device) < ids.new_tensor(lengths)[:, None]
+        inputs = {"inputs_embeds": words if extra is None else words + extra, "attention_mask": real.long()}
+        config = self.transformer.config
+        if getattr(config, "type_vocab_size", 0) > 1 or config.model_type == "xlnet":
+            inputs["token_type_ids"] = segments
+        return self.transformer(**inputs).last_hidden_state * real[..., None]
+
+    def save(self, folder: Path) -> None:
+        """Write an ordinary Hugging Face model folder."""
+        self.transformer.config.save_pretrained(folder)
+        self.tokenizer.save(folder)
+        safetensors.torch.save_model(self.transformer, str(folder / "model.safetensors"), {"format": "pt"})
+
+    @classmethod
+    def load(cls, folder: Path) -> "Encoder":
+        local = {"local_files_only": True, "trust_remote_code": False}
+        encoder = cls.from_config(
+            transformers.AutoConfig.from_pretrained(folder, **local),
+            Tokenizer(transformers.AutoTokenizer.from_pretrained(folder, **local)),
+        )
+        safetensors.torch.load_model(encoder.transformer, folder / "model.safetensors")
+        return encoder

@@ -1,0 +1,37 @@
+"""AdamW with a linear warm-up and decay, as BERT is fine-tuned."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from torch import nn
+from torch.optim import AdamW
+from torch.optim.lr_scheduler import LambdaLR
+
+from legal_nlp.bounds import NonNegative, Rate
+from legal_nlp.nn.encoder import Encoder
+
+
+def _triangle(step: int, warmup: int, total: int) -> float:
+    return min((step + 1) / (warmup + 1), max(total - step, 0) / max(total - warmup, 1))
+
+
+@dataclass(frozen=True)
+class Optimization:
+    lr: NonNegative = 3e-5
+    head_lr_scale: NonNegative = 1.0  # for every parameter outside the encoder
+    weight_decay: NonNegative = 0.01
+    warmup: Rate = 0.1  # as a share of all steps
+
+    def build(self, model: nn.Module, steps: int) -> tuple[AdamW, LambdaLR]:
+        encoders = [module for module in model.modules() if isinstance(module, Encoder)]
+        pretrained = {parameter for encoder in encoders for parameter in encoder.parameters()}
+        groups: dict[tuple[float, float], list[nn.Parameter]] = {}
+        for parameter in model.parameters():
+            if parameter.requires_grad:
+                lr = self.lr if parameter in pretrained else self.lr * self.head_lr_scale
+                decay = self.weight_decay if parameter.ndim > 1 else 0.0  # not biases and norms
+                groups.setdefault((lr, decay), []).append(parameter)
+        optimizer = AdamW(
+            [{"params": params, "lr": lr, "weight_decay": decay} for (lr, decay), params in groups.items()]
+        )
+        return optimizer, LambdaLR(optimizer, partial(_triangle, warmup=int(self.warmup * steps), total=steps))

@@ -1,0 +1,54 @@
+"""Text to token ids, with the character offsets by which answers are cut from the text."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import transformers
+
+from legal_nlp.errors import UserError
+from legal_nlp.text.windows import Tokens
+
+
+class Tokenizer:
+    def __init__(self, pretrained: Any) -> None:
+        if not pretrained.is_fast or None in (pretrained.cls_token_id, pretrained.sep_token_id):
+            raise UserError(
+                f"{type(pretrained).__name__} lacks character offsets, a [CLS] or a [SEP] token. "
+                "Choose a BERT-like encoder that has a tokenizer.json."
+            )
+        self.pretrained = pretrained
+        self.cls_id: int = pretrained.cls_token_id
+        self.sep_id: int = pretrained.sep_token_id
+        self.pad_id: int = pretrained.pad_token_id or 0
+        self._backend = copy.deepcopy(pretrained.backend_tokenizer)
+        self._backend.no_truncation()
+        self._backend.no_padding()
+        self._backend.encode_special_tokens = True  # "[SEP]" in a user's text is text
+
+    @classmethod
+    def from_characters(cls, texts: Iterable[str]) -> "Tokenizer":
+        """A BERT tokenizer with one token for each character of `texts`."""
+        characters = sorted({c for text in texts for c in text.lower() if not c.isspace()})
+        inside_words = [f"##{c}" for c in characters if c.isascii() and c.isalnum()]
+        tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *inside_words]
+        return cls(transformers.BertTokenizer(vocab={token: i for i, token in enumerate(tokens)}))
+
+    def __len__(self) -> int:
+        return len(self.pretrained)
+
+    def __call__(self, texts: Sequence[str]) -> list[Tokens]:
+        """Each distinct text is tokenised once."""
+        distinct = list(dict.fromkeys(texts))
+        tokens = {}
+        for text, encoding in zip(
+            distinct, self._backend.encode_batch(distinct, add_special_tokens=False), strict=True
+        ):
+            starts, ends = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2).T.copy()
+            tokens[text] = Tokens(np.array(encoding.ids, dtype=np.int64), starts, ends)
+        return [tokens[text] for text in texts]
+
+    def save(self, folder: Path) -> None:
+        self.pretrained.save_pretrained(folder)

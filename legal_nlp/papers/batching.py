@@ -1,0 +1,55 @@
+"""Batches, and the order in which examples go into them."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+
+@dataclass
+class Batch:
+    """A paper's batch adds its tensors as fields. Only those move between devices."""
+
+    lengths: list[int]
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def _map(self, function: Callable[[Tensor], Tensor]) -> Self:
+        batch = copy.copy(self)
+        vars(batch).update({k: function(v) for k, v in vars(self).items() if isinstance(v, Tensor)})
+        return batch
+
+    def to(self, device: torch.device, non_blocking: bool = True) -> Self:
+        return self._map(lambda tensor: tensor.to(device, non_blocking=non_blocking))
+
+    def pin_memory(self) -> Self:
+        return self._map(Tensor.pin_memory)
+
+
+def pad(rows: Sequence[NDArray[np.generic]], value: int = 0) -> Tensor:
+    padded = np.full((len(rows), max(map(len, rows))), value, dtype=rows[0].dtype)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return torch.from_numpy(padded)
+
+
+def shuffled(count: int, batch_size: int, seed: int, epoch: int) -> list[list[int]]:
+    """An epoch's batches. They depend on the seed and the epoch alone, so a resumed run can rebuild them."""
+    order = np.random.default_rng([seed, epoch]).permutation(count).tolist()
+    return [order[start : start + batch_size] for start in range(0, count, batch_size)]
+
+
+def by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
+    """Batches for prediction: longest first, each with at most `max_tokens` tokens once padded."""
+    batches: list[list[int]] = []
+    for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
+        if not batches or (len(batches[-1]) + 1) * lengths[batches[-1][0]] > max_tokens:
+            batches.append([])
+        batches[-1].append(index)
+    return batches

@@ -1,0 +1,125 @@
+"""The reader's three splits, from CJRC files or from the fictional demo cases."""
+
+import hashlib
+import logging
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from legal_nlp.bounds import Count, Rate, Seed
+from legal_nlp.data import cjrc
+from legal_nlp.data.cjrc import Judgment
+from legal_nlp.data.demo import cjrc as demo
+from legal_nlp.data.downloads import locate
+from legal_nlp.data.task import Split
+from legal_nlp.errors import UserError
+from legal_nlp.files import sha256
+from legal_nlp.text.overlap import repeats
+
+log = logging.getLogger(__name__)
+
+
+class _Splits:
+    def split(self, name: Split) -> list[Judgment]:
+        raise NotImplementedError
+
+    def texts(self) -> Iterator[str]:
+        for judgment in self.split("train"):
+            yield judgment.text
+            yield from (question.text for question in judgment.questions)
+
+
+def _without_repeats(name: Split, judgments: list[Judgment], held_out: list[Judgment]) -> list[Judgment]:
+    repeated = repeats((j.text for j in judgments), (j.text for j in held_out))
+    if all(repeated):
+        raise UserError(f"No {name} judgment is left that a held-out split lacks. Give the splits different files.")
+    if any(repeated):
+        log.info("%d %s judgments repeat held-out ones, and are left out.", sum(repeated), name)
+    return [judgment for judgment, repeat in zip(judgments, repeated, strict=True) if not repeat]
+
+
+@dataclass(frozen=True)
+class CjrcFiles(_Splits):
+    """Relative paths start at `root`. Without a `validation` file, a share of `train` is held out."""
+
+    root: str
+    train: str
+    test: str
+    validation: str | None = None
+    validation_share: Rate = 0.2
+    split_seed: Seed = 0
+    questions_per_judgment: Count | None = None  # in training only
+    drop_overlap: bool = True
+
+    def _path(self, file: str) -> Path:
+        return locate(Path(self.root).expanduser(), file)
+
+    @cached_property
+    def _test(self) -> list[Judgment]:
+        return cjrc.read_gold(self._path(self.test))
+
+    @cached_property
+    def _unfiltered(self) -> tuple[list[Judgment], list[Judgment]]:
+        judgments = cjrc.read_gold(self._path(self.train))
+        if self.validation is not None:
+            return judgments, cjrc.read_gold(self._path(self.validation))
+        size = round(self.validation_share * len(judgments))
+        if not 0 < size < len(judgments):
+            raise UserError(
+                f"data.validation_share={self.validation_share} of {len(judgments)} judgments leaves a split "
+                "empty. Change it, or name a file as data.validation."
+            )
+        held_out = set(random.Random(self.split_seed).sample(range(len(judgments)), size))
+        train = [judgment for i, judgment in enumerate(judgments) if i not in held_out]
+        return train, [judgments[i] for i in sorted(held_out)]
+
+    @cached_property
+    def _train(self) -> list[Judgment]:
+        train, validation = self._unfiltered
+        if self.drop_overlap:
+            train = _without_repeats("train", train, validation + self._test)
+        return [msgspec.structs.replace(j, questions=j.questions[: self.questions_per_judgment]) for j in train]
+
+    def split(self, name: Split) -> list[Judgment]:
+        if name == "train":
+            return self._train
+        return self._unfiltered[1] if name == "validation" else self._test
+
+    def describe(self) -> str:
+        train, test = Path(self.train).name, Path(self.test).name
+        if self.validation is None:
+            parts = [f"CJRC: {train} for training, less {self.validation_share:.0%} of its judgments for validation"]
+        else:
+            parts = [f"CJRC: {train} for training, {Path(self.validation).name} for validation"]
+        parts.append(f"{test} for test")
+        if self.questions_per_judgment is not None:
+            parts.append(f"training uses the first {self.questions_per_judgment} questions of each judgment")
+        if self.drop_overlap:
+            parts.append("training judgments that repeat held-out ones are dropped")
+        return "; ".join(parts)
+
+    def checksums(self) -> dict[str, str | None]:
+        files = {"train": self.train, "validation": self.validation, "test": self.test}
+        return {"root": None} | {key: file and sha256(self._path(file)) for key, file in files.items()}
+
+
+@dataclass(frozen=True)
+class CjrcDemo(_Splits):
+    """The number of fictional judgments in each split."""
+
+    train: Count = demo.SIZES["train"]
+    validation: Count = demo.SIZES["validation"]
+    test: Count = demo.SIZES["test"]
+
+    def split(self, name: Split) -> list[Judgment]:
+        return list(demo.judgments(name, getattr(self, name)))
+
+    def describe(self) -> str:
+        return f"fictional judgments: {self.train} for training, {self.validation} for validation, {self.test} for test"
+
+    def checksums(self) -> dict[str, str | None]:
+        return {name: hashlib.sha256(msgspec.json.encode(self.split(name))).hexdigest() for name in demo.SIZES}

@@ -1,0 +1,68 @@
+"""Training windows and their targets."""
+
+import logging
+from dataclasses import replace
+
+from legal_nlp.bounds import Count
+from legal_nlp.data.cjrc import Kind
+from legal_nlp.data.task import Corpus
+from legal_nlp.papers.cjrc.reader import CjrcReader
+from legal_nlp.papers.cjrc.windows import KINDS, Target, Window
+from legal_nlp.papers.datamodule import PaperDataModule
+
+log = logging.getLogger(__name__)
+
+
+def _answer_tokens(window: Window) -> list[range]:
+    """Where the question's span references stand among the judgment's tokens, first reference first."""
+    spans = [(a.start, a.start + len(a.text)) for a in window.question.answers if a.start is not None]
+    return [tokens for start, end in spans if (tokens := window.passage.covering(start, end))]
+
+
+def _target(window: Window, answers: list[range]) -> Target | None:
+    """None for a window that holds no whole reference of a span question."""
+    if window.question.kind is not Kind.SPAN:
+        return Target(KINDS.index(window.question.kind))
+    for answer in answers:
+        if answer[0] in window.held and answer[-1] in window.held:
+            return Target(KINDS.index(Kind.SPAN), window.position(answer[0]), window.position(answer[-1]))
+    return None
+
+
+class CjrcDataModule(PaperDataModule):
+    def __init__(
+        self, corpus: Corpus, model: CjrcReader, seed: int, batch_size: Count = 8, drop_missed: bool = False
+    ) -> None:
+        """A window that misses its question's span is taught as unanswerable, unless `drop_missed`."""
+        super().__init__(corpus, model, seed, batch_size)
+        self.windowing, self.drop_missed = model.windowing, drop_missed
+
+    def training_examples(self) -> list[Window]:
+        refusal = Target(KINDS.index(Kind.UNANSWERABLE))
+        examples: list[Window] = []
+        questions = unplaced = missed = 0
+        for windows in self.windowing.by_question(self.corpus.split("train")):
+            questions += 1
+            answers = _answer_tokens(windows[0])
+            if windows[0].question.kind is Kind.SPAN and not answers:
+                unplaced += 1
+                continue
+            targets = [_target(window, answers) for window in windows]
+            missed += not any(targets)
+            examples += [
+                replace(window, target=target or refusal)
+                for window, target in zip(windows, targets, strict=True)
+                if target or not self.drop_missed
+            ]
+        self.counts = {
+            "questions": questions,
+            "windows": len(examples),
+            "unplaced_answers": unplaced,
+            "answers_outside_windows": missed,
+        }
+        log.info(
+            "%d training windows from %d questions. Answers not found in their text: %d (left out). "
+            "Answers in none of their windows: %d.",
+            *(len(examples), questions, unplaced, missed),
+        )
+        return examples

@@ -1,0 +1,55 @@
+"""What the papers' DataModules share: a training order that resumes exactly."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pytorch_lightning as pl
+from torch.utils.data import DataLoader, Sampler
+
+from legal_nlp.data.task import Corpus
+from legal_nlp.errors import UserError
+from legal_nlp.papers.batching import shuffled
+from legal_nlp.papers.module import PaperModule
+
+
+class _ResumableOrder(Sampler[list[int]]):
+    """The current epoch's batches, from the first that the trainer has not yet trained on."""
+
+    def __init__(self, trainer: pl.Trainer, count: int, batch_size: int, seed: int) -> None:
+        self.trainer, self.count, self.batch_size, self.seed = trainer, count, batch_size, seed
+
+    def __len__(self) -> int:
+        return math.ceil(self.count / self.batch_size)
+
+    def __iter__(self) -> Iterator[list[int]]:
+        # A generator, so that the position is read at the first batch, when a checkpoint has been restored.
+        position = self.trainer.fit_loop.epoch_loop.batch_progress.current.ready
+        yield from shuffled(self.count, self.batch_size, self.seed, self.trainer.current_epoch)[position:]
+
+
+class PaperDataModule(pl.LightningDataModule, ABC):
+    def __init__(self, corpus: Corpus, model: PaperModule, seed: int, batch_size: int) -> None:
+        super().__init__()
+        self.corpus, self.model, self.seed, self.batch_size = corpus, model, seed, batch_size
+        self.counts: dict[str, int] = {}  # what preparation kept, cut and left out; goes to metrics.json
+
+    @abstractmethod
+    def training_examples(self) -> Sequence[Any]:
+        """The training split as examples with targets."""
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        assert self.trainer is not None
+        examples: Any = self.training_examples()
+        if not examples:
+            raise UserError("The training data gives no example. Look at it with `legal-nlp data check`.")
+        return DataLoader(
+            examples,
+            batch_sampler=_ResumableOrder(self.trainer, len(examples), self.batch_size, self.seed),
+            collate_fn=self.model.collate,
+            pin_memory=self.model.device.type == "cuda",
+        )
+
+    def val_dataloader(self) -> DataLoader[Any]:
+        return self.model.prediction_loader(self.corpus.split("validation"))
