@@ -1,0 +1,49 @@
+# The profile picks the encoder and the trainer. The experiment brings its model, and its data and
+# recipe for that profile.
+defaults:
+  - _self_
+  - encoder: tiny
+  - trainer: auto
+  - callbacks: none
+  - logger: wandb
+  - experiment: cjrc
+  - profile: demo # after the experiment, or Hydra cannot resolve ${profile} in it
+  - override hydra/job_logging: stderr
+  - override hydra/hydra_logging: stderr
+
+seed: 0
+test: false # also score the test split
+precision: auto # auto, fp32, bf16 or fp16
+threads: null # null: the cores that this process has
+checkpoint_seconds: 120
+
+optimizer:
+  _target_: legal_nlp.nn.optimization.Optimization
+  lr: 3.0e-5
+  head_lr_scale: 1.0
+  weight_decay: 0.01
+  warmup: 0.1
+
+# Read by callbacks=fgm. It stands here so that one override serves a sweep with and without FGM.
+fgm:
+  epsilon: 1.0
+
+paths:
+  data: ${oc.env:LEGAL_NLP_DATA,data}
+  runs: ${oc.env:LEGAL_NLP_RUNS,runs}
+
+# Set by `legal-nlp table`, to group the wandb runs.
+table: null
+row: null
+
+hydra:
+  job:
+    name: train
+  output_subdir: null # each step's folder has its config.yaml
+  run:
+    dir: ${paths.runs}/logs/${now:%Y-%m-%d_%H-%M-%S}
+  sweep:
+    dir: ${paths.runs}/logs/${now:%Y-%m-%d_%H-%M-%S}
+  help:
+    app_name: legal-nlp train
+    header: "legal-nlp train [-m] experiment=NAME profile=NAME key=value ...\n"

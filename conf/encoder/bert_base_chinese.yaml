@@ -1,0 +1,6 @@
+_target_: legal_nlp.nn.sources.Pretrained
+name: google-bert/bert-base-chinese # any Hugging Face encoder, by name or folder
+revision: null
+layers: null # null: all of them
+dropout: null # null: the model's own
+lowercase: false

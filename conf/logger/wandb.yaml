@@ -1,0 +1,4 @@
+_target_: legal_nlp.training.tracking.Wandb
+mode: offline # or online, after `wandb login`
+project: legal-nlp
+entity: null

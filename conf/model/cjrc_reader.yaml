@@ -1,0 +1,10 @@
+_target_: legal_nlp.papers.cjrc.reader.CjrcReader
+max_length: 512 # tokens in a window, the question's included
+stride: 128 # between the starts of two windows
+max_question_length: 32
+windows_per_question: null # null: all; n: those that overlap most with the question
+match_embedding: false # mark the tokens that the question and the window share
+
+# Decoding: changing these retrains nothing.
+n_best: 20
+max_answer_length: 55

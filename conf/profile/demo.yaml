@@ -1,0 +1,6 @@
+# @package _global_
+# Fictional cases and a tiny encoder: no network, and minutes on two cores.
+defaults:
+  - override /encoder: tiny
+
+profile_name: demo

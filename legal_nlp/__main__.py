@@ -1,0 +1,3 @@
+from legal_nlp.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Planning and running steps, callbacks, and saved models."""

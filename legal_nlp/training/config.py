@@ -1,0 +1,73 @@
+"""Composing configs from `conf/`, and reading the overrides that users type."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import hydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from legal_nlp.errors import UserError, unknown
+from legal_nlp.files import PROJECT
+
+CONF = PROJECT / "conf"
+
+
+def quote(text: str) -> str:
+    """A string as an override's value."""
+    escaped = re.sub(r"(\\*)('|\Z)", lambda match: 2 * match[1] + ("\\'" if match[2] else ""), text)
+    return f"'{escaped}'"
+
+
+def quote_if_needed(override: str, sweep: bool = False) -> str:
+    """Hydra's grammar refuses unquoted Chinese, in paths too. In a sweep or a list, commas still separate."""
+    key, equals, value = override.partition("=")
+    if not equals or value.isascii():
+        return override
+    try:
+        OverridesParser.create().parse_overrides([override])
+    except OverrideParseException:
+        if sweep or value.startswith("["):
+            return f"{key}=" + re.sub(r"[^,\[\]]+", lambda m: m[0] if m[0].isascii() else quote(m[0].strip()), value)
+        return f"{key}={quote(value)}"
+    return override
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn Hydra's and OmegaConf's complaints about a config into a UserError."""
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException) as error:
+        cause = error.__cause__
+        if isinstance(cause, UserError):  # raised inside hydra.utils.instantiate
+            raise cause from None
+        if isinstance(error, hydra.errors.InstantiationException):
+            raise
+        missing = re.search(r"Could not find '(.+)/([^/]+)'", str(error))
+        if isinstance(error, MissingConfigException) and missing and error.options:
+            raise unknown(missing[1], missing[2], error.options) from error
+        lines = [line for line in str(error).splitlines()[:2] if line and not line.startswith((" ", "See "))]
+        raise UserError("\n".join([*lines, "`legal-nlp train --cfg job` shows the keys."])) from error
+
+
+def compose(overrides: Sequence[str] = ()) -> DictConfig:
+    """The config that `legal-nlp train` would run with these overrides."""
+    with explained(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        return hydra.compose("config", [quote_if_needed(override) for override in overrides])
+
+
+def plain(cfg: DictConfig) -> dict[str, Any]:
+    with explained():
+        resolved: Any = OmegaConf.to_container(cfg, resolve=True, throw_on_missing=True)
+    return resolved
+
+
+def instantiate(node: dict[str, Any], **given: Any) -> Any:
+    """Call a config node's `_target_`. The objects in `given` reach it as they are, dataclasses too."""
+    with explained():
+        return hydra.utils.instantiate(node, _partial_=True, _convert_="all")(**given)

@@ -1,0 +1,106 @@
+"""Adversarial training by the fast gradient method (the CJRC reader's section 1.4)."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+from torch import Tensor, nn
+
+from legal_nlp.bounds import NonNegative
+from legal_nlp.errors import UserError
+
+
+def _word_embedding(module: nn.Module, name: str | None) -> nn.Parameter:
+    if name is not None:
+        found = [child for path, child in module.named_modules() if path == name]
+    else:
+        owners: list[Any] = [child for child in module.modules() if hasattr(child, "get_input_embeddings")]
+        found = [owner.get_input_embeddings() for owner in owners]
+        found = found or [child for child in module.modules() if isinstance(child, nn.Embedding)]
+    weights = {child.weight for child in found if isinstance(child, nn.Embedding)}
+    if len(weights) != 1:
+        raise UserError(
+            f"FGM found {len(weights)} word embeddings in {type(module).__name__}. "
+            "Give the one to perturb by its path: callbacks.fgm.embedding=PATH."
+        )
+    (weight,) = weights
+    if not isinstance(weight, nn.Parameter) or not weight.requires_grad:
+        raise UserError("FGM needs the word embedding's gradient, but it is frozen. Unfreeze it or drop FGM.")
+    return weight
+
+
+@contextmanager
+def _logging_off(module: pl.LightningModule) -> Iterator[None]:
+    """The logged curves stay those of the clean pass."""
+    vars(module)["log"] = lambda *args, **kwargs: None
+    try:
+        yield
+    finally:
+        del vars(module)["log"]
+
+
+class FGM(pl.Callback):
+    """After each backward pass, add the gradient of the same batch's loss under a perturbed word embedding.
+
+    `embedding` is the path of the nn.Embedding, for a module in which it is not the only one or the one
+    that `get_input_embeddings` returns.
+    """
+
+    def __init__(self, epsilon: NonNegative = 1.0, embedding: str | None = None) -> None:
+        self.epsilon, self.embedding = epsilon, embedding
+        self._gradient: Tensor | None = None
+        self._step_arguments: tuple[Any, ...] = ()
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        if not pl_module.automatic_optimization:
+            raise UserError("FGM needs Lightning's automatic optimisation.")
+        self._weight = _word_embedding(pl_module, self.embedding)
+
+    def on_train_batch_start(
+        self, trainer: pl.Trainer, pl_module: pl.LightningModule, batch: Any, batch_idx: int
+    ) -> None:
+        takes_index = len(inspect.signature(pl_module.training_step).parameters) > 1
+        self._step_arguments = (batch, batch_idx) if takes_index else (batch,)
+
+    def on_before_backward(self, trainer: pl.Trainer, pl_module: pl.LightningModule, loss: Tensor) -> None:
+        # `.grad` also holds the earlier micro-batches' gradients; a hook sees this one's alone.
+        self._hook = self._weight.register_hook(self._capture)
+
+    def _capture(self, gradient: Tensor) -> None:
+        self._gradient = gradient.detach().clone()
+
+    def on_after_backward(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self._hook.remove()
+        gradient, self._gradient = self._gradient, None
+        # The second pass runs even with no direction to go in, so that DDP's ranks stay in step.
+        with self._perturbed(gradient), _logging_off(pl_module):
+            # Through the strategy, which applies autocast and DDP's wrapper.
+            output: Any = trainer.strategy.training_step(*self._step_arguments)
+            loss = (output if isinstance(output, Tensor) else output["loss"]) / trainer.accumulate_grad_batches
+            scaler = getattr(trainer.precision_plugin, "scaler", None)
+            (loss if scaler is None else scaler.scale(loss)).backward()
+
+    @contextmanager
+    def _perturbed(self, gradient: Tensor | None) -> Iterator[None]:
+        """r_adv = ε g / ‖g‖, on the rows that g touches. A loss scale cancels; an overflow gives r_adv = 0."""
+        weight = self._weight.data
+        if gradient is None:
+            yield
+            return
+        if gradient.is_sparse:
+            gradient = gradient.coalesce()
+            rows, values = gradient.indices()[0], gradient.values()
+        else:
+            rows = gradient.any(dim=1).nonzero()[:, 0]
+            values = gradient[rows]
+        original = weight[rows]
+        # In float64, where the squares of a loss-scaled gradient cannot overflow.
+        direction = values / torch.linalg.vector_norm(values, dtype=torch.float64)
+        weight[rows] = original + self.epsilon * direction.nan_to_num(0, 0, 0)
+        try:
+            yield
+        finally:
+            weight[rows] = original  # a copy: subtracting r_adv would leave rounding errors

@@ -1,0 +1,82 @@
+"""The step that trains a model."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+from pytorch_lightning.loggers import Logger
+from pytorch_lightning.plugins.environments import LightningEnvironment
+
+from legal_nlp.data.task import Corpus
+from legal_nlp.papers import find_paper
+from legal_nlp.papers.datamodule import PaperDataModule
+from legal_nlp.papers.module import PaperModule
+from legal_nlp.training.callbacks import Checkpoints, History, SeedEachBatch, TrainingProgress
+from legal_nlp.training.config import instantiate
+from legal_nlp.training.hardware import Hardware
+from legal_nlp.training.saved import save_model
+from legal_nlp.training.store import CHECKPOINT
+
+log = logging.getLogger(__name__)
+
+# Lightning's advice that does not apply: batches are cheap to collate, and our order resumes by itself.
+_ADVICE = (
+    ".*does not have many workers",
+    ".*dataloader is not resumable",
+    ".*is smaller than the logging interval",
+    ".*GPU available but not used",
+    ".*LeafSpec",
+)
+
+
+def build(config: dict[str, Any], corpus: Corpus) -> tuple[PaperModule, PaperDataModule]:
+    """The untrained model and its data. Decoding keeps its defaults, as it is no part of a fit's identity."""
+    torch.manual_seed(config["seed"])
+    decoding = find_paper(config["paper"]).decoding_keys
+    model = instantiate(
+        {key: value for key, value in config["model"].items() if key not in decoding},
+        encoder=instantiate(config["encoder"]).build(corpus.texts()),
+        optimization=instantiate(config["optimizer"]),
+    )
+    return model, instantiate(config["datamodule"], corpus=corpus, model=model, seed=config["seed"])
+
+
+def build_trainer(
+    config: dict[str, Any], hardware: Hardware, logger: Logger | None, callbacks: Sequence[pl.Callback]
+) -> pl.Trainer:
+    for name in ("pytorch_lightning", "lightning_fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    for message in _ADVICE:
+        warnings.filterwarnings("ignore", message)
+    configured = [instantiate(node) for node in config["callbacks"].values() if node]
+    return instantiate(
+        config["trainer"],
+        **hardware.trainer_arguments(),
+        callbacks=[SeedEachBatch(config["seed"]), *configured, *callbacks],
+        logger=logger or False,
+        plugins=[LightningEnvironment()],  # a job is one process, also inside a Slurm or MPI allocation
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+        num_sanity_val_steps=0,
+    )
+
+
+def fit(
+    config: dict[str, Any], corpus: Corpus, folder: Path, hardware: Hardware, logger: Logger | None
+) -> tuple[dict[str, Any], float]:
+    """Train and save the last weights. Returns the metrics, and the seconds that earlier attempts took."""
+    history, checkpoint = History(), folder / CHECKPOINT
+    model, datamodule = build(config, corpus)
+    callbacks = [history, TrainingProgress(), Checkpoints(checkpoint, config["checkpoint_seconds"])]
+    trainer = build_trainer(config, hardware, logger, callbacks)
+    if checkpoint.exists():
+        log.info("Resuming from %s.", checkpoint)
+    trainer.fit(model, datamodule, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+    save_model(model, config["paper"], folder / "model")
+    metrics = {"data": datamodule.counts, "validations": history.validations, "losses": history.losses}
+    return metrics, history.earlier_seconds

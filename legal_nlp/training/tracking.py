@@ -1,0 +1,70 @@
+"""One wandb run per job: offline unless asked, and then with nothing that opens a connection."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pytorch_lightning.loggers import Logger, WandbLogger
+
+from legal_nlp.errors import UserError
+
+# wandb's service reads these as it starts. Its system monitor would ask a cloud metadata address.
+_OFFLINE = {
+    "WANDB_MODE": "offline",
+    "WANDB_ERROR_REPORTING": "false",
+    "WANDB__DISABLE_STATS": "true",
+    "WANDB__DISABLE_META": "true",
+    "WANDB__DISABLE_MACHINE_INFO": "true",
+    "WANDB__STATS_COREWEAVE_METADATA_BASE_URL": "http://127.0.0.1:9",
+}
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+
+
+@dataclass(frozen=True)
+class Wandb:
+    mode: Literal["offline", "online"] = "offline"
+    project: str = "legal-nlp"
+    entity: str | None = None
+
+    @contextmanager
+    def run(self, config: dict[str, Any], name: str, folder: Path) -> Iterator[Logger]:
+        table, row = config["table"], config["row"]
+        folder.mkdir(parents=True, exist_ok=True)
+        with _environment(_OFFLINE if self.mode == "offline" else {"WANDB_ERROR_REPORTING": "false"}):
+            import wandb
+
+            try:
+                run = wandb.init(
+                    mode=self.mode,
+                    project=self.project,
+                    entity=self.entity,
+                    dir=folder,
+                    name=f"{row}, seed {config['seed']}" if row else name,
+                    group=f"{table}/{row}" if table else config["paper"],
+                    tags=[tag for tag in (config["profile_name"], table) if tag],
+                    config=config,
+                    settings=wandb.Settings(console="off", silent=self.mode == "offline"),
+                )
+            except wandb.errors.Error as error:
+                raise UserError(f"wandb did not start: {error}\nRun `wandb login`, or stay offline.") from error
+            exit_code = 1
+            try:
+                yield WandbLogger(experiment=run)
+                exit_code = 0
+            finally:
+                run.finish(exit_code=exit_code)
+                wandb.teardown()  # the next job may ask for another mode
