@@ -1,0 +1,57 @@
+title: "CJRC reader, table 3: adversarial training with FGM"
+source: doi:10.13245/j.hust.220222
+notes:
+  - >-
+    Both rows stand on the plain reader. The paper's rows also have its generated questions and its task
+    pre-training, so compare the differences rather than the levels.
+  - The paper's dev set is the validation split here.
+overrides: [experiment=cjrc]
+seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}
+
+panels:
+  - title: Official F1
+    metrics: [f1]
+    splits: [validation, test]
+    subsets: &kinds [span, "yes", "no", unanswerable, all]
+  - title: The paper's F1
+    metrics: [paper_f1]
+    splits: [validation, test]
+    subsets: *kinds
+
+rows:
+  - name: without FGM
+    overrides: [callbacks=none]
+    published:
+      validation/paper_f1/span: 86.5
+      validation/paper_f1/yes: 90.1
+      validation/paper_f1/no: 61.7
+      validation/paper_f1/unanswerable: 82.5
+      validation/paper_f1: 85.0
+      test/paper_f1/span: 87.2
+      test/paper_f1/yes: 91.9
+      test/paper_f1/no: 61.3
+      test/paper_f1/unanswerable: 82.3
+      test/paper_f1: 85.6
+  - name: with FGM
+    overrides: [callbacks=fgm]
+    published:
+      validation/paper_f1/span: 87.0
+      validation/paper_f1/yes: 88.3
+      validation/paper_f1/no: 61.6
+      validation/paper_f1/unanswerable: 85.3
+      validation/paper_f1: 85.9
+      test/paper_f1/span: 87.6
+      test/paper_f1/yes: 89.6
+      test/paper_f1/no: 64.6
+      test/paper_f1/unanswerable: 83.9
+      test/paper_f1: 86.2
+
+claims:
+  - text: FGM raises the paper's F1 on validation
+    higher: {row: with FGM, column: validation/paper_f1}
+    lower: {row: without FGM, column: validation/paper_f1}
+    published: 0.9
+  - text: FGM raises the paper's F1 on test
+    higher: {row: with FGM, column: test/paper_f1}
+    lower: {row: without FGM, column: test/paper_f1}
+    published: 0.6
