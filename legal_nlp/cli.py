@@ -16,18 +16,19 @@ log = logging.getLogger(__name__)
 TASKS = "cjrc, cail2020, dureader or sfzy"
 
 
-def _print_grid(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+def _print_grid(header: Sequence[str], rows: Sequence[Sequence[Any]], labels: int = 1) -> None:
     from legal_nlp.tables.layout import Grid
     from legal_nlp.tables.writers import print_grid
 
-    print_grid(Grid("", list(header), [[f"{c:.2f}" if isinstance(c, float) else str(c) for c in r] for r in rows]))
+    cells = [[f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    print_grid(Grid("", list(header), cells, labels))
 
 
 def _table(args: argparse.Namespace) -> int:
     from legal_nlp.tables.spec import list_specs
 
     if args.list:
-        _print_grid(["table", "what it shows"], [(name, spec.title) for name, spec in list_specs().items()])
+        _print_grid(["table", "what it shows"], [(name, spec.title) for name, spec in list_specs().items()], 2)
         return 0
     if args.name is None:
         raise UserError("Name a table. `legal-nlp table --list` shows them.")
@@ -35,7 +36,7 @@ def _table(args: argparse.Namespace) -> int:
     from legal_nlp.tables.writers import print_table
 
     if args.dry_run:
-        _print_grid(["row", "seed", "step", "state"], dry_run(args.name, args.overrides))
+        _print_grid(["row", "seed", "step", "state"], dry_run(args.name, args.overrides), 4)
         return 0
     table = reproduce(args.name, args.overrides)
     print_table(table)

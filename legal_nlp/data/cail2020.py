@@ -97,4 +97,4 @@ def score(questions: Sequence[Question], predictions: Mapping[str, Prediction]) 
     return Scores.of(metric.METRICS, items, predictions.keys())
 
 
-TASK = Task("cail2020", read, read_gold, count, read_predictions, write_predictions, score)
+TASK = Task("cail2020", metric.METRICS, read, read_gold, count, read_predictions, write_predictions, score)

@@ -80,4 +80,4 @@ def score(questions: Sequence[Question], predictions: Mapping[str, Prediction]) 
     return Scores.of(metric.METRICS, items, predictions.keys() - left_out)
 
 
-TASK = Task("dureader", read, read_gold, count, read_predictions, write_predictions, score)
+TASK = Task("dureader", metric.METRICS, read, read_gold, count, read_predictions, write_predictions, score)

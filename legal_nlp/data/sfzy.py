@@ -72,4 +72,4 @@ def score(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> Scor
     return Scores.of(metric.METRICS, items, predictions.keys())
 
 
-TASK = Task("sfzy", read, read_gold, count, read_predictions, write_predictions, score)
+TASK = Task("sfzy", metric.METRICS, read, read_gold, count, read_predictions, write_predictions, score)

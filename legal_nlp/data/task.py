@@ -18,6 +18,7 @@ class Task(Generic[Record, Prediction]):
     """A task's file formats and scorer. Predictions are keyed by the id of their question or document."""
 
     name: str
+    metrics: tuple[str, ...]
     read: Callable[[Path], list[Record]]
     read_gold: Callable[[Path], list[Record]]  # as `read`, but refuses a file without references
     count: Callable[[Sequence[Record]], dict[str, int]]

@@ -23,9 +23,8 @@ class Item(msgspec.Struct, frozen=True):
 
 
 def mean(totals: Floats) -> Floats:
-    """(..., 2) sums and counts -> (...) means; NaN where nothing was counted."""
-    with np.errstate(invalid="ignore"):
-        return totals[..., 0] / totals[..., 1]
+    """(..., 2) sums and counts -> (...) means."""
+    return totals[..., 0] / totals[..., 1]
 
 
 def pool(metric: str) -> Pool:
@@ -53,32 +52,34 @@ class Scores(msgspec.Struct, frozen=True):
     def subsets(self) -> list[str]:
         return sorted({subset for item in self.items for subset in item.subsets})
 
-    def by_document(self, metric: str, subset: str | None = None) -> Floats:
-        """(documents, statistics), summed over each document's questions in the subset."""
+    def only(self, subset: str | None) -> "Scores":
+        return self if subset is None else Scores(self.metrics, [i for i in self.items if subset in i.subsets])
+
+    def by_document(self, metric: str) -> Floats:
+        """(documents, statistics), summed over each document's questions."""
         order = {name: i for i, name in enumerate(dict.fromkeys(item.document for item in self.items))}
-        totals = np.zeros((len(order), len(_statistics(self.items[0], metric))))
-        chosen = [item for item in self.items if subset is None or subset in item.subsets]
-        if chosen:
-            rows = [order[item.document] for item in chosen]
-            np.add.at(totals, rows, [_statistics(item, metric) for item in chosen])
+        statistics = np.array([_statistics(item, metric) for item in self.items])
+        totals = np.zeros((len(order), statistics.shape[1]))
+        np.add.at(totals, [order[item.document] for item in self.items], statistics)
         return totals
 
-    def figures(self, subset: str | None = None) -> dict[str, float]:
-        return {m: float(pool(m)(self.by_document(m, subset).sum(axis=0))) for m in self.metrics}
+    def figure(self, metric: str) -> float:
+        return float(pool(metric)(self.by_document(metric).sum(axis=0)))
+
+    def figures(self) -> dict[str, float]:
+        return {metric: self.figure(metric) for metric in self.metrics}
 
     def flat(self, prefix: str) -> dict[str, float]:
         """Every figure under the name that tables and wandb use: `test/f1`, `test/f1/span`, ..."""
         return {
             figure_name(prefix, metric, subset): value
             for subset in [None, *self.subsets()]
-            for metric, value in self.figures(subset).items()
+            for metric, value in self.only(subset).figures().items()
         }
 
     def summary(self) -> dict[str, Any]:
-        subsets = {
-            name: {**self.figures(name), "count": sum(name in item.subsets for item in self.items)}
-            for name in self.subsets()
-        }
+        parts = {name: self.only(name) for name in self.subsets()}
+        subsets = {name: {**part.figures(), "count": len(part.items)} for name, part in parts.items()}
         counts = {"count": len(self.items), "missing": self.missing, "unexpected": self.unexpected}
         return {**self.figures(), **counts, "subsets": subsets}
 

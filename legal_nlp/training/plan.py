@@ -13,7 +13,7 @@ from legal_nlp.training.identity import canonical, digest, typed
 
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 # Trainer arguments that say where and how loudly a step runs, not what comes out.
-_TRAINER_LOGISTICS = ("accelerator", "devices", "log_every_n_steps", "profiler")
+TRAINER_LOGISTICS = ("accelerator", "devices", "log_every_n_steps", "profiler")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def plan(config: dict[str, Any]) -> Plan:
             "model": model,
             "datamodule": canonical("datamodule", config["datamodule"]),
             "optimizer": canonical("optimizer", config["optimizer"]),
-            "trainer": canonical("trainer", config["trainer"], without=_TRAINER_LOGISTICS),
+            "trainer": canonical("trainer", config["trainer"], without=TRAINER_LOGISTICS),
             "callbacks": [canonical(f"callbacks.{k}", node) for k, node in config["callbacks"].items() if node],
             "encoder": _by_content("encoder", config["encoder"]),
             "data": _by_content("data", config["data"]),

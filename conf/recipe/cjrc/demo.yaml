@@ -8,4 +8,4 @@ datamodule:
 optimizer:
   lr: 3.0e-3
 trainer:
-  max_epochs: 4
+  max_epochs: 2

@@ -1,0 +1,1 @@
+"""From a table's spec to a sweep, to figures with intervals and verdicts, to files."""

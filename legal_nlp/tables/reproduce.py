@@ -1,0 +1,136 @@
+"""`legal-nlp table`: plan a table's steps, run those that are owed, and write the table."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from legal_nlp.errors import UnavailableError, unknown
+from legal_nlp.papers import find_paper
+from legal_nlp.tables import method
+from legal_nlp.tables.jobs import Job, Sweep, expand
+from legal_nlp.tables.measure import judge, measure
+from legal_nlp.tables.spec import Place, RowSpec, Spec, find_spec
+from legal_nlp.tables.statistics import Estimate
+from legal_nlp.tables.table import Cell, Row, Table
+from legal_nlp.tables.writers import write_table
+from legal_nlp.training.config import instantiate
+from legal_nlp.training.plan import Plan, plan, waves
+from legal_nlp.training.store import Store
+from legal_nlp.training.sweep import Failure, launch
+
+log = logging.getLogger(__name__)
+
+
+def _without_numbers(row: RowSpec, failure: Failure, config: dict[str, Any]) -> Row:
+    reason = failure.reason
+    for name, folder in config["paths"].items():  # tables get published
+        if Path(folder).expanduser().is_absolute():
+            reason = reason.replace(str(Path(folder).expanduser()), f"$LEGAL_NLP_{name.upper()}")
+    return Row(row.name, "unavailable" if failure.unavailable else "failed", reason, published=row.published)
+
+
+def _counted(spec: Spec, job: Job) -> Row:
+    try:
+        records = instantiate(job.config["data"]).split(job.row.split)
+    except UnavailableError as error:
+        return _without_numbers(job.row, Failure.of(error), job.config)
+    counts = find_paper(job.config["paper"]).task.count(records)
+    for name in spec.counts:
+        if name not in counts:
+            raise unknown("count", name, counts)
+    return Row(job.row.name, "done", None, {name: Cell(counts[name]) for name in spec.counts}, job.row.published)
+
+
+def _plan(spec: Spec, job: Job) -> Plan | Failure:
+    metrics = find_paper(job.config["paper"]).task.metrics
+    for column in spec.columns.values():
+        if column.metric not in metrics:
+            raise unknown("metric", column.metric, metrics)
+    try:
+        return plan(job.config)
+    except UnavailableError as error:
+        return Failure.of(error)
+
+
+def _run(spec: Spec, sweep: Sweep, store: Store) -> list[Plan | Failure]:
+    """Each job's finished plan, or why it is not finished."""
+    outcomes = [_plan(spec, job) for job in sweep.jobs]
+    plans = {index: outcome for index, outcome in enumerate(outcomes) if isinstance(outcome, Plan)}
+    indices = list(plans)
+    owed = [[indices[i] for i in wave] for wave in waves(list(plans.values()), store.finished)]
+    if not owed:
+        return outcomes
+    log.info("%d of %d jobs have steps to run.", sum(map(len, owed)), len(sweep.jobs))
+    failures = launch(sweep.launcher, [job.overrides for job in sweep.jobs], owed)
+    # A job that was not launched, since another had all its steps, shares that one's failure.
+    by_step = {step.name: failure for index, failure in failures.items() for step in plans[index].steps}
+    for index, steps in plans.items():
+        if unfinished := [step for step in steps.steps if not store.finished(step)]:
+            outcomes[index] = failures.get(index) or by_step[unfinished[0].name]
+    return outcomes
+
+
+def _trained(spec: Spec, sweep: Sweep, store: Store) -> tuple[list[Row], dict[Place, Estimate]]:
+    outcomes = list(zip(sweep.jobs, _run(spec, sweep, store), strict=True))
+    rows, estimates = [], {}
+    for row in spec.rows:
+        own = {job.seed: outcome for job, outcome in outcomes if job.row is row}
+        plans = {seed: outcome for seed, outcome in own.items() if isinstance(outcome, Plan)}
+        # The mean of the seeds that happened to finish would flatter a row that diverges.
+        if failures := [outcome for outcome in own.values() if isinstance(outcome, Failure)]:
+            rows.append(_without_numbers(row, min(failures, key=lambda f: f.unavailable), sweep.config))
+        else:
+            measured, found = measure(row, list(spec.columns.values()), plans, store)
+            rows.append(measured)
+            estimates |= found
+    return rows, estimates
+
+
+def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
+    """Make a table, named or given as a path, and write it to RUNS/tables/NAME/PROFILE."""
+    name, spec = find_spec(name)
+    sweep = expand(name, spec, overrides)
+    store, profile, trained = Store.of(sweep.config), sweep.config["profile_name"], not spec.counts
+    first_seed = [job for job in sweep.jobs if job.seed == sweep.seeds[0]]
+    if trained:
+        rows, estimates = _trained(spec, sweep, store)
+    else:
+        rows, estimates = [_counted(spec, job) for job in first_seed], {}
+    differences = []
+    if spec.source and profile != "demo":
+        faithful = expand(name, spec, ["profile=paper", "seed=0"]).jobs
+        differences = method.differences(first_seed, faithful, trained)
+    table = Table(
+        name=name,
+        title=spec.title,
+        source=spec.source,
+        profile=profile,
+        data=method.described(first_seed, "data"),
+        encoders=method.described(first_seed, "encoder") if trained else [],
+        seeds=sweep.seeds if trained else [],
+        differences=differences,
+        notes=spec.notes,
+        panels=spec.panels,
+        counts=spec.counts,
+        rows=rows,
+        claims=[judge(claim, estimates, len(sweep.seeds), real_data=profile != "demo") for claim in spec.claims],
+    )
+    folder = store.root / "tables" / name / profile
+    write_table(table, folder)
+    log.info("Wrote the table to %s.", folder)
+    return table
+
+
+def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, int, str, str]]:
+    """The row, the seed, the name and the state of each step that a table needs. Nothing is run."""
+    name, spec = find_spec(name)
+    sweep = expand(name, spec, overrides)
+    store, lines = Store.of(sweep.config), []
+    for job in [] if spec.counts else sweep.jobs:
+        outcome = _plan(spec, job)
+        if isinstance(outcome, Failure):
+            lines.append((job.row.name, job.seed, "", f"unavailable: {outcome.reason}"))
+        else:
+            lines += [(job.row.name, job.seed, s.name, "reused" if store.finished(s) else "owed") for s in outcome.steps]
+    return lines

@@ -1,0 +1,120 @@
+"""A table's YAML spec: its rows as overrides, its columns, the published figures and the paper's claims."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from legal_nlp.bounds import Seed
+from legal_nlp.data.task import Split
+from legal_nlp.errors import UserError, unknown
+from legal_nlp.files import PROJECT, read_text
+from legal_nlp.metrics.scores import figure_name
+
+SPECS = PROJECT / "experiments" / "tables"
+ALL = "all"
+
+
+class Column(NamedTuple):
+    split: Split
+    metric: str
+    subset: str | None
+
+    @property
+    def name(self) -> str:
+        return figure_name(*self)
+
+
+class Panel(Struct, frozen=True, forbid_unknown_fields=True):
+    """One printed grid: a line for each split and row, a column for each metric and subset."""
+
+    title: str
+    metrics: Annotated[list[str], Meta(min_length=1)]
+    splits: Annotated[tuple[Literal["validation", "test"], ...], Meta(min_length=1)] = ("validation",)
+    subsets: Annotated[tuple[str, ...], Meta(min_length=1)] = (ALL,)
+
+    def columns(self, split: Split) -> list[Column]:
+        return [Column(split, metric, None if s == ALL else s) for metric in self.metrics for s in self.subsets]
+
+
+class RowSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    overrides: list[str] = []
+    split: Split = "train"  # what a table of counts counts
+    published: dict[str, float] = {}  # by column
+
+
+class Place(Struct, frozen=True, forbid_unknown_fields=True):
+    row: str
+    column: str
+
+
+class ClaimSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    """The claim that one cell is higher than another."""
+
+    text: str
+    higher: Place
+    lower: Place
+    published: float | None = None  # the difference
+
+
+class Spec(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str
+    rows: Annotated[list[RowSpec], Meta(min_length=1)]
+    source: str | None = None  # the paper
+    notes: list[str] = []
+    overrides: list[str] = []  # for every row
+    seeds: dict[str, Annotated[list[Seed], Meta(min_length=1)]] = {}  # by profile; otherwise the config's seed
+    panels: list[Panel] = []
+    counts: list[str] = []  # in place of panels: keys of `legal-nlp data check`
+    claims: list[ClaimSpec] = []
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return {c.name: c for panel in self.panels for split in panel.splits for c in panel.columns(split)}
+
+
+def _check(spec: Spec) -> None:
+    if bool(spec.panels) == bool(spec.counts):
+        raise UserError("Give either `panels`, for scores, or `counts`, for a table of the data.")
+    rows = Counter(row.name for row in spec.rows)
+    for name, count in rows.items():
+        if count > 1:
+            raise UserError(f"{count} rows are named {name!r}. Give each its own name.")
+    for column in (column for row in spec.rows for column in row.published):
+        if column not in (spec.counts or spec.columns):
+            raise unknown("column", column, spec.counts or spec.columns)
+    for place in (place for claim in spec.claims for place in (claim.higher, claim.lower)):
+        if place.row not in rows:
+            raise unknown("row", place.row, rows)
+        if place.column not in spec.columns:
+            raise unknown("column", place.column, spec.columns)
+
+
+def read_spec(path: Path) -> Spec:
+    text = read_text(path)
+    try:
+        spec = msgspec.yaml.decode(text, type=Spec)
+        _check(spec)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UserError(f"{path}: {error}\nMend the spec; docs/tables.md describes its keys.") from error
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+    return spec
+
+
+def list_specs() -> dict[str, Spec]:
+    return {path.stem: read_spec(path) for path in sorted(SPECS.glob("*.yaml"))}
+
+
+def find_spec(name: str | Path) -> tuple[str, Spec]:
+    """A shipped table by its name, or any by its path. Returns its name too."""
+    path = Path(name)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return path.stem, read_spec(path)
+    name, specs = str(name).lower(), list_specs()
+    if name not in specs:
+        raise unknown("table", name, specs)
+    return name, specs[name]

@@ -1,0 +1,81 @@
+"""A measured table: what `table.json` holds."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from legal_nlp.data.parsing import read_json
+from legal_nlp.files import check_format
+from legal_nlp.tables.spec import Panel, Place
+
+FORMAT_VERSION = 1
+
+Status = Literal["done", "failed", "unavailable"]
+Verdict = Literal["holds", "contradicted", "inconclusive", "untested"]
+
+
+class Cell(Struct, frozen=True, omit_defaults=True):
+    mean: float
+    interval: tuple[float, float] | None = None  # 95%
+    by_seed: dict[int, float] = {}
+    count: int | None = None  # of questions
+
+
+class Cost(Struct, frozen=True, omit_defaults=True):
+    """Of one seed, training and scoring together."""
+
+    seconds: float  # the mean
+    peak_memory_gb: float
+    hardware: list[str]
+    commits: list[str]
+    peak_gpu_gb: float | None = None
+
+
+class Row(Struct, frozen=True):
+    name: str
+    status: Status
+    reason: str | None = None  # why it has no metrics
+    metrics: dict[str, Cell] = {}
+    published: dict[str, float] = {}
+    cost: Cost | None = None
+    steps: list[str] = []  # folders under RUNS/steps
+
+
+class Claim(Struct, frozen=True):
+    text: str
+    higher: Place
+    lower: Place
+    verdict: Verdict
+    difference: float | None = None
+    interval: tuple[float, float] | None = None
+    published: float | None = None
+    few_seeds: bool = False  # fewer than three, so the interval leaves out training noise
+
+
+class Table(Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    name: str
+    title: str
+    source: str | None
+    profile: str
+    data: list[str]
+    encoders: list[str]
+    seeds: list[int]
+    differences: list[str]  # from the `paper` profile
+    notes: list[str]
+    panels: list[Panel]
+    counts: list[str]
+    rows: list[Row]
+    claims: list[Claim]
+
+    @property
+    def succeeded(self) -> bool:
+        statuses = {row.status for row in self.rows}
+        return "done" in statuses and "failed" not in statuses
+
+
+def read_table(path: str | Path) -> Table:
+    path, expected = Path(path), "a table.json that legal-nlp wrote"
+    check_format(path, read_json(path, dict[str, Any], expected).get("format_version"), FORMAT_VERSION)
+    return read_json(path, Table, expected)

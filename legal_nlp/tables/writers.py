@@ -1,0 +1,121 @@
+"""A table in the terminal, and as JSON, Markdown, CSV and LaTeX. In each, a row's name stays text."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+import rich.box
+import rich.table
+from rich.console import Console
+from rich.text import Text
+
+from legal_nlp.files import write_json, write_text
+from legal_nlp.tables.layout import Grid, Notes, blocks
+from legal_nlp.tables.table import Table
+
+_LATEX = str.maketrans(
+    {c: "\\" + c for c in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "±": r"$\pm$"}
+)
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def _console() -> Console:
+    return Console(width=None if Console().is_terminal else 200, highlight=False)  # a file's lines need not fit
+
+
+def print_grid(grid: Grid) -> None:
+    title = Text(_one_line(grid.title), style="bold")
+    shown = rich.table.Table(title=title, title_justify="left", box=rich.box.SIMPLE_HEAD, show_edge=False)
+    shown.collapse_padding, shown.pad_edge = True, False
+    for index, heading in enumerate(grid.header):
+        shown.add_column(Text(_one_line(heading)), justify="left" if index < grid.labels else "right", overflow="fold")
+    for row in grid.rows:
+        shown.add_row(*(Text(_one_line(cell)) for cell in row))
+    _console().print(shown)
+
+
+def print_table(table: Table) -> None:
+    console = _console()
+    console.print(Text(_one_line(table.title), style="bold underline"))
+    for block in blocks(table):
+        console.print()
+        if isinstance(block, Grid):
+            print_grid(block)
+        else:
+            console.print(Text(block.title, style="bold"))
+            for line in block.lines:
+                console.print(Text(f"- {_one_line(line)}"), soft_wrap=True)
+
+
+def _markdown_text(text: str) -> str:
+    # An underscore inside a word marks nothing, so config keys stay readable.
+    return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(text))
+
+
+def _markdown_block(block: Grid | Notes) -> list[str]:
+    if isinstance(block, Notes):
+        return [f"- {_markdown_text(line)}" for line in block.lines]
+    rule = ["---" if index < block.labels else "--:" for index in range(len(block.header))]
+    header, *rows = ([_markdown_text(cell) for cell in row] for row in [block.header, *block.rows])
+    return [f"| {' | '.join(row)} |" for row in [header, rule, *rows]]
+
+
+def to_markdown(table: Table) -> str:
+    lines = [f"# {_markdown_text(table.title)}"]
+    for block in blocks(table):
+        lines += ["", f"## {_markdown_text(block.title)}", "", *_markdown_block(block)]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_text(text: str) -> str:
+    return _one_line(text).translate(_LATEX)
+
+
+def _latex_block(block: Grid | Notes) -> list[str]:
+    if isinstance(block, Notes):
+        return [r"\begin{itemize}", *(rf"\item {_latex_text(line)}" for line in block.lines), r"\end{itemize}"]
+    header, *rows = (" & ".join(map(_latex_text, row)) + r" \\" for row in [block.header, *block.rows])
+    columns = "l" * block.labels + "r" * (len(block.header) - block.labels)
+    body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+    return [rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}"]
+
+
+def to_latex(table: Table) -> str:
+    lines = [r"% Needs \usepackage{booktabs}, and ctex for Chinese names.", rf"\textbf{{{_latex_text(table.title)}}}"]
+    for block in blocks(table):
+        lines += ["", rf"\medskip\noindent\textbf{{{_latex_text(block.title)}}}\par\noindent", *_latex_block(block)]
+    return "\n".join(lines) + "\n"
+
+
+def _csv_cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = _one_line(value)
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text  # else a spreadsheet runs it
+
+
+def to_csv(table: Table) -> str:
+    """A line for each row and column, unrounded."""
+    made_by = [table.profile, " / ".join(table.data), " / ".join(table.encoders), " ".join(map(str, table.seeds))]
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow(["row", "status", "column", "mean", "low", "high", "published", "profile", "data", "encoder", "seeds"])
+    for row in table.rows:
+        for column in dict.fromkeys([*row.metrics, *row.published]) or [""]:
+            cell = row.metrics.get(column)
+            figures = [cell.mean, *(cell.interval or (None, None))] if cell else [None] * 3
+            writer.writerow(map(_csv_cell, [row.name, row.status, column, *figures, row.published.get(column), *made_by]))
+    return file.getvalue()
+
+
+def write_table(table: Table, folder: Path) -> None:
+    write_json(folder / "table.json", table)
+    write_text(folder / "table.md", to_markdown(table))
+    write_text(folder / "table.tex", to_latex(table))
+    write_text(folder / "table.csv", to_csv(table), "utf-8-sig")  # Excel needs the mark to show Chinese
