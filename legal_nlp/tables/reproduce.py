@@ -132,5 +132,7 @@ def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, 
         if isinstance(outcome, Failure):
             lines.append((job.row.name, job.seed, "", f"unavailable: {outcome.reason}"))
         else:
-            lines += [(job.row.name, job.seed, s.name, "reused" if store.finished(s) else "owed") for s in outcome.steps]
+            lines += [
+                (job.row.name, job.seed, s.name, "reused" if store.finished(s) else "owed") for s in outcome.steps
+            ]
     return lines

@@ -105,12 +105,16 @@ def to_csv(table: Table) -> str:
     made_by = [table.profile, " / ".join(table.data), " / ".join(table.encoders), " ".join(map(str, table.seeds))]
     file = io.StringIO()
     writer = csv.writer(file)
-    writer.writerow(["row", "status", "column", "mean", "low", "high", "published", "profile", "data", "encoder", "seeds"])
+    writer.writerow(
+        ["row", "status", "column", "mean", "low", "high", "published", "profile", "data", "encoder", "seeds"]
+    )
     for row in table.rows:
         for column in dict.fromkeys([*row.metrics, *row.published]) or [""]:
             cell = row.metrics.get(column)
             figures = [cell.mean, *(cell.interval or (None, None))] if cell else [None] * 3
-            writer.writerow(map(_csv_cell, [row.name, row.status, column, *figures, row.published.get(column), *made_by]))
+            writer.writerow(
+                map(_csv_cell, [row.name, row.status, column, *figures, row.published.get(column), *made_by])
+            )
     return file.getvalue()
 
 

@@ -33,12 +33,12 @@ class _Splits:
             yield from (question.text for question in judgment.questions)
 
 
-def _without_repeats(name: Split, judgments: list[Judgment], held_out: list[Judgment]) -> list[Judgment]:
+def _without_repeats(judgments: list[Judgment], held_out: list[Judgment]) -> list[Judgment]:
     repeated = repeats((j.text for j in judgments), (j.text for j in held_out))
     if all(repeated):
-        raise UserError(f"No {name} judgment is left that a held-out split lacks. Give the splits different files.")
+        raise UserError("No training judgment is left that a held-out split lacks. Give the splits different files.")
     if any(repeated):
-        log.info("%d %s judgments repeat held-out ones, and are left out.", sum(repeated), name)
+        log.info("%d training judgments repeat held-out ones, and are left out.", sum(repeated))
     return [judgment for judgment, repeat in zip(judgments, repeated, strict=True) if not repeat]
 
 
@@ -63,10 +63,12 @@ class CjrcFiles(_Splits):
         return cjrc.read_gold(self._path(self.test))
 
     @cached_property
-    def _unfiltered(self) -> tuple[list[Judgment], list[Judgment]]:
+    def _validation(self) -> list[Judgment]:
+        return self._divided[1] if self.validation is None else cjrc.read_gold(self._path(self.validation))
+
+    @cached_property
+    def _divided(self) -> tuple[list[Judgment], list[Judgment]]:
         judgments = cjrc.read_gold(self._path(self.train))
-        if self.validation is not None:
-            return judgments, cjrc.read_gold(self._path(self.validation))
         size = round(self.validation_share * len(judgments))
         if not 0 < size < len(judgments):
             raise UserError(
@@ -79,15 +81,15 @@ class CjrcFiles(_Splits):
 
     @cached_property
     def _train(self) -> list[Judgment]:
-        train, validation = self._unfiltered
+        train = self._divided[0] if self.validation is None else cjrc.read_gold(self._path(self.train))
         if self.drop_overlap:
-            train = _without_repeats("train", train, validation + self._test)
+            train = _without_repeats(train, self._validation + self._test)
         return [msgspec.structs.replace(j, questions=j.questions[: self.questions_per_judgment]) for j in train]
 
     def split(self, name: Split) -> list[Judgment]:
         if name == "train":
             return self._train
-        return self._unfiltered[1] if name == "validation" else self._test
+        return self._validation if name == "validation" else self._test
 
     def describe(self) -> str:
         train, test = Path(self.train).name, Path(self.test).name

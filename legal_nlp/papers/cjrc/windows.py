@@ -29,13 +29,16 @@ class Target(NamedTuple):
     end: int = IGNORED
 
 
+UNLABELLED = Target()
+
+
 @dataclass(frozen=True, slots=True)
 class Window:
     question: Question
     question_ids: NDArray[np.int64]
     passage: Tokens  # the whole judgment, shared between its windows
     held: range  # the passage tokens in this window
-    target: Target = Target()
+    target: Target = UNLABELLED
 
     @property
     def lead(self) -> int:

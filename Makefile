@@ -1,0 +1,38 @@
+TABLE ?= cjrc-fgm
+PROFILE ?= demo
+ARGS ?=
+PYTHON ?= python3
+# What pip installs as torch. Add --index-url here to choose a CPU or CUDA build.
+TORCH ?= torch==2.13.0
+
+BIN := .venv/bin
+# Standard output is for results.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check >&2
+
+.PHONY: reproduce-table test benchmark install
+
+reproduce-table: .venv/.installed
+	@$(BIN)/legal-nlp table "$(TABLE)" "profile=$(PROFILE)" $(ARGS)
+
+test: .venv/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+
+benchmark: .venv/.installed-benchmark
+	@$(BIN)/python -m benchmarks $(ARGS)
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 14) else "legal-nlp needs Python 3.11 to 3.13. Name one: make PYTHON=python3.12")'
+	@echo "Installing into .venv. The first time takes a few minutes." >&2
+	@$(PYTHON) -m venv .venv
+	@$(INSTALL) $(TORCH)
+	@$(INSTALL) --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.installed-%: .venv/.installed
+	@$(INSTALL) --constraint constraints.txt --editable '.[$*]'
+	@touch $@
