@@ -32,7 +32,10 @@ def _decode(text: str, shape: type[T], where: str, expected: str) -> T:
     except msgspec.DecodeError as error:
         byte = re.search(r" \(byte (\d+)\)", str(error))
         if byte is None:
-            raise UserError(f"{where}: the JSON is cut off. Download or export the file again.") from error
+            raise UserError(
+                f"{where}: the JSON is cut off.\n"
+                f"Expected {expected}. Download or export the file again, or check that this is the right file."
+            ) from error
         if "\n" in text:
             where += ", line " + str(text.encode()[: int(byte[1])].count(b"\n") + 1)
         raise UserError(

@@ -60,7 +60,7 @@ def _scores(table: Table) -> list[Grid]:
 
 def _claim(claim: Claim) -> list[str]:
     verdict = claim.verdict + (" (under 3 seeds)" if claim.few_seeds and claim.verdict != "untested" else "")
-    measured = "{:+.1f} [{:+.1f}, {:+.1f}]".format(claim.difference, *claim.interval) if claim.interval else ""
+    measured = f"{claim.difference:+.1f} [{claim.interval[0]:+.1f}, {claim.interval[1]:+.1f}]" if claim.interval else ""
     return [claim.text, verdict, measured, "" if claim.published is None else f"{claim.published:+.1f}"]
 
 

@@ -73,7 +73,8 @@ def _run(spec: Spec, sweep: Sweep, store: Store) -> list[Plan | Failure]:
 
 def _trained(spec: Spec, sweep: Sweep, store: Store) -> tuple[list[Row], dict[Place, Estimate]]:
     outcomes = list(zip(sweep.jobs, _run(spec, sweep, store), strict=True))
-    rows, estimates = [], {}
+    rows: list[Row] = []
+    estimates: dict[Place, Estimate] = {}
     for row in spec.rows:
         own = {job.seed: outcome for job, outcome in outcomes if job.row is row}
         plans = {seed: outcome for seed, outcome in own.items() if isinstance(outcome, Plan)}

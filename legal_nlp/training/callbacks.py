@@ -114,7 +114,7 @@ class TrainingProgress(pl.Callback):
         progress = Progress("Training", int(trainer.estimated_stepping_batches), trainer.global_step)
         self._progress = self._open.enter_context(progress)
 
-    def on_train_batch_end(self, trainer: pl.Trainer, *_: Any) -> None:  # type: ignore[override]
+    def on_train_batch_end(self, trainer: pl.Trainer, *_: Any) -> None:
         if trainer.global_step > self._progress.done:
             self._progress.advance()
 

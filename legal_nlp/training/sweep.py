@@ -41,7 +41,8 @@ def _attempt(cfg: DictConfig) -> Failure | None:
 
 def launch(common: Sequence[str], jobs: Sequence[Sequence[str]], waves: list[list[int]]) -> dict[int, Failure]:
     """Run the jobs that `waves` lists by index, with the launcher that `common` configures."""
-    failures, launched = {}, 0
+    failures: dict[int, Failure] = {}
+    launched = 0
     with explained(), hydra.initialize_config_dir(str(CONF), job_name="table", version_base="1.3"):
         loader = GlobalHydra.instance().config_loader()
         master = loader.load_configuration("config", [*common, "hydra.mode=MULTIRUN"], RunMode.MULTIRUN)

@@ -1,0 +1,24 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rouge_score.rouge_scorer import RougeScorer
+
+from legal_nlp.metrics.sfzy import score
+
+# The same texts as English words, which rouge-score's own tokenizer keeps.
+WORDS = str.maketrans({"甲": "a ", "乙": "b ", "丙": "c ", "。": "d "})
+texts = st.text("甲乙丙。 \n", max_size=15)
+
+
+@given(texts, texts)
+def test_scores_are_those_of_rouge_score_on_the_same_tokens(guess, gold):
+    theirs = RougeScorer(["rouge1", "rouge2", "rougeL"]).score(gold.translate(WORDS), guess.translate(WORDS))
+    one, two, longest = (100 * value.fmeasure for value in theirs.values())
+    expected = {"rouge1": one, "rouge2": two, "rouge_l": longest, "score": 0.2 * one + 0.4 * two + 0.4 * longest}
+    assert score(guess, gold) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("repeats", [1, 3000])
+def test_identical_chinese_texts_score_100_at_any_length(repeats):
+    text = "被告应当归还借款。" * repeats
+    assert list(score(text, text).values()) == pytest.approx([100] * 4)

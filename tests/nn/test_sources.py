@@ -1,0 +1,30 @@
+import pytest
+import torch
+import transformers
+
+from legal_nlp.errors import UnavailableError, UserError
+from legal_nlp.nn.sources import FromScratch, Pretrained
+
+
+@pytest.fixture
+def folder(tmp_path):
+    FromScratch(width=16, layers=3).build(["甲乙丙"]).save(tmp_path / "encoder")
+    return tmp_path / "encoder"
+
+
+def test_the_first_layers_keep_their_weights_and_train_with_dropout(folder):
+    whole = transformers.AutoModel.from_pretrained(folder, add_pooling_layer=False).state_dict()
+    encoder = Pretrained(str(folder), layers=2, dropout=0.3).build()
+    assert encoder.transformer.state_dict().keys() == {key for key in whole if "layer.2." not in key}
+    assert all(torch.equal(value, whole[key]) for key, value in encoder.transformer.state_dict().items())
+    assert {(m.p, m.training) for m in encoder.modules() if isinstance(m, torch.nn.Dropout)} == {(0.3, True)}
+
+
+def test_more_layers_than_the_model_has_are_refused(folder):
+    with pytest.raises(UserError, match="has 3"):
+        Pretrained(str(folder), layers=4).build()
+
+
+def test_a_model_that_cannot_be_had_names_the_mend():
+    with pytest.raises(UnavailableError, match=r"encoder\.name=FOLDER"):
+        Pretrained("fictional/no-such-encoder").build()

@@ -1,0 +1,38 @@
+import random
+
+import pytest
+
+from legal_nlp.data import cjrc
+from legal_nlp.data.cjrc import Answer, Judgment, Question
+from legal_nlp.errors import UserError
+from legal_nlp.papers.cjrc.corpus import CjrcFiles
+
+
+def judgment(number, name=None):
+    name, text = name or str(number), "".join(random.Random(number).choices("甲乙丙丁戊己庚辛", k=60))
+    return Judgment(name, text, tuple(Question(f"{name}_{i}", "谁？", (Answer("NO"),)) for i in range(3)))
+
+
+@pytest.fixture
+def root(tmp_path):
+    cjrc.write(tmp_path / "train.json", [judgment(number) for number in range(20)])
+    cjrc.write(tmp_path / "test.json", [judgment(99), judgment(0, name="copy")])
+    return str(tmp_path)
+
+
+def test_the_splits_share_no_text_and_only_training_loses_questions(root):
+    corpus = CjrcFiles(root, "train.json", "test.json", questions_per_judgment=2)
+    train, validation, test = map(corpus.split, ["train", "validation", "test"])
+    assert (len(train), len(validation), len(test)) == (15, 4, 2)
+    assert len({j.text for j in train + validation + test}) == 21
+    assert [{len(j.questions) for j in split} for split in (train, validation, test)] == [{2}, {3}, {3}]
+
+
+def test_training_on_the_test_file_is_refused(root):
+    with pytest.raises(UserError, match="different files"):
+        CjrcFiles(root, "train.json", "train.json").split("train")
+
+
+def test_a_share_that_leaves_no_validation_is_refused(root):
+    with pytest.raises(UserError, match="leaves a split empty"):
+        CjrcFiles(root, "train.json", "test.json", validation_share=0.01).split("validation")

@@ -1,0 +1,50 @@
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from legal_nlp.data.cjrc import Answer, Judgment, Kind, Question
+from legal_nlp.nn.sources import FromScratch
+from legal_nlp.papers.cjrc.datamodule import CjrcDataModule
+from legal_nlp.papers.cjrc.reader import CjrcReader
+from legal_nlp.papers.cjrc.windows import IGNORED, KINDS
+
+# Ten passage tokens to a window.
+READER = CjrcReader(FromScratch(width=8).build(["甲乙丙谁"]), max_length=14, stride=5, max_question_length=1)
+around = st.text("甲乙𠮷“ İ\n", max_size=30)
+
+
+def datamodule(text, answer, **options):
+    corpus = SimpleNamespace(split=lambda _: [Judgment("1", text, (Question("1", "谁", (answer,)),))])
+    return CjrcDataModule(corpus, READER, seed=0, **options)
+
+
+@given(around, st.text("甲丙𠮷“", min_size=1, max_size=5), around)
+def test_a_span_target_reads_as_its_answer(before, answer, after):
+    text = before + answer + after
+    windows = datamodule(text, Answer(answer, len(before)), drop_missed=True).training_examples()
+    places = {window.characters(window.target.start, window.target.end) for window in windows}
+    assert places == {(len(before), len(before + answer))}
+
+
+@pytest.mark.parametrize(
+    ("drop_missed", "kinds"), [(False, [Kind.UNANSWERABLE, Kind.UNANSWERABLE, Kind.SPAN]), (True, [Kind.SPAN])]
+)
+def test_windows_that_miss_the_answer_refuse_or_are_dropped(drop_missed, kinds):
+    windows = datamodule("甲" * 14 + "丙丙" + "乙" * 4, Answer("丙丙", 14), drop_missed=drop_missed).training_examples()
+    assert [KINDS[window.target.kind] for window in windows] == kinds
+
+
+def test_a_closed_answer_has_no_boundaries():
+    (window,) = datamodule("甲乙", Answer("NO")).training_examples()
+    assert window.target == (KINDS.index(Kind.NO), IGNORED, IGNORED)
+
+
+@pytest.mark.parametrize(
+    ("answer", "count"), [(Answer("丁"), "unplaced_answers"), (Answer("甲" * 11, 0), "answers_outside_windows")]
+)
+def test_answers_that_cannot_be_taught_are_counted(answer, count):
+    module = datamodule("甲" * 20, answer, drop_missed=True)
+    assert module.training_examples() == []
+    assert module.counts[count] == 1

@@ -1,0 +1,39 @@
+import math
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from legal_nlp.data.cjrc import Kind
+from legal_nlp.papers.cjrc.decoding import Span, WindowReading, best_spans, merge
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=14), st.integers(1, 25), st.integers(1, 16), st.integers(0, 99))
+def test_best_spans_are_those_of_an_exhaustive_search(allowed, n_best, max_length, seed):
+    start, end = torch.randn(2, len(allowed), dtype=torch.float64, generator=torch.Generator().manual_seed(seed))
+    places = [i for i, ok in enumerate(allowed) if ok]
+    every = [(i, j, math.exp(start[i] + end[j])) for i in places for j in places if 0 <= j - i < max_length]
+    (found,) = best_spans(start[None], end[None], torch.tensor([allowed]), n_best, max_length)
+    assert found == sorted(every, key=lambda span: -span[2])[:n_best]
+
+
+def window(first_token, kinds, *spans):
+    return WindowReading("1", first_token, dict(zip(Kind, kinds, strict=True)), [Span(*span) for span in spans])
+
+
+def test_one_window_that_answers_outweighs_many_that_refuse():
+    refusing = [window(i, (0.01, 0, 0, 0.99), (0, 1, 1.0)) for i in range(5)]
+    reading = merge("甲乙丙丁", [*refusing, window(5, (0.6, 0.1, 0, 0.3), (2, 4, 0.5))], 20)
+    assert (reading.kind, reading.answer) == (Kind.SPAN, "丙丁")
+    assert reading.n_best[0] == pytest.approx((2, 4, 0.3))
+
+
+@pytest.mark.parametrize(("kinds", "answer"), [((0, 1, 0, 0), "YES"), ((0, 0, 1, 0), "NO"), ((0, 0, 0, 1), "")])
+def test_closed_answers_have_the_submissions_spelling(kinds, answer):
+    assert merge("甲乙", [window(0, kinds, (0, 1, 1.0))], 20).answer == answer
+
+
+def test_the_n_best_repeat_no_text():
+    windows = [window(0, (1, 0, 0, 0), (0, 1, 0.5), (1, 2, 0.1)), window(1, (1, 0, 0, 0), (2, 3, 0.6), (1, 2, 0.2))]
+    assert merge("甲乙甲", windows, 20).n_best == [(2, 3, 0.6), (1, 2, 0.2)]

@@ -1,0 +1,68 @@
+"""What every paper's model must do. A new model adds a line to MODELS."""
+
+import shutil
+
+import pytest
+import torch
+
+from legal_nlp.papers import papers
+from legal_nlp.training.config import compose, instantiate, plain
+from legal_nlp.training.fit import build, build_trainer
+from legal_nlp.training.saved import load_model, save_model
+from tests.support import SMALL
+
+# The overrides that give the model at least eight examples, and the metric on which it must fit them.
+MODELS = {
+    "CjrcReader": (["experiment=cjrc", "data.train=2", "model.max_length=256"], "f1"),
+}
+each_model = pytest.mark.parametrize("name", MODELS)
+
+
+def built(name, *overrides):
+    config = plain(compose([*SMALL, *MODELS[name][0], *overrides]))
+    return config, *build(config, instantiate(config["data"]))
+
+
+def test_no_model_is_left_out():
+    assert MODELS.keys() == {name for paper in papers().values() for name in paper.models}
+
+
+@each_model
+def test_it_fits_a_few_examples(name, hardware):
+    epochs = ["trainer.max_epochs=120", "+trainer.limit_val_batches=0"]
+    config, model, datamodule = built(name, "encoder.width=64", *epochs)
+    build_trainer(config, hardware, None, []).fit(model, datamodule)
+    records = datamodule.corpus.split("train")
+    with hardware.autocast():
+        scores = model.task.score(records, model.to(hardware.device).predict(records))
+    assert len(scores.items) >= 8
+    assert scores.figure(MODELS[name][1]) > 95
+
+
+@each_model
+def test_every_parameter_gets_a_gradient(name):
+    _, model, datamodule = built(name)
+    model.loss(model.collate(datamodule.training_examples())).backward()
+    assert [key for key, p in model.named_parameters() if p.grad is None or not p.grad.to_dense().any()] == []
+
+
+@each_model
+def test_batched_equals_single(name):
+    _, model, datamodule = built(name)
+    examples = datamodule.training_examples()
+    assert len(set(map(len, examples))) > 1
+    alone = torch.stack([model.eval().loss(model.collate([example])) for example in examples])
+    torch.testing.assert_close(model.loss(model.collate(examples)), alone.mean())
+    records = datamodule.corpus.split("validation")
+    outputs = [output for example in model.prepare(records) for output in model.predict_step(model.collate([example]))]
+    assert model.decode(records, outputs) == model.predict(records)
+
+
+@each_model
+def test_it_saves_moves_loads_and_predicts_the_same(name, tmp_path):
+    config, model, datamodule = built(name)
+    save_model(model, config["paper"], tmp_path / "here")
+    loaded = load_model(shutil.move(tmp_path / "here", tmp_path / "那里"))
+    records = datamodule.corpus.split("validation")
+    torch.testing.assert_close(loaded.state_dict(), model.state_dict(), rtol=0, atol=0)
+    assert loaded.outputs(records) == model.outputs(records)

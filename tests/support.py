@@ -1,0 +1,40 @@
+"""What tests in several folders share."""
+
+import json
+import subprocess
+import sys
+
+# A job of a second or two.
+SMALL_DATA = ["data.train=8", "data.validation=4", "data.test=4"]
+SMALL = [*SMALL_DATA, "encoder.width=16", "trainer=cpu", "precision=fp32", "logger=none"]
+
+JUDGMENT = "2031年3月5日，被告人甲某在云溪镇窃得自行车一辆，价值860元。甲某已退赃。"
+
+
+def cjrc_file(*questions, context=JUDGMENT):
+    return {"data": [{"caseid": "1", "domain": "criminal", "paragraphs": [{"context": context, "qas": [*questions]}]}]}
+
+
+def question(name, *answers, text="自行车价值多少？", **more):
+    references = [{"text": answer, "answer_start": JUDGMENT.find(answer)} for answer in answers]
+    return {"id": name, "question": text, "answers": references, **more}
+
+
+def save(path, value, encoding="utf-8"):
+    path.write_text(json.dumps(value, ensure_ascii=False, indent=1), encoding=encoding)
+    return path
+
+
+def save_lines(path, values, encoding="utf-8"):
+    path.write_text("".join(json.dumps(value, ensure_ascii=False) + "\n" for value in values), encoding=encoding)
+    return path
+
+
+def load(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def command(*arguments, python=()):
+    """`legal-nlp` in a process of its own."""
+    line = [sys.executable, *python, "-m", "legal_nlp", *map(str, arguments)]
+    return subprocess.run(line, capture_output=True, encoding="utf-8", check=False)

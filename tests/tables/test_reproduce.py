@@ -1,0 +1,103 @@
+from statistics import fmean
+
+import pytest
+import yaml
+
+from legal_nlp.data import cjrc
+from legal_nlp.data.demo import cjrc as demo
+from legal_nlp.data.downloads import fetch
+from legal_nlp.errors import UserError
+from legal_nlp.tables.reproduce import dry_run, reproduce
+from legal_nlp.training.config import compose
+from legal_nlp.training.job import train
+from tests.support import SMALL, load
+
+
+def spec(tmp_path, **rows):
+    cells = [{"row": row, "column": "validation/f1"} for row in rows]
+    content = {
+        "title": "Mine",
+        "panels": [{"title": "F1", "metrics": ["f1"]}],
+        "rows": [{"name": name, "overrides": overrides} for name, overrides in rows.items()],
+        "claims": [{"text": "The last beats the first", "higher": cells[-1], "lower": cells[0]}],
+    }
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(content))
+    return tmp_path / "mine.yaml"
+
+
+def written_at(runs):
+    return {path: path.stat().st_mtime_ns for path in (runs / "steps").rglob("*")}
+
+
+def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
+    overrides = [*SMALL, "seed=0,1"]
+    assert [state for *_, state in dry_run("cjrc-fgm", overrides)] == ["owed"] * 12
+    assert not runs.exists()
+    table = reproduce("cjrc-fgm", overrides)
+    before, folder = written_at(runs), runs / "tables/cjrc-fgm/demo"
+    assert {path.name for path in folder.iterdir()} == {"table.json", "table.md", "table.csv", "table.tex"}
+    stored = load(folder / "table.json")
+    for row, callbacks in zip(stored["rows"], ["none", "fgm"], strict=True):
+        alone = [train(compose([*SMALL, "test=true", f"seed={seed}", f"callbacks={callbacks}"])) for seed in (0, 1)]
+        means = {column: fmean(run.scores[column] for run in alone) for column in row["metrics"]}
+        assert {column: cell["mean"] for column, cell in row["metrics"].items()} == pytest.approx(means)
+        assert (row["status"], "test/f1/span" in means) == ("done", True)
+    assert [claim["verdict"] for claim in stored["claims"]] == ["untested"] * 2
+    assert "gives no verdict" in (folder / "table.md").read_text(encoding="utf-8")
+    assert reproduce("cjrc-fgm", overrides) == table
+    assert written_at(runs) == before
+    assert {state for *_, state in dry_run("cjrc-fgm", overrides)} == {"reused"}
+
+
+def test_rows_that_differ_in_decoding_share_a_fit_under_a_parallel_launcher(tmp_path, runs):
+    pytest.importorskip("hydra_plugins.hydra_joblib_launcher")
+    path = spec(tmp_path, long=[], same=[], short=["model.max_answer_length=1"])
+    table = reproduce(path, [*SMALL, "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"])
+    assert [row.status for row in table.rows] == ["done"] * 3
+    assert sorted(path.name.split("-")[1] for path in (runs / "steps").iterdir()) == ["fit", "validation", "validation"]
+    assert load(runs / "steps" / table.rows[0].steps[0] / "provenance.json")["threads"] >= 1
+
+
+def test_a_failed_row_shows_no_number_and_the_others_finish(tmp_path):
+    table = reproduce(spec(tmp_path, broken=["model.max_length=600"], twin=["model.max_length=600"], fine=[]), SMALL)
+    assert [(row.status, bool(row.metrics)) for row in table.rows] == [*[("failed", False)] * 2, ("done", True)]
+    assert "takes 512 tokens" in table.rows[1].reason
+    assert (table.succeeded, table.claims[0].verdict) == (False, "untested")
+
+
+def test_an_unavailable_encoder_fails_no_table(tmp_path):
+    path = spec(tmp_path, tiny=["encoder.width=16"], big=["encoder=bert_base_chinese", "encoder.name=fictional/none"])
+    table = reproduce(path, [override for override in SMALL if not override.startswith("encoder")])
+    assert ([row.status for row in table.rows], table.succeeded) == (["done", "unavailable"], True)
+
+
+def test_without_its_data_a_table_says_how_to_get_it_and_names_no_path(tmp_path):
+    table = reproduce("cjrc-fgm", ["profile=cpu"])
+    assert not table.succeeded
+    assert all("data fetch cjrc" in row.reason and str(tmp_path) not in row.reason for row in table.rows)
+
+
+def test_on_files_a_table_gives_verdicts_and_lists_how_it_differs_from_the_paper(tmp_path):
+    for name, split in {"dev": "train", "test": "test"}.items():
+        cjrc.write(tmp_path / f"data/cjrc/{name}_ground_truth.json", demo.judgments(split, 10))
+    small = [override for override in SMALL if not override.startswith("data")]
+    table = reproduce("cjrc-fgm", ["profile=cpu", "encoder=tiny", "data.drop_overlap=false", *small, "seed=0"])
+    assert all(claim.verdict != "untested" and claim.few_seeds for claim in table.claims)
+    assert "model.match_embedding: true here, false there" in table.differences
+
+
+def test_the_data_table_counts_each_split(tmp_path):
+    files = dict(zip(demo.SIZES, fetch("demo", tmp_path), strict=True))
+    for row in reproduce("cjrc-data").rows:
+        questions = [q for case in load(files[row.name])["data"] for q in case["paragraphs"][0]["qas"]]
+        answers = [question["answers"][0]["text"] for question in questions]
+        expected = [len(answers) // 6, len(answers), answers.count(""), answers.count("YES") + answers.count("NO")]
+        assert [cell.mean for cell in row.metrics.values()] == expected
+
+
+@pytest.mark.parametrize(
+    ("override", "message"), [("callbacks=fgm", "set callbacks themselves"), ("optimizer.lr=1,2", "Give one value")]
+)
+def test_an_override_that_would_blur_the_rows_is_refused(override, message):
+    with pytest.raises(UserError, match=message):
+        reproduce("cjrc-fgm", [override])

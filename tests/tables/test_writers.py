@@ -1,0 +1,54 @@
+import csv
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from legal_nlp.files import PROJECT
+from legal_nlp.tables.spec import Panel
+from legal_nlp.tables.table import Cell, Row, Table, read_table
+from legal_nlp.tables.writers import print_table, to_latex, to_markdown, write_table
+
+AWKWARD = r"=甲|<b>*a* _b_ [red]x[/red] &amp; 5% \input{y} $"
+
+
+def table(name=AWKWARD):
+    rows = [
+        Row(name, "done", metrics={"validation/f1": Cell(61.25, (60.0, 63.0))}, published={"validation/f1": 85.0}),
+        Row("lost", "failed", "out of memory"),
+    ]
+    setup = {"profile": "cpu", "data": ["some data"], "encoders": ["some encoder"], "seeds": [0]}
+    empty = {"source": None, "differences": [], "notes": [], "counts": [], "claims": []}
+    return Table(name="mine", title="Mine", panels=[Panel("F1", ["f1"])], rows=rows, **setup, **empty)
+
+
+def test_markdown_renders_names_as_text_and_a_failed_row_without_a_number():
+    page = ElementTree.fromstring(f"<p>{MarkdownIt().enable('table').render(to_markdown(table()))}</p>")
+    rows = [[cell.text for cell in row] for row in page.findall(".//tbody/tr")]
+    assert rows == [[AWKWARD, "61.2 ±1.5"], [f"{AWKWARD}, published", "85.0"], ["lost (failed)", None]]
+    assert "lost: out of memory" in [item.text for item in page.iter("li")]
+
+
+def test_latex_runs_no_command_from_a_name():
+    assert r"5\% \& \textbackslash{}input\{y\} \$a\_b & 61.2 $\pm$1.5 \\" in to_latex(table(r"5% & \input{y} $a_b"))
+
+
+def test_the_terminal_shows_markup_as_text_and_drops_escape_codes(capsys):
+    print_table(table(AWKWARD + "\x1b[2J"))
+    shown = capsys.readouterr().out
+    assert AWKWARD in shown
+    assert "\x1b" not in shown
+
+
+def test_the_files_read_back_and_the_csv_holds_no_formula(tmp_path):
+    write_table(table(), tmp_path)
+    assert read_table(tmp_path / "table.json") == table()
+    with (tmp_path / "table.csv").open(encoding="utf-8-sig", newline="") as file:
+        done, failed = csv.DictReader(file)
+    assert [done[key] for key in ("row", "mean", "low", "published")] == [f"'{AWKWARD}", "61.25", "60.0", "85.0"]
+    assert (failed["status"], failed["mean"]) == ("failed", "")
+
+
+@pytest.mark.parametrize("path", sorted(PROJECT.glob("experiments/results/*/table.json")), ids=lambda p: p.parent.name)
+def test_a_committed_table_is_its_jsons(path):
+    assert to_markdown(read_table(path)) == path.with_suffix(".md").read_text(encoding="utf-8")

@@ -1,0 +1,50 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from legal_nlp.data.demo import cjrc as demo
+from legal_nlp.errors import UserError
+from legal_nlp.files import check_format, read_text, replacing, write_text
+
+ENCODINGS = ["utf-8", "utf-8-sig", "gbk", "gb18030", "utf-16"]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize(
+    "text",
+    ['{"answer": "是"}', '[{"id": 1, "answer": "YES"}]', '{"text": "××××年×月××日，张×1、李××、王×"}'],
+)
+def test_short_and_masked_texts_read_alike_in_every_encoding(tmp_path, text, encoding):
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file") == text
+
+
+@given(st.sampled_from(demo.judgments("train", 40)), st.integers(8, 200), st.sampled_from(ENCODINGS))
+def test_judgments_read_alike_in_every_encoding(tmp_path_factory, judgment, length, encoding):
+    path, text = tmp_path_factory.getbasetemp() / "judgment", f'{{"context": "{judgment.text[:length]}"}}'
+    path.write_bytes(text.encode(encoding))
+    assert read_text(path) == text
+
+
+def test_bytes_that_are_no_text_name_the_file(tmp_path):
+    (tmp_path / "file").write_bytes(b"\x81\x20\xff\xff\xff")
+    with pytest.raises(UserError, match=r"file is not UTF-8"):
+        read_text(tmp_path / "file")
+
+
+def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(tmp_path):
+    def fail_halfway():
+        with replacing(tmp_path / "file") as scratch:
+            scratch.write_text("ne")
+            raise OSError("disk full")
+
+    write_text(tmp_path / "file", "old")
+    with pytest.raises(OSError, match="disk full"):
+        fail_halfway()
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"file": "old"}
+
+
+@pytest.mark.parametrize(("version", "message"), [(2, "Upgrade"), (None, "no format version")])
+def test_an_unknown_format_is_refused(tmp_path, version, message):
+    with pytest.raises(UserError, match=message):
+        check_format(tmp_path, version, newest=1)

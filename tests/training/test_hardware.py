@@ -1,0 +1,50 @@
+import os
+
+import psutil
+import pytest
+import torch
+
+from legal_nlp.errors import UserError
+from legal_nlp.training.hardware import Hardware, usable_cores
+
+
+@pytest.fixture
+def big_machine(monkeypatch):
+    monkeypatch.setattr(psutil, "cpu_count", lambda logical: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
+    for name in ("OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.mark.parametrize(("quota", "cores"), [("max 100000", 16), ("250000 100000", 2), ("50000 100000", 1)])
+def test_cores_follow_the_affinity_and_the_containers_quota(big_machine, tmp_path, quota, cores):
+    (tmp_path / "cpu.max").write_text(quota)
+    assert usable_cores(tmp_path) == cores
+
+
+@pytest.mark.parametrize("variable", ["OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK"])
+def test_cores_follow_a_launchers_share(big_machine, tmp_path, monkeypatch, variable):
+    monkeypatch.setenv(variable, "3")
+    assert usable_cores(tmp_path) == 3
+
+
+@pytest.mark.parametrize(("instructions", "precision"), [(True, "bf16"), (False, "fp32")])
+def test_auto_precision_on_a_cpu(monkeypatch, instructions, precision):
+    for name in ("_is_avx512_bf16_supported", "_is_amx_tile_supported"):
+        monkeypatch.setattr(torch.cpu, name, lambda: instructions)
+    assert Hardware.choose("cpu").precision == precision
+
+
+@pytest.mark.parametrize(("capability", "precision"), [((7, 5), "fp16"), ((8, 0), "bf16")])
+def test_auto_precision_on_a_gpu(monkeypatch, capability, precision):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
+    assert Hardware.choose().precision == precision
+
+
+def test_a_missing_gpu_is_an_error_and_no_fallback(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(UserError, match="trainer=cpu"):
+        Hardware.choose("gpu")
+    with pytest.raises(UserError, match="needs a GPU"):
+        Hardware.choose("auto", "fp16")
