@@ -70,10 +70,7 @@ class Encoder(nn.Module):
 
     @classmethod
     def load(cls, folder: Path) -> "Encoder":
-        local = {"local_files_only": True, "trust_remote_code": False}
-        encoder = cls.from_config(
-            transformers.AutoConfig.from_pretrained(folder, **local),
-            Tokenizer(transformers.AutoTokenizer.from_pretrained(folder, **local)),
-        )
+        config = transformers.AutoConfig.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
+        encoder = cls.from_config(config, Tokenizer.load(folder, local_files_only=True))
         safetensors.torch.load_model(encoder.transformer, folder / "model.safetensors")
         return encoder

@@ -69,8 +69,7 @@ class Pretrained:
         if loaded["missing_keys"]:
             raise UserError(f"{self.name} has no weight {min(loaded['missing_keys'])}. Choose a whole encoder.")
         case = {"do_lower_case": True} if self.lowercase else {}
-        tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, trust_remote_code=False, **case, **where)
-        return Encoder(model, Tokenizer(tokenizer))
+        return Encoder(model, Tokenizer.load(self.name, **case, **where))
 
     def describe(self) -> str:
         name = Path(self.name).name if Path(self.name).is_dir() else self.name

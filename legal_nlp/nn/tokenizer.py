@@ -29,6 +29,14 @@ class Tokenizer:
         self._backend.encode_special_tokens = True  # "[SEP]" in a user's text is text
 
     @classmethod
+    def load(cls, name: str | Path, **options: Any) -> "Tokenizer":
+        pretrained = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False, **options)
+        # Given no vocabulary file, transformers makes up one that reads every text as [UNK].
+        if len(pretrained) <= len(pretrained.all_special_ids):
+            raise FileNotFoundError("its tokenizer's vocabulary (tokenizer.json or vocab.txt) is missing.")
+        return cls(pretrained)
+
+    @classmethod
     def from_characters(cls, texts: Iterable[str]) -> "Tokenizer":
         """A BERT tokenizer with one token for each character of `texts`."""
         characters = sorted({c for text in texts for c in text.lower() if not c.isspace()})

@@ -25,6 +25,13 @@ def test_more_layers_than_the_model_has_are_refused(folder):
         Pretrained(str(folder), layers=4).build()
 
 
+def test_weights_without_their_vocabulary_are_refused(folder):
+    for path in folder.glob("tokenizer*"):
+        path.unlink()
+    with pytest.raises(UnavailableError, match="vocabulary"):
+        Pretrained(str(folder)).build()
+
+
 def test_a_model_that_cannot_be_had_names_the_mend():
     with pytest.raises(UnavailableError, match=r"encoder\.name=FOLDER"):
         Pretrained("fictional/no-such-encoder").build()
