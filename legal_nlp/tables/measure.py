@@ -20,7 +20,7 @@ def _cost(runs: Sequence[Sequence[dict[str, Any]]]) -> Cost:
     return Cost(
         seconds=fmean(sum(step["seconds"] for step in run) for run in runs),
         peak_memory_gb=max(step["peak_memory_gb"] for step in steps),
-        hardware=sorted({"{hardware}, {threads} threads, {precision}".format(**step) for step in steps}),
+        hardware=sorted({"{hardware}, {precision}, threads: {threads}".format(**step) for step in steps}),
         commits=sorted({step["commit"] for step in steps if step["commit"]}),
         peak_gpu_gb=max((step["peak_gpu_gb"] for step in steps if "peak_gpu_gb" in step), default=None),
     )

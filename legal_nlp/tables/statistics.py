@@ -41,13 +41,24 @@ def _over_documents(scores: Scores, metric: str, resamples: int) -> Estimate:
     return Estimate(float(pool(metric)(totals.sum(axis=0))), pool(metric)(np.array(drawn)))
 
 
+def _over_seeds(seeds: list[int], values: Floats, resamples: int) -> Floats:
+    """Errors of the seeds' mean, as random weightings of their deviations.
+
+    Drawing from three seeds can never leave their range, and such a 95% interval covers the truth 77% of
+    the time. These weights give Student's t interval, and for a difference the paired one.
+    """
+    count = len(seeds)
+    if count == 1:
+        return np.zeros(resamples)
+    generator = _generator(["seeds"], seeds)
+    weights = generator.normal(size=(resamples, count))
+    return weights @ (values - values.mean()) / np.sqrt(count * generator.chisquare(count - 1, resamples))
+
+
 def estimate(runs: Mapping[int, Scores], metric: str, resamples: int = RESAMPLES) -> Estimate:
     """A metric's mean over runs, which are keyed by their seeds."""
     seeds = sorted(runs)
     each = [_over_documents(runs[seed], metric, resamples) for seed in seeds]
-    replicates = np.stack([run.replicates for run in each], axis=1)  # (resamples, seeds)
-    # Drawing n of n seeds would understate their variance by (n - 1) / n, a third at three seeds.
-    drawn = _generator(["seeds"], seeds).integers(len(seeds), size=(resamples, max(len(seeds) - 1, 1)))
-    return Estimate(
-        float(np.mean([run.value for run in each])), np.take_along_axis(replicates, drawn, axis=1).mean(axis=1)
-    )
+    values = np.array([run.value for run in each])
+    replicates = np.mean([run.replicates for run in each], axis=0) + _over_seeds(seeds, values, resamples)
+    return Estimate(float(values.mean()), replicates)

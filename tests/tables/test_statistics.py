@@ -37,14 +37,22 @@ def test_it_covers_the_truth_when_a_documents_questions_rise_and_fall_together()
     assert 0.9 <= coverage(make, 50) <= 0.99
 
 
-@pytest.mark.parametrize(("seeds", "least"), [(3, 0.9), (5, 0.9)])
-def test_it_covers_the_truth_when_seeds_are_the_noise(seeds, least):
+@pytest.mark.parametrize("seeds", [2, 3, 5])
+def test_it_covers_the_truth_when_seeds_are_the_noise(seeds):
     def make(generator, name):
         documents = generator.normal(50, 1, (20, 1))
         runs = {seed: scores(documents + generator.normal(0, 5), name) for seed in range(seeds)}
         return estimate(runs, "f1", RESAMPLES)
 
-    assert least <= coverage(make, 50) <= 0.99
+    assert 0.9 <= coverage(make, 50) <= 0.99
+
+
+def test_a_difference_over_seeds_has_the_paired_t_interval():
+    def row(*means):
+        return estimate({seed: scores(np.full((5, 1), mean)) for seed, mean in enumerate(means)}, "f1", 20000)
+
+    half = 4.303 / 3**0.5  # t at two degrees of freedom; the gains are 1, 2 and 3, whose deviation is 1
+    assert (row(41, 52, 63) - row(40, 50, 60)).interval == pytest.approx((2 - half, 2 + half), abs=0.15)
 
 
 def test_rows_are_paired_so_a_small_steady_gain_shows():
