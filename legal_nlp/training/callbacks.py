@@ -52,7 +52,7 @@ class Checkpoints(pl.Callback):
     ) -> None:
         # A checkpoint holds no half-accumulated gradient, and one from an epoch's last batch would
         # resume past that epoch's validation.
-        if (batch_idx + 1) % trainer.accumulate_grad_batches == 0 and not trainer.is_last_batch:
+        if (batch_idx + 1) % trainer.accumulate_grad_batches == 0 and batch_idx + 1 < trainer.num_training_batches:
             self._save_if_due(trainer)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:

@@ -48,7 +48,7 @@ def explained() -> Iterator[None]:
             raise cause from None
         if isinstance(error, hydra.errors.InstantiationException):
             raise
-        missing = re.search(r"Could not find '(.+)/([^/]+)'", str(error))
+        missing = re.search(r"Could not find '([^']+)/([^/']+)'", str(error))
         if isinstance(error, MissingConfigException) and missing and error.options:
             raise unknown(missing[1], missing[2], error.options) from error
         lines = [line for line in str(error).splitlines()[:2] if line and not line.startswith((" ", "See "))]

@@ -41,7 +41,6 @@ def test_every_config_instantiates_with_the_tiny_encoder(overrides):
 
 
 def test_those_configs_use_every_file():
-
     used = set()
     with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
         for overrides in EXPERIMENTS + SWITCHES:
@@ -71,7 +70,8 @@ def test_a_quoted_value_parses_back(text):
 
 def test_chinese_values_need_no_quotes():
     assert compose(["paths.data=/数据/第1批 (新)"]).paths.data == "/数据/第1批 (新)"
-    assert list(parse(quote_if_needed("key=甲,b,乙", sweep=True)).sweep_iterator()) == ["甲", "b", "乙"]
+    swept = parse(quote_if_needed("key=甲,b,乙", sweep=True)).sweep_string_iterator()
+    assert [parse(f"key={value}").value() for value in swept] == ["甲", "b", "乙"]
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def test_validation_during_training_scores_what_the_saved_model_scores():
 
 
 def assert_resumes_exactly(overrides, passes, fail_at, tmp_path, tolerance=0):
-    overrides = [*SMALL, "encoder.dropout=0.2", "+trainer.limit_train_batches=4", *overrides]
+    overrides = [*SMALL, "encoder.dropout=0.2", "datamodule.batch_size=12", *overrides]
     unbroken = compose([*overrides, f"paths.runs={quote(str(tmp_path / 'unbroken'))}"])
     broken = compose([*overrides, "checkpoint_seconds=0"])
     train(unbroken)
@@ -81,6 +81,10 @@ def assert_resumes_exactly(overrides, passes, fail_at, tmp_path, tolerance=0):
 @pytest.mark.parametrize("fail_at", [2, 4, 5, 7, 8], ids="pass {} of two epochs of 4".format)
 def test_an_interrupted_run_resumes_exactly(passes, fail_at, tmp_path):
     assert_resumes_exactly([], passes, fail_at, tmp_path)
+
+
+def test_it_resumes_exactly_after_an_epoch_that_was_cut_short(passes, tmp_path):
+    assert_resumes_exactly(["+trainer.limit_train_batches=3"], passes, 4, tmp_path)
 
 
 def test_it_resumes_exactly_with_fgm_and_accumulation(passes, on_hardware, tmp_path):

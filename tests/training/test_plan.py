@@ -14,7 +14,11 @@ def names(*overrides):
 
 def test_step_names_stay_as_released():
     """If this fails, users' finished steps would be trained again. Raise the paper's version on purpose only."""
-    assert names("test=true") == ['cjrc-fit-bac0d487f3fdbb16', 'cjrc-validation-6602af9b17697f61', 'cjrc-test-564283a3660cd859']
+    assert names("test=true") == [
+        "cjrc-fit-bac0d487f3fdbb16",
+        "cjrc-validation-6602af9b17697f61",
+        "cjrc-test-564283a3660cd859",
+    ]
 
 
 @pytest.mark.parametrize(
