@@ -4,3 +4,4 @@ revision: null
 layers: null # null: all of them
 dropout: null # null: the model's own
 lowercase: false
+fast: true # false: train on the forward pass of transformers itself

@@ -1,6 +1,7 @@
 """The encoder that every paper reads with: any Hugging Face encoder, together with its tokenizer."""
 
 import inspect
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,10 @@ import torch
 import transformers
 from torch import Tensor, nn
 
+from legal_nlp.nn import packed
 from legal_nlp.nn.tokenizer import Tokenizer
+
+log = logging.getLogger(__name__)
 
 
 def model_options(config: Any) -> dict[str, Any]:
@@ -26,10 +30,14 @@ def model_options(config: Any) -> dict[str, Any]:
 
 
 class Encoder(nn.Module):
-    def __init__(self, transformer: Any, tokenizer: Tokenizer) -> None:
+    def __init__(self, transformer: Any, tokenizer: Tokenizer, fast: bool = True) -> None:
+        """`fast=False` keeps to the stock path, the transformer's own forward pass."""
         super().__init__()
         self.transformer = transformer.train()  # from_pretrained leaves dropout off, and Lightning keeps that
         self.tokenizer = tokenizer
+        self.fast = fast and packed.knows(transformer.config)
+        if fast and not self.fast:
+            log.info("The fast path knows only BERT, so %s runs on the stock path.", type(transformer).__name__)
 
     @classmethod
     def from_config(cls, config: Any, tokenizer: Tokenizer) -> "Encoder":
@@ -54,11 +62,14 @@ class Encoder(nn.Module):
 
         `extra` is (batch, length, width), and is added to the word embeddings.
         """
+        config = self.transformer.config
+        has_segments = getattr(config, "type_vocab_size", 0) > 1 or config.model_type == "xlnet"
+        if self.fast:
+            return packed.encode(self.transformer, ids, segments * has_segments, lengths, extra)
         words = self.get_input_embeddings()(ids)
         real = torch.arange(ids.shape[1], device=ids.device) < ids.new_tensor(lengths)[:, None]
         inputs = {"inputs_embeds": words if extra is None else words + extra, "attention_mask": real.long()}
-        config = self.transformer.config
-        if getattr(config, "type_vocab_size", 0) > 1 or config.model_type == "xlnet":
+        if has_segments:
             inputs["token_type_ids"] = segments
         return self.transformer(**inputs).last_hidden_state * real[..., None]
 

@@ -32,6 +32,8 @@ class Optimization:
                 decay = self.weight_decay if parameter.ndim > 1 else 0.0  # not biases and norms
                 groups.setdefault((lr, decay), []).append(parameter)
         optimizer = AdamW(
-            [{"params": params, "lr": lr, "weight_decay": decay} for (lr, decay), params in groups.items()]
+            [{"params": params, "lr": lr, "weight_decay": decay} for (lr, decay), params in groups.items()], fused=True
         )
+        # Lightning refuses to clip for an optimiser that unscales fp16 gradients itself, so leave that to the scaler.
+        optimizer._step_supports_amp_scaling = False
         return optimizer, LambdaLR(optimizer, partial(_triangle, warmup=int(self.warmup * steps), total=steps))

@@ -36,6 +36,7 @@ class Pretrained:
     layers: Count | None = None
     dropout: Rate | None = None  # None keeps the model's own
     lowercase: bool = False  # False keeps the tokenizer's own
+    fast: bool = True  # False trains on the stock path
 
     def build(self, texts: Iterable[str] = ()) -> Encoder:
         transformers.logging.set_verbosity_error()  # it would list every weight of the layers left out
@@ -69,7 +70,7 @@ class Pretrained:
         if loaded["missing_keys"]:
             raise UserError(f"{self.name} has no weight {min(loaded['missing_keys'])}. Choose a whole encoder.")
         case = {"do_lower_case": True} if self.lowercase else {}
-        return Encoder(model, Tokenizer.load(self.name, **case, **where))
+        return Encoder(model, Tokenizer.load(self.name, **case, **where), self.fast)
 
     def describe(self) -> str:
         name = Path(self.name).name if Path(self.name).is_dir() else self.name

@@ -52,4 +52,4 @@ class PaperDataModule(pl.LightningDataModule, ABC):
         )
 
     def val_dataloader(self) -> DataLoader[Any]:
-        return self.model.prediction_loader(self.corpus.split("validation"))
+        return self.model.prediction_loader(self.model.prepare(self.corpus.split("validation")))

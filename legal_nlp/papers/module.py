@@ -48,16 +48,16 @@ class PaperModule(pl.LightningModule, ABC):
     def decode(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, Any]:
         """The task's predictions, from all the examples' outputs in any order."""
 
-    def prediction_loader(self, records: Sequence[Any]) -> DataLoader[Any]:
-        examples: Any = self.prepare(records)
+    def prediction_loader(self, examples: Any) -> DataLoader[Any]:
         batches = by_length([len(example) for example in examples], PREDICTION_TOKENS[self.device.type])
         return DataLoader(
             examples, batch_sampler=batches, collate_fn=self.collate, pin_memory=self.device.type == "cuda"
         )
 
     @torch.inference_mode()
-    def outputs(self, records: Sequence[Any]) -> list[Any]:
-        loader, outputs, was_training = self.prediction_loader(records), [], self.training
+    def run(self, examples: Sequence[Sized]) -> list[Any]:
+        """The examples' outputs, in any order."""
+        loader, outputs, was_training = self.prediction_loader(examples), [], self.training
         self.eval()
         try:
             with Progress("Predicting", len(loader)) as progress:
@@ -67,6 +67,9 @@ class PaperModule(pl.LightningModule, ABC):
         finally:
             self.train(was_training)
         return outputs
+
+    def outputs(self, records: Sequence[Any]) -> list[Any]:
+        return self.run(self.prepare(records))
 
     def predict(self, records: Sequence[Any]) -> Mapping[str, Any]:
         """Predictions in the form that the task's scorer and submission writer take."""

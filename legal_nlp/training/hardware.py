@@ -1,5 +1,6 @@
 """What `auto` means on this machine: the device, the precision and the number of threads."""
 
+import ctypes
 import os
 import platform
 import re
@@ -35,6 +36,14 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     return max(int(min(*limits, *(int(share) for share in shares if share.isdigit()), float("inf"))), 1)
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the system, which then has to zero new pages for the next one."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_threshold, mmap_max = ctypes.CDLL(None).mallopt, -1, -4
+        mallopt(mmap_max, 0)
+        mallopt(trim_threshold, 2**31 - 1)
+
+
 def _best_precision(device: torch.device) -> str:
     if device.type == "cuda":
         return "bf16" if torch.cuda.get_device_capability(device) >= (8, 0) else "fp16"
@@ -52,7 +61,7 @@ class Hardware:
     def choose(
         cls, accelerator: str = "auto", precision: Precision = "auto", threads: int | None = None, gpu: int = 0
     ) -> "Hardware":
-        """Resolve the choices, and set torch's thread count."""
+        """Resolve the choices, and set this process up for them."""
         if accelerator == "gpu" and not torch.cuda.is_available():
             raise UserError("This config asks for a GPU, and torch finds none. To run it on the CPU, add trainer=cpu.")
         on_gpu = accelerator != "cpu" and torch.cuda.is_available()
@@ -60,6 +69,8 @@ class Hardware:
         if precision == "fp16" and not on_gpu:
             raise UserError("precision=fp16 needs a GPU. On the CPU, give auto, bf16 or fp32.")
         torch.set_num_threads(threads or usable_cores())
+        if not on_gpu:
+            _keep_freed_memory()
         return cls(device, _best_precision(device) if precision == "auto" else precision, torch.get_num_threads())
 
     @property
@@ -70,8 +81,12 @@ class Hardware:
         model = re.search(r"model name\s*: (.+)", info.read_text()) if info.is_file() else None
         return model[1] if model else platform.machine()
 
+    @property
+    def dtype(self) -> torch.dtype:
+        return _DTYPES[self.precision]
+
     def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, _DTYPES[self.precision], enabled=self.precision != "fp32")
+        return torch.autocast(self.device.type, self.dtype, enabled=self.precision != "fp32")
 
     def trainer_arguments(self) -> dict[str, object]:
         return {

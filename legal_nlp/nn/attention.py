@@ -1,0 +1,98 @@
+"""Self-attention within each sequence of a packed batch."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from legal_nlp.nn.dropout import keep_mask
+
+
+@dataclass(frozen=True)
+class Packing:
+    """Where a padded batch's real tokens stand. Packed, they are the rows of one matrix."""
+
+    lengths: list[int]
+    real: Tensor  # (batch, length), bool
+    places: Tensor  # (tokens,): indices into the flattened batch
+
+    @classmethod
+    def of(cls, lengths: list[int], ids: Tensor) -> "Packing":
+        real = torch.arange(ids.shape[1]) < torch.tensor(lengths)[:, None]  # on the host: a GPU would be waited for
+        places = real.flatten().nonzero()[:, 0]
+        return cls(lengths, real.to(ids.device, non_blocking=True), places.to(ids.device, non_blocking=True))
+
+    @property
+    def full(self) -> bool:
+        return len(self.places) == self.real.numel()
+
+    def pack(self, padded: Tensor) -> Tensor:
+        """(batch, length, ...) -> (tokens, ...)"""
+        rows = padded.flatten(0, 1)
+        return rows if self.full else rows.index_select(0, self.places)
+
+    def pad(self, packed: Tensor) -> Tensor:
+        """(tokens, ...) -> (batch, length, ...), zero at padding."""
+        if not self.full:
+            packed = packed.new_zeros(self.real.numel(), *packed.shape[1:]).index_copy_(0, self.places, packed)
+        return packed.unflatten(0, self.real.shape)
+
+
+def _by_head(packed: Tensor, lengths: list[int]) -> list[Tensor]:
+    """(tokens, ..., size) -> a view of (..., length, size) for each sequence."""
+    return [sequence.movedim(0, -2) for sequence in packed.split(lengths)]
+
+
+def _product(first: Tensor, second: Tensor, scale: float) -> Tensor:
+    return torch.baddbmm(first.new_empty(()), first, second, beta=0, alpha=scale)
+
+
+class _SequenceBySequence(torch.autograd.Function):
+    """One sequence's weights stay in the cache, where a batch's would not.
+
+    The backward pass is written out so that the weights are kept once, and not before and after dropout.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, qkv: Tensor, lengths: list[int], rate: float, keep: bool) -> Tensor:
+        context, kept = torch.empty_like(qkv[:, 0]), []
+        ctx.lengths, ctx.masks, ctx.scale, ctx.gain = lengths, [], qkv.shape[-1] ** -0.5, 1 / (1 - rate)
+        for sequence, result in zip(_by_head(qkv, lengths), _by_head(context, lengths), strict=True):
+            query, key, value = sequence.contiguous()
+            scores = _product(query, key.mT, ctx.scale)
+            weights = scores.softmax(dim=-1)
+            mask = keep_mask(weights, rate) if rate else None
+            result.copy_(_product(weights if mask is None else torch.mul(weights, mask, out=scores), value, ctx.gain))
+            if keep:
+                kept.append(weights)
+                ctx.masks.append(mask)
+        ctx.save_for_backward(qkv, *kept)
+        return context
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, d_context: Tensor) -> tuple[Tensor, None, None, None]:
+        qkv, *kept = ctx.saved_tensors
+        d_qkv = torch.empty_like(qkv)
+        views = (_by_head(packed, ctx.lengths) for packed in (qkv, d_qkv, d_context))
+        for sequence, d_sequence, d_result, weights, mask in zip(*views, kept, ctx.masks, strict=True):
+            (query, key, value), d_result = sequence.contiguous(), d_result.contiguous()
+            d_sequence[2] = _product((weights if mask is None else weights * mask).mT, d_result, ctx.gain)
+            d_weights = _product(d_result, value.mT, ctx.gain)
+            if mask is not None:
+                d_weights *= mask
+            d_scores = torch._softmax_backward_data(d_weights, weights, -1, weights.dtype)
+            d_sequence[0] = _product(d_scores, key, ctx.scale)
+            d_sequence[1] = _product(d_scores.mT, query, ctx.scale)
+        return d_qkv, None, None, None
+
+
+def attend(qkv: Tensor, packing: Packing, rate: float) -> Tensor:
+    """(tokens, 3, heads, size) -> (tokens, heads * size), with dropout at `rate` on the weights."""
+    if qkv.is_cpu:  # where the fused kernel has no dropout, and in bf16 is several times slower even without
+        return _SequenceBySequence.apply(qkv, packing.lengths, rate, qkv.requires_grad).flatten(1)
+    query, key, value = (part.transpose(1, 2) for part in packing.pad(qkv).unbind(dim=2))
+    mask = None if packing.full else packing.real[:, None, None]
+    return packing.pack(F.scaled_dot_product_attention(query, key, value, mask, rate).transpose(1, 2)).flatten(1)
