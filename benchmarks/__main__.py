@@ -1,0 +1,108 @@
+"""python -m benchmarks [--rounds N] [key=value ...]"""
+
+import argparse
+import logging
+import sys
+from functools import partial
+from typing import Any
+
+import torch
+
+from benchmarks import contenders
+from benchmarks.contenders import Contender
+from benchmarks.limit import limit
+from benchmarks.preparation import preparation_seconds
+from benchmarks.race import Result, race
+from benchmarks.workload import Workload, configure, draw_rounds, training_windows
+from legal_nlp.errors import UserError
+from legal_nlp.files import to_json
+from legal_nlp.tables.layout import Grid
+from legal_nlp.tables.writers import print_grid
+from legal_nlp.training.config import instantiate
+from legal_nlp.training.job import choose_hardware
+from legal_nlp.training.provenance import commit
+
+TRAINING: dict[str, Contender] = {
+    "stock": partial(contenders.train_transformers, tuned=False),
+    "tuned": partial(contenders.train_transformers, tuned=True),
+    "ours": contenders.train_ours,
+}
+FGM: dict[str, Contender] = {"ours with FGM": partial(contenders.train_ours, fgm=True)}
+PREDICTION: dict[str, Contender] = {
+    "stock": partial(contenders.predict_transformers, tuned=False),
+    "tuned": partial(contenders.predict_transformers, tuned=True),
+    "ours": contenders.predict_ours,
+}
+ONNX: dict[str, Contender] = {"ONNX Runtime": contenders.predict_onnx}
+
+
+def _show(title: str, results: dict[str, Result]) -> None:
+    rows = [
+        [
+            name,
+            f"{result.median:,.0f}",
+            f"{min(result.rates):,.0f} to {max(result.rates):,.0f}",
+            f"{result.median / results['stock'].median:.2f}",
+            f"{result.median / results['limit'].median:.0%}",
+            "" if result.peak_gb is None else f"{result.peak_gb:.2f}",
+        ]
+        for name, result in results.items()
+    ]
+    print_grid(Grid(title, ["", "tokens/s", "range", "times stock", "of limit", "peak GB"], rows))
+    print(flush=True)
+
+
+def benchmark(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
+    config = configure(overrides)
+    hardware, windows = choose_hardware(config), training_windows(overrides)
+    on_cpu = hardware.device.type == "cpu"
+    setup = f"{hardware.name}, {hardware.precision}, threads: {hardware.threads}, torch {torch.__version__}"
+    print(f"{setup}\n{len(windows):,} windows of {sum(map(len, windows)) / len(windows):.0f} tokens on average\n")
+
+    def run(title: str, entrants: dict[str, Contender], batches: list[int], *more: str) -> dict[str, Result]:
+        """`batches` has each round's number, for a CPU."""
+        workload = Workload([*overrides, *more], draw_rounds(windows, [n * (1 if on_cpu else 40) for n in batches]))
+        shape = instantiate(workload.config["encoder"]).build(()).transformer.config
+        title = f"{title}, {shape.num_hidden_layers} layers"
+        results = race(title, entrants, partial(limit, shape, hardware, "Training" in title), workload, hardware)
+        _show(title, results)
+        return results
+
+    train = run("Training", TRAINING | FGM, [2] * (1 + rounds))
+    predict = run("Prediction", PREDICTION | (ONNX if on_cpu else {}), [2, *[4] * rounds])
+    races = {"train": train, "predict": predict}
+    if deep:
+        races["train_deep"] = run("Training", TRAINING, [1] * (1 + min(rounds, 3)), f"encoder.layers={deep}")
+    preparation = preparation_seconds(config)
+    rows = [[f"{questions:,}", f"{seconds:.2f}"] for questions, seconds in preparation.items()]
+    print_grid(Grid("Preparing the test file, once and ten times over", ["questions", "seconds"], rows, 0))
+    return {
+        "train_vs_stock": train["ours"].median / train["stock"].median,
+        "train_vs_tuned": train["ours"].median / train["tuned"].median,
+        "predict_vs_stock": predict["ours"].median / predict["stock"].median,
+        "fgm_cost": train["ours"].median / train["ours with FGM"].median,
+        "setup": setup,
+        "commit": commit(),
+        "preparation_seconds": preparation,
+        **races,
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="See docs/speed.md.")
+    parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as trainer=cpu or precision=fp32")
+    parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N", help="timed rounds")
+    parser.add_argument("--deep", type=int, default=12, metavar="N", help="the deeper encoder's layers; 0 skips it")
+    args = parser.parse_intermixed_args()
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    logging.getLogger("legal_nlp.progress").setLevel(logging.INFO)
+    try:
+        print(to_json(benchmark(args.overrides, args.rounds, args.deep), indent=-1))
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

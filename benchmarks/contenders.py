@@ -1,0 +1,134 @@
+"""The contenders. Each works through the rounds, and calls `lap` after each."""
+
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+import transformers
+from torch import Tensor
+from torch.utils.data import DataLoader
+
+from benchmarks.workload import BATCH_SIZE, MAX_LENGTH, Round, Workload, in_batches
+from legal_nlp.papers.cjrc.reader import CjrcReader
+from legal_nlp.training.callbacks import History
+from legal_nlp.training.config import instantiate
+from legal_nlp.training.fit import build, build_trainer
+from legal_nlp.training.hardware import Hardware
+from legal_nlp.training.job import choose_hardware
+
+Lap = Callable[[], None]
+Contender = Callable[[Workload, Hardware, Lap], None]
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+
+
+def _reader(config: dict[str, Any]) -> Any:
+    return build(config, instantiate(config["data"]))[0]
+
+
+def _batches(reader: CjrcReader, windows: Round, tuned: bool) -> Iterator[dict[str, Tensor]]:
+    for part in in_batches(sorted(windows, key=len) if tuned else windows):
+        batch = reader.collate(part)
+        mask = (torch.arange(batch.ids.shape[1]) < torch.tensor(batch.lengths)[:, None]).long()
+        padding = (0, 0 if tuned else MAX_LENGTH - mask.shape[1])
+        inputs = [torch.nn.functional.pad(tensor, padding) for tensor in (batch.ids, mask, batch.segments)]
+        _, start, end = batch.targets.clamp(min=0).unbind(dim=1)  # no span: [CLS]
+        yield {**dict(zip(_INPUTS, inputs, strict=True)), "start_positions": start, "end_positions": end}
+
+
+def _question_answering(workload: Workload, tuned: bool) -> tuple[Any, list[list[dict[str, Tensor]]]]:
+    """`transformers`' own model on the same weights, and its batches, made beforehand as its example does."""
+    reader = _reader(workload.config)
+    with torch.device("meta"):
+        model = transformers.AutoModelForQuestionAnswering.from_config(reader.encoder.transformer.config)
+    model.bert, model.qa_outputs = reader.encoder.transformer, torch.nn.Linear(reader.encoder.width, 2)
+    return model, [list(_batches(reader, windows, tuned)) for windows in workload.rounds]
+
+
+def _precision(hardware: Hardware, tuned: bool) -> Hardware:
+    return hardware if tuned else Hardware(hardware.device, "fp32", hardware.threads)
+
+
+def train_transformers(workload: Workload, hardware: Hardware, lap: Lap, tuned: bool) -> None:
+    hardware, (model, rounds) = _precision(hardware, tuned), _question_answering(workload, tuned)
+    optimizer = torch.optim.AdamW(model.to(hardware.device).train().parameters(), 3e-5, fused=tuned or None)
+    scaler = torch.amp.GradScaler(enabled=hardware.precision == "fp16")
+    for batches in rounds:
+        for batch in batches:
+            with hardware.autocast():
+                loss = model(**{name: tensor.to(hardware.device) for name, tensor in batch.items()}).loss
+            scaler.scale(loss).backward()
+            scaler.unscale_(optimizer)
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            scaler.step(optimizer)
+            scaler.update()
+            optimizer.zero_grad()
+        lap()
+
+
+def predict_transformers(workload: Workload, hardware: Hardware, lap: Lap, tuned: bool) -> None:
+    hardware, (model, rounds) = _precision(hardware, tuned), _question_answering(workload, tuned)
+    model.to(hardware.device).eval()
+    with torch.no_grad(), hardware.autocast():
+        for batches in rounds:
+            for batch in batches:
+                output = model(**{name: batch[name].to(hardware.device) for name in _INPUTS})
+                output.start_logits.cpu(), output.end_logits.cpu()
+            lap()
+
+
+def predict_onnx(workload: Workload, hardware: Hardware, lap: Lap) -> None:
+    """fp32, since its CPU kernels have no bf16, on length-sorted batches."""
+    import onnxruntime
+
+    model, rounds = _question_answering(workload, tuned=True)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = hardware.threads
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        file = Path(folder) / "reader.onnx"
+        model.set_attn_implementation("eager")
+        torch.onnx.export(
+            model.eval(),
+            tuple(rounds[0][0][name] for name in _INPUTS),
+            file,
+            input_names=_INPUTS,
+            dynamic_axes={name: {0: "batch", 1: "length"} for name in _INPUTS},
+            dynamo=False,
+        )
+        del model
+        session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+    for batches in rounds:
+        for batch in batches:
+            session.run(None, {name: batch[name].numpy() for name in _INPUTS})
+        lap()
+
+
+class _Laps(pl.Callback):
+    def __init__(self, workload: Workload, lap: Lap) -> None:
+        self.ends, self.lap = set(accumulate(len(windows) // BATCH_SIZE for windows in workload.rounds)), lap
+
+    def on_train_batch_end(self, trainer: pl.Trainer, *_: Any) -> None:
+        if trainer.global_step in self.ends:
+            self.lap()
+
+
+def train_ours(workload: Workload, hardware: Hardware, lap: Lap, fgm: bool = False) -> None:
+    config = Workload([*workload.overrides, f"callbacks={'fgm' if fgm else 'none'}"], []).config
+    hardware, model = choose_hardware(config), _reader(config)
+    windows: Any = [window for windows in workload.rounds for window in windows]
+    loader = DataLoader(windows, BATCH_SIZE, collate_fn=model.collate, pin_memory=hardware.device.type == "cuda")
+    build_trainer(config, hardware, None, [History(), _Laps(workload, lap)]).fit(model, loader)
+
+
+def predict_ours(workload: Workload, hardware: Hardware, lap: Lap) -> None:
+    """Unlike the others, it also collates its batches and decodes each window's best spans."""
+    hardware = choose_hardware(workload.config)
+    model = _reader(workload.config).to(hardware.device)
+    with hardware.autocast():
+        for windows in workload.rounds:
+            model.run(windows)
+            lap()

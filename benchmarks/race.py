@@ -1,0 +1,95 @@
+"""Contenders take turns, round by round, so that a machine's changing load falls on all alike.
+
+Each has a process of its own, which keeps their memory, allocators and kernel caches apart.
+"""
+
+import multiprocessing
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+
+import torch
+
+from benchmarks.contenders import Contender
+from benchmarks.workload import Round, Workload
+from legal_nlp.errors import UserError
+from legal_nlp.progress import Progress
+from legal_nlp.training.hardware import Hardware
+from legal_nlp.training.provenance import Meter
+
+
+@dataclass
+class Result:
+    rates: list[float] = field(default_factory=list)  # real tokens a second, in each round after the warm-up
+    peak_gb: float | None = None  # of the GPU's memory if it ran on one, else of the process
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.rates)
+
+
+def now(hardware: Hardware) -> float:
+    if hardware.device.type == "cuda":
+        torch.cuda.synchronize(hardware.device)
+    return time.perf_counter()
+
+
+def _compete(contender: Contender, workload: Workload, hardware: Hardware, referee: Connection) -> None:
+    torch.set_num_threads(hardware.threads)
+    started = 0.0
+
+    def lap() -> None:
+        nonlocal started
+        referee.send(now(hardware) - started)
+        referee.recv()  # its next turn
+        started = now(hardware)
+
+    referee.recv()
+    with Meter(hardware) as meter:
+        contender(workload, hardware, lap)
+    peaks = meter.provenance()
+    referee.send(peaks.get("peak_gpu_gb", peaks["peak_memory_gb"]))
+
+
+def _turn(name: str, connection: Connection) -> float:
+    try:
+        connection.send(None)
+        return connection.recv()
+    except (EOFError, ConnectionError) as error:
+        raise UserError(f"The contender {name!r} stopped. With no error above, it ran out of memory.") from error
+
+
+def race(
+    title: str,
+    contenders: Mapping[str, Contender],
+    limit: Callable[[Round], float],
+    workload: Workload,
+    hardware: Hardware,
+) -> dict[str, Result]:
+    """`limit` gives a round's highest possible rate. It is measured in its turn too."""
+    context = multiprocessing.get_context("spawn")
+    results = {name: Result() for name in [*contenders, "limit"]}
+    connections, processes = {}, []
+    try:
+        for name, contender in contenders.items():
+            connections[name], theirs = context.Pipe()
+            processes.append(context.Process(target=_compete, args=(contender, workload, hardware, theirs)))
+            processes[-1].start()
+            theirs.close()
+        with Progress(title, len(workload.rounds)) as progress:
+            for number, windows in enumerate(workload.rounds):
+                seconds = {name: _turn(name, connection) for name, connection in connections.items()}
+                if number:
+                    for name in contenders:
+                        results[name].rates.append(sum(map(len, windows)) / seconds[name])
+                    results["limit"].rates.append(limit(windows))
+                progress.advance()
+        for name, connection in connections.items():
+            results[name].peak_gb = _turn(name, connection)
+    finally:
+        for process in processes:
+            process.kill()
+            process.join()
+    return results
