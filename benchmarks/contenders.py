@@ -40,7 +40,7 @@ def _batches(reader: CjrcReader, windows: Round, tuned: bool) -> Iterator[dict[s
         yield {**dict(zip(_INPUTS, inputs, strict=True)), "start_positions": start, "end_positions": end}
 
 
-def _question_answering(workload: Workload, tuned: bool) -> tuple[Any, list[list[dict[str, Tensor]]]]:
+def question_answering(workload: Workload, tuned: bool) -> tuple[Any, list[list[dict[str, Tensor]]]]:
     """`transformers`' own model on the same weights, and its batches, made beforehand as its example does."""
     reader = _reader(workload.config)
     with torch.device("meta"):
@@ -54,7 +54,7 @@ def _precision(hardware: Hardware, tuned: bool) -> Hardware:
 
 
 def train_transformers(workload: Workload, hardware: Hardware, lap: Lap, tuned: bool) -> None:
-    hardware, (model, rounds) = _precision(hardware, tuned), _question_answering(workload, tuned)
+    hardware, (model, rounds) = _precision(hardware, tuned), question_answering(workload, tuned)
     optimizer = torch.optim.AdamW(model.to(hardware.device).train().parameters(), 3e-5, fused=tuned or None)
     scaler = torch.amp.GradScaler(enabled=hardware.precision == "fp16")
     for batches in rounds:
@@ -71,7 +71,7 @@ def train_transformers(workload: Workload, hardware: Hardware, lap: Lap, tuned: 
 
 
 def predict_transformers(workload: Workload, hardware: Hardware, lap: Lap, tuned: bool) -> None:
-    hardware, (model, rounds) = _precision(hardware, tuned), _question_answering(workload, tuned)
+    hardware, (model, rounds) = _precision(hardware, tuned), question_answering(workload, tuned)
     model.to(hardware.device).eval()
     with torch.no_grad(), hardware.autocast():
         for batches in rounds:
@@ -85,7 +85,7 @@ def predict_onnx(workload: Workload, hardware: Hardware, lap: Lap) -> None:
     """fp32, since its CPU kernels have no bf16, on length-sorted batches."""
     import onnxruntime
 
-    model, rounds = _question_answering(workload, tuned=True)
+    model, rounds = question_answering(workload, tuned=True)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = hardware.threads
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
@@ -121,6 +121,7 @@ def train_ours(workload: Workload, hardware: Hardware, lap: Lap, fgm: bool = Fal
     hardware, model = choose_hardware(config), _reader(config)
     windows: Any = [window for windows in workload.rounds for window in windows]
     loader = DataLoader(windows, BATCH_SIZE, collate_fn=model.collate, pin_memory=hardware.device.type == "cuda")
+    warnings.filterwarnings("ignore", ".*have no `val_dataloader`")
     build_trainer(config, hardware, None, [History(), _Laps(workload, lap)]).fit(model, loader)
 
 

@@ -1,3 +1,4 @@
+import os
 from statistics import fmean
 
 import pytest
@@ -49,13 +50,15 @@ def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
     assert {state for *_, state in dry_run("cjrc-fgm", overrides)} == {"reused"}
 
 
-def test_rows_that_differ_in_decoding_share_a_fit_under_a_parallel_launcher(tmp_path, runs):
+def test_rows_that_differ_in_decoding_share_a_fit_under_a_parallel_launcher(tmp_path, runs, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     pytest.importorskip("hydra_plugins.hydra_joblib_launcher")
     path = spec(tmp_path, long=[], same=[], short=["model.max_answer_length=1"])
     table = reproduce(path, [*SMALL, "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"])
     assert [row.status for row in table.rows] == ["done"] * 3
     assert sorted(path.name.split("-")[1] for path in (runs / "steps").iterdir()) == ["fit", "validation", "validation"]
-    assert load(runs / "steps" / table.rows[0].steps[0] / "provenance.json")["threads"] >= 1
+    threads = load(runs / "steps" / table.rows[0].steps[0] / "provenance.json")["threads"]
+    assert threads <= max(os.cpu_count() // 2, 1)  # each of the two jobs keeps to its share
 
 
 def test_a_failed_row_shows_no_number_and_the_others_finish(tmp_path):

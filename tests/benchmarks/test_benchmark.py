@@ -1,0 +1,50 @@
+"""That the benchmark is fair and runs. Nothing here asserts a speed."""
+
+import pytest
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from benchmarks import contenders
+from benchmarks.limit import operations
+from benchmarks.race import race
+from benchmarks.workload import Workload, draw_rounds, training_windows
+from legal_nlp.nn.sources import FromScratch
+from legal_nlp.training.hardware import Hardware
+from tests.support import SMALL
+
+TINY = ["encoder=tiny", "data=cjrc_demo", *SMALL]
+
+
+@pytest.fixture(scope="module")
+def workload():
+    return Workload(TINY, draw_rounds(training_windows(TINY), [1, 2, 3]))
+
+
+def test_the_limit_counts_the_operations_that_torch_counts():
+    bert = FromScratch(width=32, layers=3).build(["甲"]).transformer
+    bert.set_attn_implementation("eager")
+    with FlopCounterMode(display=False) as counter:
+        bert(torch.ones(1, 50, dtype=torch.long))
+    assert operations(bert.config, 50) == counter.get_total_flops()
+
+
+@pytest.mark.parametrize("tuned", [False, True])
+def test_the_baselines_get_the_rounds_own_tokens(workload, tuned):
+    _, rounds = contenders.question_answering(workload, tuned)
+    for batches, windows in zip(rounds, workload.rounds, strict=True):
+        lengths = [batch["attention_mask"].sum(dim=1).tolist() for batch in batches]
+        assert [n for batch in lengths for n in batch] == (sorted if tuned else list)(map(len, windows))
+        assert [batch["input_ids"].shape[1] for batch in batches] == [max(n) if tuned else 512 for n in lengths]
+
+
+@pytest.mark.parametrize("name", ["train_transformers", "predict_transformers", "train_ours", "predict_ours"])
+def test_each_contender_laps_once_a_round(workload, name):
+    laps, options = [], {"tuned": True} if "transformers" in name else {}
+    getattr(contenders, name)(workload, Hardware.choose("cpu", "fp32"), lambda: laps.append(1), **options)
+    assert len(laps) == 3
+
+
+def test_a_race_leaves_out_the_warm_up(workload):
+    results = race("", {"ours": contenders.predict_ours}, len, workload, Hardware.choose("cpu", "fp32"))
+    assert results["limit"].rates == [16, 24]
+    assert (len(results["ours"].rates), results["ours"].peak_gb > 0) == (2, True)
