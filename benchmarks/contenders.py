@@ -95,15 +95,23 @@ def predict_onnx(workload: Workload, hardware: Hardware, lap: Lap) -> None:
             model.eval(),
             tuple(rounds[0][0][name] for name in _INPUTS),
             file,
-            input_names=_INPUTS,
+            input_names=list(_INPUTS),
             dynamic_axes={name: {0: "batch", 1: "length"} for name in _INPUTS},
             dynamo=False,
         )
-        del model
         session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+
+    def start_logits(batch: dict[str, Tensor]) -> Tensor:
+        return torch.from_numpy(session.run(None, {name: batch[name].numpy() for name in _INPUTS})[0])
+
+    with torch.no_grad():  # a trace can freeze its example's length or mask
+        other = rounds[-1][0]
+        expected = model(**{name: other[name] for name in _INPUTS}).start_logits
+        torch.testing.assert_close(start_logits(other), expected, rtol=0, atol=1e-3)
+    del model
     for batches in rounds:
         for batch in batches:
-            session.run(None, {name: batch[name].numpy() for name in _INPUTS})
+            start_logits(batch)
         lap()
 
 
