@@ -11,6 +11,8 @@ import transformers
 from legal_nlp.errors import UserError
 from legal_nlp.text.windows import Tokens
 
+_TEXTS_AT_ONCE = 256  # the library's encodings are several times the size of the arrays that are kept
+
 
 class Tokenizer:
     def __init__(self, pretrained: Any) -> None:
@@ -51,11 +53,11 @@ class Tokenizer:
         """Each distinct text is tokenised once."""
         distinct = list(dict.fromkeys(texts))
         tokens = {}
-        for text, encoding in zip(
-            distinct, self._backend.encode_batch(distinct, add_special_tokens=False), strict=True
-        ):
-            starts, ends = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2).T.copy()
-            tokens[text] = Tokens(np.array(encoding.ids, dtype=np.int64), starts, ends)
+        for first in range(0, len(distinct), _TEXTS_AT_ONCE):
+            part = distinct[first : first + _TEXTS_AT_ONCE]
+            for text, encoding in zip(part, self._backend.encode_batch(part, add_special_tokens=False), strict=True):
+                starts, ends = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2).T.copy()
+                tokens[text] = Tokens(np.array(encoding.ids, dtype=np.int64), starts, ends)
         return [tokens[text] for text in texts]
 
     def save(self, folder: Path) -> None:

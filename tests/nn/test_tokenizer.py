@@ -23,3 +23,8 @@ def test_ids_are_those_of_the_hugging_face_tokenizer(text):
 def test_a_special_tokens_name_in_a_text_is_text():
     (tokens,) = TOKENIZER(["甲[SEP]乙"])
     assert TOKENIZER.pretrained.convert_ids_to_tokens(tokens.ids) == ["甲", "[", "s", "##e", "##p", "]", "乙"]
+
+
+def test_each_of_many_texts_gets_its_own_tokens():
+    counts = [*range(600), 7, 0, 599]
+    assert [len(tokens) for tokens in TOKENIZER(["甲" * count for count in counts])] == counts
