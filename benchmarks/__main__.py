@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import math
 import sys
 from functools import partial
 from typing import Any
@@ -56,12 +57,13 @@ def benchmark(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
     config = configure(overrides)
     hardware, windows = choose_hardware(config), training_windows(overrides)
     on_cpu = hardware.device.type == "cpu"
+    pace = (1 if hardware.precision == "bf16" else 0.5) if on_cpu else 40
     setup = f"{hardware.name}, {hardware.precision}, threads: {hardware.threads}, torch {torch.__version__}"
     print(f"{setup}\n{len(windows):,} windows of {sum(map(len, windows)) / len(windows):.0f} tokens on average\n")
 
     def run(title: str, entrants: dict[str, Contender], batches: list[int], *more: str) -> dict[str, Result]:
-        """`batches` has each round's number, for a CPU."""
-        workload = Workload([*overrides, *more], draw_rounds(windows, [n * (1 if on_cpu else 40) for n in batches]))
+        """`batches` has each round's number, for a CPU with bf16."""
+        workload = Workload([*overrides, *more], draw_rounds(windows, [math.ceil(n * pace) for n in batches]))
         shape = instantiate(workload.config["encoder"]).build(()).transformer.config
         title = f"{title}, {shape.num_hidden_layers} layers"
         results = race(title, entrants, partial(limit, shape, hardware, "Training" in title), workload, hardware)
@@ -72,7 +74,8 @@ def benchmark(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
     predict = run("Prediction", PREDICTION | (ONNX if on_cpu else {}), [2, *[4] * rounds])
     races = {"train": train, "predict": predict}
     if deep:
-        races["train_deep"] = run("Training", TRAINING, [1] * (1 + min(rounds, 3)), f"encoder.layers={deep}")
+        deep_rounds = min(rounds, 3 if pace >= 1 else 2)  # a round cannot be less than one batch
+        races["train_deep"] = run("Training", TRAINING, [1] * (1 + deep_rounds), f"encoder.layers={deep}")
     preparation = preparation_seconds(config)
     rows = [[f"{questions:,}", f"{seconds:.2f}"] for questions, seconds in preparation.items()]
     print_grid(Grid("Preparing the test file, once and ten times over", ["questions", "seconds"], rows, 0))
