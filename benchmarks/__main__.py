@@ -78,7 +78,7 @@ def benchmark(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
         races["train_deep"] = run("Training", TRAINING, [1] * (1 + deep_rounds), f"encoder.layers={deep}")
     preparation = preparation_seconds(config)
     rows = [[f"{questions:,}", f"{seconds:.2f}"] for questions, seconds in preparation.items()]
-    print_grid(Grid("Preparing the test file, once and ten times over", ["questions", "seconds"], rows, 0))
+    print_grid(Grid("Preparation", ["questions", "seconds"], rows, 0))
     return {
         "train_vs_stock": train["ours"].median / train["stock"].median,
         "train_vs_tuned": train["ours"].median / train["tuned"].median,
