@@ -13,7 +13,8 @@ import transformers
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from benchmarks.workload import BATCH_SIZE, MAX_LENGTH, Round, Workload, in_batches
+from benchmarks.workload import BATCH_SIZE, MAX_LENGTH, Round, Workload, configure, in_batches
+from legal_nlp.nn.attention import Packing
 from legal_nlp.papers.cjrc.reader import CjrcReader
 from legal_nlp.training.callbacks import History
 from legal_nlp.training.config import instantiate
@@ -33,7 +34,7 @@ def _reader(config: dict[str, Any]) -> Any:
 def _batches(reader: CjrcReader, windows: Round, tuned: bool) -> Iterator[dict[str, Tensor]]:
     for part in in_batches(sorted(windows, key=len) if tuned else windows):
         batch = reader.collate(part)
-        mask = (torch.arange(batch.ids.shape[1]) < torch.tensor(batch.lengths)[:, None]).long()
+        mask = Packing.of(batch.lengths, batch.ids).real.long()
         padding = (0, 0 if tuned else MAX_LENGTH - mask.shape[1])
         inputs = [torch.nn.functional.pad(tensor, padding) for tensor in (batch.ids, mask, batch.segments)]
         _, start, end = batch.targets.clamp(min=0).unbind(dim=1)  # no span: [CLS]
@@ -125,7 +126,7 @@ class _Laps(pl.Callback):
 
 
 def train_ours(workload: Workload, hardware: Hardware, lap: Lap, fgm: bool = False) -> None:
-    config = Workload([*workload.overrides, f"callbacks={'fgm' if fgm else 'none'}"], []).config
+    config = configure([*workload.overrides, f"callbacks={'fgm' if fgm else 'none'}"])
     hardware, model = choose_hardware(config), _reader(config)
     windows: Any = [window for windows in workload.rounds for window in windows]
     loader = DataLoader(windows, BATCH_SIZE, collate_fn=model.collate, pin_memory=hardware.device.type == "cuda")
@@ -135,8 +136,9 @@ def train_ours(workload: Workload, hardware: Hardware, lap: Lap, fgm: bool = Fal
 
 def predict_ours(workload: Workload, hardware: Hardware, lap: Lap) -> None:
     """Unlike the others, it also collates its batches and decodes each window's best spans."""
-    hardware = choose_hardware(workload.config)
-    model = _reader(workload.config).to(hardware.device)
+    config = workload.config
+    hardware = choose_hardware(config)
+    model = _reader(config).to(hardware.device)
     with hardware.autocast():
         for windows in workload.rounds:
             model.run(windows)
