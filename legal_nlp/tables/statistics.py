@@ -44,7 +44,7 @@ def _over_documents(scores: Scores, metric: str, resamples: int) -> Estimate:
 def _over_seeds(seeds: list[int], values: Floats, resamples: int) -> Floats:
     """Errors of the seeds' mean, as random weightings of their deviations.
 
-    Drawing from three seeds can never leave their range, and such a 95% interval covers the truth 77% of
+    Drawing from three seeds can never leave their range, which misses their true mean a quarter of
     the time. These weights give Student's t interval, and for a difference the paired one.
     """
     count = len(seeds)

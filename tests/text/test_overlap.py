@@ -13,7 +13,7 @@ HELD_OUT = (
         (HELD_OUT, True),
         (HELD_OUT.replace("，", ", ").replace("张x1", "张某2"), True),
         (HELD_OUT[15:], True),
-        ("本院受理后依法组成合议庭，公开开庭进行了审理。" * 9 + HELD_OUT, True),
+        ("云溪法庭收案之后排定日期，当着众人审理了半天。" * 9 + HELD_OUT, True),
         ("经审理查明，2032年，被告乙某因装修房屋向原告丙某借款三万元，到期后经多次催要仍未归还。", False),
         ("", False),
     ],
