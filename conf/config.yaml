@@ -6,13 +6,19 @@ defaults:
   - trainer: auto
   - callbacks: none
   - logger: wandb
+  - augmentation: none
+  - pretraining: none
+  - noise: none
   - experiment: cjrc
+  - baseline: none
   - profile: demo # after the experiment, or Hydra cannot resolve ${profile} in it
+  - override hydra/sweeper: waves
   - override hydra/job_logging: stderr
   - override hydra/hydra_logging: stderr
 
 seed: 0
 test: false # also score the test split
+calibrate: false # fit the confidence to the validation scores, and report scores against coverage
 precision: auto # auto, fp32, bf16 or fp16
 threads: null # null: the cores that this process has
 checkpoint_seconds: 120
@@ -35,6 +41,8 @@ paths:
 # Set by `legal-nlp table`, to group the wandb runs.
 table: null
 row: null
+# Set by a sweep, for a job that makes one upstream step.
+only_step: null
 
 hydra:
   job:

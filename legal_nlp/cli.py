@@ -120,7 +120,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
 
     data = commands.add_parser("data", help="fetch or check data").add_subparsers(required=True, metavar="ACTION")
     fetch = data.add_parser("fetch", help="download a data set into LEGAL_NLP_DATA")
-    fetch.add_argument("name", help="cjrc, cjrc-train, cail2020, dureader, sfzy, or demo (fictional, no download)")
+    fetch.add_argument(
+        "name", help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, sfzy, or demo (no download)"
+    )
     fetch.set_defaults(run=_fetch)
     check = data.add_parser("check", help="read a file, and count what it holds")
     check.add_argument("task", help=TASKS)

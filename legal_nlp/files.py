@@ -4,6 +4,8 @@ import hashlib
 import math
 import os
 import uuid
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +14,7 @@ from typing import Any
 import charset_normalizer
 import msgspec
 
-from legal_nlp.errors import UserError
+from legal_nlp.errors import UserError, unknown
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 _PACKAGE = Path(__file__).resolve().parent
@@ -24,12 +26,32 @@ def data_folder() -> Path:
     return Path(os.environ.get("LEGAL_NLP_DATA") or "data").expanduser()
 
 
+def on_disk(path: Path) -> Path:
+    """The zip that a path such as `data.zip/train.json` leads into, or else the path itself."""
+    return next((p for p in path.parents if p.suffix.lower() == ".zip" and not p.is_dir()), path)
+
+
+def _read_bytes(path: Path) -> bytes:
+    file = on_disk(path)
+    try:
+        if file == path:
+            return path.read_bytes()
+        with zipfile.ZipFile(file) as archive:
+            member = path.relative_to(file).as_posix()
+            if member not in archive.namelist():
+                raise unknown(f"file in {file} named", member, archive.namelist())
+            return archive.read(member)
+    except OSError as error:
+        raise UserError(f"{file}: {error.strerror}. Check the path and its permissions.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # the last: a password, or a rare method
+        raise UserError(f"{file} cannot be unpacked: {error}. Download it again, or unpack it yourself.") from error
+
+
 def read_text(path: Path) -> str:
     """The text of a UTF-8, GB18030 (so also GBK) or UTF-16 file, without its byte-order mark."""
-    try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}. Check the path and its permissions.") from error
+    raw = _read_bytes(path)
+    if raw.startswith(b"PK\x03\x04"):
+        raise UserError(f"{path} is a zip. Name a file inside it, as in {path.name}/train.json.")
     # The library's measure of noise misjudges masked names and dates (×月××日), so it is switched off,
     # and of the encodings that fit, the strictest is taken.
     matches = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=math.inf)
@@ -70,6 +92,8 @@ def write_json(path: Path, value: Any, indent: int = 2) -> None:
 
 
 def sha256(path: Path) -> str:
+    if on_disk(path) != path:
+        return hashlib.sha256(_read_bytes(path)).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

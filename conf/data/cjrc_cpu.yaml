@@ -8,3 +8,4 @@ test: cjrc/test_ground_truth.json
 # Each dev judgment's sixth question is unanswerable. Without it they are as scarce as in the paper's training set.
 questions_per_judgment: 5
 drop_overlap: true # drop training judgments that repeat held-out ones
+cail2020: null # a CAIL2020 reading file to train on as well

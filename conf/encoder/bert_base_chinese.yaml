@@ -2,6 +2,7 @@ _target_: legal_nlp.nn.sources.Pretrained
 name: google-bert/bert-base-chinese # any Hugging Face encoder, by name or folder
 revision: null
 layers: null # null: all of them
+frozen: 0 # lower layers that are not trained
 dropout: null # null: the model's own
 lowercase: false
 fast: true # false: train on the forward pass of transformers itself

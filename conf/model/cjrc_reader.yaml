@@ -8,3 +8,8 @@ match_embedding: false # mark the tokens that the question and the window share
 # Decoding: changing these retrains nothing.
 n_best: 20
 max_answer_length: 55
+prediction_length: null # null: max_length
+prediction_windows: null # null: windows_per_question
+by_expected_f1: false # choose the answer with the highest expected F1, and not the most probable
+no_bias: 0.0 # added to the log-probability of "no"
+refusal_bias: 0.0

@@ -1,4 +1,7 @@
-"""CJRC (CAIL2019 reading): its training, dev/test and unlabelled files, and its submissions."""
+"""CJRC (CAIL2019 reading): its training, dev/test and unlabelled files, and its submissions.
+
+The format extends SQuAD's, so SQuAD-format files such as CMRC 2018 are read here too.
+"""
 
 import re
 from collections import Counter
@@ -24,6 +27,7 @@ class Kind(StrEnum):
 
 
 CLOSED_ANSWERS = {Kind.YES: "YES", Kind.NO: "NO", Kind.UNANSWERABLE: ""}
+_SHAPE = '{"data": [{"paragraphs": [{"context", "qas": [{"id", "question", "answers"}]}]}]}'
 _KIND_OF_TEXT = {text: kind for kind, text in CLOSED_ANSWERS.items()}
 
 
@@ -115,7 +119,7 @@ def _question(raw: _Question, context: str, file_has_answers: bool) -> Question:
 
 
 def read(path: Path) -> list[Judgment]:
-    expected = 'a CJRC file: {"data": [{"paragraphs": [{"context", "qas": [{"id", "question", "answers"}]}]}]}'
+    expected = f"a CJRC file, or another in SQuAD's format: {_SHAPE}"
     cases = read_json(path, _File, expected).data
     questions = [question for case in cases for paragraph in case.paragraphs for question in paragraph.qas]
     if not questions:

@@ -2,13 +2,14 @@
 
 import hashlib
 import logging
+import tarfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from legal_nlp.data.demo import cjrc as cjrc_demo
 from legal_nlp.errors import UnavailableError, UserError, unknown
-from legal_nlp.files import replacing, sha256
+from legal_nlp.files import on_disk, replacing
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +18,13 @@ log = logging.getLogger(__name__)
 class Download:
     path: str  # under the data folder
     url: str
-    checksum: str  # sha256:HEX, or git:HEX (the blob id) where the repository's tree is all that we have seen
+    checksum: str  # sha256:HEX; md5:HEX or git:HEX (the blob id) where that is all that its publisher gives
+    members: tuple[str, ...] = ()  # of a tar file, to unpack beside it
+
+    @property
+    def files(self) -> list[str]:
+        """What it gives, under the data folder."""
+        return [Path(self.path).with_name(Path(member).name).as_posix() for member in self.members] or [self.path]
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,27 @@ DATA_SETS = {
                 "cjrc/big_train_data.json",
                 f"{_CJRC}/big_train_data.json",
                 "git:095b52bc59491240fd349e3ffe46abc6b4c12a0b",
+            ),
+        ),
+    ),
+    "cmrc2018": DataSet(
+        "CMRC 2018 (Cui et al., 2019), as packed by CLUE. CC BY-SA 4.0.",
+        (
+            Download(
+                "cmrc2018/cmrc2018_public.zip",
+                "https://storage.googleapis.com/cluebenchmark/tasks/cmrc2018_public.zip",
+                "sha256:6c63dc27e728ec5231aeb7d2861b4c90b6c116390582e0c44416cf3edf030b16",
+            ),
+        ),
+    ),
+    "dureader-robust": DataSet(
+        "Baidu's DuReader-robust (Tang et al., 2021), whose repository is Apache-2.0.",
+        (
+            Download(
+                "dureader_robust/dureader_robust-data.tar.gz",
+                "https://bj.bcebos.com/paddlenlp/datasets/dureader_robust-data.tar.gz",
+                "md5:82f3d191a115ec17808856866787606e",
+                ("dureader_robust-data/train.json", "dureader_robust-data/dev.json"),
             ),
         ),
     ),
@@ -115,9 +143,10 @@ DATA_SETS = {
 def locate(root: Path, file: str) -> Path:
     """The path of a data file, or an error that says how to get it."""
     path = root / Path(file).expanduser()
-    if path.is_file():
+    if on_disk(path).is_file():
         return path
-    names = [name for name, data in DATA_SETS.items() if any(d.path == file for d in data.downloads)]
+    path = on_disk(path)
+    names = [name for name, data in DATA_SETS.items() for d in data.downloads for f in d.files if root / f == path]
     mend = f"Run `legal-nlp data fetch {names[0]}`" if names else "Check the path"
     raise UnavailableError(f"{path} is missing. {mend}, or set LEGAL_NLP_DATA to the folder that has it.")
 
@@ -126,7 +155,8 @@ def _matches(path: Path, checksum: str) -> bool:
     algorithm, expected = checksum.split(":")
     if algorithm == "git":
         return hashlib.sha1(b"blob %d\0" % path.stat().st_size + path.read_bytes()).hexdigest() == expected
-    return sha256(path) == expected
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest() == expected
 
 
 def _download(download: Download, root: Path) -> Path:
@@ -150,6 +180,15 @@ def _download(download: Download, root: Path) -> Path:
     return path
 
 
+def _unpacked(download: Download, root: Path) -> list[Path]:
+    archive, paths = _download(download, root), [root / file for file in download.files]
+    for member, path in zip(download.members, paths, strict=False):
+        if not path.exists():
+            with tarfile.open(archive) as tar, replacing(path) as scratch:
+                scratch.write_bytes(tar.extractfile(member).read())  # type: ignore[union-attr]
+    return paths
+
+
 def fetch(name: str, root: Path, data_sets: Mapping[str, DataSet] = DATA_SETS) -> list[Path]:
     """Put a data set under `root`, and return its files. `demo` is generated, not downloaded."""
     if name == "demo":
@@ -160,4 +199,4 @@ def fetch(name: str, root: Path, data_sets: Mapping[str, DataSet] = DATA_SETS) -
     if not data_set.downloads:
         raise UnavailableError(f"{name} has no public address. {data_set.by_hand}")
     log.info(data_set.terms)
-    return [_download(download, root) for download in data_set.downloads]
+    return [path for download in data_set.downloads for path in _unpacked(download, root)]

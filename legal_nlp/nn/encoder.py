@@ -3,17 +3,21 @@
 import inspect
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import safetensors.torch
 import torch
 import transformers
 from torch import Tensor, nn
 
+from legal_nlp.errors import UserError
 from legal_nlp.nn import packed
 from legal_nlp.nn.tokenizer import Tokenizer
 
 log = logging.getLogger(__name__)
+
+FROZEN_LAYERS = "frozen_layers"  # our key in the Hugging Face config, so that it is saved with the weights
+HIDDEN_SCALE = 16  # about how much larger BERT's hidden states are than its word embeddings
 
 
 def model_options(config: Any) -> dict[str, Any]:
@@ -38,6 +42,20 @@ class Encoder(nn.Module):
         self.fast = fast and packed.knows(transformer.config)
         if fast and not self.fast:
             log.info("The fast path knows only BERT, so %s runs on the stock path.", type(transformer).__name__)
+        self.frozen: int = getattr(transformer.config, FROZEN_LAYERS, 0)
+        if self.frozen and not (self.fast and self.frozen < transformer.config.num_hidden_layers):
+            raise UserError("encoder.frozen needs a BERT on the fast path, and must leave it a layer to train.")
+        for module in self._frozen_modules():
+            module.requires_grad_(False).eval()
+
+    def _frozen_modules(self) -> list[nn.Module]:
+        return [self.transformer.embeddings, *self.transformer.encoder.layer[: self.frozen]] if self.frozen else []
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for module in self._frozen_modules():
+            module.eval()
+        return self
 
     @classmethod
     def from_config(cls, config: Any, tokenizer: Tokenizer) -> "Encoder":
@@ -60,12 +78,14 @@ class Encoder(nn.Module):
     def forward(self, ids: Tensor, segments: Tensor, lengths: list[int], extra: Tensor | None = None) -> Tensor:
         """(batch, length) ids and segments, padded on the right -> (batch, length, width), zero at padding.
 
-        `extra` is (batch, length, width), and is added to the word embeddings.
+        `extra` is (batch, length, width), and is added to the word embeddings. With frozen layers it is added
+        above them, so that no gradient has to pass through them.
         """
         config = self.transformer.config
         has_segments = getattr(config, "type_vocab_size", 0) > 1 or config.model_type == "xlnet"
         if self.fast:
-            return packed.encode(self.transformer, ids, segments * has_segments, lengths, extra)
+            extra = extra * HIDDEN_SCALE if self.frozen and extra is not None else extra
+            return packed.encode(self.transformer, ids, segments * has_segments, lengths, extra, self.frozen)
         words = self.get_input_embeddings()(ids)
         real = torch.arange(ids.shape[1], device=ids.device) < ids.new_tensor(lengths)[:, None]
         inputs = {"inputs_embeds": words if extra is None else words + extra, "attention_mask": real.long()}

@@ -14,7 +14,7 @@ def knows(config: Any) -> bool:
     return config.model_type == "bert" and not config.is_decoder
 
 
-def _rate(dropout: nn.Dropout) -> float:
+def dropout_rate(dropout: nn.Dropout) -> float:
     return dropout.p if dropout.training else 0.0
 
 
@@ -26,26 +26,35 @@ def _embed(embeddings: Any, ids: Tensor, segments: Tensor, extra: Tensor | None,
     hidden = embeddings.LayerNorm(hidden + embeddings.position_embeddings(packing.places % ids.shape[1]))
     if hidden.is_cpu and torch.is_autocast_enabled("cpu"):
         hidden = hidden.to(torch.get_autocast_dtype("cpu"))  # once, and not before and after every product
-    return add_dropped(hidden.new_zeros(()), hidden, _rate(embeddings.dropout))
+    return add_dropped(hidden.new_zeros(()), hidden, dropout_rate(embeddings.dropout))
 
 
 def _add_and_norm(block: Any, hidden: Tensor, update: Tensor) -> Tensor:
-    return block.LayerNorm(add_dropped(hidden, block.dense(update), _rate(block.dropout)))
+    return block.LayerNorm(add_dropped(hidden, block.dense(update), dropout_rate(block.dropout)))
 
 
-def _layer(layer: Any, hidden: Tensor, packing: Packing) -> Tensor:
+def queries_keys_values(layer: Any, hidden: Tensor) -> Tensor:
+    """(..., width) -> (..., 3, heads, size), in one product."""
     attention = layer.attention.self
     parts = attention.query, attention.key, attention.value
     qkv = F.linear(hidden, torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts]))
-    context = attend(qkv.unflatten(1, (3, attention.num_attention_heads, -1)), packing, _rate(attention.dropout))
+    return qkv.unflatten(-1, (3, attention.num_attention_heads, -1))
+
+
+def after_attention(layer: Any, hidden: Tensor, context: Tensor) -> Tensor:
     hidden = _add_and_norm(layer.attention.output, hidden, context)
     return _add_and_norm(layer.output, hidden, layer.intermediate(hidden))
 
 
-def encode(bert: Any, ids: Tensor, segments: Tensor, lengths: list[int], extra: Tensor | None) -> Tensor:
-    """As `Encoder.forward`."""
+def encode(
+    bert: Any, ids: Tensor, segments: Tensor, lengths: list[int], extra: Tensor | None, extra_layer: int = 0
+) -> Tensor:
+    """As `Encoder.forward`. `extra` joins the word embeddings, or else the input of layer `extra_layer`."""
     packing = Packing.of(lengths, ids)
-    hidden = _embed(bert.embeddings, ids, segments, extra, packing)  # (tokens, width)
-    for layer in bert.encoder.layer:
-        hidden = _layer(layer, hidden, packing)
+    hidden = _embed(bert.embeddings, ids, segments, None if extra_layer else extra, packing)  # (tokens, width)
+    for index, layer in enumerate(bert.encoder.layer):
+        if extra is not None and index == extra_layer > 0:
+            hidden = hidden + packing.pack(extra).to(hidden.dtype)
+        context = attend(queries_keys_values(layer, hidden), packing, dropout_rate(layer.attention.self.dropout))
+        hidden = after_attention(layer, hidden, context)
     return packing.pad(hidden.float())

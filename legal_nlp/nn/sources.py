@@ -8,10 +8,10 @@ from typing import Any, Protocol
 
 import transformers
 
-from legal_nlp.bounds import Count, Rate
+from legal_nlp.bounds import Count, Natural, Rate
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import sha256
-from legal_nlp.nn.encoder import Encoder, model_options
+from legal_nlp.nn.encoder import FROZEN_LAYERS, Encoder, model_options
 from legal_nlp.nn.tokenizer import Tokenizer
 
 # What BERT, DistilBERT and XLNet call their dropout rates.
@@ -37,6 +37,7 @@ class Pretrained:
     dropout: Rate | None = None  # None keeps the model's own
     lowercase: bool = False  # False keeps the tokenizer's own
     fast: bool = True  # False trains on the stock path
+    frozen: Natural = 0  # lower layers that are not trained, with the embeddings; each costs a third of a trained one
 
     def build(self, texts: Iterable[str] = ()) -> Encoder:
         transformers.logging.set_verbosity_error()  # it would list every weight of the layers left out
@@ -69,12 +70,15 @@ class Pretrained:
         )
         if loaded["missing_keys"]:
             raise UserError(f"{self.name} has no weight {min(loaded['missing_keys'])}. Choose a whole encoder.")
+        if self.frozen:
+            model.config.update({FROZEN_LAYERS: self.frozen})
         case = {"do_lower_case": True} if self.lowercase else {}
         return Encoder(model, Tokenizer.load(self.name, **case, **where), self.fast)
 
     def describe(self) -> str:
         name = Path(self.name).name if Path(self.name).is_dir() else self.name
-        return name if self.layers is None else f"the first {self.layers} layers of {name}"
+        kept = name if self.layers is None else f"the first {self.layers} layers of {name}"
+        return f"{kept}, the lower {self.frozen} frozen" if self.frozen else kept
 
     def checksums(self) -> dict[str, str | None]:
         folder = Path(self.name)

@@ -1,6 +1,7 @@
 """Text to token ids, with the character offsets by which answers are cut from the text."""
 
 import copy
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,14 @@ class Tokenizer:
                 starts, ends = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2).T.copy()
                 tokens[text] = Tokens(np.array(encoding.ids, dtype=np.int64), starts, ends)
         return [tokens[text] for text in texts]
+
+    def join(self, ids: Sequence[int]) -> str:
+        """Generated tokens as Chinese text, with no spaces."""
+        return "".join(token.removeprefix("##") for token in self.pretrained.convert_ids_to_tokens(list(ids)))
+
+    def unwritable(self) -> list[int]:
+        """The tokens that stand for no text, such as [UNK] and [unused1]."""
+        return [i for token, i in self.pretrained.get_vocab().items() if re.fullmatch(r"\[\w+\]|<\w+>", token)]
 
     def save(self, folder: Path) -> None:
         self.pretrained.save_pretrained(folder)

@@ -3,12 +3,14 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -37,6 +39,12 @@ def pad(rows: Sequence[NDArray[np.generic]], value: int = 0) -> Tensor:
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return torch.from_numpy(padded)
+
+
+def sample(records: Sequence[T], share: float, seed: int) -> list[T]:
+    """A share of the records, in their order. Under one seed, a smaller share lies within a larger one."""
+    chosen = np.random.default_rng(seed).permutation(len(records))[: round(share * len(records))]
+    return [records[index] for index in sorted(chosen)]
 
 
 def shuffled(count: int, batch_size: int, seed: int, epoch: int) -> list[list[int]]:

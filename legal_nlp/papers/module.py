@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from legal_nlp.data.task import Task
+from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.papers.batching import Batch, by_length
@@ -47,6 +48,14 @@ class PaperModule(pl.LightningModule, ABC):
     @abstractmethod
     def decode(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, Any]:
         """The task's predictions, from all the examples' outputs in any order."""
+
+    def confidences(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, float]:
+        """Each prediction's expected score, from 0 to 1."""
+        raise UserError(f"{type(self).__name__} gives no confidence. Leave out calibrate=true.")
+
+    def calibrate(self, records: Sequence[Any], outputs: Sequence[Any]) -> dict[str, Any]:
+        """The constructor arguments under which `confidences` best fit the scores on these labelled records."""
+        raise UserError(f"{type(self).__name__} gives no confidence. Leave out calibrate=true.")
 
     def prediction_loader(self, examples: Any) -> DataLoader[Any]:
         batches = by_length([len(example) for example in examples], PREDICTION_TOKENS[self.device.type])

@@ -26,6 +26,8 @@ def _job(cfg: DictConfig) -> None:
         if runtime.mode is RunMode.MULTIRUN:  # Hydra raises only the sweep's first failure, at its end
             log.error("Job %s failed: %s", runtime.job.num, error)
         raise
+    if cfg.only_step:
+        return
     overall = [f"{name} {value:.2f}" for name, value in run.scores.items() if name.count("/") == 1]
     lines = [" ".join(runtime.overrides.task) or "(defaults)", "  ".join(overall), f"model {run.model}"]
     print("\n  ".join(lines), flush=True)

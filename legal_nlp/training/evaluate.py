@@ -1,34 +1,63 @@
-"""The step that scores a trained model on a split, and prediction on a user's file."""
+"""The steps that use a trained model, and prediction on a user's file."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from legal_nlp.data.task import Corpus
 from legal_nlp.errors import UserError
 from legal_nlp.files import write_json
+from legal_nlp.metrics.confidence import with_confidence
 from legal_nlp.papers import find_paper
+from legal_nlp.papers.augmentation import Maker
 from legal_nlp.papers.module import PaperModule
+from legal_nlp.training.config import instantiate
 from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.saved import derive_model, load_model
+from legal_nlp.training.saved import change_settings, derive_model, load_model
+from legal_nlp.training.upstream import without
 
 
-def _predict(model: PaperModule, records: Sequence[Any], hardware: Hardware) -> Mapping[str, Any]:
-    with hardware.autocast():
-        return model.to(hardware.device).predict(records)
+def _decoding_model(config: dict[str, Any], fitted: Path, folder: Path, hardware: Hardware) -> PaperModule:
+    """The model as it loads from `folder`, so that a step's figures are those of what it saved."""
+    keys = find_paper(config["paper"]).decoding_keys
+    derive_model(fitted / "model", folder / "model", {k: v for k, v in config["model"].items() if k in keys})
+    return load_model(folder / "model").to(hardware.device)
 
 
 def evaluate(
     config: dict[str, Any], records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware
 ) -> dict[str, Any]:
-    """Score the model as it loads from `folder`, so that the figures are those of what was saved."""
-    keys = find_paper(config["paper"]).decoding_keys
-    derive_model(fitted / "model", folder / "model", {k: v for k, v in config["model"].items() if k in keys})
-    model = load_model(folder / "model")
-    predictions = _predict(model, records, hardware)
+    model = _decoding_model(config, fitted, folder, hardware)
+    with hardware.autocast():
+        outputs = model.outputs(records)
+    predictions = model.decode(records, outputs)
     scores = model.task.score(records, predictions)
+    if config.get("calibrate"):
+        scores = with_confidence(scores, model.confidences(records, outputs))
     model.task.write_predictions(folder / "predictions.json", predictions)
     write_json(folder / "scores.json", scores, indent=-1)
     return scores.summary()
+
+
+def calibrate(
+    config: dict[str, Any], records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware
+) -> dict[str, Any]:
+    """Save the model with the settings that fit its confidence to its scores on `records`."""
+    model = _decoding_model(config, fitted, folder, hardware)
+    with hardware.autocast():
+        outputs = model.outputs(records)
+    settings = model.calibrate(records, outputs)
+    change_settings(folder / "model", settings)
+    return settings
+
+
+def make_data(
+    config: dict[str, Any], corpus: Corpus, inputs: Mapping[str, Path], folder: Path, hardware: Hardware
+) -> dict[str, Any]:
+    model = _decoding_model(config, inputs["fit"], folder, hardware)
+    maker: Maker = instantiate(config["maker"])
+    with hardware.autocast():
+        return maker.make(corpus, model, without(dict(inputs), "fit"), folder)
 
 
 def predict_file(model: str | Path, source: str | Path, output: str | Path, hardware: Hardware | None = None) -> int:
@@ -36,7 +65,8 @@ def predict_file(model: str | Path, source: str | Path, output: str | Path, hard
     source, output = Path(source), Path(output)
     if output.is_dir() or (output.exists() and source.exists() and output.samefile(source)):
         raise UserError(f"{output} is a folder or the input itself. Name a new file for the predictions.")
-    loaded = load_model(model)
-    predictions = _predict(loaded, loaded.task.read(source), hardware or Hardware.choose())
+    loaded, hardware = load_model(model), hardware or Hardware.choose()
+    with hardware.autocast():
+        predictions = loaded.to(hardware.device).predict(loaded.task.read(source))
     loaded.task.write_predictions(output, predictions)
     return len(predictions)

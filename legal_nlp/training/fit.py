@@ -12,6 +12,7 @@ from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from legal_nlp.data.task import Corpus
+from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.papers.module import PaperModule
@@ -33,13 +34,26 @@ _ADVICE = (
 )
 
 
-def build(config: dict[str, Any], corpus: Corpus) -> tuple[PaperModule, PaperDataModule]:
-    """The untrained model and its data. Decoding keeps its defaults, as it is no part of a fit's identity."""
+def _encoder(config: dict[str, Any], corpus: Corpus, pretrained: Path | None) -> Encoder:
+    if pretrained is None:
+        return instantiate(config["encoder"]).build(corpus.texts())
+    encoder = Encoder.load(pretrained / "model" / "encoder")  # and none of that model's heads
+    encoder.fast &= config["encoder"].get("fast", True)
+    return encoder
+
+
+def build(
+    config: dict[str, Any], corpus: Corpus, pretrained: Path | None = None
+) -> tuple[PaperModule, PaperDataModule]:
+    """The untrained model and its data. Decoding keeps its defaults, as it is no part of a fit's identity.
+
+    `pretrained` is the folder of a fit whose encoder to start from.
+    """
     torch.manual_seed(config["seed"])
     decoding = find_paper(config["paper"]).decoding_keys
     model = instantiate(
         {key: value for key, value in config["model"].items() if key not in decoding},
-        encoder=instantiate(config["encoder"]).build(corpus.texts()),
+        encoder=_encoder(config, corpus, pretrained),
         optimization=instantiate(config["optimizer"]),
     )
     return model, instantiate(config["datamodule"], corpus=corpus, model=model, seed=config["seed"])
@@ -67,11 +81,16 @@ def build_trainer(
 
 
 def fit(
-    config: dict[str, Any], corpus: Corpus, folder: Path, hardware: Hardware, logger: Logger | None
+    config: dict[str, Any],
+    corpus: Corpus,
+    folder: Path,
+    hardware: Hardware,
+    logger: Logger | None,
+    pretrained: Path | None = None,
 ) -> tuple[dict[str, Any], float]:
     """Train and save the last weights. Returns the metrics, and the seconds that earlier attempts took."""
     history, checkpoint = History(), folder / CHECKPOINT
-    model, datamodule = build(config, corpus)
+    model, datamodule = build(config, corpus, pretrained)
     callbacks = [history, TrainingProgress(), Checkpoints(checkpoint, config["checkpoint_seconds"])]
     trainer = build_trainer(config, hardware, logger, callbacks)
     if checkpoint.exists():

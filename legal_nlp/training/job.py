@@ -1,7 +1,7 @@
-"""A job: the steps that one config still owes, in one process and one wandb run."""
+"""A job: the steps that one config still owes. Each upstream step is a wandb run, and the rest are one."""
 
 import logging
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,15 +9,16 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 from pytorch_lightning.loggers import Logger
 
-from legal_nlp.data.task import Corpus
+from legal_nlp.errors import unknown
 from legal_nlp.files import write_json, write_text
 from legal_nlp.training.config import instantiate, plain
-from legal_nlp.training.evaluate import evaluate
+from legal_nlp.training.evaluate import calibrate, evaluate, make_data
 from legal_nlp.training.fit import fit
 from legal_nlp.training.hardware import Hardware
 from legal_nlp.training.plan import Plan, Step, plan
 from legal_nlp.training.provenance import Meter
 from legal_nlp.training.store import Store
+from legal_nlp.training.upstream import without
 
 log = logging.getLogger(__name__)
 
@@ -38,25 +39,54 @@ def choose_hardware(config: dict[str, Any]) -> Hardware:
     return Hardware.choose(config["trainer"]["accelerator"], config["precision"], config["threads"], gpu)
 
 
-def _make(
-    step: Step, steps: Plan, config: dict[str, Any], corpus: Corpus, hardware: Hardware, logger: Logger | None
-) -> None:
-    store = Store.of(config)
+def _work(step: Step, folder: Path, meter: Meter, logger: Logger | None) -> dict[str, Any]:
+    """Write the step's files, and return its metrics."""
+    config, kind, hardware = step.config, step.identity["kind"], meter.hardware
+    corpus = instantiate(config["data"])
+    inputs = {role: Store.of(config).folder(earlier) for role, earlier in step.inputs.items()}
+    if kind == "fit":
+        if config.get("augmentation"):
+            corpus = instantiate(without(config["augmentation"], "steps")).apply(corpus, inputs)
+        metrics, meter.seconds = fit(config, corpus, folder, hardware, logger, inputs.get("pretraining"))
+        return metrics
+    if kind == "data":
+        return make_data(config, corpus, inputs, folder, hardware)
+    if kind == "calibration":
+        return calibrate(config, corpus.split("validation"), inputs["fit"], folder, hardware)
+    records = corpus.split(kind)
+    if config.get("noise"):
+        records = instantiate(config["noise"]).apply(records)
+    return evaluate(config, records, inputs["fit"], folder, hardware)
+
+
+def _make(step: Step, store: Store, logger: Logger | None) -> None:
     with store.lock(step):
         if store.finished(step):
             return
+        hardware = choose_hardware(step.config)
         log.info("Making %s on %s in %s.", step.name, hardware.name, hardware.precision)
         folder = store.begin(step)
-        write_text(folder / "config.yaml", OmegaConf.to_yaml(config))
+        write_text(folder / "config.yaml", OmegaConf.to_yaml(step.config))
         with Meter(hardware) as meter:
-            if step is steps.fit:
-                metrics, meter.seconds = fit(config, corpus, folder, hardware, logger)
-            else:
-                records = corpus.split(step.identity["kind"])
-                metrics = evaluate(config, records, store.folder(steps.fit), folder, hardware)
+            metrics = _work(step, folder, meter, logger)
         write_json(folder / "metrics.json", metrics)
         write_json(folder / "provenance.json", meter.provenance())
         store.finish(step)
+
+
+def _tracked(config: dict[str, Any], name: str) -> AbstractContextManager[Logger | None]:
+    choose_hardware(config)  # a missing GPU is refused before a run is opened
+    return instantiate(config["logger"]).run(config, name, Store.of(config).root) if config["logger"] else nullcontext()
+
+
+def _make_upstream(steps: Plan, wanted: list[Step], store: Store) -> None:
+    for key, step in steps.upstream.items():
+        if step in wanted and not store.finished(step):
+            log.info("Upstream step: %s.", key)
+            with _tracked(step.config | {"row": key}, step.name) as logger:
+                _make(step, store, logger)
+                if logger is not None and step.identity["kind"] == "data":
+                    logger.log_metrics(store.read(step, "metrics.json"))
 
 
 def _result(steps: Plan, store: Store) -> Run:
@@ -65,18 +95,23 @@ def _result(steps: Plan, store: Store) -> Run:
 
 
 def train(cfg: DictConfig) -> Run:
-    """Fit and score one config. A finished step is reused, and an interrupted one resumes."""
+    """Fit and score one config, after its upstream steps. A finished step is reused, and an interrupted one resumes."""
     config = plain(cfg)
     steps, store = plan(config), Store.of(config)
-    owed = [step for step in steps.steps if not store.finished(step)]
+    if name := config.get("only_step"):
+        upstream = {step.name: step for step in steps.upstream.values()}
+        if name not in upstream:
+            raise unknown("upstream step", name, upstream)
+        _make_upstream(steps, upstream[name].steps, store)
+        return Run(store.folder(upstream[name]), {})
+    _make_upstream(steps, steps.steps, store)
+    owed = [step for step in steps.own if not store.finished(step)]
     if not owed:
         log.info("Reusing %s: nothing is owed.", steps.fit.name)
         return _result(steps, store)
-    hardware, corpus = choose_hardware(config), instantiate(config["data"])
-    tracker = instantiate(config["logger"]).run(config, steps.fit.name, store.root) if config["logger"] else None
-    with tracker or nullcontext() as logger:
+    with _tracked(config, steps.fit.name) as logger:
         for step in owed:
-            _make(step, steps, config, corpus, hardware, logger)
+            _make(step, store, logger)
         run = _result(steps, store)
         if logger is not None:
             logger.log_metrics(run.scores)

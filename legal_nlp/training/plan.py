@@ -1,53 +1,38 @@
-"""From configs to the graph of steps, and from the steps still owed to waves of jobs. Nothing is run here."""
+"""From a config to its graph of steps. Nothing is run here."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from legal_nlp.bounds import Count, Seed
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.papers import find_paper
 from legal_nlp.training.config import instantiate
-from legal_nlp.training.identity import canonical, digest, typed
+from legal_nlp.training.identity import canonical, typed
+from legal_nlp.training.steps import Plan, Step, waves
+from legal_nlp.training.upstream import upstream_config, without
+
+if TYPE_CHECKING:
+    from legal_nlp.papers.augmentation import Augmentation
+
+__all__ = ["TRAINER_LOGISTICS", "Plan", "Precision", "Step", "plan", "waves"]
 
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 # Trainer arguments that say where and how loudly a step runs, not what comes out.
 TRAINER_LOGISTICS = ("accelerator", "devices", "log_every_n_steps", "profiler")
 
 
-@dataclass(frozen=True)
-class Step:
-    name: str  # its folder: the paper, the kind and a hash of `identity`
-    identity: dict[str, Any]
-
-
-def _step(identity: dict[str, Any]) -> Step:
-    return Step(f"{identity['paper']}-{identity['kind']}-{digest(identity)}", identity)
-
-
-@dataclass(frozen=True)
-class Plan:
-    """One config's steps."""
-
-    fit: Step
-    evaluations: dict[Split, Step]
-
-    @property
-    def steps(self) -> list[Step]:
-        """Upstream first."""
-        return [self.fit, *self.evaluations.values()]
-
-
 def _by_content(where: str, node: dict[str, Any]) -> dict[str, Any]:
     """A node that names files, with their checksums in place of their paths."""
-    described, checksums = canonical(where, node), instantiate(node).checksums()
-    return {key: value for key, value in (described | checksums).items() if checksums.get(key, True)}
+    described = canonical(where, node)
+    nested = {k: _by_content(f"{where}.{k}", v) for k, v in node.items() if isinstance(v, dict) and "_target_" in v}
+    checksums = instantiate(node).checksums()
+    return {key: value for key, value in (described | nested | checksums).items() if checksums.get(key, True)}
 
 
 def _check(config: dict[str, Any]) -> None:
     """The values that no hashed node's signature covers."""
     typed("test", config["test"], bool)
+    typed("calibrate", config.get("calibrate", False), bool)
     typed("checkpoint_seconds", config["checkpoint_seconds"], float)
     typed("threads", config["threads"], Count | None)
     typed("trainer.max_epochs", config["trainer"]["max_epochs"], Count)
@@ -59,54 +44,71 @@ def _check(config: dict[str, Any]) -> None:
         canonical("logger", config["logger"])
 
 
-def plan(config: dict[str, Any]) -> Plan:
-    """`config` is resolved. A wrong key or value is refused here, before any training."""
+def _step(kind: str, config: dict[str, Any], inputs: dict[str, Step], **identity: Any) -> Step:
+    paper = find_paper(config["paper"])
+    precision = typed("precision", config["precision"], Precision)
+    common = {"kind": kind, "paper": paper.name, "version": paper.version, "precision": precision}
+    return Step.of(common | identity | {role: step.name for role, step in inputs.items()}, inputs, config)
+
+
+def _fit(config: dict[str, Any], inputs: dict[str, Step], where: str = "", **identity: Any) -> Step:
     paper = find_paper(config["paper"])
     if config["model"]["_target_"] not in paper.models.values():
         raise unknown(f"{paper.name} model", config["model"]["_target_"], paper.models.values())
     _check(config)
+    return _step(
+        "fit",
+        config,
+        inputs,
+        seed=typed(f"{where}seed", config["seed"], Seed),
+        model=canonical(f"{where}model", config["model"], without=paper.decoding_keys),
+        datamodule=canonical(f"{where}datamodule", config["datamodule"]),
+        optimizer=canonical(f"{where}optimizer", config["optimizer"]),
+        trainer=canonical(f"{where}trainer", config["trainer"], without=TRAINER_LOGISTICS),
+        callbacks=[canonical(f"{where}callbacks.{k}", node) for k, node in config["callbacks"].items() if node],
+        encoder=_by_content(f"{where}encoder", config["encoder"]),
+        data=_by_content(f"{where}data", config["data"]),
+        **identity,
+    )
+
+
+def _decoding(config: dict[str, Any]) -> dict[str, Any]:
     model = canonical("model", config["model"])
-    decoding = {key: model.pop(key) for key in paper.decoding_keys if key in model}
-    common = {
-        "paper": paper.name,
-        "version": paper.version,
-        "precision": typed("precision", config["precision"], Precision),
-    }
-    fit = _step(
-        {
-            "kind": "fit",
-            **common,
-            "seed": typed("seed", config["seed"], Seed),
-            "model": model,
-            "datamodule": canonical("datamodule", config["datamodule"]),
-            "optimizer": canonical("optimizer", config["optimizer"]),
-            "trainer": canonical("trainer", config["trainer"], without=TRAINER_LOGISTICS),
-            "callbacks": [canonical(f"callbacks.{k}", node) for k, node in config["callbacks"].items() if node],
-            "encoder": _by_content("encoder", config["encoder"]),
-            "data": _by_content("data", config["data"]),
-        }
-    )
+    return {key: model[key] for key in find_paper(config["paper"]).decoding_keys if key in model}
+
+
+def _augmentation(config: dict[str, Any]) -> tuple[dict[str, Step], dict[str, Step], dict[str, Any]]:
+    """Its steps by config key, those that the fit reads by role, and what it adds to the fit's identity."""
+    use = without(config["augmentation"], "steps")
+    target = canonical("augmentation", use)["_target_"]
+    augmentation: Augmentation = instantiate(use)
+    identity = {"_target_": target, **augmentation.identity()}
+    steps: dict[str, Step] = {}
+    made: dict[str, Step] = {}
+    for name in augmentation.runs():
+        where, node = f"augmentation.steps.{name}", config["augmentation"]["steps"][name]
+        maker, theirs = without(node, "fit"), upstream_config(config, f"{where}.fit", node.get("fit"))
+        steps[f"{where}.fit"] = fit = _fit(theirs, {}, f"{where}.fit.")
+        steps[where] = made[name] = _step(
+            "data",
+            theirs | {"data": config["data"], "maker": maker},
+            {"fit": fit, **made},
+            maker=canonical(where, maker),
+            decoding=_decoding(theirs),
+            data=_by_content("data", config["data"]),
+        )
+    return steps, {name: made[name] for name in augmentation.reads()}, {"augmentation": identity}
+
+
+def plan(config: dict[str, Any]) -> Plan:
+    """`config` is resolved. A wrong key or value is refused here, before any training."""
+    _fit(config, {})  # first, so that a mistake which upstream steps inherit is reported under its own key
+    upstream, inputs, identity = _augmentation(config) if config.get("augmentation") else ({}, {}, {})
+    if config.get("pretraining"):
+        theirs = upstream_config(config, "pretraining", config["pretraining"])
+        upstream["pretraining"] = inputs["pretraining"] = _fit(theirs, {}, "pretraining.")
+    fit, decoding = _fit(config, inputs, **identity), _decoding(config)
+    scored = _step("calibration", config, {"fit": fit}, decoding=decoding) if config.get("calibrate") else fit
+    noise = {"noise": canonical("noise", config["noise"])} if config.get("noise") else {}
     splits: list[Split] = ["validation", "test"] if config["test"] else ["validation"]
-    return Plan(
-        fit,
-        {s: _step({"kind": s, **common, "fit": fit.name, "decoding": decoding}) for s in splits},
-    )
-
-
-def waves(plans: Sequence[Plan], finished: Callable[[Step], bool]) -> list[list[int]]:
-    """The indices of the plans that have work to do, grouped so that no job waits on another of its wave.
-
-    An owed step belongs to the first plan that has it. A job runs after every job whose steps it shares.
-    """
-    made_in: dict[str, int] = {}
-    grouped: list[list[int]] = []
-    for index, job in enumerate(plans):
-        owed = [step.name for step in job.steps if not finished(step)]
-        own = [name for name in owed if name not in made_in]
-        if own:
-            wave = 1 + max((made_in[name] for name in owed if name in made_in), default=-1)
-            made_in |= dict.fromkeys(own, wave)
-            if wave == len(grouped):
-                grouped.append([])
-            grouped[wave].append(index)
-    return grouped
+    return Plan(fit, {s: _step(s, config, {"fit": scored}, decoding=decoding, **noise) for s in splits}, upstream)

@@ -53,12 +53,17 @@ def _link_or_copy(source: str, target: str) -> None:
         shutil.copy2(source, target)
 
 
+def change_settings(folder: Path, settings: dict[str, Any]) -> None:
+    config = _read_config(folder)
+    config.settings |= settings
+    write_json(folder / "config.json", config)  # a new file, so a hard link's other end keeps its own
+
+
 def derive_model(source: Path, folder: Path, settings: dict[str, Any]) -> None:
     """The same weights under other decoding settings. Hard links keep it from costing their size again."""
-    config = _read_config(source)
-    config.settings |= settings
+    _read_config(source)
     shutil.copytree(source, folder, copy_function=_link_or_copy)
-    write_json(folder / "config.json", config)
+    change_settings(folder, settings)
 
 
 def load_model(folder: str | Path) -> PaperModule:

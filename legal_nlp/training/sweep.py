@@ -1,18 +1,24 @@
 """Handing jobs to Hydra's launcher, wave by wave."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import hydra
 from hydra._internal.callbacks import Callbacks
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.plugins import Plugins
+from hydra.core.utils import JobReturn
+from hydra.plugins.launcher import Launcher
 from hydra.types import HydraContext, RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from legal_nlp.errors import UnavailableError, UserError
-from legal_nlp.training.config import CONF, explained
+from legal_nlp.training.config import CONF, explained, plain
+from legal_nlp.training.plan import plan
+from legal_nlp.training.steps import Plan, Step, Work, schedule
+from legal_nlp.training.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -39,17 +45,73 @@ def _attempt(cfg: DictConfig) -> Failure | None:
     return None
 
 
-def launch(common: Sequence[str], jobs: Sequence[Sequence[str]], waves: list[list[int]]) -> dict[int, Failure]:
-    """Run the jobs that `waves` lists by index, with the launcher that `common` configures."""
-    failures: dict[int, Failure] = {}
-    launched = 0
+def _in_waves(
+    launcher: Launcher,
+    jobs: Sequence[Sequence[str]],
+    waves: list[list[int]],
+    ready: Callable[[int], bool],
+    first: int = 0,
+) -> dict[int, JobReturn]:
+    results: dict[int, JobReturn] = {}
+    for wave in waves:
+        if indices := list(filter(ready, wave)):
+            returned = launcher.launch([jobs[index] for index in indices], initial_job_idx=first + len(results))
+            results |= zip(indices, returned, strict=True)
+        if len(indices) < len(wave):
+            log.error("%d jobs are not started, since a step that they need is not finished.", len(wave) - len(indices))
+    return results
+
+
+def launch(
+    common: Sequence[str],
+    jobs: Sequence[Sequence[str]],
+    waves: list[list[int]],
+    ready: Callable[[int], bool] = lambda index: True,
+) -> dict[int, Failure]:
+    """Run the jobs that `waves` lists by index and that are `ready` by then, with the launcher of `common`."""
     with explained(), hydra.initialize_config_dir(str(CONF), job_name="table", version_base="1.3"):
         loader = GlobalHydra.instance().config_loader()
         master = loader.load_configuration("config", [*common, "hydra.mode=MULTIRUN"], RunMode.MULTIRUN)
         context = HydraContext(config_loader=loader, callbacks=Callbacks(master))
-        launcher = Plugins.instance().instantiate_launcher(context, _attempt, master)
-        for wave in waves:
-            results = launcher.launch([jobs[index] for index in wave], initial_job_idx=launched)
-            launched += len(wave)
-            failures |= {i: r.return_value for i, r in zip(wave, results, strict=True) if r.return_value}
-    return failures
+        results = _in_waves(Plugins.instance().instantiate_launcher(context, _attempt, master), jobs, waves, ready)
+    return {index: result.return_value for index, result in results.items() if result.return_value}
+
+
+def finished(step: Step) -> bool:
+    return Store.of(step.config).finished(step)
+
+
+class Waves:
+    """Scheduled work, in the form that `launch` takes."""
+
+    def __init__(self, work: list[list[Work]], overrides: Sequence[Sequence[str]]) -> None:
+        self.work = [job for wave in work for job in wave]
+        self.jobs = [[*overrides[job.index], *job.overrides] for job in self.work]
+        numbers = iter(range(len(self.work)))
+        self.indices = [[next(numbers) for _ in wave] for wave in work]
+
+    def ready(self, index: int) -> bool:
+        return all(map(finished, self.work[index].waits_for))
+
+
+@dataclass(frozen=True)
+class WaveLauncher:
+    """Stands between Hydra's sweeper and its launcher in `train -m`."""
+
+    launcher: Launcher
+    context: HydraContext
+    master: DictConfig
+
+    def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
+        plans: dict[int, Plan] = {}
+        for index, overrides in enumerate(job_overrides):
+            cfg = self.context.config_loader.load_sweep_config(self.master, list(overrides))
+            with suppress(UserError):  # the job reports it as its own failure
+                plans[index] = plan(plain(OmegaConf.masked_copy(cfg, [str(key) for key in cfg if key != "hydra"])))
+        work = schedule(plans, finished)
+        # Jobs with nothing of their own to make still print their scores, at the end.
+        busy = {job.index for wave in work for job in wave if job.only_step is None}
+        idle = {index: plans[index].steps if index in plans else [] for index in range(len(job_overrides))}
+        work.append([Work(index, None, steps, steps) for index, steps in idle.items() if index not in busy])
+        waves = Waves(work, job_overrides)
+        return list(_in_waves(self.launcher, waves.jobs, waves.indices, waves.ready, initial_job_idx).values())

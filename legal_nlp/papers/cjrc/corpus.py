@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,8 +12,8 @@ from pathlib import Path
 import msgspec
 
 from legal_nlp.bounds import Count, Rate, Seed
-from legal_nlp.data import cjrc
-from legal_nlp.data.cjrc import Judgment
+from legal_nlp.data import cail2020, cjrc
+from legal_nlp.data.cjrc import Answer, Judgment, Question
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
@@ -23,7 +24,7 @@ from legal_nlp.text.overlap import repeats
 log = logging.getLogger(__name__)
 
 
-class _Splits:
+class Splits:
     def split(self, name: Split) -> list[Judgment]:
         raise NotImplementedError
 
@@ -33,7 +34,7 @@ class _Splits:
             yield from (question.text for question in judgment.questions)
 
 
-def _without_repeats(judgments: list[Judgment], held_out: list[Judgment]) -> list[Judgment]:
+def without_repeats(judgments: list[Judgment], held_out: list[Judgment]) -> list[Judgment]:
     repeated = repeats((j.text for j in judgments), (j.text for j in held_out))
     if all(repeated):
         raise UserError("No training judgment is left that a held-out split lacks. Give the splits different files.")
@@ -42,8 +43,23 @@ def _without_repeats(judgments: list[Judgment], held_out: list[Judgment]) -> lis
     return [judgment for judgment, repeat in zip(judgments, repeated, strict=True) if not repeat]
 
 
+def as_judgment(question: cail2020.Question) -> Judgment:
+    """A CAIL2020 question in CJRC's form. It has no offsets, so a span is placed within its support if it can be."""
+    text, span = question.text, str(question.answer)
+    if question.kind != "span":
+        answer = Answer({"yes": "YES", "no": "NO"}.get(question.kind, ""))
+    else:
+        clauses = [(title, i, clause) for title, part in question.context for i, clause in enumerate(part)]
+        support = set(question.supporting_facts or ())
+        supports = [(title, i) in support for title, i, clause in clauses for _ in clause]  # by character
+        starts = [match.start() for match in re.finditer(f"(?={re.escape(span)})", text)]
+        answer = Answer(span, max(starts, key=lambda start: supports[start], default=None))
+    name = f"cail2020-{question.id}"
+    return Judgment(name, text, (Question(name, question.question, (answer,)),))
+
+
 @dataclass(frozen=True)
-class CjrcFiles(_Splits):
+class CjrcFiles(Splits):
     """Relative paths start at `root`. Without a `validation` file, a share of `train` is held out."""
 
     root: str
@@ -54,6 +70,7 @@ class CjrcFiles(_Splits):
     split_seed: Seed = 0
     questions_per_judgment: Count | None = None  # in training only
     drop_overlap: bool = True
+    cail2020: str | None = None  # a CAIL2020 reading file, whose questions join the training split
 
     def _path(self, file: str) -> Path:
         return locate(Path(self.root).expanduser(), file)
@@ -82,8 +99,10 @@ class CjrcFiles(_Splits):
     @cached_property
     def _train(self) -> list[Judgment]:
         train = self._divided[0] if self.validation is None else cjrc.read_gold(self._path(self.train))
+        if self.cail2020 is not None:
+            train = train + [as_judgment(question) for question in cail2020.read_gold(self._path(self.cail2020))]
         if self.drop_overlap:
-            train = _without_repeats(train, self._validation + self._test)
+            train = without_repeats(train, self._validation + self._test)
         return [msgspec.structs.replace(j, questions=j.questions[: self.questions_per_judgment]) for j in train]
 
     def split(self, name: Split) -> list[Judgment]:
@@ -100,17 +119,19 @@ class CjrcFiles(_Splits):
         parts.append(f"{test} for test")
         if self.questions_per_judgment is not None:
             parts.append(f"training uses the first {self.questions_per_judgment} questions of each judgment")
+        if self.cail2020 is not None:
+            parts.append(f"CAIL2020's {Path(self.cail2020).name} is added for training")
         if self.drop_overlap:
             parts.append("training judgments that repeat held-out ones are dropped")
         return "; ".join(parts)
 
     def checksums(self) -> dict[str, str | None]:
-        files = {"train": self.train, "validation": self.validation, "test": self.test}
+        files = {"train": self.train, "validation": self.validation, "test": self.test, "cail2020": self.cail2020}
         return {"root": None} | {key: file and sha256(self._path(file)) for key, file in files.items()}
 
 
 @dataclass(frozen=True)
-class CjrcDemo(_Splits):
+class CjrcDemo(Splits):
     """The number of fictional judgments in each split."""
 
     train: Count = demo.SIZES["train"]

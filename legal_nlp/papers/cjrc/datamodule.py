@@ -2,13 +2,18 @@
 
 import logging
 from dataclasses import replace
+from typing import Annotated
+
+from msgspec import Meta
 
 from legal_nlp.bounds import Count
 from legal_nlp.data.cjrc import Kind
 from legal_nlp.data.task import Corpus
-from legal_nlp.papers.cjrc.reader import CjrcReader
+from legal_nlp.papers.batching import sample
+from legal_nlp.papers.cjrc.module import WindowModule
 from legal_nlp.papers.cjrc.windows import KINDS, Target, Window
 from legal_nlp.papers.datamodule import PaperDataModule
+from legal_nlp.text.windows import slide
 
 log = logging.getLogger(__name__)
 
@@ -29,24 +34,43 @@ def _target(window: Window, answers: list[range]) -> Target | None:
     return None
 
 
+def _around(window: Window, answer: range, stride: int) -> Window:
+    """The question's window, among all that slide over the judgment, whose middle is nearest to the answer's."""
+    ranges = slide(len(window.passage), len(window.held), stride)
+    return replace(window, held=min(ranges, key=lambda r: abs(r.start + r.stop - answer.start - answer.stop)))
+
+
 class CjrcDataModule(PaperDataModule):
     def __init__(
-        self, corpus: Corpus, model: CjrcReader, seed: int, batch_size: Count = 8, drop_missed: bool = False
+        self,
+        corpus: Corpus,
+        model: WindowModule,
+        seed: int,
+        batch_size: Count = 8,
+        drop_missed: bool = False,
+        add_missed: bool = False,
+        fraction: Annotated[float, Meta(gt=0, le=1)] = 1.0,
     ) -> None:
-        """A window that misses its question's span is taught as unanswerable, unless `drop_missed`."""
+        """A window that misses its question's span is taught as unanswerable, unless `drop_missed`.
+
+        With `add_missed`, a question whose chosen windows all miss it gains one around it.
+        """
         super().__init__(corpus, model, seed, batch_size)
-        self.windowing, self.drop_missed = model.windowing, drop_missed
+        self.windowing, self.drop_missed, self.add_missed = model.windowing, drop_missed, add_missed
+        self.fraction = fraction
 
     def training_examples(self) -> list[Window]:
         refusal = Target(KINDS.index(Kind.UNANSWERABLE))
         examples: list[Window] = []
         questions = unplaced = missed = 0
-        for windows in self.windowing.by_question(self.corpus.split("train")):
+        for windows in self.windowing.by_question(sample(self.corpus.split("train"), self.fraction, self.seed)):
             questions += 1
             answers = _answer_tokens(windows[0])
             if windows[0].question.kind is Kind.SPAN and not answers:
                 unplaced += 1
                 continue
+            if self.add_missed and not any(_target(window, answers) for window in windows):
+                windows.append(_around(windows[0], answers[0], self.windowing.stride))
             targets = [_target(window, answers) for window in windows]
             missed += not any(targets)
             examples += [

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
 
 from legal_nlp.data.cjrc import CLOSED_ANSWERS, Kind
+from legal_nlp.metrics.scores import Floats
 from legal_nlp.papers.cjrc.network import LogProbabilities
 from legal_nlp.papers.cjrc.windows import KINDS, WindowBatch
+
+CANDIDATES = 30  # the most probable spans, over which an expected F1 is taken
 
 
 class Span(NamedTuple):
@@ -31,6 +35,19 @@ class Reading:
     kind: Kind
     answer: str  # as a submission has it: a slice of the judgment, YES, NO, or empty
     n_best: list[Span]  # distinct in text, best first; the first is the answer if `kind` is a span
+    confidence: float = 0.0  # the answer's expected F1, from 0 to 1
+
+
+@dataclass(frozen=True)
+class Decision:
+    """How an answer is chosen from the probabilities. The defaults take the most probable kind and span."""
+
+    by_expected_f1: bool = False  # choose the span, and weigh it against the other kinds, by its expected F1
+    no_bias: float = 0.0  # added to the log-probability of "no"
+    refusal_bias: float = 0.0
+
+
+MOST_PROBABLE = Decision()
 
 
 def best_spans(start: Tensor, end: Tensor, allowed: Tensor, n_best: int, max_length: int) -> list[list[Span]]:
@@ -61,7 +78,19 @@ def read_windows(
     ]
 
 
-def merge(text: str, windows: Sequence[WindowReading], n_best: int) -> Reading:
+def expected_f1(text: str, spans: Sequence[Span]) -> Floats:
+    """Each span's F1 over shared characters, if the reference is one of `spans`, drawn by their probabilities."""
+    codes = np.array([ord(character) for span in spans for character in text[span.start : span.end]])
+    lengths = np.array([span.end - span.start for span in spans])
+    characters, columns = np.unique(codes, return_inverse=True)
+    bags = np.zeros((len(spans), len(characters)))
+    np.add.at(bags, (np.repeat(np.arange(len(spans)), lengths), columns), 1)
+    f1 = 2 * np.minimum(bags[:, None], bags[None]).sum(axis=-1) / (lengths[:, None] + lengths[None])
+    weights = np.array([span.probability for span in spans]) + 1e-30
+    return f1 @ weights / weights.sum()
+
+
+def merge(text: str, windows: Sequence[WindowReading], n_best: int, decision: Decision = MOST_PROBABLE) -> Reading:
     """One question's answer.
 
     Most windows of a long judgment rightly refuse, so the kind comes from the one that refuses least.
@@ -69,12 +98,17 @@ def merge(text: str, windows: Sequence[WindowReading], n_best: int) -> Reading:
     """
     windows = sorted(windows, key=lambda window: window.first_token)  # ties don't depend on batching
     weighed = [s._replace(probability=s.probability * w.kinds[Kind.SPAN]) for w in windows for s in w.spans]
+    if not weighed:  # a judgment with no tokens
+        return Reading(Kind.UNANSWERABLE, "", [], 1.0)
+    weighed.sort(key=lambda span: -span.probability)
+    expected = expected_f1(text, weighed[:CANDIDATES])
+    best = int(expected.argmax()) if decision.by_expected_f1 else 0
     distinct: dict[str, Span] = {}
-    for span in sorted(weighed, key=lambda span: -span.probability):
+    for span in [weighed[best], *weighed]:
         distinct.setdefault(text[span.start : span.end], span)
-    spans = list(distinct.values())[:n_best]
-    if not spans:  # a judgment with no tokens
-        return Reading(Kind.UNANSWERABLE, "", spans)
     kinds = min((window.kinds for window in windows), key=lambda kinds: kinds[Kind.UNANSWERABLE])
-    kind = max(kinds, key=lambda kind: kinds[kind])
-    return Reading(kind, text[spans[0].start : spans[0].end] if kind is Kind.SPAN else CLOSED_ANSWERS[kind], spans)
+    worth = kinds | {Kind.SPAN: kinds[Kind.SPAN] * float(expected[best])}
+    biases = {Kind.NO: decision.no_bias, Kind.UNANSWERABLE: decision.refusal_bias}
+    kind = max(kinds, key=lambda k: (worth if decision.by_expected_f1 else kinds)[k] * math.exp(biases.get(k, 0)))
+    answer = next(iter(distinct)) if kind is Kind.SPAN else CLOSED_ANSWERS[kind]
+    return Reading(kind, answer, list(distinct.values())[:n_best], worth[kind])

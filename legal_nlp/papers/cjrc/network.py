@@ -17,6 +17,23 @@ class LogProbabilities(NamedTuple):
     end: Tensor  # (batch, length): U_e
 
 
+def match_vector(width: int, wanted: bool) -> nn.Parameter | None:
+    """Marks the tokens that question and passage share. Not in the paper; at zero, it starts with no effect."""
+    return nn.Parameter(torch.zeros(width)) if wanted else None
+
+
+def encode(encoder: Encoder, batch: WindowBatch, match: Tensor | None) -> Tensor:
+    """The paper's O: (batch, length, width)."""
+    extra = None if match is None else batch.shared[..., None] * match
+    return encoder(batch.ids, batch.segments, batch.lengths, extra).float()
+
+
+def pointers(logits: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
+    """(batch, length, 2) logits -> the log-probabilities of the start and of the end."""
+    start, end = logits.masked_fill(~allowed[..., None], OUTSIDE).log_softmax(dim=1).unbind(dim=-1)
+    return start, end
+
+
 class ReaderHeads(nn.Module):
     """Every parameter of the reader outside its encoder."""
 
@@ -24,16 +41,12 @@ class ReaderHeads(nn.Module):
         super().__init__()
         self.kind = nn.Linear(width, len(KINDS))
         self.boundaries = nn.Linear(width, 2, bias=False)  # a bias would cancel in the softmax
-        # Not in the paper. It starts at zero, so the encoder starts as it was pre-trained.
-        self.match = nn.Parameter(torch.zeros(width)) if match_embedding else None
+        self.match = match_vector(width, match_embedding)
 
     def forward(self, encoder: Encoder, batch: WindowBatch) -> LogProbabilities:
-        extra = None if self.match is None else batch.shared[..., None] * self.match
-        hidden = encoder(batch.ids, batch.segments, batch.lengths, extra).float()  # the paper's O
+        hidden = encode(encoder, batch, self.match)
         with torch.autocast(hidden.device.type, enabled=False):  # 16-bit logits would tie
             # a = Softmax(D(h_CLS))
             kind = self.kind(hidden[:, 0]).log_softmax(dim=-1)
             # U_s, U_e = Softmax(D({h_p1, ..., h_pm})): over the passage alone
-            logits = self.boundaries(hidden).masked_fill(~batch.in_passage[..., None], OUTSIDE)
-            start, end = logits.log_softmax(dim=1).unbind(dim=-1)
-        return LogProbabilities(kind, start, end)
+            return LogProbabilities(kind, *pointers(self.boundaries(hidden), batch.in_passage))

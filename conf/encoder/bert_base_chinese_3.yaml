@@ -1,0 +1,5 @@
+defaults:
+  - bert_base_chinese_4
+  - _self_
+
+layers: 3

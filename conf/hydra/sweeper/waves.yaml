@@ -1,0 +1,3 @@
+_target_: hydra_plugins.legal_nlp_waves.WaveSweeper
+max_batch_size: null
+params: null

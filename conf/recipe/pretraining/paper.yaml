@@ -1,0 +1,11 @@
+data:
+  _target_: legal_nlp.papers.cjrc.pretraining.SquadFiles
+  root: ${paths.data}
+  train: [cmrc2018/cmrc2018_public.zip/train.json, dureader_robust/train.json, dureader_robust/dev.json]
+  validation: cmrc2018/cmrc2018_public.zip/trial.json
+datamodule:
+  batch_size: 16
+optimizer:
+  lr: 3.0e-5
+trainer:
+  max_epochs: 2

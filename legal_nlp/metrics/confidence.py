@@ -1,0 +1,52 @@
+"""Calibrating a model's confidence, and scores against coverage."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+import numpy as np
+
+from legal_nlp.metrics.scores import Floats, Scores
+
+CONFIDENCE = "confidence"
+COVERAGES = (20, 40, 60, 80)  # per cent
+
+
+def _logit(probability: Floats | float) -> Floats:
+    clipped = np.clip(probability, 1e-4, 1 - 1e-4)
+    return np.log(clipped / (1 - clipped))
+
+
+def _sigmoid(logit: Floats) -> Floats:
+    return (1 + np.tanh(logit / 2)) / 2
+
+
+def calibrated(probability: float, slope: float, intercept: float) -> float:
+    return float(_sigmoid(slope * _logit(probability) + intercept))
+
+
+def fit_calibration(probabilities: Sequence[float], scores: Sequence[float]) -> tuple[float, float]:
+    """Platt scaling: the slope and intercept of a logistic regression of scores, from 0 to 1, on logits.
+
+    A unit Gaussian prior around no change keeps it finite on a few questions, or none.
+    """
+    features = np.stack([_logit(np.array(probabilities, dtype=float)), np.ones(len(scores))], axis=1)
+    unchanged = weights = np.array([1.0, 0.0])
+    # The loss's curvature is at most this, so every step lowers it, where Newton's own can overshoot.
+    inverse = np.linalg.inv(features.T @ features / 4 + np.eye(2))
+    for _ in range(2000):
+        weights = weights - inverse @ (features.T @ (_sigmoid(features @ weights) - scores) + weights - unchanged)
+    return float(weights[0]), float(weights[1])
+
+
+def with_confidence(scores: Scores, confidences: Mapping[str, float]) -> Scores:
+    """Add the metric `confidence`, and the subsets `surest_20` to `surest_80` of the most confident questions."""
+    ranks = {item.id: rank for rank, item in enumerate(sorted(scores.items, key=lambda item: -confidences[item.id]))}
+    items = [
+        msgspec.structs.replace(
+            item,
+            values=item.values | {CONFIDENCE: 100 * confidences[item.id]},
+            subsets=(*item.subsets, *(f"surest_{c}" for c in COVERAGES if 100 * ranks[item.id] < c * len(ranks))),
+        )
+        for item in scores.items
+    ]
+    return msgspec.structs.replace(scores, metrics=(*scores.metrics, CONFIDENCE), items=items)

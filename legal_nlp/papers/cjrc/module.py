@@ -1,0 +1,92 @@
+"""What the readers share: windows, and for those with a type head, the loss and the decoding."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch.nn.functional as F
+from torch import Tensor
+
+from legal_nlp.data.cjrc import TASK, Judgment, Kind
+from legal_nlp.errors import UserError
+from legal_nlp.metrics.confidence import calibrated, fit_calibration
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.optimization import Optimization
+from legal_nlp.papers.cjrc.decoding import MOST_PROBABLE, Decision, Reading, WindowReading, merge, read_windows
+from legal_nlp.papers.cjrc.windows import Window, WindowBatch, Windowing
+from legal_nlp.papers.module import PaperModule
+
+Calibration = dict[str, tuple[float, float]]  # a slope and an intercept for each kind of answer
+
+
+def check_length(key: str, length: int, encoder: Encoder) -> None:
+    if length > encoder.max_length:
+        raise UserError(f"model.{key}={length}, but the encoder takes {encoder.max_length} tokens.")
+
+
+class WindowModule(PaperModule):
+    task = TASK
+
+    def __init__(self, encoder: Encoder, optimization: Optimization | None, windowing: Windowing) -> None:
+        super().__init__(encoder, optimization)
+        check_length("max_length", windowing.max_length, encoder)
+        self.windowing = self.prediction_windowing = windowing
+
+    def prepare(self, records: Sequence[Judgment]) -> list[Window]:
+        return [window for windows in self.prediction_windowing.by_question(records) for window in windows]
+
+    def collate(self, examples: Sequence[Window]) -> WindowBatch:
+        return self.windowing.collate(examples)
+
+
+class TypedReader(WindowModule):
+    """Its `forward` gives LogProbabilities."""
+
+    n_best: int
+    max_answer_length: int
+    decision: Decision = MOST_PROBABLE
+    calibration: Calibration | None = None
+
+    def loss(self, batch: WindowBatch) -> Tensor:
+        """The type's cross-entropy plus the mean of the two boundaries', which only span windows have."""
+        kind, start, end = (
+            F.nll_loss(log_probabilities, target, reduction="sum")
+            for log_probabilities, target in zip(self(batch), batch.targets.unbind(dim=1), strict=True)
+        )
+        return (kind + (start + end) / 2) / len(batch)
+
+    def predict_step(self, batch: WindowBatch) -> list[WindowReading]:
+        return read_windows(batch, self(batch), self.n_best, self.max_answer_length)
+
+    def _uncalibrated(self, judgments: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Reading]:
+        windows = defaultdict(list)
+        for output in outputs:
+            windows[output.question_id].append(output)
+        return {q.id: merge(j.text, windows[q.id], self.n_best, self.decision) for j in judgments for q in j.questions}
+
+    def _readings(self, judgments: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Reading]:
+        readings, lines = self._uncalibrated(judgments, outputs), self.calibration
+        if lines is None:
+            return readings
+        return {name: replace(r, confidence=calibrated(r.confidence, *lines[r.kind])) for name, r in readings.items()}
+
+    def decode(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, str]:
+        return {name: reading.answer for name, reading in self._uncalibrated(records, outputs).items()}
+
+    def confidences(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, float]:
+        return {name: reading.confidence for name, reading in self._readings(records, outputs).items()}
+
+    def calibrate(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Any]:
+        readings = self._uncalibrated(records, outputs)
+        items = self.task.score(records, {name: reading.answer for name, reading in readings.items()}).items
+        lines = {}
+        for kind in Kind:
+            own = [item for item in items if readings[item.id].kind is kind]
+            confidences, scores = [readings[i.id].confidence for i in own], [i.values["f1"] / 100 for i in own]
+            lines[kind.value] = fit_calibration(confidences, scores)
+        return {"calibration": lines}
+
+    def read(self, judgments: Sequence[Judgment]) -> dict[str, Reading]:
+        """As `predict`, but with each answer's kind, confidence and n-best spans. Question ids must be unique."""
+        return self._readings(judgments, self.outputs(judgments))

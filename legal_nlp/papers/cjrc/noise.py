@@ -1,0 +1,48 @@
+"""Section 2.4.3's noisy questions and passages, for evaluation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from random import Random
+
+from msgspec.structs import replace
+
+from legal_nlp.bounds import Seed, Share
+from legal_nlp.data.cjrc import Answer, Judgment, Kind
+from legal_nlp.text.noise import NoiseKind, corrupt
+
+
+def _anchor(answer: Answer) -> int | None:
+    """A character that keeps a span from vanishing, which would make its question unanswerable."""
+    if answer.start is None:
+        return None
+    return answer.start + next((i for i, character in enumerate(answer.text) if character.isalnum()), 0)
+
+
+@dataclass(frozen=True)
+class Noise:
+    kind: NoiseKind
+    rate: Share  # of the characters that this kind can damage
+    seed: Seed = 0
+
+    def _judgment(self, judgment: Judgment) -> Judgment:
+        rng = Random(f"{self.seed} {judgment.text}")
+        anchors = {_anchor(answer) for question in judgment.questions for answer in question.answers}
+        pieces = corrupt(judgment.text, self.kind, self.rate, rng, anchors)
+        offsets = [0, *accumulate(map(len, pieces))]
+
+        def moved(answer: Answer) -> Answer:
+            if answer.start is None:
+                return answer
+            noisy = Answer("".join(pieces[answer.start : answer.start + len(answer.text)]), offsets[answer.start])
+            return noisy if noisy.kind is Kind.SPAN else Answer(answer.text)  # such as "No.5", worn down to "No"
+
+        questions = tuple(
+            replace(q, text="".join(corrupt(q.text, self.kind, self.rate, rng)), answers=tuple(map(moved, q.answers)))
+            for q in judgment.questions
+        )
+        return replace(judgment, text="".join(pieces), questions=questions)
+
+    def apply(self, judgments: Sequence[Judgment]) -> list[Judgment]:
+        """A span reference becomes what the noise made of its place in the text."""
+        return [self._judgment(judgment) for judgment in judgments]
