@@ -3,10 +3,12 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 # A job of a second or two.
 SMALL_DATA = ["data.train=8", "data.validation=4", "data.test=4"]
 SMALL = [*SMALL_DATA, "encoder.width=16", "trainer=cpu", "precision=fp32", "logger=none"]
+STACK = ["augmentation=unanswerable", "pretraining=reading"]
 
 JUDGMENT = "2031年3月5日，被告人甲某在云溪镇窃得自行车一辆，价值860元。甲某已退赃。"
 
@@ -38,3 +40,7 @@ def command(*arguments, python=()):
     """`legal-nlp` in a process of its own."""
     line = [sys.executable, *python, "-m", "legal_nlp", *map(str, arguments)]
     return subprocess.run(line, capture_output=True, encoding="utf-8", check=False)
+
+
+def corpus_of(judgments):
+    return SimpleNamespace(split=lambda _: judgments)

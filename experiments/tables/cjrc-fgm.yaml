@@ -1,12 +1,12 @@
 title: "CJRC reader, table 3: adversarial training with FGM"
 source: doi:10.13245/j.hust.220222
 notes:
-  - >-
-    Both rows stand on the plain reader. The paper's rows also have its generated questions and its task
-    pre-training, so compare the differences rather than the levels.
+  - Both rows have the generated questions and the task pre-training.
   - The paper's dev set is the validation split here.
-overrides: [experiment=cjrc]
-seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}
+overrides: [experiment=cjrc, augmentation=unanswerable, pretraining=reading]
+profile_overrides:
+  cpu: [encoder=bert_base_chinese_3, recipe/cjrc=grid]
+seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
 panels:
   - title: Official F1

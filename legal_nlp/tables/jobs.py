@@ -31,7 +31,7 @@ class Sweep:
     launcher: list[str]  # the overrides that all jobs share, Hydra's own among them
     config: dict[str, Any]  # what those compose to
     seeds: list[int]
-    jobs: list[Job]
+    jobs: list[Job]  # none for a row that does not run on this profile
 
 
 def _parse(overrides: Sequence[str]) -> list[Override]:
@@ -51,15 +51,20 @@ def _seeds(override: Override) -> list[int]:
     return sorted(set(typed("seed", given if isinstance(given, list) and given else [given], list[Seed])))
 
 
-def _literal(text: str) -> str:
-    return quote(text.replace("${", "\\${"))
+def _labels(table: str, row: RowSpec) -> list[str]:
+    return [f"{key}=" + quote(text.replace("${", "\\${")) for key, text in {"table": table, "row": row.name}.items()]
+
+
+def _profile(overrides: Sequence[Override]) -> str:
+    return compose(_lines([override for override in overrides if override.key_or_group == "profile"])).profile_name
 
 
 def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
     parsed = _parse(overrides)
     given = [override for override in parsed if override.key_or_group != "seed"]
-    rows = [_parse(row.overrides) for row in spec.rows]
-    varied = {override.key_or_group for row in rows for override in row}
+    profile = _profile([*_parse(spec.overrides), *given])
+    running = [row for row in spec.rows if row.profiles is None or profile in row.profiles]
+    varied = {override.key_or_group for row in running for override in _parse(row.overrides)}
     for override in given:
         if override.key_or_group in varied:
             raise UserError(
@@ -67,14 +72,14 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
                 "To change it, copy the table's spec and give its path."
             )
     tested = any(column.split == "test" for column in spec.columns.values())
-    shared = [*_parse([f"test={tested}", *spec.overrides]), *given]
+    shared = [*_parse([f"test={tested}", *spec.overrides, *spec.profile_overrides.get(profile, [])]), *given]
     config = plain(compose(_lines(shared)))
     chosen = [_seeds(override) for override in parsed if override.key_or_group == "seed"]
     seeds = chosen[-1] if chosen else sorted(set(spec.seeds.get(config["profile_name"], [config["seed"]])))
     task = _lines([override for override in shared if not override.is_hydra_override()])
     jobs = [
-        Job(row, seed, [*task, *_lines(own), f"seed={seed}", f"table={_literal(name)}", f"row={_literal(row.name)}"])
-        for row, own in zip(spec.rows, rows, strict=True)
+        Job(row, seed, [*task, *_lines(_parse(row.overrides)), f"seed={seed}", *_labels(name, row)])
+        for row in running
         for seed in seeds
     ]
     return Sweep(_lines(shared), config, seeds, jobs)

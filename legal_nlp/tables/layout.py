@@ -64,17 +64,31 @@ def _claim(claim: Claim) -> list[str]:
     return [claim.text, verdict, measured, "" if claim.published is None else f"{claim.published:+.1f}"]
 
 
-def _costs(table: Table) -> list[list[str]]:
-    return [
+def _generated(table: Table) -> Grid:
+    """Rows that share their data share a line."""
+    names = list(dict.fromkeys(name for row in table.rows for name in row.generated))
+    lines: dict[tuple[str, ...], list[str]] = {}
+    for row in table.rows:
+        if row.generated:
+            figures = tuple(f"{row.generated[name]:,.0f}" if name in row.generated else "" for name in names)
+            lines.setdefault(figures, []).append(row.name)
+    shown = [["all rows" if len(rows) == len(table.rows) else "; ".join(rows), *line] for line, rows in lines.items()]
+    return Grid("Generated data", ["", *names], shown)
+
+
+def _costs(table: Table) -> Grid:
+    lines = [
         [
             row.name,
             " / ".join(row.cost.hardware),
             f"{row.cost.seconds / 60:.1f}",
+            f"{row.cost.upstream_seconds / 60:.1f}" if row.cost.upstream_seconds else "",
             f"{row.cost.peak_memory_gb:.1f}" + (f" + {row.cost.peak_gpu_gb:.1f} GPU" if row.cost.peak_gpu_gb else ""),
         ]
         for row in table.rows
         if row.cost
     ]
+    return Grid("Cost of one seed", ["", "hardware", "minutes", "shared upstream minutes", "peak GB"], lines, 2)
 
 
 def _setup(table: Table) -> list[str]:
@@ -87,6 +101,8 @@ def _setup(table: Table) -> list[str]:
     if table.seeds:
         over = "documents and seeds" if len(table.seeds) > 1 else "documents; one seed leaves out training noise"
         lines.append(f"± is half of a 95% bootstrap interval over {over}.")
+    if any(row.cost and row.cost.upstream_seconds for row in table.rows):
+        lines.append("Upstream steps ran with one seed, so the intervals leave out their training noise.")
     return lines + table.notes
 
 
@@ -96,7 +112,8 @@ def blocks(table: Table) -> list[Grid | Notes]:
         Grid("Counts", ["", *table.counts], counts),
         *_scores(table),
         Grid("Claims", ["claim", "verdict", "difference [95%]", "published"], list(map(_claim, table.claims)), 2),
-        Grid("Cost of one seed", ["", "hardware", "minutes", "peak GB"], _costs(table), 2),
+        _generated(table),
+        _costs(table),
         Notes("Rows that did not run", [f"{row.name}: {row.reason}" for row in table.rows if row.reason]),
         Notes("Set-up", _setup(table)),
         Notes("Differences from the paper profile", table.differences),

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import Any
 
 from legal_nlp.metrics.scores import Scores
 from legal_nlp.tables.spec import ClaimSpec, Column, Place, RowSpec
@@ -14,15 +13,17 @@ from legal_nlp.training.store import Store
 ENOUGH_SEEDS = 3
 
 
-def _cost(runs: Sequence[Sequence[dict[str, Any]]]) -> Cost:
-    """`runs` has the provenance of each seed's steps."""
-    steps = [step for run in runs for step in run]
+def _cost(plans: Sequence[Plan], store: Store) -> Cost:
+    runs = [[store.read(step, "provenance.json") for step in plan.own] for plan in plans]
+    upstream = [store.read(step, "provenance.json") for step in plans[0].steps if step not in plans[0].own]
+    steps = [step for run in [*runs, upstream] for step in run]
     return Cost(
         seconds=fmean(sum(step["seconds"] for step in run) for run in runs),
         peak_memory_gb=max(step["peak_memory_gb"] for step in steps),
         hardware=sorted({"{hardware}, {precision}, threads: {threads}".format(**step) for step in steps}),
         commits=sorted({step["commit"] for step in steps if step["commit"]}),
         peak_gpu_gb=max((step["peak_gpu_gb"] for step in steps if "peak_gpu_gb" in step), default=None),
+        upstream_seconds=sum(step["seconds"] for step in upstream),
     )
 
 
@@ -38,22 +39,34 @@ def measure(
     for column in columns:
         runs = {seed: run.only(column.subset) for seed, run in scores.get(column.split, {}).items()}
         count = min((len(run.items) for run in runs.values()), default=0)
-        if count:  # else the split was not scored, or has no question of this subset
+        # Else the split or the metric was not scored, or there is no question of this subset.
+        if count and all(column.metric in run.metrics for run in runs.values()):
             found = estimates[Place(row.name, column.name)] = estimate(runs, column.metric)
             by_seed = {seed: run.figure(column.metric) for seed, run in runs.items()}
             cells[column.name] = Cell(found.value, found.interval, by_seed, count)
-    cost = _cost([[store.read(step, "provenance.json") for step in plan.steps] for plan in plans.values()])
-    steps = [step.name for plan in plans.values() for step in plan.steps]
-    return Row(row.name, "done", None, cells, row.published, cost, steps), estimates
+    every = list(plans.values())
+    steps = list(dict.fromkeys(step.name for plan in every for step in plan.steps))
+    made = [step for step in every[0].upstream.values() if step.identity["kind"] == "data"]
+    generated = {name: figure for step in made for name, figure in store.read(step, "metrics.json").items()}
+    return Row(row.name, "done", None, cells, row.published, _cost(every, store), steps, generated), estimates
+
+
+def _at(place: Place, estimates: Mapping[Place, Estimate]) -> Estimate | None:
+    found = estimates.get(Place(place.row, place.column))
+    if found is None or place.minus is None:
+        return found
+    base = estimates.get(Place(place.minus, place.column))
+    return None if base is None else found - base
 
 
 def judge(claim: ClaimSpec, estimates: Mapping[Place, Estimate], seeds: int, real_data: bool) -> Claim:
     stated = claim.text, claim.higher, claim.lower
-    if claim.higher not in estimates or claim.lower not in estimates:
-        return Claim(*stated, "untested", published=claim.published)
-    difference = estimates[claim.higher] - estimates[claim.lower]
+    higher, lower = _at(claim.higher, estimates), _at(claim.lower, estimates)
+    if higher is None or lower is None:
+        return Claim(*stated, "untested", published=claim.published, margin=claim.margin)
+    difference = higher - lower
     low, high = difference.interval
-    verdict: Verdict = "holds" if low > 0 else "contradicted" if high < 0 else "inconclusive"
+    verdict: Verdict = "holds" if low > claim.margin else "contradicted" if high < claim.margin else "inconclusive"
     return Claim(
         *stated,
         verdict if real_data else "untested",
@@ -61,4 +74,5 @@ def judge(claim: ClaimSpec, estimates: Mapping[Place, Estimate], seeds: int, rea
         (low, high),
         claim.published,
         few_seeds=seeds < ENOUGH_SEEDS,
+        margin=claim.margin,
     )

@@ -6,22 +6,51 @@ from typing import Any
 from legal_nlp.tables.jobs import Job
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.plan import TRAINER_LOGISTICS
+from legal_nlp.training.upstream import without
 
-_RECIPE = ("encoder", "model", "datamodule", "optimizer", "trainer", "callbacks", "precision")
-_SAID_ELSEWHERE = {"encoder.name", "encoder.layers", *(f"trainer.{key}" for key in TRAINER_LOGISTICS)}
+_RECIPE = (
+    "encoder",
+    "model",
+    "datamodule",
+    "optimizer",
+    "trainer",
+    "callbacks",
+    "precision",
+    "augmentation",
+    "pretraining",
+)
+_SAID_ELSEWHERE = {
+    "pretraining.data",
+    "encoder.name",
+    "encoder.layers",
+    *(f"trainer.{key}" for key in TRAINER_LOGISTICS),
+}
 
 
 def described(jobs: Sequence[Job], group: str) -> list[str]:
-    """The distinct sentences for the jobs' `data` or `encoder`."""
-    return list(dict.fromkeys(instantiate(job.config[group]).describe() for job in jobs))
+    """The distinct sentences for the jobs' `data` or `encoder`, and for their pre-training's."""
+    configs = [job.config for job in jobs] + [job.config["pretraining"] for job in jobs]
+    return list(dict.fromkeys(instantiate(config[group]).describe() for config in configs if group in config))
 
 
 def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if key in _SAID_ELSEWHERE or key.endswith("._target_"):
+        return
     if isinstance(value, dict):
         for name, child in value.items():
             yield from _leaves(f"{key}.{name}", child)
-    elif key not in _SAID_ELSEWHERE and not key.endswith("._target_"):
+    else:
         yield key, value
+
+
+def _settings(config: dict[str, Any]) -> dict[str, Any]:
+    """By key, less those of a model that only reports on the data."""
+    settings = {key: value for group in _RECIPE for key, value in _leaves(group, config[group])}
+    if augmentation := config["augmentation"]:
+        unread = augmentation["steps"].keys() - set(instantiate(without(augmentation, "steps")).reads())
+        prefixes = tuple(f"augmentation.steps.{name}." for name in unread)
+        settings = {key: value for key, value in settings.items() if not key.startswith(prefixes)}
+    return settings
 
 
 def _shown(value: Any) -> str:
@@ -30,17 +59,19 @@ def _shown(value: Any) -> str:
 
 def differences(jobs: Sequence[Job], faithful: Sequence[Job], trained: bool) -> list[str]:
     """How the rows' configs differ from the same rows' `faithful` ones."""
+    reference = {job.row.name: job for job in faithful}
+    jobs = [job for job in jobs if job.row.name in reference]
     found = []
     for group in ("data", "encoder") if trained else ("data",):
-        if (theirs := described(faithful, group)) != described(jobs, group):
+        if (theirs := described([reference[job.row.name] for job in jobs], group)) != described(jobs, group):
             found.append(f"{group}: there it is {' / '.join(theirs)}")
-    reference = {job.row.name: job.config for job in faithful}
+    rows: dict[str, dict[str, list[str]]] = {}  # by key and sentence
     for job in jobs if trained else ():
-        for group in _RECIPE:
-            there = dict(_leaves(group, reference[job.row.name][group]))
-            found += [
-                f"{key}: {_shown(value)} here, {_shown(there[key]) if key in there else 'unset'} there"
-                for key, value in _leaves(group, job.config[group])
-                if key not in there or value != there[key]
-            ]
-    return list(dict.fromkeys(found))
+        there = _settings(reference[job.row.name].config)
+        for key, value in _settings(job.config).items():
+            if key not in there or value != there[key]:
+                line = f"{key}: {_shown(value)} here, {_shown(there[key]) if key in there else 'unset'} there"
+                rows.setdefault(key, {}).setdefault(line, []).append(job.row.name)
+    for lines in rows.values():
+        found += [line if len(lines) == 1 else f"{line} ({'; '.join(names)})" for line, names in lines.items()]
+    return found

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from legal_nlp.errors import UnavailableError, unknown
+from legal_nlp.metrics.confidence import CONFIDENCE
 from legal_nlp.papers import find_paper
 from legal_nlp.tables import method
 from legal_nlp.tables.jobs import Job, Sweep, expand
@@ -15,9 +16,10 @@ from legal_nlp.tables.statistics import Estimate
 from legal_nlp.tables.table import Cell, Row, Table
 from legal_nlp.tables.writers import write_table
 from legal_nlp.training.config import instantiate
-from legal_nlp.training.plan import Plan, plan, waves
+from legal_nlp.training.plan import plan
+from legal_nlp.training.steps import Plan, schedule
 from legal_nlp.training.store import Store
-from legal_nlp.training.sweep import Failure, launch
+from legal_nlp.training.sweep import Failure, Waves, launch
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,10 @@ def _without_numbers(row: RowSpec, failure: Failure, config: dict[str, Any]) -> 
         if Path(folder).expanduser().is_absolute():
             reason = reason.replace(str(Path(folder).expanduser()), f"$LEGAL_NLP_{name.upper()}")
     return Row(row.name, "unavailable" if failure.unavailable else "failed", reason, published=row.published)
+
+
+def _left_out(row: RowSpec) -> Failure:
+    return Failure(f"It runs only on the profiles: {', '.join(row.profiles or ())}.", unavailable=True)
 
 
 def _counted(spec: Spec, job: Job) -> Row:
@@ -43,7 +49,7 @@ def _counted(spec: Spec, job: Job) -> Row:
 
 
 def _plan(spec: Spec, job: Job) -> Plan | Failure:
-    metrics = find_paper(job.config["paper"]).task.metrics
+    metrics = find_paper(job.config["paper"]).task.metrics + (CONFIDENCE,) * job.config["calibrate"]
     for column in spec.columns.values():
         if column.metric not in metrics:
             raise unknown("metric", column.metric, metrics)
@@ -57,17 +63,16 @@ def _run(spec: Spec, sweep: Sweep, store: Store) -> list[Plan | Failure]:
     """Each job's finished plan, or why it is not finished."""
     outcomes = [_plan(spec, job) for job in sweep.jobs]
     plans = {index: outcome for index, outcome in enumerate(outcomes) if isinstance(outcome, Plan)}
-    indices = list(plans)
-    owed = [[indices[i] for i in wave] for wave in waves(list(plans.values()), store.finished)]
-    if not owed:
+    owed = Waves(schedule(plans, store.finished), [job.overrides for job in sweep.jobs])
+    if not owed.jobs:
         return outcomes
-    log.info("%d of %d jobs have steps to run.", sum(map(len, owed)), len(sweep.jobs))
-    failures = launch(sweep.launcher, [job.overrides for job in sweep.jobs], owed)
-    # A job that was not launched, since another had all its steps, shares that one's failure.
-    by_step = {step.name: failure for index, failure in failures.items() for step in plans[index].steps}
+    log.info("Jobs to run: %d, in %d waves.", len(owed.jobs), len(owed.indices))
+    failures = launch(sweep.launcher, owed.jobs, owed.indices, owed.ready)
+    # A job that was not launched shares the failure of the one that should have made its step.
+    by_step = {step.name: failure for index, failure in failures.items() for step in owed.work[index].steps}
     for index, steps in plans.items():
-        if unfinished := [step for step in steps.steps if not store.finished(step)]:
-            outcomes[index] = failures.get(index) or by_step[unfinished[0].name]
+        if unfinished := [step.name for step in steps.steps if not store.finished(step)]:
+            outcomes[index] = next((by_step[name] for name in unfinished if name in by_step), failures[min(failures)])
     return outcomes
 
 
@@ -78,8 +83,10 @@ def _trained(spec: Spec, sweep: Sweep, store: Store) -> tuple[list[Row], dict[Pl
     for row in spec.rows:
         own = {job.seed: outcome for job, outcome in outcomes if job.row is row}
         plans = {seed: outcome for seed, outcome in own.items() if isinstance(outcome, Plan)}
+        if not own:
+            rows.append(_without_numbers(row, _left_out(row), sweep.config))
         # The mean of the seeds that happened to finish would flatter a row that diverges.
-        if failures := [outcome for outcome in own.values() if isinstance(outcome, Failure)]:
+        elif failures := [outcome for outcome in own.values() if isinstance(outcome, Failure)]:
             rows.append(_without_numbers(row, min(failures, key=lambda f: f.unavailable), sweep.config))
         else:
             measured, found = measure(row, list(spec.columns.values()), plans, store)
@@ -98,17 +105,19 @@ def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
         rows, estimates = _trained(spec, sweep, store)
     else:
         rows, estimates = [_counted(spec, job) for job in first_seed], {}
+    done = {row.name for row in rows if row.status == "done"}
+    ran = [job for job in first_seed if job.row.name in done] or first_seed
     differences = []
     if spec.source and profile != "demo":
         faithful = expand(name, spec, ["profile=paper", "seed=0"]).jobs
-        differences = method.differences(first_seed, faithful, trained)
+        differences = method.differences(ran, faithful, trained)
     table = Table(
         name=name,
         title=spec.title,
         source=spec.source,
         profile=profile,
         data=method.described(first_seed, "data"),
-        encoders=method.described(first_seed, "encoder") if trained else [],
+        encoders=method.described(ran, "encoder") if trained else [],
         seeds=sweep.seeds if trained else [],
         differences=differences,
         notes=spec.notes,
@@ -116,6 +125,7 @@ def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
         counts=spec.counts,
         rows=rows,
         claims=[judge(claim, estimates, len(sweep.seeds), real_data=profile != "demo") for claim in spec.claims],
+        plots=spec.plots,
     )
     folder = store.root / "tables" / name / profile
     write_table(table, folder)
@@ -124,16 +134,24 @@ def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
 
 
 def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, int, str, str]]:
-    """The row, the seed, the name and the state of each step that a table needs. Nothing is run."""
+    """The row, the seed, the name and the state of each step that a table needs. Nothing is run.
+
+    A shared step is listed once, and an upstream step has its config key in place of a row.
+    """
     name, spec = find_spec(name)
     sweep = expand(name, spec, overrides)
-    store, lines = Store.of(sweep.config), []
+    store, listed = Store.of(sweep.config), set()
+    lines: list[tuple[str, int, str, str]] = []
     for job in [] if spec.counts else sweep.jobs:
         outcome = _plan(spec, job)
         if isinstance(outcome, Failure):
             lines.append((job.row.name, job.seed, "", f"unavailable: {outcome.reason}"))
-        else:
-            lines += [
-                (job.row.name, job.seed, s.name, "reused" if store.finished(s) else "owed") for s in outcome.steps
-            ]
-    return lines
+            continue
+        labelled = [*outcome.upstream.items(), *((job.row.name, step) for step in outcome.own)]
+        for label, step in labelled:
+            if step.name not in listed:
+                lines.append((label, step.config["seed"], step.name, "reused" if store.finished(step) else "owed"))
+            listed.add(step.name)
+    running = [job.row for job in sweep.jobs]
+    left_out = [row for row in spec.rows if row not in running]
+    return lines + [(row.name, sweep.seeds[0], "", f"unavailable: {_left_out(row).reason}") for row in left_out]

@@ -44,20 +44,31 @@ class RowSpec(Struct, frozen=True, forbid_unknown_fields=True):
     overrides: list[str] = []
     split: Split = "train"  # what a table of counts counts
     published: dict[str, float] = {}  # by column
+    profiles: list[str] | None = None  # those on which it runs; None: all
 
 
-class Place(Struct, frozen=True, forbid_unknown_fields=True):
+class Place(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     row: str
     column: str
+    minus: str | None = None  # another row: the place is then the gain over it
+
+
+class Plot(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(pattern=r"\A[\w-]+\Z")]  # of its file
+    title: str
+    x: str  # the axis's label
+    column: str
+    lines: dict[str, dict[float, str]]  # each line's rows, by their x
 
 
 class ClaimSpec(Struct, frozen=True, forbid_unknown_fields=True):
-    """The claim that one cell is higher than another."""
+    """The claim that one cell is higher than another, by more than `margin`."""
 
     text: str
     higher: Place
     lower: Place
     published: float | None = None  # the difference
+    margin: float = 0.0
 
 
 class Spec(Struct, frozen=True, forbid_unknown_fields=True):
@@ -70,6 +81,8 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
     panels: list[Panel] = []
     counts: list[str] = []  # in place of panels: keys of `legal-nlp data check`
     claims: list[ClaimSpec] = []
+    plots: list[Plot] = []
+    profile_overrides: dict[str, list[str]] = {}  # by profile, after `overrides`
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -86,9 +99,11 @@ def _check(spec: Spec) -> None:
     for column in (column for row in spec.rows for column in row.published):
         if column not in (spec.counts or spec.columns):
             raise unknown("column", column, spec.counts or spec.columns)
-    for place in (place for claim in spec.claims for place in (claim.higher, claim.lower)):
-        if place.row not in rows:
-            raise unknown("row", place.row, rows)
+    places = [place for claim in spec.claims for place in (claim.higher, claim.lower)]
+    places += [Place(row, plot.column) for plot in spec.plots for line in plot.lines.values() for row in line.values()]
+    for place in places:
+        for name in {place.row, place.minus or place.row} - rows.keys():
+            raise unknown("row", name, rows)
         if place.column not in spec.columns:
             raise unknown("column", place.column, spec.columns)
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from legal_nlp.data.parsing import read_json
 from legal_nlp.files import check_format
-from legal_nlp.tables.spec import Panel, Place
+from legal_nlp.tables.spec import Panel, Place, Plot
 
 FORMAT_VERSION = 1
 
@@ -30,6 +30,7 @@ class Cost(Struct, frozen=True, omit_defaults=True):
     hardware: list[str]
     commits: list[str]
     peak_gpu_gb: float | None = None
+    upstream_seconds: float = 0.0  # of the steps that it stands on, which rows and seeds share
 
 
 class Row(Struct, frozen=True):
@@ -40,6 +41,7 @@ class Row(Struct, frozen=True):
     published: dict[str, float] = {}
     cost: Cost | None = None
     steps: list[str] = []  # folders under RUNS/steps
+    generated: dict[str, float] = {}  # what the steps that made its data report
 
 
 class Claim(Struct, frozen=True):
@@ -51,6 +53,7 @@ class Claim(Struct, frozen=True):
     interval: tuple[float, float] | None = None
     published: float | None = None
     few_seeds: bool = False  # fewer than three, so the interval leaves out training noise
+    margin: float = 0.0  # what the difference has to exceed
 
 
 class Table(Struct, frozen=True, kw_only=True):
@@ -68,6 +71,7 @@ class Table(Struct, frozen=True, kw_only=True):
     counts: list[str]
     rows: list[Row]
     claims: list[Claim]
+    plots: list[Plot] = []
 
     @property
     def succeeded(self) -> bool:

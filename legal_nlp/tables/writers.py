@@ -70,6 +70,8 @@ def to_markdown(table: Table) -> str:
     lines = [f"# {_markdown_text(table.title)}"]
     for block in blocks(table):
         lines += ["", f"## {_markdown_text(block.title)}", "", *_markdown_block(block)]
+    for plot in table.plots:
+        lines += ["", f"![{_markdown_text(plot.title)}]({plot.name}.svg)"]
     return "\n".join(lines) + "\n"
 
 
@@ -123,3 +125,7 @@ def write_table(table: Table, folder: Path) -> None:
     write_text(folder / "table.md", to_markdown(table))
     write_text(folder / "table.tex", to_latex(table))
     write_text(folder / "table.csv", to_csv(table), "utf-8-sig")  # Excel needs the mark to show Chinese
+    if table.plots:
+        from legal_nlp.tables.plots import write_plots  # slow to import, and `score` prints through this module
+
+        write_plots(table, folder)

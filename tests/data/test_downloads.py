@@ -1,4 +1,6 @@
 import hashlib
+import io
+import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -80,3 +82,15 @@ def test_a_missing_file_names_the_command_that_fetches_it(tmp_path):
 )
 def test_the_pins_are_those_of_the_real_files(real_file, download):
     assert f"sha256:{sha256(real_file(download.path))}" == download.checksum
+
+
+def test_members_of_a_tar_file_are_unpacked_beside_it(tmp_path):
+    with tarfile.open(tmp_path / "set.tar.gz", "w:gz") as tar:
+        for name in ("inner/dev.json", "inner/other.json"):
+            entry = tarfile.TarInfo(name)
+            entry.size = len(BODY)
+            tar.addfile(entry, io.BytesIO(BODY))
+    checksum = f"md5:{hashlib.md5((tmp_path / 'set.tar.gz').read_bytes()).hexdigest()}"
+    download = Download("set.tar.gz", "http://127.0.0.1:9/unused", checksum, ("inner/dev.json",))
+    assert fetch("set", tmp_path, {"set": DataSet("Fictional.", (download,))}) == [tmp_path / "dev.json"]
+    assert (tmp_path / "dev.json").read_bytes() == BODY

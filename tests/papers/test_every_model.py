@@ -8,18 +8,29 @@ import torch
 from legal_nlp.papers import papers
 from legal_nlp.training.config import compose, instantiate, plain
 from legal_nlp.training.fit import build, build_trainer
+from legal_nlp.training.plan import plan
 from legal_nlp.training.saved import load_model, save_model
 from tests.support import SMALL
 
-# The overrides that give the model at least eight examples, and the metric on which it must fit them.
+# The overrides that give the model at least eight examples, the metric on which it must fit them, and for the
+# model of an upstream step, that step's key.
 MODELS = {
     "CjrcReader": (["experiment=cjrc", "data.train=2", "model.max_length=256"], "f1"),
+    "SpanReader": (["baseline=span_only", "data.train=2", "model.max_length=256"], "f1"),
+    "Bidaf": (["baseline=bidaf", "data.train=2", "model.max_length=256", "model.dropout=0"], "f1"),
+    "QuestionGenerator": (
+        ["augmentation=unanswerable", "data.train=12"],
+        "paper_f1",
+        "augmentation.steps.questions.fit",
+    ),
 }
 each_model = pytest.mark.parametrize("name", MODELS)
 
 
 def built(name, *overrides):
     config = plain(compose([*SMALL, *MODELS[name][0], *overrides]))
+    for key in MODELS[name][2:]:
+        config = plan(config).upstream[key].config
     return config, *build(config, instantiate(config["data"]))
 
 
@@ -29,8 +40,8 @@ def test_no_model_is_left_out():
 
 @each_model
 def test_it_fits_a_few_examples(name, hardware):
-    epochs = ["trainer.max_epochs=120", "+trainer.limit_val_batches=0"]
-    config, model, datamodule = built(name, "encoder.width=64", *epochs)
+    config, model, datamodule = built(name, "encoder.width=64")
+    config["trainer"] |= {"max_epochs": 120, "limit_val_batches": 0}
     build_trainer(config, hardware, None, []).fit(model, datamodule)
     records = datamodule.corpus.split("train")
     with hardware.autocast():
@@ -43,7 +54,8 @@ def test_it_fits_a_few_examples(name, hardware):
 def test_every_parameter_gets_a_gradient(name):
     _, model, datamodule = built(name)
     model.loss(model.collate(datamodule.training_examples())).backward()
-    assert [key for key, p in model.named_parameters() if p.grad is None or not p.grad.to_dense().any()] == []
+    trained = {key: p for key, p in model.named_parameters() if p.requires_grad}
+    assert [key for key, p in trained.items() if p.grad is None or not p.grad.to_dense().any()] == []
 
 
 @each_model

@@ -28,3 +28,17 @@ def test_fictional_data_or_a_missing_row_tests_nothing():
 
 def test_a_verdict_from_two_seeds_is_marked():
     assert judge(CLAIM, estimates(9), 2, real_data=True).few_seeds
+
+
+@pytest.mark.parametrize(("gain", "verdict"), [(11, "holds"), (10.5, "inconclusive"), (5, "contradicted")])
+def test_a_claim_with_a_margin_is_judged_against_it(gain, verdict):
+    claim = judge(ClaimSpec("by over ten", HIGHER, LOWER, margin=10), estimates(gain), 3, real_data=True)
+    assert (claim.verdict, claim.difference) == (verdict, pytest.approx(gain))
+
+
+def test_gains_can_be_compared():
+    cells = {Place(row, "f1"): Estimate(v, np.full(9, v)) for row, v in {"a": 50, "b": 41, "c": 70, "d": 68}.items()}
+    claim = ClaimSpec("a gains more over b than c over d", Place("a", "f1", "b"), Place("c", "f1", "d"))
+    assert judge(claim, cells, 3, real_data=True).difference == 7
+    del cells[Place("d", "f1")]
+    assert judge(claim, cells, 3, real_data=True).verdict == "untested"

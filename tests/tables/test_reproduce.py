@@ -11,7 +11,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.tables.reproduce import dry_run, reproduce
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
-from tests.support import SMALL, load
+from tests.support import SMALL, STACK, load
 
 
 def spec(tmp_path, **rows):
@@ -32,14 +32,16 @@ def written_at(runs):
 
 def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
     overrides = [*SMALL, "seed=0,1"]
-    assert [state for *_, state in dry_run("cjrc-fgm", overrides)] == ["owed"] * 12
+    assert [state for *_, state in dry_run("cjrc-fgm", overrides)] == ["owed"] * (3 + 12)
     assert not runs.exists()
     table = reproduce("cjrc-fgm", overrides)
     before, folder = written_at(runs), runs / "tables/cjrc-fgm/demo"
     assert {path.name for path in folder.iterdir()} == {"table.json", "table.md", "table.csv", "table.tex"}
     stored = load(folder / "table.json")
     for row, callbacks in zip(stored["rows"], ["none", "fgm"], strict=True):
-        alone = [train(compose([*SMALL, "test=true", f"seed={seed}", f"callbacks={callbacks}"])) for seed in (0, 1)]
+        alone = [
+            train(compose([*SMALL, *STACK, "test=true", f"seed={seed}", f"callbacks={callbacks}"])) for seed in (0, 1)
+        ]
         means = {column: fmean(run.scores[column] for run in alone) for column in row["metrics"]}
         assert {column: cell["mean"] for column, cell in row["metrics"].items()} == pytest.approx(means)
         assert (row["status"], "test/f1/span" in means) == ("done", True)
@@ -84,7 +86,7 @@ def test_on_files_a_table_gives_verdicts_and_lists_how_it_differs_from_the_paper
     for name, split in {"dev": "train", "test": "test"}.items():
         cjrc.write(tmp_path / f"data/cjrc/{name}_ground_truth.json", demo.judgments(split, 10))
     small = [override for override in SMALL if not override.startswith("data")]
-    table = reproduce("cjrc-fgm", ["profile=cpu", "encoder=tiny", "data.drop_overlap=false", *small, "seed=0"])
+    table = reproduce("cjrc-augmentation", ["profile=cpu", "encoder=tiny", "data.drop_overlap=false", *small, "seed=0"])
     assert all(claim.verdict != "untested" and claim.few_seeds for claim in table.claims)
     assert "model.match_embedding: true here, false there" in table.differences
 
@@ -104,3 +106,17 @@ def test_the_data_table_counts_each_split(tmp_path):
 def test_an_override_that_would_blur_the_rows_is_refused(override, message):
     with pytest.raises(UserError, match=message):
         reproduce("cjrc-fgm", [override])
+
+
+def test_the_papers_tables_run_and_share_their_steps(runs):
+    tables = {name: reproduce(f"cjrc-{name}", SMALL) for name in ("augmentation", "pretraining", "fgm")}
+    assert len(list(runs.glob("steps/*-fit-*"))) == 2 + 1 + 10 + 1  # upstream, plain, figure 3's, FGM
+    tables |= {name: reproduce(f"cjrc-{name}", SMALL) for name in ("noise", "comparison")}
+    assert len(list(runs.glob("steps/*-fit-*"))) == 14 + 2  # BiDAF and span-only
+    assert all(table.succeeded and all(claim.interval for claim in table.claims) for table in tables.values())
+    assert [bool(row.generated) for row in tables["augmentation"].rows] == [False, True]
+    absent = [row for row in tables["comparison"].rows if row.status != "done"]
+    assert [(row.status, row.metrics, row.published["test/paper_f1"]) for row in absent] == [
+        ("unavailable", {}, figure) for figure in (75.4, 75.8, 79.0)
+    ]
+    assert (runs / "tables/cjrc-pretraining/demo/figure-3.svg").is_file()

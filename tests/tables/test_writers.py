@@ -1,11 +1,13 @@
 import csv
 from xml.etree import ElementTree
 
+import msgspec
 import pytest
 from markdown_it import MarkdownIt
 
 from legal_nlp.files import PROJECT
-from legal_nlp.tables.spec import Panel
+from legal_nlp.tables.plots import draw
+from legal_nlp.tables.spec import Panel, Plot
 from legal_nlp.tables.table import Cell, Row, Table, read_table
 from legal_nlp.tables.writers import print_table, to_latex, to_markdown, write_table
 
@@ -52,3 +54,12 @@ def test_the_files_read_back_and_the_csv_holds_no_formula(tmp_path):
 @pytest.mark.parametrize("path", sorted(PROJECT.glob("experiments/results/*/table.json")), ids=lambda p: p.parent.name)
 def test_a_committed_table_is_its_jsons(path):
     assert to_markdown(read_table(path)) == path.with_suffix(".md").read_text(encoding="utf-8")
+
+
+def test_a_plot_draws_the_rows_that_ran_and_keeps_labels_as_text(tmp_path):
+    plot = Plot("curve", AWKWARD, "$x$", "validation/f1", {"_线": {1: AWKWARD, 2: "lost"}})
+    plotted = msgspec.structs.replace(table(), plots=[plot])
+    assert draw(plotted, plot).axes[0].lines[0].get_xydata().tolist() == [[1, 61.25]]
+    write_table(plotted, tmp_path)
+    assert {AWKWARD, "$x$", "_线"} <= set(ElementTree.parse(tmp_path / "curve.svg").getroot().itertext())
+    assert read_table(tmp_path / "table.json") == plotted

@@ -19,7 +19,11 @@ def options(group):
 
 
 EXPERIMENTS = [[f"experiment={e}", f"profile={p}"] for e in options("experiment") for p in options("profile")]
-SWITCHES = [[f"{group}={name}"] for group in ("encoder", "trainer", "callbacks", "logger") for name in options(group)]
+GROUPS = ("encoder", "trainer", "callbacks", "logger", "noise", "recipe/cjrc")
+BY_PROFILE = ("augmentation", "pretraining", "baseline")
+SWITCHES = [[f"{group}={name}"] for group in GROUPS for name in options(group)] + [
+    [f"{group}={name}", f"profile={p}"] for group in BY_PROFILE for name in options(group) for p in options("profile")
+]
 
 
 def parse(override):
@@ -32,12 +36,15 @@ def test_every_config_instantiates_with_the_tiny_encoder(overrides):
     for group in ("data", "encoder"):  # these may need a download, so they are built but not read
         canonical(group, config[group])
         assert instantiate(config[group]).describe()
-    demo = plain(compose([overrides[0] if overrides in EXPERIMENTS else "experiment=cjrc", "profile=demo"]))
+    demo = plain(compose([overrides[0] if overrides in EXPERIMENTS else "experiment=cjrc", "pretraining=reading"]))
     config |= {group: demo[group] for group in ("data", "encoder")}
-    plan(config)
-    model, _ = build(config, instantiate(config["data"]))
-    build_trainer(config, Hardware.choose("cpu"), None, [])
-    assert type(model).__name__ == config["model"]["_target_"].rpartition(".")[2]
+    if config["pretraining"]:
+        canonical("data", config["pretraining"]["data"])
+        config["pretraining"]["data"] = demo["pretraining"]["data"]
+    for fitted in (step.config for step in plan(config).steps if step.identity["kind"] == "fit"):
+        model, _ = build(fitted, instantiate(fitted["data"]))
+        build_trainer(fitted, Hardware.choose("cpu"), None, [])
+        assert type(model).__name__ == fitted["model"]["_target_"].rpartition(".")[2]
 
 
 def test_those_configs_use_every_file():
@@ -45,7 +52,7 @@ def test_those_configs_use_every_file():
     with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
         for overrides in EXPERIMENTS + SWITCHES:
             choices = hydra.compose("config", overrides, return_hydra_config=True).hydra.runtime.choices
-            used |= {CONF / group / f"{name}.yaml" for group, name in choices.items()}
+            used |= {CONF / group.partition("@")[0] / f"{name}.yaml" for group, name in choices.items()}
     assert set(CONF.rglob("*.yaml")) - used == {CONF / "config.yaml"}
 
 
@@ -53,7 +60,8 @@ def test_those_configs_use_every_file():
 @pytest.mark.parametrize("name", list_specs())
 def test_every_tables_rows_compose(name, profile):
     jobs = expand(name, list_specs()[name], [f"profile={profile}", "seed=0"]).jobs
-    assert [job.config["profile_name"] for job in jobs] == [profile] * len(list_specs()[name].rows)
+    rows = [row for row in list_specs()[name].rows if profile in (row.profiles or [profile])]
+    assert [job.config["profile_name"] for job in jobs] == [profile] * len(rows)
 
 
 def test_the_paper_profile_has_the_papers_reader():
@@ -61,6 +69,12 @@ def test_the_paper_profile_has_the_papers_reader():
     stated = {"max_length": 512, "max_question_length": 32, "max_answer_length": 55, "n_best": 20}
     assert config["model"].items() >= (stated | {"windows_per_question": None, "match_embedding": False}).items()
     assert (config["encoder"]["name"], config["callbacks"]["fgm"]["epsilon"]) == ("hfl/chinese-roberta-wwm-ext", 1)
+
+
+def test_the_paper_profile_has_the_papers_generator():
+    fit = plain(compose(["profile=paper", "augmentation=unanswerable"]))["augmentation"]["steps"]["questions"]["fit"]
+    assert fit["model"].items() >= {"max_length": 512, "max_question_length": 32, "beam_width": 2}.items()
+    assert (fit["optimizer"]["lr"], fit["trainer"]["max_epochs"]) == (1e-5, 20)
 
 
 @given(st.text("甲 ,='\"\\/[]a", max_size=8))

@@ -11,7 +11,7 @@ model:
 datamodule:
   add_missed: true
 optimizer:
-  lr: 1.0e-4
-  head_lr_scale: 10
+  lr: 2.0e-4
+  head_lr_scale: 5
 trainer:
   max_epochs: 1

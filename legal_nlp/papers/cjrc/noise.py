@@ -12,11 +12,9 @@ from legal_nlp.data.cjrc import Answer, Judgment, Kind
 from legal_nlp.text.noise import NoiseKind, corrupt
 
 
-def _anchor(answer: Answer) -> int | None:
+def _anchor(span: str) -> int:
     """A character that keeps a span from vanishing, which would make its question unanswerable."""
-    if answer.start is None:
-        return None
-    return answer.start + next((i for i, character in enumerate(answer.text) if character.isalnum()), 0)
+    return next((i for i, character in enumerate(span) if character.isalnum()), 0)
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Noise:
 
     def _judgment(self, judgment: Judgment) -> Judgment:
         rng = Random(f"{self.seed} {judgment.text}")
-        anchors = {_anchor(answer) for question in judgment.questions for answer in question.answers}
+        anchors = {a.start + _anchor(a.text) for q in judgment.questions for a in q.answers if a.start is not None}
         pieces = corrupt(judgment.text, self.kind, self.rate, rng, anchors)
         offsets = [0, *accumulate(map(len, pieces))]
 

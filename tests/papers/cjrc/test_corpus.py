@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from legal_nlp.data import cjrc
+from legal_nlp.data import cail2020, cjrc
 from legal_nlp.data.cjrc import Answer, Judgment, Question
 from legal_nlp.errors import UserError
-from legal_nlp.papers.cjrc.corpus import CjrcFiles
+from legal_nlp.papers.cjrc.corpus import CjrcFiles, as_judgment
 
 
 def judgment(number, name=None):
@@ -36,3 +36,19 @@ def test_training_on_the_test_file_is_refused(root):
 def test_a_share_that_leaves_no_validation_is_refused(root):
     with pytest.raises(UserError, match="leaves a split empty"):
         CjrcFiles(root, "train.json", "test.json", validation_share=0.01).split("validation")
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("乙某", Answer("乙某", 9)),
+        ("yes", Answer("YES")),
+        ("no", Answer("NO")),
+        ("unknown", Answer("")),
+        ("丙", Answer("丙")),
+    ],
+)
+def test_a_cail2020_answer_is_placed_in_its_support(answer, expected):
+    clauses = ["乙某到场，", "借款人是乙某，", "乙某离开"]
+    question = cail2020.Question(1, [(clauses[0], clauses)], "谁借款？", answer, [(clauses[0], 1)])
+    assert as_judgment(question).questions[0].answers == (expected,)

@@ -1,14 +1,14 @@
-from types import SimpleNamespace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from legal_nlp.data.cjrc import Answer, Judgment, Kind, Question
 from legal_nlp.nn.sources import FromScratch
+from legal_nlp.papers.cjrc.corpus import CjrcDemo
 from legal_nlp.papers.cjrc.datamodule import CjrcDataModule
 from legal_nlp.papers.cjrc.reader import CjrcReader
 from legal_nlp.papers.cjrc.windows import IGNORED, KINDS
+from tests.support import corpus_of
 
 # Ten passage tokens to a window.
 READER = CjrcReader(FromScratch(width=8).build(["甲乙丙谁"]), max_length=14, stride=5, max_question_length=1)
@@ -16,7 +16,7 @@ around = st.text("甲乙𠮷“ İ\n", max_size=30)
 
 
 def datamodule(text, answer, **options):
-    corpus = SimpleNamespace(split=lambda _: [Judgment("1", text, (Question("1", "谁", (answer,)),))])
+    corpus = corpus_of([Judgment("1", text, (Question("1", "谁", (answer,)),))])
     return CjrcDataModule(corpus, READER, seed=0, **options)
 
 
@@ -48,3 +48,19 @@ def test_answers_that_cannot_be_taught_are_counted(answer, count):
     module = datamodule("甲" * 20, answer, drop_missed=True)
     assert module.training_examples() == []
     assert module.counts[count] == 1
+
+
+def test_a_window_is_added_around_an_answer_that_the_chosen_ones_miss():
+    reader = CjrcReader(READER.encoder, max_length=14, stride=5, max_question_length=1, windows_per_question=1)
+    judgment = Judgment("1", "谁" + "甲" * 28 + "丙丙" + "乙" * 20, (Question("1", "谁", (Answer("丙丙", 29),)),))
+    missed, added = CjrcDataModule(corpus_of([judgment]), reader, 0, add_missed=True).training_examples()
+    assert (missed.held, KINDS[missed.target.kind]) == (range(10), Kind.UNANSWERABLE)
+    assert (added.held, added.characters(added.target.start, added.target.end)) == (range(25, 35), (29, 31))
+
+
+def test_a_smaller_fraction_is_whole_judgments_of_a_larger_one():
+    def taught(fraction):
+        return {w.question.id for w in CjrcDataModule(CjrcDemo(10), READER, 0, fraction=fraction).training_examples()}
+
+    assert taught(0.2) < taught(0.6) < taught(1)
+    assert (len(taught(0.6)), len({name.split("_")[0] for name in taught(0.6)})) == (36, 6)

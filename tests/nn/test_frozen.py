@@ -1,0 +1,36 @@
+import pytest
+import torch
+
+from legal_nlp.errors import UserError
+from legal_nlp.nn.encoder import HIDDEN_SCALE, Encoder
+from legal_nlp.nn.sources import FromScratch, Pretrained
+
+IDS, LENGTHS = torch.tensor([[2, 5, 6, 3]]), [4]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    FromScratch(width=16, layers=3, dropout=0.5).build(["甲乙"]).save(tmp_path / "bert")
+    return str(tmp_path / "bert")
+
+
+def test_frozen_layers_neither_learn_nor_drop_out(folder):
+    encoder = Pretrained(folder, frozen=2).build().train()
+    encoder(IDS, IDS * 0, LENGTHS).square().sum().backward()
+    trained = {name.split(".")[3] for name, parameter in encoder.named_parameters() if parameter.grad is not None}
+    assert trained == {"2"}
+    assert [layer.training for layer in encoder.transformer.encoder.layer] == [False, False, True]
+
+
+def test_an_extra_embedding_joins_above_them_also_after_saving(folder, tmp_path):
+    Pretrained(folder, frozen=2).build().save(tmp_path / "saved")
+    encoder, extra = Encoder.load(tmp_path / "saved").eval(), torch.randn(1, 4, 16)
+    found, bert = encoder(IDS, IDS * 0, LENGTHS, extra), encoder.transformer
+    bert.encoder.layer[2].register_forward_pre_hook(lambda _, args: (args[0] + HIDDEN_SCALE * extra, *args[1:]))
+    torch.testing.assert_close(found, bert(input_ids=IDS).last_hidden_state)
+
+
+@pytest.mark.parametrize("options", [{"frozen": 3}, {"frozen": 1, "fast": False}])
+def test_what_cannot_be_frozen_is_refused(folder, options):
+    with pytest.raises(UserError, match=r"encoder\.frozen"):
+        Pretrained(folder, **options).build()
