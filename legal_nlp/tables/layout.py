@@ -76,19 +76,24 @@ def _generated(table: Table) -> Grid:
     return Grid("Generated data", ["", *names], shown)
 
 
+def _has_upstream(table: Table) -> bool:
+    return any(row.cost and row.cost.upstream_seconds for row in table.rows)
+
+
 def _costs(table: Table) -> Grid:
+    upstream = ["shared upstream minutes"] if _has_upstream(table) else []
     lines = [
         [
             row.name,
             " / ".join(row.cost.hardware),
             f"{row.cost.seconds / 60:.1f}",
-            f"{row.cost.upstream_seconds / 60:.1f}" if row.cost.upstream_seconds else "",
+            *(f"{row.cost.upstream_seconds / 60:.1f}" for _ in upstream),
             f"{row.cost.peak_memory_gb:.1f}" + (f" + {row.cost.peak_gpu_gb:.1f} GPU" if row.cost.peak_gpu_gb else ""),
         ]
         for row in table.rows
         if row.cost
     ]
-    return Grid("Cost of one seed", ["", "hardware", "minutes", "shared upstream minutes", "peak GB"], lines, 2)
+    return Grid("Cost of one seed", ["", "hardware", "minutes", *upstream, "peak GB"], lines, 2)
 
 
 def _setup(table: Table) -> list[str]:
@@ -101,7 +106,7 @@ def _setup(table: Table) -> list[str]:
     if table.seeds:
         over = "documents and seeds" if len(table.seeds) > 1 else "documents; one seed leaves out training noise"
         lines.append(f"± is half of a 95% bootstrap interval over {over}.")
-    if any(row.cost and row.cost.upstream_seconds for row in table.rows):
+    if _has_upstream(table):
         lines.append("Upstream steps ran with one seed, so the intervals leave out their training noise.")
     return lines + table.notes
 

@@ -23,7 +23,10 @@ def leet(*arguments):
 def test_each_job_is_a_run_with_its_group_config_curves_and_scores(runs):
     table = reproduce("cjrc-fgm", LOGGED)
     found = {run["name"]: run for run in leet("runs", runs / "wandb")["runs"]}
-    assert {name: run["state"] for name, run in found.items()} == {f"{r.name}, seed 0": "finished" for r in table.rows}
+    upstream = ["augmentation.steps.questions.fit", "augmentation.steps.questions", "pretraining"]
+    names = [f"{name}, seed 0" for name in upstream + [row.name for row in table.rows]]
+    assert {name: run["state"] for name, run in found.items()} == dict.fromkeys(names, "finished")
+    assert leet("summary", found[names[1]]["file"])["history_keys"]["generated"]["last"] == 8
     for row in table.rows:
         file = found[f"{row.name}, seed 0"]["file"]
         summary = leet("summary", file)
@@ -31,9 +34,11 @@ def test_each_job_is_a_run_with_its_group_config_curves_and_scores(runs):
         assert f"cjrc-fgm/{row.name}".encode() in Path(file).read_bytes()  # the group, which leet doesn't print
         assert summary["history_keys"]["test/f1"]["last"] == pytest.approx(row.metrics["test/f1"].mean)
         curve = [point["train/loss"] for point in leet("history", file, "--keys", "train/loss")["rows"]]
-        assert curve == pytest.approx(load(runs / "steps" / row.steps[0] / "metrics.json")["losses"])
+        assert curve == pytest.approx(load(runs / "steps" / row.steps[len(upstream)] / "metrics.json")["losses"])
 
 
 def test_a_crash_shows_as_failed(runs):
-    assert not reproduce("cjrc-fgm", [*LOGGED, "model.max_length=600"]).succeeded
+    assert not reproduce(
+        "cjrc-fgm", [*LOGGED, "model.max_length=600", "augmentation=none", "pretraining=none"]
+    ).succeeded
     assert [run["state"] for run in leet("runs", runs / "wandb")["runs"]] == ["failed"] * 2

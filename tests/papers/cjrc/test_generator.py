@@ -41,7 +41,8 @@ def uncached(model, prompt):
 def test_cached_decoding_in_a_padded_batch_equals_uncached(beam_width):
     model, judgments = untrained(beam_width=beam_width, max_question_length=6), CjrcDemo().split("test")[:6]
     for parameter in model.parameters():
-        parameter.data.normal_()  # so that the whole context matters
+        if parameter.ndim > 1:
+            parameter.data.normal_(std=0.5)  # so that the whole context matters
     prompts = model.prepare([Judgment("", j.text[: 9 * i], ()) for i, j in enumerate(judgments)])
     expected = [uncached(model, prompt) for prompt in prompts]
     assert [question for _, question in sorted(model.run(prompts))] == expected

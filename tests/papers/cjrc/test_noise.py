@@ -25,7 +25,7 @@ def test_references_keep_their_kind_and_read_from_the_noisy_text(before, span, a
     assert [c for c in noisy.text if c in "未不"] == [c for c in clean.text if c in "未不"]
 
 
-@pytest.mark.parametrize(("kind", "expected"), zip(KINDS[:2], ["被告未还款5元", "未，。"], strict=True))
+@pytest.mark.parametrize(("kind", "expected"), [(KINDS[0], "被告未还款5元"), (KINDS[1], "未，。")])
 def test_each_kind_drops_its_own_characters(kind, expected):
     assert "".join(corrupt("被告未还款，5元。", kind, 1, Random(0))) == expected
 
