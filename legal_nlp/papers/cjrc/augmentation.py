@@ -1,6 +1,6 @@
 """Section 1.2: generating an unanswerable question for each training judgment, and mixing them in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -62,8 +62,14 @@ class _Augmented:
     def split(self, name: Split) -> Sequence[Any]:
         return self.train if name == "train" else self.corpus.split(name)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.corpus, name)
+    def texts(self) -> Iterable[str]:
+        return self.corpus.texts()
+
+    def describe(self) -> str:
+        return f"{self.corpus.describe()}; with generated questions"
+
+    def checksums(self) -> dict[str, str | None]:
+        return self.corpus.checksums()
 
 
 @dataclass(frozen=True)

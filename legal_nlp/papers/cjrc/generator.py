@@ -153,7 +153,10 @@ class GeneratorDataModule(PaperDataModule):
     def training_examples(self) -> list[Prompt]:
         judgments = [judgment for judgment in self.corpus.split("train") if unanswerable(judgment)]
         if not judgments:
-            raise UserError("The generator learns from unanswerable questions, and the training split has none.")
+            raise UserError(
+                "The generator learns from unanswerable questions, and the training split has none. "
+                "Add some, or give augmentation=none."
+            )
         tokenizer, prompts = self.model.encoder.tokenizer, self.model.prepare(judgments)
         examples = [
             replace(prompt, target=np.append(tokens.ids[: self.model.max_question_length], tokenizer.sep_id))
