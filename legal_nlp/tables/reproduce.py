@@ -66,7 +66,7 @@ def _run(spec: Spec, sweep: Sweep, store: Store) -> list[Plan | Failure]:
     owed = Waves(schedule(plans, store.finished), [job.overrides for job in sweep.jobs])
     if not owed.jobs:
         return outcomes
-    log.info("Jobs to run: %d, in %d waves.", len(owed.jobs), len(owed.indices))
+    log.info("Jobs to run: %d. Waves: %d.", len(owed.jobs), len(owed.indices))
     failures = launch(sweep.launcher, owed.jobs, owed.indices, owed.ready)
     # A job that was not launched shares the failure of the one that should have made its step.
     by_step = {step.name: failure for index, failure in failures.items() for step in owed.work[index].steps}
