@@ -97,13 +97,18 @@ class _Prediction(msgspec.Struct):
     answer: str
 
 
+def occurrences(span: str, text: str) -> list[int]:
+    """Where `span` starts in `text`, overlapping places included."""
+    return [match.start() for match in re.finditer(f"(?={re.escape(span)})", text)]
+
+
 def _place(raw: _Answer, context: str) -> Answer:
     answer = Answer(raw.text)
     if answer.kind is not Kind.SPAN:
         return answer
     if raw.answer_start >= 0 and context.startswith(raw.text, raw.answer_start):
         return Answer(raw.text, raw.answer_start)
-    starts = [match.start() for match in re.finditer(f"(?={re.escape(raw.text)})", context)]
+    starts = occurrences(raw.text, context)
     if not starts:
         return answer
     return Answer(raw.text, min(starts, key=lambda start: abs(start - raw.answer_start)), moved=True)

@@ -22,11 +22,11 @@ class Step:
     @property
     def steps(self) -> list["Step"]:
         """It and all that it stands on, upstream first."""
-        return [*_with_inputs(self.inputs.values()), self]
+        return _once_each([*(earlier for step in self.inputs.values() for earlier in step.steps), self])
 
 
-def _with_inputs(steps: Iterable[Step]) -> list[Step]:
-    return list({earlier.name: earlier for step in steps for earlier in step.steps}.values())
+def _once_each(steps: Iterable[Step]) -> list[Step]:
+    return list({step.name: step for step in steps}.values())
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ class Plan:
     @property
     def own(self) -> list[Step]:
         between = [step for evaluation in self.evaluations.values() for step in evaluation.inputs.values()]
-        return list({step.name: step for step in [self.fit, *between, *self.evaluations.values()]}.values())
+        return _once_each([self.fit, *between, *self.evaluations.values()])
 
     @property
     def steps(self) -> list[Step]:
         """Upstream first."""
-        return list({step.name: step for step in [*self.upstream.values(), *self.own]}.values())
+        return _once_each([*self.upstream.values(), *self.own])
 
 
 class HasSteps(Protocol):

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import random
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,7 +51,7 @@ def as_judgment(question: cail2020.Question) -> Judgment:
         clauses = [(title, i, clause) for title, part in question.context for i, clause in enumerate(part)]
         support = set(question.supporting_facts or ())
         supports = [(title, i) in support for title, i, clause in clauses for _ in clause]  # by character
-        starts = [match.start() for match in re.finditer(f"(?={re.escape(span)})", text)]
+        starts = cjrc.occurrences(span, text)
         answer = Answer(span, max(starts, key=lambda start: supports[start], default=None))
     name = f"cail2020-{question.id}"
     return Judgment(name, text, (Question(name, question.question, (answer,)),))
