@@ -19,6 +19,7 @@ defaults:
 seed: 0
 test: false # also score the test split
 calibrate: false # fit the confidence to the validation scores, and report scores against coverage
+ensemble: 1 # average the probabilities of this many models, which differ in their seed
 precision: auto # auto, fp32, bf16 or fp16
 threads: null # null: the cores that this process has
 checkpoint_seconds: 120

@@ -68,6 +68,14 @@ def _predict(args: argparse.Namespace) -> int:
     return 0
 
 
+def _ensemble(args: argparse.Namespace) -> int:
+    from legal_nlp.training.saved import save_ensemble
+
+    save_ensemble(args.models, args.output)
+    log.info("Wrote an ensemble of %d models to %s.", len(args.models), args.output)
+    return 0
+
+
 def _fetch(args: argparse.Namespace) -> int:
     from legal_nlp.data.downloads import fetch
 
@@ -118,10 +126,17 @@ def _parsers() -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
     predict.add_argument("--precision", choices=["auto", "fp32", "bf16", "fp16"], default="auto")
     predict.set_defaults(run=_predict)
 
+    ensemble = commands.add_parser("ensemble", help="join saved models into one that averages their probabilities")
+    ensemble.add_argument("models", type=Path, nargs="+", metavar="MODEL", help="a saved model's folder")
+    ensemble.add_argument("-o", "--output", type=Path, required=True, help="the folder to make")
+    ensemble.set_defaults(run=_ensemble)
+
     data = commands.add_parser("data", help="fetch or check data").add_subparsers(required=True, metavar="ACTION")
     fetch = data.add_parser("fetch", help="download a data set into LEGAL_NLP_DATA")
     fetch.add_argument(
-        "name", help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, sfzy, or demo (no download)"
+        "name",
+        help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, sfzy; "
+        "with no download: demo, demo-cail2020",
     )
     fetch.set_defaults(run=_fetch)
     check = data.add_parser("check", help="read a file, and count what it holds")

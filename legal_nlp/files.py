@@ -6,12 +6,13 @@ import os
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
+import filelock
 import msgspec
 
 from legal_nlp.errors import UserError, unknown
@@ -76,6 +77,16 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def made_once(path: Path, write: Callable[[Path], object]) -> Path:
+    """A cached file. If it is missing, one process writes it while any others wait."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            with replacing(path) as scratch:
+                write(scratch)
+    return path
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from legal_nlp.data.cjrc import occurrences
 from legal_nlp.data.parsing import Id, read_json, require_labels, require_unique
 from legal_nlp.data.task import Task
 from legal_nlp.errors import UserError
@@ -28,13 +29,37 @@ class Question(msgspec.Struct, frozen=True):
         return bool(self.answer) and self.supporting_facts is not None
 
     @property
+    def sentences(self) -> list[str]:
+        """Of all its paragraphs. They are clauses, but the task calls them sentences."""
+        return [clause for _, clauses in self.context for clause in clauses]
+
+    @property
+    def facts(self) -> list[Fact]:
+        """The name of each of `sentences`."""
+        return [(title, number) for title, clauses in self.context for number in range(len(clauses))]
+
+    @property
+    def supports(self) -> list[bool]:
+        """Whether each of `sentences` is labelled as support."""
+        support = set(self.supporting_facts or ())
+        return [fact in support for fact in self.facts]
+
+    @property
     def text(self) -> str:
-        return "".join(clause for _, clauses in self.context for clause in clauses)
+        return "".join(self.sentences)
 
     @property
     def kind(self) -> str:
         answer = metric.normalise(self.answer or "")
         return answer if answer in metric.CLOSED_ANSWERS else "span"
+
+    def answer_start(self, inside_support: bool) -> int | None:
+        """The files have no offsets. This is the answer's first place, or its first that starts in the support."""
+        starts = occurrences(self.answer or "", self.text)
+        if inside_support:
+            marked = [flag for flag, sentence in zip(self.supports, self.sentences, strict=True) for _ in sentence]
+            starts = [start for start in starts if marked[start]] or starts
+        return min(starts, default=None)
 
 
 class Prediction(msgspec.Struct, frozen=True):
@@ -62,6 +87,10 @@ def read_gold(path: Path) -> list[Question]:
     return questions
 
 
+def write(path: Path, questions: Sequence[Question]) -> None:
+    write_json(path, questions)
+
+
 def count(questions: Sequence[Question]) -> dict[str, int]:
     labelled = [question for question in questions if question.labelled]
     kinds = Counter(question.kind for question in labelled)
@@ -71,6 +100,7 @@ def count(questions: Sequence[Question]) -> dict[str, int]:
         **{kind: kinds[kind] for kind in ("span", *metric.CLOSED_ANSWERS)},
         "unlabelled": len(questions) - len(labelled),
         "unplaced_answers": sum(q.kind == "span" and str(q.answer) not in q.text for q in labelled),
+        "unplaced_support": sum(len(set(q.supporting_facts or ()) - set(q.facts)) for q in labelled),
     }
 
 

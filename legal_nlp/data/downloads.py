@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from legal_nlp.data.demo import cail2020 as cail2020_demo
 from legal_nlp.data.demo import cjrc as cjrc_demo
 from legal_nlp.errors import UnavailableError, UserError, unknown
 from legal_nlp.files import on_disk, replacing
@@ -190,11 +191,13 @@ def _unpacked(download: Download, root: Path) -> list[Path]:
 
 
 def fetch(name: str, root: Path, data_sets: Mapping[str, DataSet] = DATA_SETS) -> list[Path]:
-    """Put a data set under `root`, and return its files. `demo` is generated, not downloaded."""
-    if name == "demo":
-        return cjrc_demo.export(root / "demo" / "cjrc")
+    """Put a data set under `root`, and return its files. The demo sets are generated, not downloaded."""
+    demos = {"demo": ("cjrc", cjrc_demo.export), "demo-cail2020": ("cail2020", cail2020_demo.export)}
+    if name in demos:
+        folder, export = demos[name]
+        return export(root / "demo" / folder)
     if name not in data_sets:
-        raise unknown("data set", name, [*data_sets, "demo"])
+        raise unknown("data set", name, [*data_sets, *demos])
     data_set = data_sets[name]
     if not data_set.downloads:
         raise UnavailableError(f"{name} has no public address. {data_set.by_hand}")

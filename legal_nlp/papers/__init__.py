@@ -20,6 +20,7 @@ class Paper:
     task: Task[Any, Any]
     models: dict[str, str]  # the only classes that a saved model may name
     decoding_keys: tuple[str, ...] = ()  # model arguments that training does not depend on
+    ensembles: bool = False  # whether its models have `decode_together`
 
 
 @cache

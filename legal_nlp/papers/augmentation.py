@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from legal_nlp.data.task import Corpus
-from legal_nlp.papers.module import PaperModule
+from legal_nlp.papers.predictor import Predictor
 
 
 class Maker(Protocol):
     """One of an augmentation's `steps`."""
 
-    def make(self, corpus: Corpus, model: PaperModule, earlier: Mapping[str, Path], folder: Path) -> dict[str, float]:
+    def make(self, corpus: Corpus, model: Predictor, earlier: Mapping[str, Path], folder: Path) -> dict[str, float]:
         """Write files into `folder`, and return the figures that tables show. `earlier` has the steps before it."""
 
 

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import pytorch_lightning as pl
@@ -41,7 +42,8 @@ class PaperDataModule(pl.LightningDataModule, ABC):
 
     def train_dataloader(self) -> DataLoader[Any]:
         assert self.trainer is not None
-        examples: Any = self.training_examples()
+        with self.trainer.precision_plugin.forward_context():  # preparing may run a frozen encoder
+            examples: Any = self.training_examples()
         if not examples:
             raise UserError("The training data gives no example. Look at it with `legal-nlp data check`.")
         return DataLoader(
@@ -52,4 +54,5 @@ class PaperDataModule(pl.LightningDataModule, ABC):
         )
 
     def val_dataloader(self) -> DataLoader[Any]:
-        return self.model.prediction_loader(self.model.prepare(self.corpus.split("validation")))
+        with self.trainer.precision_plugin.forward_context() if self.trainer else nullcontext():
+            return self.model.prediction_loader(self.model.prepare(self.corpus.split("validation")))

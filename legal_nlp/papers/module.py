@@ -1,34 +1,38 @@
 """What the papers' LightningModules share: optimisation, and predicting and scoring whole questions."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence, Sized
-from typing import Any, ClassVar
+from typing import Any
 
-import pytorch_lightning as pl
 import torch
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from legal_nlp.data.task import Task
 from legal_nlp.errors import UserError
+from legal_nlp.metrics.scores import Scores
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.papers.batching import Batch, by_length
+from legal_nlp.papers.predictor import Predictor
 from legal_nlp.progress import Progress
 
 PREDICTION_TOKENS = {"cpu": 2048, "cuda": 32768}  # per batch
 
 
-class PaperModule(pl.LightningModule, ABC):
-    """Records become examples, examples become batches, and the batches' outputs become predictions."""
+def check_length(key: str, length: int, encoder: Encoder) -> None:
+    if length > encoder.max_length:
+        raise UserError(f"model.{key}={length}, but the encoder takes {encoder.max_length} tokens.")
 
-    task: ClassVar[Task[Any, Any]]
+
+class PaperModule(Predictor):
+    """Records become examples, examples become batches, and the batches' outputs become predictions."""
 
     def __init__(self, encoder: Encoder, optimization: Optimization | None = None) -> None:
         super().__init__()
         self.encoder = encoder
         self.optimization = optimization or Optimization()
+        self.validation_scores: Scores | None = None  # the latest
         self._validation_outputs: list[Any] = []
 
     @abstractmethod
@@ -45,17 +49,8 @@ class PaperModule(pl.LightningModule, ABC):
     def predict_step(self, batch: Any) -> list[Any]:
         """One output for each example, off the device."""
 
-    @abstractmethod
-    def decode(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, Any]:
-        """The task's predictions, from all the examples' outputs in any order."""
-
-    def confidences(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, float]:
-        """Each prediction's expected score, from 0 to 1."""
-        raise UserError(f"{type(self).__name__} gives no confidence. Leave out calibrate=true.")
-
-    def calibrate(self, records: Sequence[Any], outputs: Sequence[Any]) -> dict[str, Any]:
-        """The constructor arguments under which `confidences` best fit the scores on these labelled records."""
-        raise UserError(f"{type(self).__name__} gives no confidence. Leave out calibrate=true.")
+    def inherit(self, weights: Mapping[str, Tensor]) -> None:
+        """Take what it wants of the pre-trained model's weights outside the encoder. By default, none."""
 
     def prediction_loader(self, examples: Any) -> DataLoader[Any]:
         batches = by_length([len(example) for example in examples], PREDICTION_TOKENS[self.device.type])
@@ -80,10 +75,6 @@ class PaperModule(pl.LightningModule, ABC):
     def outputs(self, records: Sequence[Any]) -> list[Any]:
         return self.run(self.prepare(records))
 
-    def predict(self, records: Sequence[Any]) -> Mapping[str, Any]:
-        """Predictions in the form that the task's scorer and submission writer take."""
-        return self.decode(records, self.outputs(records))
-
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         loss = self.loss(batch)
         self.log("train/loss", loss, batch_size=len(batch))
@@ -95,7 +86,8 @@ class PaperModule(pl.LightningModule, ABC):
     def on_validation_epoch_end(self) -> None:
         outputs, self._validation_outputs = self._validation_outputs, []
         records = self.trainer.datamodule.corpus.split("validation")  # type: ignore[attr-defined]
-        self.log_dict(self.task.score(records, self.decode(records, outputs)).flat("validation"))
+        self.validation_scores = self.task.score(records, self.decode(records, outputs))
+        self.log_dict(self.validation_scores.flat("validation"))
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         optimizer, schedule = self.optimization.build(self, int(self.trainer.estimated_stepping_batches))

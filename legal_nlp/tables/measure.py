@@ -1,5 +1,6 @@
 """Finished steps as a table's rows, and rows as verdicts."""
 
+import re
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
@@ -14,8 +15,9 @@ ENOUGH_SEEDS = 3
 
 
 def _cost(plans: Sequence[Plan], store: Store) -> Cost:
-    runs = [[store.read(step, "provenance.json") for step in plan.own] for plan in plans]
-    upstream = [store.read(step, "provenance.json") for step in plans[0].steps if step not in plans[0].own]
+    own = [[*plan.members, *plan.own] for plan in plans]
+    runs = [[store.read(step, "provenance.json") for step in steps] for steps in own]
+    upstream = [store.read(step, "provenance.json") for step in plans[0].steps if step not in own[0]]
     steps = [step for run in [*runs, upstream] for step in run]
     return Cost(
         seconds=fmean(sum(step["seconds"] for step in run) for run in runs),
@@ -27,6 +29,11 @@ def _cost(plans: Sequence[Plan], store: Store) -> Cost:
     )
 
 
+def _after_epoch(column: Column) -> int | None:
+    found = re.fullmatch(r"epoch_(\d+)", column.subset or "")
+    return int(found[1]) if found and column.split == "validation" else None
+
+
 def measure(
     row: RowSpec, columns: Sequence[Column], plans: Mapping[int, Plan], store: Store
 ) -> tuple[Row, dict[Place, Estimate]]:
@@ -35,9 +42,13 @@ def measure(
     for seed, plan in plans.items():
         for split, step in plan.evaluations.items():
             scores.setdefault(split, {})[seed] = store.scores(step)
+    curves = {seed: store.epochs(plan.fit) for seed, plan in plans.items()} if any(map(_after_epoch, columns)) else {}
     cells, estimates = {}, {}
     for column in columns:
-        runs = {seed: run.only(column.subset) for seed, run in scores.get(column.split, {}).items()}
+        if epoch := _after_epoch(column):
+            runs = {seed: curve.get(epoch, Scores((), [])) for seed, curve in curves.items()}
+        else:
+            runs = {seed: run.only(column.subset) for seed, run in scores.get(column.split, {}).items()}
         count = min((len(run.items) for run in runs.values()), default=0)
         # Else the split or the metric was not scored, or there is no question of this subset.
         if count and all(column.metric in run.metrics for run in runs.values()):

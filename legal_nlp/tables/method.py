@@ -5,6 +5,7 @@ from typing import Any
 
 from legal_nlp.tables.jobs import Job
 from legal_nlp.training.config import instantiate
+from legal_nlp.training.identity import parts
 from legal_nlp.training.plan import TRAINER_LOGISTICS
 from legal_nlp.training.upstream import without
 
@@ -33,12 +34,19 @@ def described(jobs: Sequence[Job], group: str) -> list[str]:
     return list(dict.fromkeys(instantiate(config[group]).describe() for config in configs if group in config))
 
 
+def model_parts(jobs: Sequence[Job]) -> list[str]:
+    """The distinct sentences for what the jobs' models are given beside an encoder, such as a tagger."""
+    given = [(key, part) for job in jobs for key, part in parts(job.config["model"]).items()]
+    return list(dict.fromkeys(f"{key.capitalize()}: {instantiate(part).describe()}." for key, part in given))
+
+
 def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
     if key in _SAID_ELSEWHERE or key.endswith("._target_"):
         return
     if isinstance(value, dict):
+        given = parts(value) if key.rpartition(".")[2] == "model" else {}  # these may hold paths
         for name, child in value.items():
-            yield from _leaves(f"{key}.{name}", child)
+            yield from _leaves(f"{key}.{name}", instantiate(child).describe() if name in given else child)
     else:
         yield key, value
 

@@ -7,7 +7,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from legal_nlp.files import replacing
-from legal_nlp.tables.spec import Plot
+from legal_nlp.tables.spec import Place, Plot
 from legal_nlp.tables.table import Table
 
 _STYLE = {
@@ -22,15 +22,15 @@ _STYLE = {
 def draw(table: Table, plot: Plot) -> Figure:
     figure = Figure(figsize=(6.4, 4), layout="constrained")
     axes = figure.subplots()
-    cells = {row.name: row.metrics[plot.column] for row in table.rows if plot.column in row.metrics}
-    lines = []
-    for rows in plot.lines.values():
-        points = {x: cells[row] for x, row in sorted(rows.items()) if row in cells}
+    cells = {Place(row.name, column): cell for row in table.rows for column, cell in row.metrics.items()}
+    lines, places = [], plot.points(row.name for row in table.rows)
+    for line in places.values():
+        points = {x: cells[line[x]] for x in sorted(line) if line[x] in cells}
         lines += axes.plot(list(points), [cell.mean for cell in points.values()], marker="o")
         low, high = ([cell.interval[side] for cell in points.values() if cell.interval] for side in (0, 1))
         axes.fill_between(list(points), low, high, color=lines[-1].get_color(), alpha=0.15, linewidth=0)
-    axes.legend(lines, list(plot.lines), frameon=False)
-    axes.set(xlabel=plot.x, ylabel=plot.column, xticks=sorted({x for rows in plot.lines.values() for x in rows}))
+    axes.legend(lines, list(places), frameon=False)
+    axes.set(xlabel=plot.x, ylabel=plot.column, xticks=sorted({x for line in places.values() for x in line}))
     data = ", fictional data" if table.profile == "demo" else ""
     seeds = ", ".join(map(str, table.seeds))
     axes.set_title(f"Profile: {table.profile}{data}. Seeds: {seeds}. Bands: 95% intervals.", fontsize="small")

@@ -1,6 +1,7 @@
 """A table's YAML spec: its rows as overrides, its columns, the published figures and the paper's claims."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -58,7 +59,13 @@ class Plot(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     x: str  # the axis's label
     column: str
-    lines: dict[str, dict[float, str]]  # each line's rows, by their x
+    lines: dict[str, dict[float, str]] = {}  # each line's rows, by their x
+    subsets: dict[float, str] = {}  # or else each row is a line, over these subsets of the column
+
+    def points(self, rows: Iterable[str]) -> dict[str, dict[float, Place]]:
+        if self.subsets:
+            return {row: {x: Place(row, f"{self.column}/{s}") for x, s in self.subsets.items()} for row in rows}
+        return {name: {x: Place(row, self.column) for x, row in line.items()} for name, line in self.lines.items()}
 
 
 class ClaimSpec(Struct, frozen=True, forbid_unknown_fields=True):
@@ -100,7 +107,10 @@ def _check(spec: Spec) -> None:
         if column not in (spec.counts or spec.columns):
             raise unknown("column", column, spec.counts or spec.columns)
     places = [place for claim in spec.claims for place in (claim.higher, claim.lower)]
-    places += [Place(row, plot.column) for plot in spec.plots for line in plot.lines.values() for row in line.values()]
+    for plot in spec.plots:
+        if bool(plot.lines) == bool(plot.subsets):
+            raise UserError(f"Give the plot {plot.name} either `lines` or `subsets`.")
+        places += [place for line in plot.points(rows).values() for place in line.values()]
     for place in places:
         for name in {place.row, place.minus or place.row} - rows.keys():
             raise unknown("row", name, rows)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pytorch_lightning as pl
 import torch
@@ -13,6 +14,7 @@ from torch import Tensor
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import replacing
+from legal_nlp.papers.module import PaperModule
 from legal_nlp.progress import Progress
 
 
@@ -65,6 +67,7 @@ class History(pl.Callback):
     def __init__(self) -> None:
         self.losses: list[float] = []
         self.validations: list[dict[str, float]] = []
+        self.epochs: dict[int, str] = {}  # each question's validation scores, as JSON
         self.earlier_seconds = 0.0  # of the attempts that were interrupted, up to their last checkpoint
         self._pending: list[Tensor] = []
         self._started = time.monotonic()
@@ -90,6 +93,8 @@ class History(pl.Callback):
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         scores = {k: float(v) for k, v in trainer.callback_metrics.items() if k.startswith("validation/")}
         self.validations.append({"epoch": trainer.current_epoch + 1, "step": trainer.global_step, **scores})
+        if isinstance(pl_module, PaperModule):
+            self.epochs[trainer.current_epoch + 1] = msgspec.json.encode(pl_module.validation_scores).decode()
 
     def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         self._collect()
@@ -97,11 +102,11 @@ class History(pl.Callback):
     def state_dict(self) -> dict[str, Any]:
         self._collect()
         seconds = self.earlier_seconds + time.monotonic() - self._started
-        return {"losses": self.losses, "validations": self.validations, "seconds": seconds}
+        return {"losses": self.losses, "validations": self.validations, "epochs": self.epochs, "seconds": seconds}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self.losses, self.validations = state_dict["losses"], state_dict["validations"]
-        self.earlier_seconds = state_dict["seconds"]
+        self.epochs, self.earlier_seconds = state_dict.get("epochs", {}), state_dict["seconds"]
 
 
 class TrainingProgress(pl.Callback):

@@ -10,18 +10,21 @@ from legal_nlp.files import write_json
 from legal_nlp.metrics.confidence import with_confidence
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.augmentation import Maker
-from legal_nlp.papers.module import PaperModule
+from legal_nlp.papers.predictor import Predictor
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.hardware import Hardware
 from legal_nlp.training.saved import change_settings, derive_model, load_model
+from legal_nlp.training.store import Store
 from legal_nlp.training.upstream import without
 
 
-def _decoding_model(config: dict[str, Any], fitted: Path, folder: Path, hardware: Hardware) -> PaperModule:
+def _decoding_model(config: dict[str, Any], fitted: Path, folder: Path, hardware: Hardware) -> Predictor:
     """The model as it loads from `folder`, so that a step's figures are those of what it saved."""
     keys = find_paper(config["paper"]).decoding_keys
     derive_model(fitted / "model", folder / "model", {k: v for k, v in config["model"].items() if k in keys})
-    return load_model(folder / "model").to(hardware.device)
+    model = load_model(folder / "model")
+    model.join_run(Store.of(config).cache)
+    return model.to(hardware.device)
 
 
 def evaluate(

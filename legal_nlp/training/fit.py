@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pytorch_lightning as pl
 import torch
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from legal_nlp.data.task import Corpus
+from legal_nlp.files import write_json
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.datamodule import PaperDataModule
@@ -19,25 +21,27 @@ from legal_nlp.papers.module import PaperModule
 from legal_nlp.training.callbacks import Checkpoints, History, SeedEachBatch, TrainingProgress
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.saved import save_model
-from legal_nlp.training.store import CHECKPOINT
+from legal_nlp.training.saved import read_heads, save_model
+from legal_nlp.training.store import CHECKPOINT, EPOCHS, Store
 
 log = logging.getLogger(__name__)
 
-# Lightning's advice that does not apply: batches are cheap to collate, and our order resumes by itself.
+# Lightning's advice that does not apply: batches are cheap to collate, our order resumes by itself, and frozen
+# layers are meant to be in eval mode.
 _ADVICE = (
     ".*does not have many workers",
     ".*dataloader is not resumable",
     ".*is smaller than the logging interval",
     ".*GPU available but not used",
     ".*LeafSpec",
+    ".*in eval mode at the start of training",
 )
 
 
 def _encoder(config: dict[str, Any], corpus: Corpus, pretrained: Path | None) -> Encoder:
     if pretrained is None:
         return instantiate(config["encoder"]).build(corpus.texts())
-    encoder = Encoder.load(pretrained / "model" / "encoder")  # and none of that model's heads
+    encoder = Encoder.load(pretrained / "model" / "encoder")
     encoder.fast &= config["encoder"].get("fast", True)
     return encoder
 
@@ -56,6 +60,8 @@ def build(
         encoder=_encoder(config, corpus, pretrained),
         optimization=instantiate(config["optimizer"]),
     )
+    if pretrained is not None:
+        model.inherit(read_heads(pretrained / "model"))
     return model, instantiate(config["datamodule"], corpus=corpus, model=model, seed=config["seed"])
 
 
@@ -91,11 +97,13 @@ def fit(
     """Train and save the last weights. Returns the metrics, and the seconds that earlier attempts took."""
     history, checkpoint = History(), folder / CHECKPOINT
     model, datamodule = build(config, corpus, pretrained)
+    model.join_run(Store.of(config).cache)
     callbacks = [history, TrainingProgress(), Checkpoints(checkpoint, config["checkpoint_seconds"])]
     trainer = build_trainer(config, hardware, logger, callbacks)
     if checkpoint.exists():
         log.info("Resuming from %s.", checkpoint)
     trainer.fit(model, datamodule, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
     save_model(model, config["paper"], folder / "model")
+    write_json(folder / EPOCHS, {epoch: msgspec.Raw(scores) for epoch, scores in history.epochs.items()}, indent=-1)
     metrics = {"data": datamodule.counts, "validations": history.validations, "losses": history.losses}
     return metrics, history.earlier_seconds

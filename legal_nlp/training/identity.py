@@ -19,14 +19,25 @@ def typed(key: str, value: Any, annotation: Any) -> Any:
         raise UserError(f"{key}={value!r} is not valid: {error}.") from error
 
 
+def _constructor(target: type) -> tuple[dict[str, inspect.Parameter], dict[str, Any]]:
+    """Its parameters, and for our own classes their annotations. There, `**settings` stands for the base's."""
+    parameters = dict(inspect.signature(target).parameters)
+    if not target.__module__.startswith("legal_nlp."):
+        return parameters, {}
+    annotations = typing.get_type_hints(target.__init__, include_extras=True)  # type: ignore[misc]
+    named = {name: p for name, p in parameters.items() if p.kind is not p.VAR_KEYWORD}
+    if named == parameters:
+        return parameters, annotations
+    inherited, theirs = _constructor(target.__mro__[1])
+    return inherited | named, theirs | annotations
+
+
 def arguments(where: str, target: type, given: dict[str, Any]) -> dict[str, Any]:
     """`given` as `target`'s constructor declares it, less every value that is its parameter's default.
 
     Leaving defaults out is what lets a new option, at its neutral value, keep old steps' names.
     """
-    parameters = inspect.signature(target).parameters
-    ours = target.__module__.startswith("legal_nlp.")
-    annotations = typing.get_type_hints(target.__init__, include_extras=True) if ours else {}  # type: ignore[misc]
+    parameters, annotations = _constructor(target)
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
     kept = {}
     for key, value in given.items():
@@ -37,6 +48,11 @@ def arguments(where: str, target: type, given: dict[str, Any]) -> dict[str, Any]
         if key not in parameters or value != parameters[key].default:
             kept[key] = value
     return kept
+
+
+def parts(node: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The `_target_` nodes directly within a node, by key."""
+    return {key: value for key, value in node.items() if isinstance(value, dict) and "_target_" in value}
 
 
 def canonical(where: str, node: dict[str, Any], without: tuple[str, ...] = ()) -> dict[str, Any]:

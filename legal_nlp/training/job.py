@@ -17,6 +17,7 @@ from legal_nlp.training.fit import fit
 from legal_nlp.training.hardware import Hardware
 from legal_nlp.training.plan import Plan, Step, plan
 from legal_nlp.training.provenance import Meter
+from legal_nlp.training.saved import save_ensemble
 from legal_nlp.training.store import Store
 from legal_nlp.training.upstream import without
 
@@ -49,6 +50,9 @@ def _work(step: Step, folder: Path, meter: Meter, logger: Logger | None) -> dict
             corpus = instantiate(without(config["augmentation"], "steps")).apply(corpus, inputs)
         metrics, meter.seconds = fit(config, corpus, folder, hardware, logger, inputs.get("pretraining"))
         return metrics
+    if kind == "ensemble":
+        save_ensemble(list(inputs.values()), folder / "model")
+        return {"members": len(inputs)}
     if kind == "data":
         return make_data(config, corpus, inputs, folder, hardware)
     if kind == "calibration":

@@ -1,5 +1,6 @@
 """From a config to its graph of steps. Nothing is run here."""
 
+import re
 from typing import TYPE_CHECKING, Any, Literal
 
 from legal_nlp.bounds import Count, Seed
@@ -7,7 +8,7 @@ from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.papers import find_paper
 from legal_nlp.training.config import instantiate
-from legal_nlp.training.identity import canonical, typed
+from legal_nlp.training.identity import canonical, parts, typed
 from legal_nlp.training.steps import Plan, Step, waves
 from legal_nlp.training.upstream import upstream_config, without
 
@@ -24,9 +25,20 @@ TRAINER_LOGISTICS = ("accelerator", "devices", "log_every_n_steps", "profiler")
 def _by_content(where: str, node: dict[str, Any]) -> dict[str, Any]:
     """A node that names files, with their checksums in place of their paths."""
     described = canonical(where, node)
-    nested = {k: _by_content(f"{where}.{k}", v) for k, v in node.items() if isinstance(v, dict) and "_target_" in v}
+    nested = _parts(where, node)
     checksums = instantiate(node).checksums()
     return {key: value for key, value in (described | nested | checksums).items() if checksums.get(key, True)}
+
+
+def _parts(where: str, node: dict[str, Any]) -> dict[str, Any]:
+    return {key: _by_content(f"{where}.{key}", part) for key, part in parts(node).items()}
+
+
+def _check_paper(config: dict[str, Any]) -> None:
+    for group in ("data", "datamodule", "noise"):
+        owner = re.match(r"legal_nlp\.papers\.(\w+)\.\w+\.", (config.get(group) or {}).get("_target_", ""))
+        if owner and owner[1] != config["paper"]:
+            raise UserError(f"This {group} is for the paper {owner[1]}, not {config['paper']}. Choose another.")
 
 
 def _check(config: dict[str, Any]) -> None:
@@ -55,13 +67,15 @@ def _fit(config: dict[str, Any], inputs: dict[str, Step], where: str = "", **ide
     paper = find_paper(config["paper"])
     if config["model"]["_target_"] not in paper.models.values():
         raise unknown(f"{paper.name} model", config["model"]["_target_"], paper.models.values())
+    _check_paper(config)
     _check(config)
+    model = canonical(f"{where}model", config["model"], without=paper.decoding_keys)
     return _step(
         "fit",
         config,
         inputs,
         seed=typed(f"{where}seed", config["seed"], Seed),
-        model=canonical(f"{where}model", config["model"], without=paper.decoding_keys),
+        model=model | _parts(f"{where}model", config["model"]),
         datamodule=canonical(f"{where}datamodule", config["datamodule"]),
         optimizer=canonical(f"{where}optimizer", config["optimizer"]),
         trainer=canonical(f"{where}trainer", config["trainer"], without=TRAINER_LOGISTICS),
@@ -100,6 +114,17 @@ def _augmentation(config: dict[str, Any]) -> tuple[dict[str, Step], dict[str, St
     return steps, {name: made[name] for name in augmentation.reads()}, {"augmentation": identity}
 
 
+def _members(config: dict[str, Any], inputs: dict[str, Step], identity: dict[str, Any]) -> dict[str, Step]:
+    """An ensemble's fits. Seed 0's begin with the single model of seed 0, and no two seeds share one."""
+    count = typed("ensemble", config.get("ensemble", 1), Count)
+    if count == 1:
+        return {}
+    if not find_paper(config["paper"]).ensembles:
+        raise UserError(f"The models of {config['paper']} make no ensembles. Leave out ensemble={count}.")
+    seeds = range(config["seed"] * count, (config["seed"] + 1) * count)
+    return {f"member_{i}": _fit(config | {"seed": seed}, inputs, **identity) for i, seed in enumerate(seeds)}
+
+
 def plan(config: dict[str, Any]) -> Plan:
     """`config` is resolved. A wrong key or value is refused here, before any training."""
     _fit(config, {})  # first, so that a mistake which upstream steps inherit is reported under its own key
@@ -107,7 +132,9 @@ def plan(config: dict[str, Any]) -> Plan:
     if config.get("pretraining"):
         theirs = upstream_config(config, "pretraining", config["pretraining"])
         upstream["pretraining"] = inputs["pretraining"] = _fit(theirs, {}, "pretraining.")
-    fit, decoding = _fit(config, inputs, **identity), _decoding(config)
+    members, decoding = _members(config, inputs, identity), _decoding(config)
+    fit = _step("ensemble", config, members) if members else _fit(config, inputs, **identity)
+    upstream |= members
     scored = _step("calibration", config, {"fit": fit}, decoding=decoding) if config.get("calibrate") else fit
     noise = {"noise": canonical("noise", config["noise"])} if config.get("noise") else {}
     splits: list[Split] = ["validation", "test"] if config["test"] else ["validation"]

@@ -3,23 +3,28 @@
 import os
 import pkgutil
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import safetensors
 import safetensors.torch
+from torch import Tensor
 
+from legal_nlp.bounds import Count
 from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UnavailableError, UserError, unknown
 from legal_nlp.files import check_format, write_json
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.module import PaperModule
-from legal_nlp.training.identity import arguments
+from legal_nlp.papers.predictor import Ensemble, Predictor
+from legal_nlp.training.identity import arguments, typed
 
 FORMAT_VERSION = 1
 _HEADS = "heads.safetensors"
+_ENSEMBLE = "Ensemble"
 
 
 class _Config(msgspec.Struct):
@@ -46,6 +51,11 @@ def save_model(model: PaperModule, paper: str, folder: Path) -> None:
     write_json(folder / "config.json", _Config(FORMAT_VERSION, paper, type(model).__name__, dict(model.hparams)))
 
 
+def read_heads(folder: Path) -> dict[str, Tensor]:
+    """A saved model's weights outside its encoder."""
+    return safetensors.torch.load_file(folder / _HEADS)
+
+
 def _link_or_copy(source: str, target: str) -> None:
     try:
         os.link(source, target)
@@ -66,21 +76,48 @@ def derive_model(source: Path, folder: Path, settings: dict[str, Any]) -> None:
     change_settings(folder, settings)
 
 
-def load_model(folder: str | Path) -> PaperModule:
-    """A saved model, on the CPU and ready to predict. A run folder stands for its `model/`."""
-    folder = Path(folder)
-    if (folder / "model" / "config.json").is_file():
-        folder /= "model"
+def _model_folder(given: str | Path) -> Path:
+    """A run folder stands for its `model/`."""
+    folder = Path(given)
+    return folder / "model" if (folder / "model" / "config.json").is_file() else folder
+
+
+def save_ensemble(models: Sequence[str | Path], folder: str | Path) -> None:
+    """Join saved models of one paper into a new model folder, which averages their probabilities."""
+    folder, members = Path(folder), [_model_folder(model) for model in models]
+    configs = [_read_config(member) for member in members]
+    if len(members) < 2 or len({config.paper for config in configs}) > 1 or _ENSEMBLE in {c.model for c in configs}:
+        raise UserError("An ensemble takes two or more single models, all of one paper.")
+    if not find_paper(configs[0].paper).ensembles:
+        raise UserError(f"The models of {configs[0].paper} make no ensembles.")
+    if folder.exists() or any(folder.resolve().is_relative_to(member.resolve()) for member in members):
+        raise UserError(f"{folder} exists, or lies inside one of the models. Name a new folder for the ensemble.")
+    for number, member in enumerate(members):
+        shutil.copytree(member, folder / "members" / str(number), copy_function=_link_or_copy)
+    write_json(folder / "config.json", _Config(FORMAT_VERSION, configs[0].paper, _ENSEMBLE, {"members": len(members)}))
+
+
+def _load_single(folder: Path, decoding: dict[str, Any]) -> PaperModule:
     config = _read_config(folder)
     models = find_paper(config.paper).models
     if config.model not in models:
         raise unknown(f"{config.paper} model", config.model, models)
     model_class = pkgutil.resolve_name(models[config.model])
-    settings = arguments(f"{folder / 'config.json'}: settings", model_class, config.settings)
+    settings = arguments(f"{folder / 'config.json'}: settings", model_class, config.settings | decoding)
     try:
         model = model_class(Encoder.load(folder / "encoder"), **settings)
-        encoder = model.encoder.state_dict(prefix="encoder.")
-        model.load_state_dict(encoder | safetensors.torch.load_file(folder / _HEADS))
+        model.load_state_dict(model.encoder.state_dict(prefix="encoder.") | read_heads(folder))
     except (OSError, RuntimeError, ValueError, safetensors.SafetensorError) as error:
         raise UserError(f"{folder} is damaged: {str(error).splitlines()[0]}\nCopy the whole folder again.") from error
+    model.trusted = False
     return model.eval()
+
+
+def load_model(folder: str | Path) -> Predictor:
+    """A saved model, on the CPU and ready to predict. A run folder stands for its `model/`."""
+    folder = _model_folder(folder)
+    config = _read_config(folder)
+    if config.model != _ENSEMBLE:
+        return _load_single(folder, {})
+    count = typed(f"{folder / 'config.json'}: settings.members", config.settings.pop("members", None), Count)
+    return Ensemble([_load_single(folder / "members" / str(i), config.settings) for i in range(count)]).eval()

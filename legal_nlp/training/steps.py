@@ -38,6 +38,11 @@ class Plan:
     upstream: dict[str, Step] = field(default_factory=dict)  # by config key, each after its inputs
 
     @property
+    def members(self) -> list[Step]:
+        """An ensemble's fits. They run as upstream steps, but no other seed shares them."""
+        return list(self.fit.inputs.values()) if self.fit.identity["kind"] == "ensemble" else []
+
+    @property
     def own(self) -> list[Step]:
         between = [step for evaluation in self.evaluations.values() for step in evaluation.inputs.values()]
         return _once_each([self.fit, *between, *self.evaluations.values()])

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 CHECKPOINT = "last.ckpt"
+EPOCHS = "epochs.json"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Store:
     @classmethod
     def of(cls, config: dict[str, Any]) -> "Store":
         return cls(Path(config["paths"]["runs"]).expanduser())
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
 
     def folder(self, step: Step) -> Path:
         return self.root / "steps" / step.name
@@ -44,6 +49,10 @@ class Store:
 
     def scores(self, step: Step) -> Scores:
         return self.read(step, "scores.json", Scores)
+
+    def epochs(self, fit: Step) -> dict[int, Scores]:
+        """The validation scores after each epoch, as far as the step kept them."""
+        return self.read(fit, EPOCHS, dict[int, Scores]) if (self.folder(fit) / EPOCHS).exists() else {}
 
     @contextmanager
     def lock(self, step: Step) -> Iterator[None]:

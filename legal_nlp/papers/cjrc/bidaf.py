@@ -8,8 +8,9 @@ from legal_nlp.nn.attention_flow import AttentionFlow
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.nn.recurrent import BiLstm
+from legal_nlp.nn.spans import OUTSIDE, pointers
 from legal_nlp.papers.cjrc.module import Calibration, TypedReader
-from legal_nlp.papers.cjrc.network import OUTSIDE, LogProbabilities, match_vector, pointers
+from legal_nlp.papers.cjrc.network import LogProbabilities, match_vector
 from legal_nlp.papers.cjrc.windows import KINDS, WindowBatch, Windowing
 
 

@@ -1,7 +1,6 @@
 """The reader's three splits, from CJRC files or from the fictional demo cases."""
 
 import hashlib
-import logging
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,9 +17,7 @@ from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import sha256
-from legal_nlp.text.overlap import repeats
-
-log = logging.getLogger(__name__)
+from legal_nlp.papers.held_out import without_repeats
 
 
 class Splits:
@@ -33,28 +30,14 @@ class Splits:
             yield from (question.text for question in judgment.questions)
 
 
-def without_repeats(judgments: list[Judgment], held_out: list[Judgment]) -> list[Judgment]:
-    repeated = repeats((j.text for j in judgments), (j.text for j in held_out))
-    if all(repeated):
-        raise UserError("No training judgment is left that a held-out split lacks. Give the splits different files.")
-    if any(repeated):
-        log.info("%d training judgments repeat held-out ones, and are left out.", sum(repeated))
-    return [judgment for judgment, repeat in zip(judgments, repeated, strict=True) if not repeat]
-
-
 def as_judgment(question: cail2020.Question) -> Judgment:
     """A CAIL2020 question in CJRC's form. It has no offsets, so a span is placed within its support if it can be."""
-    text, span = question.text, str(question.answer)
-    if question.kind != "span":
-        answer = Answer({"yes": "YES", "no": "NO"}.get(question.kind, ""))
+    if question.kind == "span":
+        answer = Answer(str(question.answer), question.answer_start(inside_support=True))
     else:
-        clauses = [(title, i, clause) for title, part in question.context for i, clause in enumerate(part)]
-        support = set(question.supporting_facts or ())
-        supports = [(title, i) in support for title, i, clause in clauses for _ in clause]  # by character
-        starts = cjrc.occurrences(span, text)
-        answer = Answer(span, max(starts, key=lambda start: supports[start], default=None))
+        answer = Answer({"yes": "YES", "no": "NO"}.get(question.kind, ""))
     name = f"cail2020-{question.id}"
-    return Judgment(name, text, (Question(name, question.question, (answer,)),))
+    return Judgment(name, question.text, (Question(name, question.question, (answer,)),))
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import torch.nn.functional as F
-from torch import Tensor
 
 from legal_nlp.data.cjrc import CLOSED_ANSWERS, Kind
 from legal_nlp.metrics.scores import Floats
+from legal_nlp.nn.spans import Span, best_spans
 from legal_nlp.papers.cjrc.network import LogProbabilities
 from legal_nlp.papers.cjrc.windows import KINDS, WindowBatch
 
 CANDIDATES = 30  # the most probable spans, over which an expected F1 is taken
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-    probability: float
 
 
 class WindowReading(NamedTuple):
@@ -48,19 +41,6 @@ class Decision:
 
 
 MOST_PROBABLE = Decision()
-
-
-def best_spans(start: Tensor, end: Tensor, allowed: Tensor, n_best: int, max_length: int) -> list[list[Span]]:
-    """Each row's `n_best` most probable spans of at most `max_length` allowed positions, ends inclusive."""
-    start, end = start.masked_fill(~allowed, -math.inf), end.masked_fill(~allowed, -math.inf)
-    width = min(max_length, start.shape[1])
-    ends = F.pad(end, (0, width - 1), value=-math.inf).unfold(1, width, 1)  # (batch, start, width)
-    scores = (start[..., None] + ends).flatten(1)
-    values, indices = scores.topk(min(n_best, scores.shape[1]))
-    return [
-        [Span(i // width, i // width + i % width, math.exp(v)) for v, i in zip(*row, strict=True) if v > -math.inf]
-        for row in zip(values.tolist(), indices.tolist(), strict=True)
-    ]
 
 
 def read_windows(

@@ -9,20 +9,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from legal_nlp.data.cjrc import TASK, Judgment, Kind
-from legal_nlp.errors import UserError
 from legal_nlp.metrics.confidence import calibrated, fit_calibration
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.papers.cjrc.decoding import MOST_PROBABLE, Decision, Reading, WindowReading, merge, read_windows
 from legal_nlp.papers.cjrc.windows import Window, WindowBatch, Windowing
-from legal_nlp.papers.module import PaperModule
+from legal_nlp.papers.module import PaperModule, check_length
 
 Calibration = dict[str, tuple[float, float]]  # a slope and an intercept for each kind of answer
-
-
-def check_length(key: str, length: int, encoder: Encoder) -> None:
-    if length > encoder.max_length:
-        raise UserError(f"model.{key}={length}, but the encoder takes {encoder.max_length} tokens.")
 
 
 class WindowModule(PaperModule):

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.spans import OUTSIDE as OUTSIDE
+from legal_nlp.nn.spans import pointers
 from legal_nlp.papers.cjrc.windows import KINDS, WindowBatch
-
-OUTSIDE = -1e4  # finite, so that a window with no passage has a softmax too
 
 
 class LogProbabilities(NamedTuple):
@@ -26,12 +26,6 @@ def encode(encoder: Encoder, batch: WindowBatch, match: Tensor | None) -> Tensor
     """The paper's O: (batch, length, width)."""
     extra = None if match is None else batch.shared[..., None] * match
     return encoder(batch.ids, batch.segments, batch.lengths, extra).float()
-
-
-def pointers(logits: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
-    """(batch, length, 2) logits -> the log-probabilities of the start and of the end."""
-    start, end = logits.masked_fill(~allowed[..., None], OUTSIDE).log_softmax(dim=1).unbind(dim=-1)
-    return start, end
 
 
 class ReaderHeads(nn.Module):

@@ -16,7 +16,8 @@ from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import sha256
-from legal_nlp.papers.cjrc.corpus import Splits, without_repeats
+from legal_nlp.papers.cjrc.corpus import Splits
+from legal_nlp.papers.held_out import without_repeats
 
 
 @dataclass(frozen=True)

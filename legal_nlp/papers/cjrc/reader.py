@@ -6,9 +6,10 @@ from legal_nlp.bounds import Bias, Count
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.papers.cjrc.decoding import Decision
-from legal_nlp.papers.cjrc.module import Calibration, TypedReader, check_length
+from legal_nlp.papers.cjrc.module import Calibration, TypedReader
 from legal_nlp.papers.cjrc.network import LogProbabilities, ReaderHeads
 from legal_nlp.papers.cjrc.windows import WindowBatch, Windowing
+from legal_nlp.papers.module import check_length
 
 
 class CjrcReader(TypedReader):

@@ -11,8 +11,9 @@ from legal_nlp.bounds import Count
 from legal_nlp.data.cjrc import CLOSED_ANSWERS, Judgment, Kind
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
+from legal_nlp.nn.spans import pointers
 from legal_nlp.papers.cjrc.module import WindowModule
-from legal_nlp.papers.cjrc.network import encode, match_vector, pointers
+from legal_nlp.papers.cjrc.network import encode, match_vector
 from legal_nlp.papers.cjrc.windows import KINDS, Window, WindowBatch, Windowing
 
 

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from legal_nlp.data.cjrc import Judgment, Kind, Question
 from legal_nlp.errors import UserError
+from legal_nlp.nn.spans import IGNORED
 from legal_nlp.nn.tokenizer import Tokenizer
 from legal_nlp.papers.batching import Batch, pad
 from legal_nlp.text.windows import Tokens, closest, slide
@@ -20,7 +21,6 @@ log = logging.getLogger(__name__)
 
 KINDS = tuple(Kind)  # the order of the answer type head's outputs
 SPECIAL_TOKENS = 3
-IGNORED = -100  # cross_entropy's ignore_index
 
 
 class Target(NamedTuple):

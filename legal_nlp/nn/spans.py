@@ -1,0 +1,35 @@
+"""Start and end pointers, and the spans that they make most probable."""
+
+import math
+from typing import NamedTuple
+
+import torch.nn.functional as F
+from torch import Tensor
+
+OUTSIDE = -1e4  # finite, so that a window with no passage has a softmax too
+IGNORED = -100  # cross_entropy's ignore_index
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    probability: float
+
+
+def pointers(logits: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
+    """(batch, length, 2) logits -> the log-probabilities of the start and of the end."""
+    start, end = logits.masked_fill(~allowed[..., None], OUTSIDE).log_softmax(dim=1).unbind(dim=-1)
+    return start, end
+
+
+def best_spans(start: Tensor, end: Tensor, allowed: Tensor, n_best: int, max_length: int) -> list[list[Span]]:
+    """Each row's `n_best` most probable spans of at most `max_length` allowed positions, ends inclusive."""
+    start, end = start.masked_fill(~allowed, -math.inf), end.masked_fill(~allowed, -math.inf)
+    width = min(max_length, start.shape[1])
+    ends = F.pad(end, (0, width - 1), value=-math.inf).unfold(1, width, 1)  # (batch, start, width)
+    scores = (start[..., None] + ends).flatten(1)
+    values, indices = scores.topk(min(n_best, scores.shape[1]))
+    return [
+        [Span(i // width, i // width + i % width, math.exp(v)) for v, i in zip(*row, strict=True) if v > -math.inf]
+        for row in zip(values.tolist(), indices.tolist(), strict=True)
+    ]

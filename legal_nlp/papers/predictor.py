@@ -1,0 +1,63 @@
+"""What scoring and `predict` need of a model, and ensembles, which have only that."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+from torch import nn
+
+from legal_nlp.data.task import Task
+from legal_nlp.errors import UserError
+
+
+class Predictor(pl.LightningModule, ABC):
+    task: Task[Any, Any]
+    cache: Path | None = None  # a folder for work that can be redone. Only steps give one
+    trusted = True  # False once loaded from a folder, whose settings anyone may have written
+
+    @abstractmethod
+    def outputs(self, records: Sequence[Any]) -> list[Any]:
+        """All that the network says of the records, before any decoding."""
+
+    @abstractmethod
+    def decode(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, Any]:
+        """The task's predictions, from all the examples' outputs in any order."""
+
+    def decode_together(self, records: Sequence[Any], outputs: Sequence[Sequence[Any]]) -> Mapping[str, Any]:
+        """As `decode`, from the mean of several models' probabilities."""
+        raise UserError(f"{type(self).__name__} cannot be part of an ensemble.")
+
+    def confidences(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, float]:
+        """Each prediction's expected score, from 0 to 1."""
+        raise UserError(f"{type(self).__name__} gives no confidence. Leave out calibrate=true.")
+
+    def calibrate(self, records: Sequence[Any], outputs: Sequence[Any]) -> dict[str, Any]:
+        """The constructor arguments under which `confidences` best fit the scores on these labelled records."""
+        raise UserError(f"{type(self).__name__} gives no confidence. Leave out calibrate=true.")
+
+    def predict(self, records: Sequence[Any]) -> Mapping[str, Any]:
+        """Predictions in the form that the task's scorer and submission writer take."""
+        return self.decode(records, self.outputs(records))
+
+    def join_run(self, cache: Path) -> None:
+        """Work for a step, whose settings are the user's own config."""
+        for module in self.modules():
+            if isinstance(module, Predictor):
+                module.cache, module.trusted = cache, True
+
+
+class Ensemble(Predictor):
+    """Models of one paper, whose probabilities are averaged. The first one's decoding settings apply."""
+
+    def __init__(self, members: Sequence[Predictor]) -> None:
+        super().__init__()
+        self.task, self.members = members[0].task, list(members)
+        self._registered = nn.ModuleList(members)  # so that they move between devices with it
+
+    def outputs(self, records: Sequence[Any]) -> list[Any]:
+        return [member.outputs(records) for member in self.members]
+
+    def decode(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, Any]:
+        return self.members[0].decode_together(records, outputs)

@@ -1,0 +1,40 @@
+from itertools import accumulate, pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from legal_nlp.text.sentences import clauses, slide_sentences
+
+
+def test_clauses_end_at_stops_but_not_inside_a_number_or_before_a_closing_quote():
+    assert clauses("经查：甲付款1,200元,乙称“已收到。”未还；\n完") == [
+        "经查：甲付款1,200元,",
+        "乙称“已收到。”",
+        "未还；",
+        "\n完",
+    ]
+
+
+@given(st.text("甲1，。,”\n ", max_size=20))
+def test_clauses_give_the_text_back(text):
+    assert "".join(clauses(text)) == text
+    assert all(clauses(text))
+
+
+def test_windows_slide_by_sentences():
+    assert slide_sentences(range(0, 61, 10), 40, 1, 59) == [range(40), range(10, 50), range(20, 60)]
+    assert slide_sentences(range(0, 61, 10), 40, 3, 59) == [range(40), range(20, 60)]
+    assert slide_sentences([0, 0], 40, 1, 59) == [range(0)]
+
+
+@given(st.lists(st.integers(0, 14), max_size=12), st.integers(1, 12), st.integers(1, 5), st.integers(1, 6))
+def test_windows_hold_every_token_and_cut_only_a_sentence_that_cannot_fit(sizes, room, stride, most):
+    bounds = [0, *accumulate(sizes)]
+    windows = slide_sentences(bounds, room, stride, most)
+    assert {token for window in windows for token in window} == set(range(sum(sizes)))
+    assert all(a.start < b.start and a.stop < b.stop for a, b in pairwise(windows))
+    for window in windows:
+        met = [set(range(a, b)) for a, b in pairwise(bounds) if set(range(a, b)) & set(window)]
+        assert len(window) <= room
+        assert len(met) <= most
+        assert all(sentence <= set(window) or len(sentence) > room for sentence in met)
