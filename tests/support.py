@@ -9,6 +9,7 @@ from types import SimpleNamespace
 SMALL_DATA = ["data.train=8", "data.validation=4", "data.test=4"]
 SMALL = [*SMALL_DATA, "encoder.width=16", "trainer=cpu", "precision=fp32", "logger=none"]
 STACK = ["augmentation=unanswerable", "pretraining=reading"]
+TRANSFORMER_G = ["experiment=transformer_g", *SMALL]
 
 JUDGMENT = "2031年3月5日，被告人甲某在云溪镇窃得自行车一辆，价值860元。甲某已退赃。"
 
@@ -20,6 +21,22 @@ def cjrc_file(*questions, context=JUDGMENT):
 def question(name, *answers, text="自行车价值多少？", **more):
     references = [{"text": answer, "answer_start": JUDGMENT.find(answer)} for answer in answers]
     return {"id": name, "question": text, "answers": references, **more}
+
+
+def multi_hop(sentences, text="", answer=None, support=None, name="q"):
+    from legal_nlp.data.cail2020 import Question
+
+    facts = None if support is None else [("题", number) for number in support]
+    return Question(name, [("题", list(sentences))], text, answer, facts)
+
+
+def built(*overrides):
+    """A config, with its untrained model and its DataModule."""
+    from legal_nlp.training.config import compose, instantiate, plain
+    from legal_nlp.training.fit import build
+
+    config = plain(compose(overrides))
+    return config, *build(config, instantiate(config["data"]))
 
 
 def save(path, value, encoding="utf-8"):

@@ -18,6 +18,8 @@ MODELS = {
     "CjrcReader": (["experiment=cjrc", "data.train=2", "model.max_length=256"], "f1"),
     "SpanReader": (["baseline=span_only", "data.train=2", "model.max_length=256"], "f1"),
     "Bidaf": (["baseline=bidaf", "data.train=2", "model.max_length=256", "model.dropout=0"], "f1"),
+    "TransformerG": (["experiment=transformer_g", "model.max_length=256", "model.dropout=0"], "joint_f1"),
+    "OfficialBaseline": (["experiment=transformer_g", "baseline=official", "model.max_length=256"], "joint_f1"),
     "QuestionGenerator": (
         ["augmentation=unanswerable", "data.train=12"],
         "paper_f1",

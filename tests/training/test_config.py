@@ -12,6 +12,7 @@ from legal_nlp.training.fit import build, build_trainer
 from legal_nlp.training.hardware import Hardware
 from legal_nlp.training.identity import canonical
 from legal_nlp.training.plan import plan
+from tests.support import SMALL_DATA
 
 
 def options(group):
@@ -19,10 +20,21 @@ def options(group):
 
 
 EXPERIMENTS = [[f"experiment={e}", f"profile={p}"] for e in options("experiment") for p in options("profile")]
-GROUPS = ("encoder", "trainer", "callbacks", "logger", "noise", "recipe/cjrc")
+GROUPS = ("encoder", "trainer", "callbacks", "logger", "noise", "recipe/cjrc", "recipe/transformer_g")
 BY_PROFILE = ("augmentation", "pretraining", "baseline")
-SWITCHES = [[f"{group}={name}"] for group in GROUPS for name in options(group)] + [
-    [f"{group}={name}", f"profile={p}"] for group in BY_PROFILE for name in options(group) for p in options("profile")
+
+
+def switch(group, name):
+    """With the experiment that it belongs to."""
+    multi_hop = group.endswith("transformer_g") or name.startswith(("cail2019", "official"))
+    return [f"experiment={'transformer_g' if multi_hop else 'cjrc'}", f"{group}={name}"]
+
+
+SWITCHES = [switch(group, name) for group in GROUPS for name in options(group)] + [
+    [*switch(group, name), f"profile={p}"]
+    for group in BY_PROFILE
+    for name in options(group)
+    for p in options("profile")
 ]
 
 
@@ -36,7 +48,7 @@ def test_every_config_instantiates_with_the_tiny_encoder(overrides):
     for group in ("data", "encoder"):  # these may need a download, so they are built but not read
         canonical(group, config[group])
         assert instantiate(config[group]).describe()
-    demo = plain(compose([overrides[0] if overrides in EXPERIMENTS else "experiment=cjrc", "pretraining=reading"]))
+    demo = plain(compose([*(o for o in overrides if o.startswith(("experiment", "pretraining"))), *SMALL_DATA]))
     config |= {group: demo[group] for group in ("data", "encoder")}
     if config["pretraining"]:
         canonical("data", config["pretraining"]["data"])
@@ -75,6 +87,30 @@ def test_the_paper_profile_has_the_papers_generator():
     fit = plain(compose(["profile=paper", "augmentation=unanswerable"]))["augmentation"]["steps"]["questions"]["fit"]
     assert fit["model"].items() >= {"max_length": 512, "max_question_length": 32, "beam_width": 2}.items()
     assert (fit["optimizer"]["lr"], fit["trainer"]["max_epochs"]) == (1e-5, 20)
+
+
+def test_the_paper_profile_has_the_papers_transformer_g():
+    config = plain(compose(["experiment=transformer_g", "profile=paper", "pretraining=cail2019"]))
+    stated = {"max_length": 512, "max_sentences": 59, "max_entities": 140, "max_nodes": 200, "stride": 1}
+    assert config["model"].items() >= (stated | {"width": None, "match_embedding": False}).items()
+    assert (config["model"]["tagger"]["name"], config["datamodule"]["placement"]) == ("hanlp", "first")
+    assert (config["pretraining"]["optimizer"]["lr"], config["pretraining"]["trainer"]["max_epochs"]) == (3e-5, 10)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["experiment=transformer_g", "noise=wrong_characters"], "This noise is for the paper cjrc"),
+        (["experiment=transformer_g", "pretraining=reading"], "no transformer_g model"),
+        (["experiment=transformer_g", "model.stride=0"], "model.stride=0 is not valid"),
+        (["experiment=transformer_g", "+model.strid=2"], "Did you mean 'stride'"),
+        (["experiment=transformer_g", "tagger.name=jieba"], "jieba"),
+        (["ensemble=2"], "cjrc make no ensembles"),
+    ],
+)
+def test_what_a_paper_does_not_take_is_refused_in_planning(overrides, message):
+    with pytest.raises(UserError, match=message):
+        plan(plain(compose([*overrides, *SMALL_DATA])))
 
 
 @given(st.text("甲 ,='\"\\/[]a", max_size=8))

@@ -1,0 +1,2 @@
+defaults:
+  - cail2020_cpu

@@ -1,0 +1,14 @@
+data:
+  _target_: legal_nlp.papers.transformer_g.pretraining.Cail2019Files
+  root: ${paths.data}
+  train: [cjrc/dev_ground_truth.json, cjrc/test_ground_truth.json]
+model:
+  max_length: 256
+  match_embedding: true
+datamodule:
+  one_window: true
+optimizer:
+  lr: 1.0e-4
+  head_lr_scale: 10
+trainer:
+  max_epochs: 1

@@ -1,0 +1,101 @@
+"""The three splits, from a CAIL2020 file or from the fictional demo cases."""
+
+import hashlib
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from legal_nlp.bounds import Count, Rate, Seed
+from legal_nlp.data import cail2020
+from legal_nlp.data.cail2020 import Question
+from legal_nlp.data.demo import cail2020 as demo
+from legal_nlp.data.downloads import locate
+from legal_nlp.data.task import Split
+from legal_nlp.errors import UserError
+from legal_nlp.files import sha256
+from legal_nlp.papers.held_out import without_repeats
+
+
+class Splits:
+    def split(self, name: Split) -> list[Question]:
+        raise NotImplementedError
+
+    def texts(self) -> Iterator[str]:
+        for question in self.split("train"):
+            yield from (question.text, question.question)
+
+    def checksum(self, name: Split) -> str:
+        return hashlib.sha256(msgspec.json.encode(self.split(name))).hexdigest()
+
+
+@dataclass(frozen=True)
+class Cail2020File(Splits):
+    """One labelled file, divided by context. A relative path starts at `root`."""
+
+    root: str
+    file: str
+    validation_share: Rate = 0.1
+    test_share: Rate = 0.1
+    split_seed: Seed = 0
+    drop_overlap: bool = True
+
+    @property
+    def _path(self) -> Path:
+        return locate(Path(self.root).expanduser(), self.file)
+
+    @cached_property
+    def _splits(self) -> dict[Split, list[Question]]:
+        questions = cail2020.read_gold(self._path)
+        contexts = sorted({question.text for question in questions})
+        random.Random(self.split_seed).shuffle(contexts)
+        tested, validated = (round(share * len(contexts)) for share in (self.test_share, self.validation_share))
+        parts: dict[Split, set[str]] = {
+            "test": set(contexts[:tested]),
+            "validation": set(contexts[tested : tested + validated]),
+            "train": set(contexts[tested + validated :]),
+        }
+        if not all(parts.values()):
+            raise UserError(
+                f"data.validation_share={self.validation_share} and data.test_share={self.test_share} of "
+                f"{len(contexts)} contexts leave a split empty. Change them, or give a larger file."
+            )
+        return {name: [question for question in questions if question.text in part] for name, part in parts.items()}
+
+    @cached_property
+    def _train(self) -> list[Question]:
+        train, held_out = self._splits["train"], self._splits["validation"] + self._splits["test"]
+        return without_repeats(train, held_out) if self.drop_overlap else train
+
+    def split(self, name: Split) -> list[Question]:
+        return self._train if name == "train" else self._splits[name]
+
+    def describe(self) -> str:
+        shares = f"{self.validation_share:.0%} of its contexts for validation and {self.test_share:.0%} for test"
+        dropped = "; training contexts that repeat held-out ones are dropped" if self.drop_overlap else ""
+        return f"CAIL2020 reading: {Path(self.file).name}, with {shares}, drawn with seed {self.split_seed}{dropped}"
+
+    def checksums(self) -> dict[str, str | None]:
+        return {"root": None, "file": sha256(self._path)}
+
+
+@dataclass(frozen=True)
+class Cail2020Demo(Splits):
+    """The number of fictional questions in each split."""
+
+    train: Count = demo.SIZES["train"]
+    validation: Count = demo.SIZES["validation"]
+    test: Count = demo.SIZES["test"]
+
+    def split(self, name: Split) -> list[Question]:
+        return list(demo.questions(name, getattr(self, name)))
+
+    def describe(self) -> str:
+        sizes = f"{self.train} for training, {self.validation} for validation, {self.test} for test"
+        return f"fictional two-hop questions: {sizes}"
+
+    def checksums(self) -> dict[str, str | None]:
+        return {name: self.checksum(name) for name in demo.SIZES}

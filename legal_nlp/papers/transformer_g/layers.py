@@ -1,0 +1,106 @@
+"""Section 2.2 and figure 6: node pooling and the TransformerG layer. Text and nodes are packed, with no padding."""
+
+from typing import Literal
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch_geometric.nn import GATConv, TransformerConv
+
+from legal_nlp.nn.attention import Packing, attend
+from legal_nlp.nn.dropout import add_dropped
+
+Fusion = Literal["G", "GO", "GC"]
+Scoring = Literal["dot_product", "additive"]
+
+
+def max_pool(text: Tensor, members: Tensor, offsets: Tensor) -> Tensor:
+    """The paper's G_f: (tokens, width) -> (nodes, width)."""
+    return F.embedding_bag(members, text.float(), offsets, mode="max")
+
+
+def _output(width: int) -> nn.Linear:
+    """Small at first, so that a new layer passes on what the encoder has learnt."""
+    linear = nn.Linear(width, width)
+    nn.init.normal_(linear.weight, std=0.2 / width**0.5)
+    nn.init.zeros_(linear.bias)
+    return linear
+
+
+class _AddAndNorm(nn.Module):
+    """Equation 3."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.norm, self.dropout = nn.LayerNorm(width), dropout
+
+    def forward(self, base: Tensor, update: Tensor) -> Tensor:
+        return self.norm(add_dropped(base, update.to(base.dtype), self.dropout if self.training else 0.0))
+
+
+class GraphAttention(nn.Module):
+    """G1. Equation 2 scores a neighbour by a dot product, and equation 1, the classic GAT, by a sum."""
+
+    def __init__(self, width: int, heads: int, dropout: float, scoring: Scoring) -> None:
+        super().__init__()
+        if scoring == "dot_product":
+            self.conv = TransformerConv(width, width // heads, heads, root_weight=False)
+            del self.conv.lin_skip  # unused without the root weight, so it would get no gradient
+        else:
+            self.conv = GATConv(width, width // heads, heads, add_self_loops=False)  # the graph has them
+        self.add_and_norm = _AddAndNorm(width, dropout)
+
+    def forward(self, nodes: Tensor, edges: Tensor) -> Tensor:
+        return self.add_and_norm(nodes, self.conv(nodes, edges))
+
+
+class SelfAttention(nn.Module):
+    """C1."""
+
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads, self.qkv, self.output = heads, nn.Linear(width, 3 * width), _output(width)
+        self.add_and_norm = _AddAndNorm(width, dropout)
+
+    def forward(self, text: Tensor, packing: Packing) -> Tensor:
+        context = attend(self.qkv(text).unflatten(-1, (3, self.heads, -1)), packing, 0.0)
+        return self.add_and_norm(text, self.output(context))
+
+
+class CrossAttention(nn.Module):
+    """C2 and C3, where the text is `own` and the graph `other`."""
+
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads, self.query, self.key_value = heads, nn.Linear(width, width), nn.Linear(width, 2 * width)
+        self.output, self.add_and_norm = _output(width), _AddAndNorm(width, dropout)
+
+    def forward(self, own: Tensor, own_packing: Packing, other: Tensor, other_packing: Packing) -> Tensor:
+        query = own_packing.pad(self.query(own)).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        key, value = other_packing.pad(self.key_value(other)).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        context = F.scaled_dot_product_attention(query, key, value, other_packing.real[:, None, None])
+        return self.add_and_norm(own, self.output(own_packing.pack(context.transpose(1, 2)).flatten(1)))
+
+
+class TransformerGLayer(nn.Module):
+    """Section 4.1: in G the text queries the graph, in GO the graph queries the text, and in GC both do."""
+
+    def __init__(self, width: int, heads: int, dropout: float, fusion: Fusion, scoring: Scoring) -> None:
+        super().__init__()
+        self.graph_attention = GraphAttention(width, heads, dropout, scoring)
+        self.self_attention = SelfAttention(width, heads, dropout)
+        self.text_from_graph = CrossAttention(width, heads, dropout) if fusion != "GO" else None
+        self.graph_from_text = CrossAttention(width, heads, dropout) if fusion != "G" else None
+
+    def forward(
+        self, text: Tensor, text_packing: Packing, nodes: Tensor, node_packing: Packing, edges: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        c1, g1 = self.self_attention(text, text_packing), self.graph_attention(nodes, edges)
+        return (
+            c1 if self.text_from_graph is None else self.text_from_graph(c1, text_packing, g1, node_packing),
+            g1 if self.graph_from_text is None else self.graph_from_text(g1, node_packing, c1, text_packing),
+        )
+
+
+def packing_of(counts: list[int], device: torch.device) -> Packing:
+    return Packing.of(counts, torch.empty(0, max(counts), device=device))

@@ -1,0 +1,137 @@
+"""Section 2.1.1: finding the nouns and verbs that become nodes."""
+
+import hashlib
+import importlib.metadata
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import rjieba
+
+from legal_nlp.errors import UnavailableError, UserError
+from legal_nlp.files import made_once, sha256
+from legal_nlp.progress import Progress
+
+Words = list[tuple[int, int]]  # where they start and end in their text
+Tagged = Iterable[tuple[str, str]]  # words with their tags
+
+_TEXTS_AT_ONCE = 512
+
+
+def nouns_and_verbs(text: str, tagged: Tagged) -> Words:
+    """Their tags begin with n or v in jieba's set and in HanLP's (CTB, PKU and 863)."""
+    words, position = [], 0
+    for word, tag in tagged:
+        start = text.find(word, position)
+        if start < 0:
+            raise UserError(f"The tagger gave the word {word!r}, which {text!r} lacks. Choose a model that keeps text.")
+        position = start + len(word)
+        if tag.lower().startswith(("n", "v")):
+            words.append((start, position))
+    return words
+
+
+def _hanlp_component(name: str) -> Any:
+    try:
+        import hanlp
+    except ModuleNotFoundError as error:
+        raise UnavailableError(
+            "HanLP is not installed. Run `pip install hanlp`, or train with tagger.name=rjieba."
+        ) from error
+    folder = Path(name).expanduser()
+    if name not in hanlp.pretrained.ALL and not folder.is_dir():
+        raise UnavailableError(f"{name} is neither a folder nor a name in hanlp.pretrained. Check tagger.models.")
+    try:
+        return hanlp.load(str(folder) if folder.is_dir() else name, verbose=False)
+    except (Exception, SystemExit) as error:  # HanLP's own report of a failure fails too, or exits
+        cause: BaseException = error
+        while cause.__context__:
+            cause = cause.__context__
+        raise UnavailableError(
+            f"HanLP could not load {name}: {cause}\nCheck the network, or download the model elsewhere and give "
+            "its folder in tagger.models. tagger.name=rjieba needs no download."
+        ) from error
+
+
+@lru_cache(maxsize=1)
+def _hanlp(models: tuple[str, ...]) -> Callable[[list[str]], Iterable[Tagged]]:
+    first, *second = map(_hanlp_component, models)
+
+    def tag(texts: list[str]) -> Iterable[Tagged]:
+        if second:
+            tags = second[0](words := first(texts))
+        elif any(task.startswith("pos") for task in getattr(first, "tasks", ())):
+            document = first(texts, tasks="pos")
+            words, tags = document.get_by_prefix("tok"), document.get_by_prefix("pos")
+        else:
+            raise UserError(f"{models[0]} does not both tokenise and tag. Give tagger.models=[TOKENIZER,TAGGER].")
+        return map(zip, words, tags)
+
+    return tag
+
+
+@dataclass(frozen=True)
+class Tagger:
+    name: Literal["rjieba", "hanlp"] = "rjieba"
+    models: Sequence[str] = ()  # HanLP's, by name or folder: a tokenizer and a tagger, or one multi-task model
+
+    def __post_init__(self) -> None:
+        if self.name == "hanlp" and len(self.models) not in (1, 2):
+            raise UserError("Give tagger.models a HanLP tokenizer and tagger, or one multi-task model.")
+
+    def _folders(self) -> dict[str, Path]:
+        paths = {model: Path(model).expanduser() for model in self.models if self.name == "hanlp"}
+        return {model: path.resolve() for model, path in paths.items() if path.is_dir()}
+
+    def settings(self) -> dict[str, Any]:
+        """As a saved model records it."""
+        folders = self._folders()
+        return {"name": self.name, "models": [str(folders.get(m, m)) for m in self.models if self.name == "hanlp"]}
+
+    def describe(self) -> str:
+        if self.name == "rjieba":
+            return "rjieba"
+        return f"HanLP ({', '.join(Path(model).name for model in self.models)})"
+
+    def checksums(self) -> dict[str, str | None]:
+        if self.name == "rjieba":
+            return {"models": None}
+        contents = {
+            m: " ".join(sha256(f) for f in sorted(p.iterdir()) if f.is_file()) for m, p in self._folders().items()
+        }
+        return {"models": "; ".join(contents.get(model, model) for model in self.models)}
+
+    def refuse_foreign_folders(self) -> None:
+        """HanLP runs the code that a folder names, so a saved model may not lead it to just any."""
+        home = Path(os.environ.get("HANLP_HOME") or "~/.hanlp").expanduser().resolve()
+        for folder in self._folders().values():
+            if not folder.is_relative_to(home):
+                raise UserError(
+                    f"This model tags with the HanLP folder {folder}, and loading that runs code which it names. "
+                    f"If you trust it, set HANLP_HOME={folder.parent}."
+                )
+
+    def _tag(self, texts: Sequence[str]) -> dict[str, Words]:
+        tag = _hanlp(tuple(self.models)) if self.name == "hanlp" else lambda part: map(rjieba.tag, part)
+        words: dict[str, Words] = {}
+        with Progress("Tagging", len(texts)) as progress:
+            for first in range(0, len(texts), _TEXTS_AT_ONCE):
+                part = list(texts[first : first + _TEXTS_AT_ONCE])
+                words |= {text: nouns_and_verbs(text, tagged) for text, tagged in zip(part, tag(part), strict=True)}
+                progress.advance(len(part))
+        return words
+
+    def __call__(self, texts: Sequence[str], cache: Path | None = None) -> list[Words]:
+        distinct = [text for text in dict.fromkeys(texts) if text.strip()]
+        if cache is None:
+            words = self._tag(distinct)
+        else:
+            key = msgspec.json.encode([self.name, importlib.metadata.version(self.name), self.checksums(), distinct])
+            path = cache / f"words-{hashlib.sha256(key).hexdigest()[:16]}.json"
+            made_once(path, lambda scratch: scratch.write_bytes(msgspec.json.encode(self._tag(distinct))))
+            words = msgspec.json.decode(path.read_bytes(), type=dict[str, Words])
+        return [words.get(text, []) for text in texts]

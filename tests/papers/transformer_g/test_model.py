@@ -1,0 +1,109 @@
+import msgspec
+import pytest
+import torch
+
+from legal_nlp.cli import main
+from legal_nlp.data import cail2020
+from legal_nlp.data.cail2020 import Prediction, Question
+from legal_nlp.data.demo import cail2020 as demo
+from legal_nlp.papers.transformer_g.datamodule import Cail2020DataModule
+from legal_nlp.training.config import compose, instantiate, plain
+from legal_nlp.training.fit import build
+from legal_nlp.training.job import train
+from legal_nlp.training.plan import plan
+from legal_nlp.training.saved import load_model, read_heads
+from legal_nlp.training.store import Store
+from tests.support import TRANSFORMER_G, built, corpus_of, load, multi_hop, save
+
+AWKWARD = [
+    multi_hop(["甲" * 400], "乙", name="one long sentence"),
+    multi_hop(["被告驾驶货车。"], "为什么？", name="no nouns"),
+    multi_hop(["", " ", "货车。"], "", name="blank"),
+    multi_hop([], "货车？", name="empty"),
+    multi_hop(["车，"] * 150, "[SEP]" * 50, name="many sentences"),
+    Question(7, [("甲", ["甲，", "乙。"]), ("丙", ["丙。"])], "谁？"),
+]
+
+
+@pytest.mark.parametrize("baseline", ["none", "official"])
+def test_no_label_reaches_the_input(baseline):
+    _, model, datamodule = built(*TRANSFORMER_G, f"baseline={baseline}")
+    records = datamodule.corpus.split("train")
+    relabelled = [msgspec.structs.replace(r, answer="no", supporting_facts=r.facts[::2]) for r in records]
+    others = Cail2020DataModule(corpus_of(relabelled), model, 0).training_examples()
+    batches = [model.collate(e) for e in (datamodule.training_examples(), others, model.prepare(records))]
+    assert not torch.equal(batches[0].node_targets, batches[1].node_targets)
+    for batch in batches[1:]:
+        torch.testing.assert_close(model.eval()(batch), model(batches[0]), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("fusion", ["G", "GO", "GC"])
+@pytest.mark.parametrize("scoring", ["dot_product", "additive"])
+def test_every_form_trains_all_its_parameters(fusion, scoring, hardware):
+    _, model, datamodule = built(*TRANSFORMER_G, f"model.fusion={fusion}", f"model.graph_attention={scoring}")
+    with hardware.autocast():
+        loss = model.to(hardware.device).loss(model.collate(datamodule.training_examples()).to(hardware.device))
+    loss.backward()
+    assert [name for name, p in model.named_parameters() if p.grad is None or not p.grad.isfinite().all()] == []
+
+
+@pytest.mark.parametrize("baseline", ["none", "official"])
+def test_awkward_contexts_get_answers_from_their_own_text(baseline):
+    _, model, _ = built(*TRANSFORMER_G, f"baseline={baseline}")
+    readings, predictions = model.read(AWKWARD), model.predict(AWKWARD)
+    assert predictions["empty"] == Prediction("unknown", [])
+    assert model.predict(AWKWARD[3:4]) == {"empty": Prediction("unknown", [])}
+    for record in AWKWARD:
+        reading, prediction = readings[str(record.id)], predictions[str(record.id)]
+        assert reading.answer == (record.text[slice(*reading.span)] if reading.span else reading.kind)
+        assert set(prediction.support) <= set(record.facts)
+    assert {n for w in model.outputs(AWKWARD[4:5]) for n in w.belief.support} == set(range(150))
+
+
+def test_on_held_out_demo_cases_it_beats_always_unknown_and_predict_writes_a_submission(tmp_path):
+    sizes = ["data.train=800", "data.validation=60", "encoder.width=64", "trainer.max_epochs=2", "model.layers=1"]
+    run = train(compose([*TRANSFORMER_G, *sizes, "datamodule.batch_size=8"]))
+    gold = demo.questions("validation", 60)
+    refusing = cail2020.score(gold, {q.id: Prediction("unknown", []) for q in gold}).figure("joint_f1")
+    assert run.scores["validation/joint_f1"] > refusing + 10
+    unlabelled = save(tmp_path / "in.json", [{"_id": q.id, "context": q.context, "question": q.question} for q in gold])
+    assert main(["predict", str(run.model), str(unlabelled), "-o", str(tmp_path / "out.json"), "--precision=fp32"]) == 0
+    submission = load(tmp_path / "out.json")
+    assert submission == load(run.folder / "predictions.json")
+    assert (list(submission), len(submission["sp"])) == (["answer", "sp"], 60)
+
+
+def test_fgm_changes_the_fit(on_hardware):
+    runs = [train(compose([*TRANSFORMER_G, *on_hardware, f"callbacks={name}"])) for name in ("none", "fgm")]
+    assert not torch.equal(*(read_heads(run.model)["boundaries.weight"] for run in runs))
+
+
+@pytest.mark.parametrize(("experiment", "kept"), [("transformer_g", False), ("transformer_g_best", True)])
+def test_what_carries_over_from_the_2019_data(experiment, kept):
+    cfg = compose([*TRANSFORMER_G, f"experiment={experiment}", *([] if kept else ["pretraining=cail2019"])])
+    train(cfg)
+    config = plain(cfg)
+    folder = Store.of(config).folder(plan(config).upstream["pretraining"])
+    before, model = load_model(folder), build(config, instantiate(config["data"]), folder)[0]
+    assert before.inputs.match.any()
+    for part in ("encoder", "inputs"):
+        torch.testing.assert_close(getattr(model, part).state_dict(), getattr(before, part).state_dict())
+    assert torch.equal(model.boundaries.weight, before.boundaries.weight) is kept
+
+
+def test_a_frozen_encoder_runs_once_for_all_rows_and_its_cache_changes_nothing(runs, on_hardware):
+    frozen = [*TRANSFORMER_G, *on_hardware, "model.freeze_encoder=true", "model.width=8", "encoder.dropout=0.5"]
+    frozen.append("pretraining=cail2019")
+    run = train(compose(frozen))
+    cached = {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*.f16")}
+    train(compose([*frozen, "seed=1", "model.fusion=GC"]))
+    assert len(cached) == 2  # training and validation
+    assert {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*.f16")} == cached
+    model, records = load_model(run.model).train(), demo.questions("validation", 4)
+    fresh = model.text(model.collate(model.prepare(records)))
+    model.join_run(runs / "cache")
+    batch = model.collate(model.prepare(records))
+    assert batch.states is not None
+    torch.testing.assert_close(model.text(batch), fresh, atol=0.01, rtol=0)
+    model.inputs.marks += 1
+    assert not torch.equal(model.collate(model.prepare(records)).states, batch.states)
