@@ -8,6 +8,7 @@ from legal_nlp.data import cjrc
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.downloads import fetch
 from legal_nlp.errors import UserError
+from legal_nlp.tables.plots import draw
 from legal_nlp.tables.reproduce import dry_run, reproduce
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
@@ -120,3 +121,18 @@ def test_the_papers_tables_run_and_share_their_steps(runs):
         ("unavailable", {}, figure) for figure in (75.4, 75.8, 79.0)
     ]
     assert (runs / "tables/cjrc-pretraining/demo/figure-3.svg").is_file()
+
+
+def test_transformer_gs_tables_run_and_share_their_steps(runs):
+    names = ("comparison", "fusion", "ensemble", "modules", "depth")
+    tables = {name: reproduce(f"cail2020-{name}", SMALL) for name in names}
+    assert len(list(runs.glob("steps/*-fit-*"))) == 1 + 3 + 2 + 3 + 6 + 5  # the warm start, then each table's own
+    assert all(row.status == "done" for table in tables.values() for row in table.rows)
+    assert all(claim.interval for table in tables.values() for claim in table.claims)
+    assert all("Tagger: rjieba." in table.notes for table in tables.values())
+    for row in tables["depth"].rows:
+        curve = load(runs / "steps" / row.steps[1] / "metrics.json")["validations"]
+        by_epoch = [row.metrics[f"validation/support_f1/epoch_{point['epoch']}"].mean for point in curve]
+        assert by_epoch == pytest.approx([point["validation/support_f1"] for point in curve], abs=1e-3)
+    lines = draw(tables["depth"], tables["depth"].plots[0]).axes[0].lines
+    assert [list(line.get_xdata()) for line in lines] == [[1, 2, 3, 4, 5]] * 5
