@@ -1,4 +1,4 @@
-"""python -m benchmarks [--rounds N] [key=value ...]"""
+"""python -m benchmarks [--rounds N] [--only PART] [key=value ...]"""
 
 import argparse
 import logging
@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from benchmarks import contenders
+from benchmarks import contenders, graphs
 from benchmarks.contenders import Contender
 from benchmarks.limit import limit
 from benchmarks.preparation import preparation_seconds
@@ -91,16 +91,43 @@ def benchmark(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
     }
 
 
+def graph_benchmark(overrides: list[str], rounds: int) -> dict[str, Any]:
+    built = graphs.building(overrides)
+    row = [f"{built['questions']:,}", f"{built['graphs']:,}", f"{built['seconds']:.1f}"]
+    print_grid(Grid("Building graphs", ["questions", "windows", "seconds"], [row], 0))
+    steps = {name: graphs.step_share([*more, *overrides], rounds) for name, more in graphs.RECIPES.items()}
+    rows = [[n, f"{s['step_seconds']:.2f}", f"{s['graph_seconds']:.3f}", f"{s['share']:.1%}"] for n, s in steps.items()]
+    print_grid(Grid("TransformerG's training step", ["", "seconds", "pooling and graph attention", "share"], rows))
+    return {"graph_building": built, "graph_steps": steps}
+
+
+def _both(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
+    """The reader's figures are not lost for want of the other paper's data."""
+    figures = benchmark(overrides, rounds, deep)
+    try:
+        return figures | graph_benchmark(overrides, rounds)
+    except UserError as error:
+        print(f"The graphs were not measured: {error}", file=sys.stderr)
+        return figures
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="See docs/speed.md.")
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as trainer=cpu or precision=fp32")
     parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N", help="timed rounds")
     parser.add_argument("--deep", type=int, default=12, metavar="N", help="the deeper encoder's layers; 0 skips it")
+    parser.add_argument(
+        "--only", choices=["reader", "graphs"], help="the CJRC reader's races, or TransformerG's graphs"
+    )
     args = parser.parse_intermixed_args()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("legal_nlp.progress").setLevel(logging.INFO)
     try:
-        print(to_json(benchmark(args.overrides, args.rounds, args.deep), indent=-1))
+        if args.only == "graphs":
+            figures = graph_benchmark(args.overrides, args.rounds)
+        else:
+            figures = (benchmark if args.only else _both)(args.overrides, args.rounds, args.deep)
+        print(to_json(figures, indent=-1))
     except UserError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1

@@ -4,13 +4,13 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks import contenders
+from benchmarks import contenders, graphs
 from benchmarks.limit import operations
 from benchmarks.race import race
 from benchmarks.workload import Workload, draw_rounds, training_windows
 from legal_nlp.nn.sources import FromScratch
 from legal_nlp.training.hardware import Hardware
-from tests.support import SMALL
+from tests.support import SMALL, TRANSFORMER_G, built
 
 TINY = ["encoder=tiny", "data=cjrc_demo", *SMALL]
 
@@ -48,3 +48,12 @@ def test_a_race_leaves_out_the_warm_up(workload):
     results = race("", {"ours": contenders.predict_ours}, len, workload, Hardware.choose("cpu", "fp32"))
     assert results["limit"].rates == [16, 24]
     assert (len(results["ours"].rates), results["ours"].peak_gb > 0) == (2, True)
+
+
+def test_the_graph_benchmark_builds_every_graph_and_times_the_graph_layers_alone():
+    tiny = ["encoder=tiny", "data=cail2020_demo", "model.width=8", *SMALL]
+    assert graphs.building(tiny).items() >= {"questions": 16, "graphs": 16}.items()
+    assert graphs.step_share(tiny, 1).keys() == {"step_seconds", "graph_seconds", "share"}
+    _, model, datamodule = built(*TRANSFORMER_G)
+    graphs.graph_pass(model, model.collate(datamodule.training_examples()), Hardware.choose("cpu", "fp32"))
+    assert all((p.grad is not None) == ("graph_attention" in name) for name, p in model.named_parameters())

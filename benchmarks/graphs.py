@@ -1,0 +1,75 @@
+"""What TransformerG's graphs cost: to build, and within a training step."""
+
+import random
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import torch
+
+from benchmarks.race import now
+from legal_nlp.papers.transformer_g.batch import GraphBatch
+from legal_nlp.papers.transformer_g.layers import max_pool
+from legal_nlp.training.config import compose, instantiate, plain
+from legal_nlp.training.fit import build
+from legal_nlp.training.hardware import Hardware
+from legal_nlp.training.job import choose_hardware
+
+RECIPES = {"cpu recipe": [], "at the encoder's width": ["model.width=null"]}
+
+
+def configure(overrides: list[str]) -> dict[str, Any]:
+    return plain(compose(["experiment=transformer_g", "profile=cpu", *overrides]))
+
+
+def building(overrides: list[str]) -> dict[str, float]:
+    """From records to every window's graph, with no cache: tokenising, tagging, windows and edges."""
+    config = configure(overrides)
+    corpus = instantiate(config["data"] | ({"drop_overlap": False} if "drop_overlap" in config["data"] else {}))
+    records = [record for split in ("train", "validation", "test") for record in corpus.split(split)]
+    model, _ = build(config, corpus)
+    started = time.perf_counter()
+    graphs = len(model.prepare(records))
+    return {"questions": len(records), "graphs": graphs, "seconds": time.perf_counter() - started}
+
+
+def graph_pass(model: Any, batch: GraphBatch, hardware: Hardware) -> None:
+    """Pooling and each layer's graph attention, forward and backward, on states of the real shape."""
+    text = torch.rand(sum(batch.lengths), model.width, device=hardware.device, requires_grad=True)
+    with hardware.autocast():
+        nodes = max_pool(text, batch.members, batch.offsets)
+        for layer in model.layers:
+            nodes = layer.graph_attention(nodes, batch.edges)
+    nodes.backward(nodes.detach())
+
+
+def _seconds(work: Callable[[], None], hardware: Hardware) -> float:
+    started = now(hardware)
+    work()
+    return now(hardware) - started
+
+
+def step_share(overrides: list[str], rounds: int) -> dict[str, float]:
+    """The medians over `rounds` real batches, after one that warms up."""
+    config = configure(overrides)
+    hardware = choose_hardware(config)
+    model, datamodule = build(config, instantiate(config["data"]))
+    optimizer, _ = model.optimization.build(model.to(hardware.device), rounds + 1)
+    examples, generator = datamodule.training_examples(), random.Random(0)
+
+    def step(batch: Any) -> None:
+        optimizer.zero_grad()
+        with hardware.autocast():
+            loss = model.loss(batch)
+        loss.backward()
+        optimizer.step()
+
+    laps = []
+    for _ in range(rounds + 1):
+        batch: Any = model.collate(generator.choices(examples, k=datamodule.batch_size)).to(hardware.device)
+        works = partial(step, batch), partial(graph_pass, model, batch, hardware)
+        laps.append([_seconds(work, hardware) for work in works])
+    whole, graph = map(statistics.median, zip(*laps[1:], strict=True))
+    return {"step_seconds": whole, "graph_seconds": graph, "share": graph / whole}
