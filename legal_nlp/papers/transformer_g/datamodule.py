@@ -74,7 +74,8 @@ class Cail2020DataModule(PaperDataModule):
             draw = ties.random()
             if self.one_window and len(pairs) > 1:
                 worths = [_worth(*pair) for pair in pairs]
-                best = [pair for pair, worth in zip(pairs, worths, strict=True) if worth == max(worths)]
+                most = max(worths)
+                best = [pair for pair, worth in zip(pairs, worths, strict=True) if worth == most]
                 pairs = [best[int(draw * len(best))]]
             chosen += pairs
         examples = self.reader.examples([window for window, _ in chosen])

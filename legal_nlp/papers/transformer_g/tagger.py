@@ -6,11 +6,13 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 import rjieba
+import torch
 
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import made_once, sha256
@@ -35,13 +37,15 @@ def nouns_and_verbs(text: str, tagged: Tagged) -> Words:
     return words
 
 
+def _require_hanlp() -> None:
+    if find_spec("hanlp") is None:
+        raise UnavailableError("HanLP is not installed. Run `pip install hanlp`, or train with tagger.name=rjieba.")
+
+
 def _hanlp_component(name: str) -> Any:
-    try:
-        import hanlp
-    except ModuleNotFoundError as error:
-        raise UnavailableError(
-            "HanLP is not installed. Run `pip install hanlp`, or train with tagger.name=rjieba."
-        ) from error
+    _require_hanlp()
+    import hanlp
+
     folder = Path(name).expanduser()
     if name not in hanlp.pretrained.ALL and not folder.is_dir():
         raise UnavailableError(f"{name} is neither a folder nor a name in hanlp.pretrained. Check tagger.models.")
@@ -61,6 +65,9 @@ def _hanlp_component(name: str) -> Any:
 def _hanlp(models: tuple[str, ...]) -> Callable[[list[str]], Iterable[Tagged]]:
     first, *second = map(_hanlp_component, models)
 
+    # The words must not depend on the reader's precision.
+    @torch.autocast("cpu", enabled=False)
+    @torch.autocast("cuda", enabled=False)
     def tag(texts: list[str]) -> Iterable[Tagged]:
         if second:
             tags = second[0](words := first(texts))
@@ -100,6 +107,7 @@ class Tagger:
     def checksums(self) -> dict[str, str | None]:
         if self.name == "rjieba":
             return {"models": None}
+        _require_hanlp()  # in planning, and so before any warm start
         contents = {
             m: " ".join(sha256(f) for f in sorted(p.iterdir()) if f.is_file()) for m, p in self._folders().items()
         }
@@ -130,7 +138,7 @@ class Tagger:
         if cache is None:
             words = self._tag(distinct)
         else:
-            key = msgspec.json.encode([self.name, importlib.metadata.version(self.name), self.checksums(), distinct])
+            key = msgspec.json.encode([self.name, self.checksums(), importlib.metadata.version(self.name), distinct])
             path = cache / f"words-{hashlib.sha256(key).hexdigest()[:16]}.json"
             made_once(path, lambda scratch: scratch.write_bytes(msgspec.json.encode(self._tag(distinct))))
             words = msgspec.json.decode(path.read_bytes(), type=dict[str, Words])

@@ -78,6 +78,12 @@ def test_hanlp_gives_the_nouns_and_verbs_that_it_was_taught(hanlp_models, names)
     assert tagger.describe() == f"HanLP ({', '.join(names)})"
 
 
+def test_without_hanlp_planning_says_how_to_get_it(monkeypatch):
+    monkeypatch.setattr(tagging, "find_spec", lambda name: None)
+    with pytest.raises(UnavailableError, match="pip install hanlp"):
+        plan(plain(compose([*TRANSFORMER_G, "tagger.name=hanlp"])))
+
+
 def test_a_hanlp_model_that_cannot_serve_is_an_error_and_never_rjieba(hanlp_models, tmp_path):
     with pytest.raises(UnavailableError, match="neither a folder nor a name"):
         Tagger("hanlp", ["NO_SUCH_MODEL"])(TEXTS)
