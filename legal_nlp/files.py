@@ -109,6 +109,10 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def json_sha256(value: Any) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()
+
+
 def check_format(path: Path, version: object, newest: int) -> None:
     if not isinstance(version, int):
         raise UserError(f"{path} has no format version, so legal-nlp did not write it. Check the path.")

@@ -1,6 +1,5 @@
 """The reader's three splits, from CJRC files or from the fictional demo cases."""
 
-import hashlib
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import sha256
+from legal_nlp.files import json_sha256, sha256
 from legal_nlp.papers.held_out import without_repeats
 
 
@@ -127,4 +126,4 @@ class CjrcDemo(Splits):
         return f"fictional judgments: {self.train} for training, {self.validation} for validation, {self.test} for test"
 
     def checksums(self) -> dict[str, str | None]:
-        return {name: hashlib.sha256(msgspec.json.encode(self.split(name))).hexdigest() for name in demo.SIZES}
+        return {name: json_sha256(self.split(name)) for name in demo.SIZES}

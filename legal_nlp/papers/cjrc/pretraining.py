@@ -1,6 +1,5 @@
 """Section 1.3: the general reading data on which the encoder is pre-trained."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +14,7 @@ from legal_nlp.data.demo.articles import articles
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import sha256
+from legal_nlp.files import json_sha256, sha256
 from legal_nlp.papers.cjrc.corpus import Splits
 from legal_nlp.papers.held_out import without_repeats
 
@@ -83,4 +82,4 @@ class DemoArticles(_Before):
         return "pre-training on fictional articles"
 
     def checksums(self) -> dict[str, str | None]:
-        return {"train": hashlib.sha256(msgspec.json.encode(self.split("train"))).hexdigest()}
+        return {"train": json_sha256(self.split("train"))}

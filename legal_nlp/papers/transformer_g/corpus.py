@@ -1,13 +1,10 @@
 """The three splits, from a CAIL2020 file or from the fictional demo cases."""
 
-import hashlib
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-
-import msgspec
 
 from legal_nlp.bounds import Count, Rate, Seed
 from legal_nlp.data import cail2020
@@ -16,7 +13,7 @@ from legal_nlp.data.demo import cail2020 as demo
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import sha256
+from legal_nlp.files import json_sha256, sha256
 from legal_nlp.papers.held_out import without_repeats
 
 
@@ -27,9 +24,6 @@ class Splits:
     def texts(self) -> Iterator[str]:
         for question in self.split("train"):
             yield from (question.text, question.question)
-
-    def checksum(self, name: Split) -> str:
-        return hashlib.sha256(msgspec.json.encode(self.split(name))).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -98,4 +92,4 @@ class Cail2020Demo(Splits):
         return f"fictional two-hop questions: {sizes}"
 
     def checksums(self) -> dict[str, str | None]:
-        return {name: self.checksum(name) for name in demo.SIZES}
+        return {name: json_sha256(self.split(name)) for name in demo.SIZES}

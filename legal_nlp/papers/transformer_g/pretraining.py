@@ -15,7 +15,7 @@ from legal_nlp.data.cjrc import Judgment, Kind
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
-from legal_nlp.files import sha256
+from legal_nlp.files import json_sha256, sha256
 from legal_nlp.papers.held_out import without_repeats
 from legal_nlp.papers.transformer_g.corpus import Splits
 from legal_nlp.text.sentences import clauses
@@ -117,4 +117,4 @@ class Cail2019Demo(_Before):
         return self._described("fictional one-hop questions")
 
     def checksums(self) -> dict[str, str | None]:
-        return {"train": self.checksum("train")}
+        return {"train": json_sha256(self.split("train"))}

@@ -1,6 +1,5 @@
 """Section 2.1.1: finding the nouns and verbs that become nodes."""
 
-import hashlib
 import importlib.metadata
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +14,7 @@ import rjieba
 import torch
 
 from legal_nlp.errors import UnavailableError, UserError
-from legal_nlp.files import made_once, sha256
+from legal_nlp.files import json_sha256, made_once, sha256
 from legal_nlp.progress import Progress
 
 Words = list[tuple[int, int]]  # where they start and end in their text
@@ -138,8 +137,8 @@ class Tagger:
         if cache is None:
             words = self._tag(distinct)
         else:
-            key = msgspec.json.encode([self.name, self.checksums(), importlib.metadata.version(self.name), distinct])
-            path = cache / f"words-{hashlib.sha256(key).hexdigest()[:16]}.json"
+            key = json_sha256([self.name, self.checksums(), importlib.metadata.version(self.name), distinct])
+            path = cache / f"words-{key[:16]}.json"
             made_once(path, lambda scratch: scratch.write_bytes(msgspec.json.encode(self._tag(distinct))))
             words = msgspec.json.decode(path.read_bytes(), type=dict[str, Words])
         return [words.get(text, []) for text in texts]
