@@ -1,15 +1,17 @@
 """Where things are kept, and how text is read and files are written."""
 
+import codecs
 import hashlib
+import io
 import math
 import os
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import charset_normalizer
 import filelock
@@ -18,6 +20,8 @@ import msgspec
 from legal_nlp.errors import UserError, unknown
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+_UNDECODED = "\ud800"  # half a surrogate pair, which no decoder gives
+codecs.register_error("legal_nlp.mark", lambda error: (_UNDECODED, error.end))
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries conf/ and experiments/tables/ inside the package; a checkout has them beside it.
 PROJECT = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.parent
@@ -27,42 +31,74 @@ def data_folder() -> Path:
     return Path(os.environ.get("LEGAL_NLP_DATA") or "data").expanduser()
 
 
+def file_names(files: Iterable[str]) -> str:
+    """For tables, which get published: a path outside the data folder shows only its name."""
+    return " and ".join(path.name if path.is_absolute() else str(path) for path in map(Path, files))
+
+
 def on_disk(path: Path) -> Path:
     """The zip that a path such as `data.zip/train.json` leads into, or else the path itself."""
     return next((p for p in path.parents if p.suffix.lower() == ".zip" and not p.is_dir()), path)
 
 
-def _read_bytes(path: Path) -> bytes:
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     file = on_disk(path)
     try:
         if file == path:
-            return path.read_bytes()
+            with path.open("rb") as stream:
+                yield stream
+            return
         with zipfile.ZipFile(file) as archive:
             member = path.relative_to(file).as_posix()
             if member not in archive.namelist():
                 raise unknown(f"file in {file} named", member, archive.namelist())
-            return archive.read(member)
+            with archive.open(member) as packed:
+                yield packed
     except OSError as error:
         raise UserError(f"{file}: {error.strerror}. Check the path and its permissions.") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # the last: a password, or a rare method
         raise UserError(f"{file} cannot be unpacked: {error}. Download it again, or unpack it yourself.") from error
 
 
-def read_text(path: Path) -> str:
-    """The text of a UTF-8, GB18030 (so also GBK) or UTF-16 file, without its byte-order mark."""
-    raw = _read_bytes(path)
+def _not_text(where: object) -> UserError:
+    return UserError(
+        f"{where} is not UTF-8, GB18030 or UTF-16 text, or is cut off inside a character. "
+        "Copy it again, or save it as UTF-8."
+    )
+
+
+def _decoded(path: Path, raw: bytes) -> charset_normalizer.CharsetMatch | None:
     if raw.startswith(b"PK\x03\x04"):
         raise UserError(f"{path} is a zip. Name a file inside it, as in {path.name}/train.json.")
     # The library's measure of noise misjudges masked names and dates (×月××日), so it is switched off,
     # and of the encodings that fit, the strictest is taken.
     matches = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=math.inf)
-    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    return min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8, GB18030 (so also GBK) or UTF-16 file, without its byte-order mark."""
+    with _opened(path) as file:
+        match = _decoded(path, file.read())
     if match is None:
-        raise UserError(
-            f"{path} is not UTF-8, GB18030 or UTF-16 text, or is cut off inside a character. "
-            "Copy it again, or save it as UTF-8."
-        )
+        raise _not_text(path)
     return str(match)
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """As `read_text`, a line at a time and without line ends. The file's first megabyte tells its encoding."""
+    with _opened(path) as file:
+        opening = file.read(2**20) + file.readline()
+        match = _decoded(path, opening + file.read(len(opening) % 2))  # a UTF-16 line end has two bytes
+        if match is None:
+            raise _not_text(path)
+        file.seek(0)
+        # Bad bytes are marked, not raised, since the decoder reads ahead of the line that is being counted.
+        for number, line in enumerate(io.TextIOWrapper(file, match.encoding, "legal_nlp.mark"), start=1):
+            if _UNDECODED in line:
+                raise _not_text(f"{path}, line {number},")
+            yield line.removeprefix("\ufeff").removesuffix("\n")
 
 
 @contextmanager
@@ -103,10 +139,8 @@ def write_json(path: Path, value: Any, indent: int = 2) -> None:
 
 
 def sha256(path: Path) -> str:
-    if on_disk(path) != path:
-        return hashlib.sha256(_read_bytes(path)).hexdigest()
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with _opened(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def json_sha256(value: Any) -> str:

@@ -9,17 +9,14 @@ from typing import TypeVar
 import msgspec
 
 from legal_nlp.errors import UserError
-from legal_nlp.files import read_text, write_text
+from legal_nlp.files import read_lines, read_text, write_text
 
 T = TypeVar("T")
 Id = str | int  # the official files disagree, even between a task's gold and its predictions
 
 
-def _text(path: Path, expected: str) -> str:
-    text = read_text(path)
-    if not text.strip():
-        raise UserError(f"{path} is empty. Expected {expected}.")
-    return text
+def _empty(path: Path, expected: str) -> UserError:
+    return UserError(f"{path} is empty. Expected {expected}.")
 
 
 def _decode(text: str, shape: type[T], where: str, expected: str) -> T:
@@ -47,14 +44,21 @@ def _decode(text: str, shape: type[T], where: str, expected: str) -> T:
 
 def read_json(path: Path, shape: type[T], expected: str) -> T:
     """`expected` describes the format to someone who gave the wrong file."""
-    return _decode(_text(path, expected), shape, str(path), expected)
+    text = read_text(path)
+    if not text.strip():
+        raise _empty(path, expected)
+    return _decode(text, shape, str(path), expected)
 
 
 def read_json_lines(path: Path, shape: type[T], expected: str) -> Iterator[T]:
-    # Not splitlines(): JSON strings may hold U+2028 and its like unescaped.
-    for number, line in enumerate(re.split(r"\r\n?|\n", _text(path, expected)), start=1):
+    """One record at a time, so the file may be of any size."""
+    empty = True
+    for number, line in enumerate(read_lines(path), start=1):
         if line.strip():
+            empty = False
             yield _decode(line, shape, f"{path}, line {number}", expected)
+    if empty:
+        raise _empty(path, expected)
 
 
 def require_unique(path: Path, ids: Iterable[Id]) -> None:
