@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from benchmarks import contenders, graphs
+from benchmarks import contenders, graphs, streaming
 from benchmarks.contenders import Contender
 from benchmarks.limit import limit
 from benchmarks.preparation import preparation_seconds
@@ -101,6 +101,15 @@ def graph_benchmark(overrides: list[str], rounds: int) -> dict[str, Any]:
     return {"graph_building": built, "graph_steps": steps}
 
 
+def streaming_benchmark(overrides: list[str]) -> dict[str, Any]:
+    starts = [streaming.start_up(overrides, gigabytes) for gigabytes in (0.02, 0.2, 2)]
+    rows = [
+        [f"{s['gigabytes']:g}", f"{s['questions']:,}", f"{s['seconds']:.0f}", f"{s['peak_gb']:.2f}"] for s in starts
+    ]
+    print_grid(Grid("From a DuReader file to training", ["GB", "questions", "seconds", "peak GB"], rows, 0))
+    return {"streaming": starts}
+
+
 def _both(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
     """The reader's figures are not lost for want of the other paper's data."""
     figures = benchmark(overrides, rounds, deep)
@@ -116,15 +125,15 @@ def main() -> int:
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as trainer=cpu or precision=fp32")
     parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N", help="timed rounds")
     parser.add_argument("--deep", type=int, default=12, metavar="N", help="the deeper encoder's layers; 0 skips it")
-    parser.add_argument(
-        "--only", choices=["reader", "graphs"], help="the CJRC reader's races, or TransformerG's graphs"
-    )
+    parser.add_argument("--only", choices=["reader", "graphs", "streaming"], help="by default, the first two")
     args = parser.parse_intermixed_args()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("legal_nlp.progress").setLevel(logging.INFO)
     try:
         if args.only == "graphs":
             figures = graph_benchmark(args.overrides, args.rounds)
+        elif args.only == "streaming":
+            figures = streaming_benchmark(args.overrides)
         else:
             figures = (benchmark if args.only else _both)(args.overrides, args.rounds, args.deep)
         print(to_json(figures, indent=-1))

@@ -9,5 +9,6 @@ Natural = Annotated[int, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Rate = Annotated[float, Meta(ge=0, lt=1)]
 NonNegative = Annotated[float, Meta(ge=0)]
+Positive = Annotated[float, Meta(gt=0)]
 Bias = Annotated[float, Meta(ge=-50, le=50)]  # to a log-probability
 Seed = Annotated[int, Meta(ge=0, lt=2**32)]

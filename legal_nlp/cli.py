@@ -55,7 +55,7 @@ def _score(args: argparse.Namespace) -> int:
     else:
         columns = [*scores.metrics, "count"]
         parts = {"all": summary, **summary["subsets"]}
-        _print_grid(["", *columns], [[name, *(part[c] for c in columns)] for name, part in parts.items()])
+        _print_grid(["", *columns], [[name, *(part.get(c, "") for c in columns)] for name, part in parts.items()])
     return 0
 
 
@@ -135,8 +135,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
     fetch = data.add_parser("fetch", help="download a data set into LEGAL_NLP_DATA")
     fetch.add_argument(
         "name",
-        help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, sfzy; "
-        "with no download: demo, demo-cail2020",
+        help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, dureader-full, sfzy; "
+        "with no download: demo, demo-cail2020, demo-dureader",
     )
     fetch.set_defaults(run=_fetch)
     check = data.add_parser("check", help="read a file, and count what it holds")

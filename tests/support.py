@@ -10,6 +10,7 @@ SMALL_DATA = ["data.train=8", "data.validation=4", "data.test=4"]
 SMALL = [*SMALL_DATA, "encoder.width=16", "trainer=cpu", "precision=fp32", "logger=none"]
 STACK = ["augmentation=unanswerable", "pretraining=reading"]
 TRANSFORMER_G = ["experiment=transformer_g", *SMALL]
+BERT_ATT = ["experiment=bert_att", *SMALL]
 
 JUDGMENT = "2031年3月5日，被告人甲某在云溪镇窃得自行车一辆，价值860元。甲某已退赃。"
 
@@ -28,6 +29,12 @@ def multi_hop(sentences, text="", answer=None, support=None, name="q"):
 
     facts = None if support is None else [("题", number) for number in support]
     return Question(name, [("题", list(sentences))], text, answer, facts)
+
+
+def web_question(*pages, text="", answers=(), kind="", opinions=(), name=1):
+    from legal_nlp.data.dureader import Document, Question
+
+    return Question(name, text, kind, [*answers], [Document("", list(page)) for page in pages], [*opinions])
 
 
 def built(*overrides):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from legal_nlp.data.demo import cail2020 as cail2020_demo
 from legal_nlp.data.demo import cjrc as cjrc_demo
+from legal_nlp.data.demo import dureader as dureader_demo
 from legal_nlp.errors import UnavailableError, UserError, unknown
 from legal_nlp.files import on_disk, replacing
 
@@ -124,6 +125,16 @@ DATA_SETS = {
             ),
         ),
     ),
+    "dureader-full": DataSet(
+        "Baidu's DuReader 2.0 (He et al., 2018), whose repository is Apache-2.0.",
+        (
+            Download(
+                "dureader/dureader_raw.zip",
+                "https://dataset-bj.cdn.bcebos.com/dureader/dureader_raw.zip",
+                "md5:dc7658b8cdf4f94b8714d130b7d15196",
+            ),
+        ),
+    ),
     "sfzy": DataSet(
         "364 CAIL2020 judgments with summaries, as selected by LAiW, for academic use.",
         (
@@ -192,7 +203,11 @@ def _unpacked(download: Download, root: Path) -> list[Path]:
 
 def fetch(name: str, root: Path, data_sets: Mapping[str, DataSet] = DATA_SETS) -> list[Path]:
     """Put a data set under `root`, and return its files. The demo sets are generated, not downloaded."""
-    demos = {"demo": ("cjrc", cjrc_demo.export), "demo-cail2020": ("cail2020", cail2020_demo.export)}
+    demos = {
+        "demo": ("cjrc", cjrc_demo.export),
+        "demo-cail2020": ("cail2020", cail2020_demo.export),
+        "demo-dureader": ("dureader", dureader_demo.export),
+    }
     if name in demos:
         folder, export = demos[name]
         return export(root / "demo" / folder)

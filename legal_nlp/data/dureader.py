@@ -1,6 +1,10 @@
-"""DuReader 2.0: the part of its JSON Lines that scoring needs, and its submissions."""
+"""DuReader 2.0: its raw and preprocessed JSON Lines, labelled or not, and its submissions.
 
-from collections.abc import Mapping, Sequence
+No field that derives from the answer is read: not `is_selected`, `most_related_para`, `answer_docs` or `fake_answers`.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,17 +15,37 @@ from legal_nlp.data.task import Task
 from legal_nlp.metrics import dureader as metric
 from legal_nlp.metrics.scores import Item, Scores
 
+KINDS = ("description", "entity", "yes_no")
+OPINIONS = ("Yes", "No", "Depends")
+OPINION_ACCURACY = "yesno_accuracy"
+
 
 class Document(msgspec.Struct, frozen=True):
     title: str = ""
+    paragraphs: list[str] = []
+
+    @property
+    def text(self) -> str:
+        """What offsets count in."""
+        return "\n".join(self.paragraphs)
 
 
-class Question(msgspec.Struct, frozen=True):
+class Question(msgspec.Struct, frozen=True, omit_defaults=True):
     question_id: Id
     question: str
     question_type: str = ""
     answers: list[str] = []
-    documents: list[Document] = []
+    documents: list[Document] = []  # in the search engine's order
+    yesno_answers: list[str] = []  # one for each answer
+    search_or_zhidao: str = ""  # the official files say it only by their names
+
+    @property
+    def kind(self) -> str:
+        return self.question_type.strip().lower()
+
+    @property
+    def opinions(self) -> list[str]:
+        return [label.strip().capitalize() for label in self.yesno_answers]
 
 
 class Prediction(msgspec.Struct, frozen=True):
@@ -32,25 +56,43 @@ class Prediction(msgspec.Struct, frozen=True):
     entity_answers: list[list[str]] = msgspec.field(default_factory=lambda: [[]])
 
 
-def read(path: Path) -> list[Question]:
+def stream(path: Path) -> Iterator[Question]:
     expected = 'DuReader JSON Lines: {"question_id", "question", "documents", "answers"} on each line'
-    questions = list(read_json_lines(path, Question, expected))
-    require_unique(path, (question.question_id for question in questions))
-    return questions
+    ids = []
+    for question in read_json_lines(path, Question, expected):
+        ids.append(question.question_id)
+        yield question
+    require_unique(path, ids)
+
+
+def read(path: Path) -> list[Question]:
+    return list(stream(path))
+
+
+def stream_gold(path: Path) -> Iterator[Question]:
+    """Labelled files have some questions without an answer, so only a file with no answers is refused."""
+    labelled = False
+    for question in stream(path):
+        labelled |= bool(question.answers)
+        yield question
+    if not labelled:
+        require_labels(path, [question.question_id])
 
 
 def read_gold(path: Path) -> list[Question]:
-    """Labelled files have some questions without an answer, so only a file with no answers is refused."""
-    questions = read(path)
-    if not any(question.answers for question in questions):
-        require_labels(path, (question.question_id for question in questions))
-    return questions
+    """What scoring needs. The documents keep only their titles, so that a file of gigabytes fits in memory."""
+    return [
+        msgspec.structs.replace(question, documents=[Document(document.title) for document in question.documents])
+        for question in stream_gold(path)
+    ]
 
 
 def count(questions: Sequence[Question]) -> dict[str, int]:
+    kinds = Counter(question.kind for question in questions)
     return {
         "documents": sum(len(question.documents) for question in questions),
         "questions": len(questions),
+        **{kind: kinds[kind] for kind in KINDS},
         "unlabelled": sum(not question.answers for question in questions),
     }
 
@@ -66,18 +108,49 @@ def write_predictions(path: Path, predictions: Mapping[str, Prediction]) -> None
     write_json_lines(path, predictions.values())
 
 
+def _item(question: Question, prediction: Prediction) -> Item:
+    values = metric.score("".join(prediction.answers), question.answers)
+    if question.opinions:
+        said = [label.strip().capitalize() for label in prediction.yesno_answers[:1]]
+        values[OPINION_ACCURACY] = 100.0 * any(label in question.opinions for label in said)
+    name = str(question.question_id)
+    return Item(name, name, tuple(filter(None, (question.kind, question.search_or_zhidao))), values)
+
+
 def score(questions: Sequence[Question], predictions: Mapping[str, Prediction]) -> Scores:
     """Questions without references are left out, and a missing prediction is the empty answer."""
-    items, left_out = [], set()
-    for question in questions:
-        name = str(question.question_id)
-        if not question.answers:
-            left_out.add(name)
-            continue
-        guess = "".join(predictions[name].answers) if name in predictions else ""
-        subsets = (question.question_type.lower(),) if question.question_type else ()
-        items.append(Item(name, name, subsets, metric.score(guess, question.answers)))
-    return Scores.of(metric.METRICS, items, predictions.keys() - left_out)
+    items = [_item(q, predictions.get(str(q.question_id), Prediction("", []))) for q in questions if q.answers]
+    left_out = {str(question.question_id) for question in questions if not question.answers}
+    return Scores.of((*metric.METRICS, OPINION_ACCURACY), items, predictions.keys() - left_out)
 
 
-TASK = Task("dureader", metric.METRICS, read, read_gold, count, read_predictions, write_predictions, score)
+def examples(questions: Sequence[Question], predictions: Mapping[str, Prediction]) -> list[dict[str, object]]:
+    """For each type of question, those with the highest, the median and the lowest ROUGE-L."""
+    scores, by_id = score(questions, predictions), {str(question.question_id): question for question in questions}
+    ranked = [sorted(scores.only(kind).items, key=lambda item: -item.values["rouge_l"]) for kind in KINDS]
+    return [
+        {
+            "type": item.subsets[0],
+            "question": by_id[item.id].question,
+            "references": by_id[item.id].answers,
+            "prediction": predictions[item.id],
+            "rouge_l": item.values["rouge_l"],
+        }
+        for items in filter(None, ranked)
+        for item in (items[place] for place in sorted({0, len(items) // 2, len(items) - 1}))
+    ]
+
+
+TASK = Task(
+    "dureader",
+    metric.METRICS,
+    read,
+    read_gold,
+    count,
+    read_predictions,
+    write_predictions,
+    score,
+    stream=stream,
+    partial_metrics=(OPINION_ACCURACY,),
+    examples=examples,
+)

@@ -1,7 +1,9 @@
 """What the layers above need to know of a task and of the data that a model is trained on."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
@@ -11,6 +13,7 @@ from legal_nlp.metrics.scores import Scores
 Record = TypeVar("Record")
 Prediction = TypeVar("Prediction")
 Split = Literal["train", "validation", "test"]
+RECORDS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,24 @@ class Task(Generic[Record, Prediction]):
     read_predictions: Callable[[Path], Mapping[str, Prediction]]
     write_predictions: Callable[[Path, Mapping[str, Prediction]], None]
     score: Callable[[Sequence[Record], Mapping[str, Prediction]], Scores]
+    stream: Callable[[Path], Iterator[Record]] | None = None  # as `read`, where files may not fit in memory
+    partial_metrics: tuple[str, ...] = ()  # those that only some questions have
+    examples: Callable[[Sequence[Record], Mapping[str, Prediction]], object] | None = None  # a few, to look at
+
+    def parts(self, path: Path) -> Iterator[list[Record]]:
+        """A file's records, in as many lists as memory calls for."""
+        if self.stream is None:
+            yield self.read(path)
+            return
+        records = self.stream(path)
+        while part := list(islice(records, RECORDS_AT_ONCE)):
+            yield part
 
     def check_file(self, path: Path) -> dict[str, int]:
-        return self.count(self.read(path))
+        totals: Counter[str] = Counter()
+        for part in self.parts(path):
+            totals.update(self.count(part))
+        return dict(totals)
 
     def score_files(self, gold: Path, predictions: Path) -> Scores:
         records, predicted = self.read_gold(gold), self.read_predictions(predictions)
@@ -42,7 +60,8 @@ class Task(Generic[Record, Prediction]):
 class Corpus(Protocol):
     """The three splits that a config's `data` group names."""
 
-    def split(self, name: Split) -> Sequence[Any]: ...
+    def split(self, name: Split) -> Any:
+        """A sequence of records. A large training split may be an iterable that reads its files anew each time."""
 
     def texts(self) -> Iterable[str]:
         """The training split's texts, for an encoder that makes its own vocabulary."""

@@ -11,11 +11,17 @@ METRICS = (bleu.NAME, "rouge_l")
 BETA = 1.2
 
 
-def score(prediction: str, references: Sequence[str]) -> dict[str, float]:
-    """One question: its ROUGE-L, and its share of the corpus's BLEU statistics."""
+def rouge_l(prediction: str, references: Sequence[str]) -> float:
+    """From 0 to 1."""
     guess, golds = without_space(prediction), [without_space(reference) for reference in references]
     common = [LCSseq.similarity(guess, gold) for gold in golds]
     # Precision and recall may come from different references.
     precision = ratio(max(common), len(guess))
     recall = max(ratio(length, len(gold)) for length, gold in zip(common, golds, strict=True))
-    return {"rouge_l": 100 * f_measure(precision, recall, BETA), **bleu.statistics(guess, golds)}
+    return f_measure(precision, recall, BETA)
+
+
+def score(prediction: str, references: Sequence[str]) -> dict[str, float]:
+    """One question: its ROUGE-L, and its share of the corpus's BLEU statistics."""
+    statistics = bleu.statistics(without_space(prediction), [without_space(reference) for reference in references])
+    return {"rouge_l": 100 * rouge_l(prediction, references), **statistics}

@@ -35,11 +35,15 @@ def pool(metric: str) -> Pool:
 def _statistics(item: Item, metric: str) -> Sequence[float]:
     if metric == bleu.NAME:
         return [item.values[name] for name in bleu.STATISTICS]
-    return item.values[metric], 1.0
+    return (item.values[metric], 1.0) if metric in item.values else (0.0, 0.0)
+
+
+def _had(metrics: tuple[str, ...], items: list[Item]) -> tuple[str, ...]:
+    return tuple(m for m in metrics if m == bleu.NAME or not items or any(m in item.values for item in items))
 
 
 class Scores(msgspec.Struct, frozen=True):
-    metrics: tuple[str, ...]
+    metrics: tuple[str, ...]  # each is taken over the items that have it
     items: list[Item]
     missing: int = 0  # questions with no prediction; they score as the task's organisers score them
     unexpected: int = 0  # predictions for no question
@@ -47,13 +51,16 @@ class Scores(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, metrics: tuple[str, ...], items: list[Item], predicted: Set[str]) -> "Scores":
         asked = {item.id for item in items}
-        return cls(metrics, items, missing=len(asked - predicted), unexpected=len(predicted - asked))
+        return cls(_had(metrics, items), items, missing=len(asked - predicted), unexpected=len(predicted - asked))
 
     def subsets(self) -> list[str]:
         return sorted({subset for item in self.items for subset in item.subsets})
 
     def only(self, subset: str | None) -> "Scores":
-        return self if subset is None else Scores(self.metrics, [i for i in self.items if subset in i.subsets])
+        if subset is None:
+            return self
+        items = [item for item in self.items if subset in item.subsets]
+        return Scores(_had(self.metrics, items), items)
 
     def by_document(self, metric: str) -> Floats:
         """(documents, statistics), summed over each document's questions."""

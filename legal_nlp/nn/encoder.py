@@ -47,6 +47,13 @@ class Encoder(nn.Module):
             raise UserError("encoder.frozen needs a BERT on the fast path, and must leave it a layer to train.")
         for module in self._frozen_modules():
             module.requires_grad_(False).eval()
+        if self.static:
+            transformer.embeddings.requires_grad_(False).word_embeddings.requires_grad_(True)
+
+    @property
+    def static(self) -> bool:
+        """A BERT of no layers is a table of word vectors."""
+        return packed.knows(self.transformer.config) and not self.transformer.config.num_hidden_layers
 
     def _frozen_modules(self) -> list[nn.Module]:
         return [self.transformer.embeddings, *self.transformer.encoder.layer[: self.frozen]] if self.frozen else []

@@ -12,7 +12,7 @@ from torch.utils.data import DataLoader, Sampler
 from legal_nlp.data.task import Corpus
 from legal_nlp.errors import UserError
 from legal_nlp.papers.batching import shuffled
-from legal_nlp.papers.module import PaperModule
+from legal_nlp.papers.module import TrainedModule
 
 
 class _ResumableOrder(Sampler[list[int]]):
@@ -31,7 +31,7 @@ class _ResumableOrder(Sampler[list[int]]):
 
 
 class PaperDataModule(pl.LightningDataModule, ABC):
-    def __init__(self, corpus: Corpus, model: PaperModule, seed: int, batch_size: int) -> None:
+    def __init__(self, corpus: Corpus, model: TrainedModule, seed: int, batch_size: int) -> None:
         super().__init__()
         self.corpus, self.model, self.seed, self.batch_size = corpus, model, seed, batch_size
         self.counts: dict[str, int] = {}  # what preparation kept, cut and left out; goes to metrics.json

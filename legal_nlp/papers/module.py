@@ -1,5 +1,6 @@
 """What the papers' LightningModules share: optimisation, and predicting and scoring whole questions."""
 
+import pkgutil
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence, Sized
 from typing import Any
@@ -25,12 +26,11 @@ def check_length(key: str, length: int, encoder: Encoder) -> None:
         raise UserError(f"model.{key}={length}, but the encoder takes {encoder.max_length} tokens.")
 
 
-class PaperModule(Predictor):
+class TrainedModule(Predictor):
     """Records become examples, examples become batches, and the batches' outputs become predictions."""
 
-    def __init__(self, encoder: Encoder, optimization: Optimization | None = None) -> None:
+    def __init__(self, optimization: Optimization | None = None) -> None:
         super().__init__()
-        self.encoder = encoder
         self.optimization = optimization or Optimization()
         self.validation_scores: Scores | None = None  # the latest
         self._validation_outputs: list[Any] = []
@@ -92,3 +92,21 @@ class PaperModule(Predictor):
     def configure_optimizers(self) -> OptimizerLRScheduler:
         optimizer, schedule = self.optimization.build(self, int(self.trainer.estimated_stepping_batches))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+
+class PaperModule(TrainedModule):
+    """A model that stands on an encoder."""
+
+    def __init__(self, encoder: Encoder, optimization: Optimization | None = None) -> None:
+        super().__init__(optimization)
+        self.encoder = encoder
+
+
+def has_encoder(node: Mapping[str, Any]) -> bool:
+    """Of a config's `model`."""
+    return issubclass(pkgutil.resolve_name(node["_target_"]), PaperModule)
+
+
+def is_trained(node: Mapping[str, Any]) -> bool:
+    """Of a config's `model`. One that is not is a rule, such as taking a text's opening."""
+    return issubclass(pkgutil.resolve_name(node["_target_"]), TrainedModule)

@@ -8,7 +8,7 @@ from typing import Any
 import pytorch_lightning as pl
 from torch import nn
 
-from legal_nlp.data.task import Task
+from legal_nlp.data.task import Corpus, Task
 from legal_nlp.errors import UserError
 
 
@@ -24,6 +24,9 @@ class Predictor(pl.LightningModule, ABC):
     @abstractmethod
     def decode(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, Any]:
         """The task's predictions, from all the examples' outputs in any order."""
+
+    def study(self, corpus: Corpus) -> None:
+        """Before any training, count what needs no gradient in the training split. By default, nothing."""
 
     def decode_together(self, records: Sequence[Any], outputs: Sequence[Sequence[Any]]) -> Mapping[str, Any]:
         """As `decode`, from the mean of several models' probabilities."""

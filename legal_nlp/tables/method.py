@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from legal_nlp.papers.module import has_encoder, is_trained
 from legal_nlp.tables.jobs import Job
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.identity import parts
@@ -24,12 +25,14 @@ _SAID_ELSEWHERE = {
     "pretraining.data",
     "encoder.name",
     "encoder.layers",
+    "encoder.file",
     *(f"trainer.{key}" for key in TRAINER_LOGISTICS),
 }
 
 
 def described(jobs: Sequence[Job], group: str) -> list[str]:
     """The distinct sentences for the jobs' `data` or `encoder`, and for their pre-training's."""
+    jobs = [job for job in jobs if group != "encoder" or has_encoder(job.config["model"])]
     configs = [job.config for job in jobs] + [job.config["pretraining"] for job in jobs]
     return list(dict.fromkeys(instantiate(config[group]).describe() for config in configs if group in config))
 
@@ -53,7 +56,9 @@ def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 def _settings(config: dict[str, Any]) -> dict[str, Any]:
     """By key, less those of a model that only reports on the data."""
-    settings = {key: value for group in _RECIPE for key, value in _leaves(group, config[group])}
+    groups = [group for group in _RECIPE if group != "encoder" or has_encoder(config["model"])]
+    groups = groups if is_trained(config["model"]) else ["model"]
+    settings = {key: value for group in groups for key, value in _leaves(group, config[group])}
     if augmentation := config["augmentation"]:
         unread = augmentation["steps"].keys() - set(instantiate(without(augmentation, "steps")).reads())
         prefixes = tuple(f"augmentation.steps.{name}." for name in unread)

@@ -2,13 +2,15 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from legal_nlp.files import replacing
 from legal_nlp.tables.spec import Place, Plot
-from legal_nlp.tables.table import Table
+from legal_nlp.tables.table import Cell, Table
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -19,21 +21,39 @@ _STYLE = {
 }
 
 
+def _line(axes: Axes, cells: dict[float, Cell]) -> Any:
+    (line,) = axes.plot(list(cells), [cell.mean for cell in cells.values()], marker="o")
+    low, high = ([cell.interval[side] for cell in cells.values() if cell.interval] for side in (0, 1))
+    axes.fill_between(list(cells), low, high, color=line.get_color(), alpha=0.15, linewidth=0)
+    return line
+
+
+def _bars(axes: Axes, cells: dict[float, Cell], number: int, count: int) -> Any:
+    width = 0.8 / count
+    places = [x + (number - (count - 1) / 2) * width for x in cells]
+    bars = axes.bar(places, [cell.mean for cell in cells.values()], width)
+    low, high = ([cell.interval[side] for cell in cells.values() if cell.interval] for side in (0, 1))
+    axes.vlines(places, low, high, color="black", linewidth=1)
+    return bars
+
+
 def draw(table: Table, plot: Plot) -> Figure:
     figure = Figure(figsize=(6.4, 4), layout="constrained")
     axes = figure.subplots()
     cells = {Place(row.name, column): cell for row in table.rows for column, cell in row.metrics.items()}
-    lines, places = [], plot.points(row.name for row in table.rows)
-    for line in places.values():
-        points = {x: cells[line[x]] for x in sorted(line) if line[x] in cells}
-        lines += axes.plot(list(points), [cell.mean for cell in points.values()], marker="o")
-        low, high = ([cell.interval[side] for cell in points.values() if cell.interval] for side in (0, 1))
-        axes.fill_between(list(points), low, high, color=lines[-1].get_color(), alpha=0.15, linewidth=0)
-    axes.legend(lines, list(places), frameon=False)
+    places = plot.points(row.name for row in table.rows)
+    series = [{x: cells[line[x]] for x in sorted(line) if line[x] in cells} for line in places.values()]
+    drawn = [_bars(axes, each, i, len(series)) if plot.bars else _line(axes, each) for i, each in enumerate(series)]
     axes.set(xlabel=plot.x, ylabel=plot.column, xticks=sorted({x for line in places.values() for x in line}))
+    if plot.bars:
+        axes.set_xticklabels(plot.bars)
+        figure.legend(drawn, list(places), frameon=False, loc="outside lower center", ncols=min(len(drawn), 3))
+    else:
+        axes.legend(drawn, list(places), frameon=False)
     data = ", fictional data" if table.profile == "demo" else ""
     seeds = ", ".join(map(str, table.seeds))
-    axes.set_title(f"Profile: {table.profile}{data}. Seeds: {seeds}. Bands: 95% intervals.", fontsize="small")
+    marks = "Lines" if plot.bars else "Bands"
+    axes.set_title(f"Profile: {table.profile}{data}. Seeds: {seeds}. {marks}: 95% intervals.", fontsize="small")
     figure.suptitle(plot.title)
     return figure
 

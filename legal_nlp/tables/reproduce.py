@@ -49,7 +49,8 @@ def _counted(spec: Spec, job: Job) -> Row:
 
 
 def _plan(spec: Spec, job: Job) -> Plan | Failure:
-    metrics = find_paper(job.config["paper"]).task.metrics + (CONFIDENCE,) * job.config["calibrate"]
+    task = find_paper(job.config["paper"]).task
+    metrics = task.metrics + task.partial_metrics + (CONFIDENCE,) * job.config["calibrate"]
     for column in spec.columns.values():
         if column.metric not in metrics:
             raise unknown("metric", column.metric, metrics)

@@ -61,10 +61,11 @@ class Plot(Struct, frozen=True, forbid_unknown_fields=True):
     column: str
     lines: dict[str, dict[float, str]] = {}  # each line's rows, by their x
     subsets: dict[float, str] = {}  # or else each row is a line, over these subsets of the column
+    bars: list[str] = []  # or else each row has a bar for each of these subsets
 
     def points(self, rows: Iterable[str]) -> dict[str, dict[float, Place]]:
-        if self.subsets:
-            return {row: {x: Place(row, f"{self.column}/{s}") for x, s in self.subsets.items()} for row in rows}
+        if subsets := self.subsets or {float(x): subset for x, subset in enumerate(self.bars)}:
+            return {row: {x: Place(row, f"{self.column}/{s}") for x, s in subsets.items()} for row in rows}
         return {name: {x: Place(row, self.column) for x, row in line.items()} for name, line in self.lines.items()}
 
 
@@ -108,8 +109,8 @@ def _check(spec: Spec) -> None:
             raise unknown("column", column, spec.counts or spec.columns)
     places = [place for claim in spec.claims for place in (claim.higher, claim.lower)]
     for plot in spec.plots:
-        if bool(plot.lines) == bool(plot.subsets):
-            raise UserError(f"Give the plot {plot.name} either `lines` or `subsets`.")
+        if sum(map(bool, (plot.lines, plot.subsets, plot.bars))) != 1:
+            raise UserError(f"Give the plot {plot.name} either `lines` or `subsets` or `bars`.")
         places += [place for line in plot.points(rows).values() for place in line.values()]
     for place in places:
         for name in {place.row, place.minus or place.row} - rows.keys():

@@ -35,6 +35,7 @@ def _generator(*names: Iterable[object]) -> np.random.Generator:
 
 def _over_documents(scores: Scores, metric: str, resamples: int) -> Estimate:
     totals = scores.by_document(metric)  # (documents, statistics)
+    totals = totals[totals.any(axis=1)]  # less those that lack the metric
     count = len(totals)
     generator = _generator(item.id for item in scores.items)
     drawn = [np.bincount(generator.integers(count, size=count), minlength=count) @ totals for _ in range(resamples)]

@@ -8,10 +8,15 @@ RUN = 12  # characters
 SHARE = 0.5
 
 
+def folded(question: str) -> str:
+    """A short text's letters and digits, in one case and width."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", question).casefold()))
+
+
 def _runs(text: str) -> set[str]:
     # Digits and Latin letters go too: anonymisation writes 张x1 in one copy and 张某2 in another.
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    letters = "".join(c for c in folded if c.isalpha() and not c.isascii() and c != "某") or folded
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    letters = "".join(c for c in plain if c.isalpha() and not c.isascii() and c != "某") or plain
     return {letters[i : i + RUN] for i in range(max(len(letters) - RUN, 0) + 1)}
 
 

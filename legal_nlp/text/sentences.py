@@ -1,4 +1,4 @@
-"""Clauses, and windows that hold whole ones."""
+"""Sentences and clauses, and windows that hold whole ones."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -10,6 +10,13 @@ def clauses(text: str) -> list[str]:
     """Cut as CAIL2020's contexts are. Joined, the clauses give the text back."""
     # An ASCII comma between digits, as in 1,200, ends no clause.
     return re.findall(r".+?(?:(?:[，。；？！;?!]|(?<!\d),|,(?!\d))[，。；？！”’）]*|\Z)", text, flags=re.DOTALL)
+
+
+def sentence_ranges(text: str, longest: int) -> list[range]:
+    """The sentences of each line, less the white space around them. One of over `longest` characters is cut."""
+    found = re.finditer(r"\S[^。？！；?!;\n]*[。？！；?!;”’）]*", text)
+    ranges = [range(match.start(), match.start() + len(match[0].rstrip())) for match in found]
+    return [whole[at : at + longest] for whole in ranges for at in range(0, len(whole), longest)]
 
 
 def slide_sentences(bounds: Iterable[int], room: int, stride: int, most: int) -> list[range]:

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import replacing
-from legal_nlp.papers.module import PaperModule
+from legal_nlp.papers.module import TrainedModule
 from legal_nlp.progress import Progress
 
 
@@ -93,7 +93,7 @@ class History(pl.Callback):
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         scores = {k: float(v) for k, v in trainer.callback_metrics.items() if k.startswith("validation/")}
         self.validations.append({"epoch": trainer.current_epoch + 1, "step": trainer.global_step, **scores})
-        if isinstance(pl_module, PaperModule):
+        if isinstance(pl_module, TrainedModule):
             self.epochs[trainer.current_epoch + 1] = msgspec.json.encode(pl_module.validation_scores).decode()
 
     def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:

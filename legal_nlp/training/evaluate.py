@@ -39,6 +39,8 @@ def evaluate(
         scores = with_confidence(scores, model.confidences(records, outputs))
     model.task.write_predictions(folder / "predictions.json", predictions)
     write_json(folder / "scores.json", scores, indent=-1)
+    if model.task.examples:
+        write_json(folder / "examples.json", model.task.examples(records, predictions))
     return scores.summary()
 
 
@@ -69,7 +71,9 @@ def predict_file(model: str | Path, source: str | Path, output: str | Path, hard
     if output.is_dir() or (output.exists() and source.exists() and output.samefile(source)):
         raise UserError(f"{output} is a folder or the input itself. Name a new file for the predictions.")
     loaded, hardware = load_model(model), hardware or Hardware.choose()
+    predictions: dict[str, Any] = {}
     with hardware.autocast():
-        predictions = loaded.to(hardware.device).predict(loaded.task.read(source))
+        for records in loaded.task.parts(source):
+            predictions.update(loaded.to(hardware.device).predict(records))
     loaded.task.write_predictions(output, predictions)
     return len(predictions)

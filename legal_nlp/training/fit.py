@@ -17,7 +17,7 @@ from legal_nlp.files import write_json
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.datamodule import PaperDataModule
-from legal_nlp.papers.module import PaperModule
+from legal_nlp.papers.module import TrainedModule, has_encoder, is_trained
 from legal_nlp.training.callbacks import Checkpoints, History, SeedEachBatch, TrainingProgress
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.hardware import Hardware
@@ -46,22 +46,27 @@ def _encoder(config: dict[str, Any], corpus: Corpus, pretrained: Path | None) ->
     return encoder
 
 
+def _model(config: dict[str, Any], corpus: Corpus, pretrained: Path | None) -> Any:
+    torch.manual_seed(config["seed"])
+    decoding = find_paper(config["paper"]).decoding_keys
+    given = {"optimization": instantiate(config["optimizer"])} if is_trained(config["model"]) else {}
+    if has_encoder(config["model"]):
+        given["encoder"] = _encoder(config, corpus, pretrained)
+    model = instantiate({key: value for key, value in config["model"].items() if key not in decoding}, **given)
+    if pretrained is not None:
+        model.inherit(read_heads(pretrained / "model"))
+    model.study(corpus)
+    return model
+
+
 def build(
     config: dict[str, Any], corpus: Corpus, pretrained: Path | None = None
-) -> tuple[PaperModule, PaperDataModule]:
+) -> tuple[TrainedModule, PaperDataModule]:
     """The untrained model and its data. Decoding keeps its defaults, as it is no part of a fit's identity.
 
     `pretrained` is the folder of a fit whose encoder to start from.
     """
-    torch.manual_seed(config["seed"])
-    decoding = find_paper(config["paper"]).decoding_keys
-    model = instantiate(
-        {key: value for key, value in config["model"].items() if key not in decoding},
-        encoder=_encoder(config, corpus, pretrained),
-        optimization=instantiate(config["optimizer"]),
-    )
-    if pretrained is not None:
-        model.inherit(read_heads(pretrained / "model"))
+    model = _model(config, corpus, pretrained)
     return model, instantiate(config["datamodule"], corpus=corpus, model=model, seed=config["seed"])
 
 
@@ -95,6 +100,9 @@ def fit(
     pretrained: Path | None = None,
 ) -> tuple[dict[str, Any], float]:
     """Train and save the last weights. Returns the metrics, and the seconds that earlier attempts took."""
+    if not is_trained(config["model"]):
+        save_model(_model(config, corpus, None), config["paper"], folder / "model")
+        return {}, 0.0
     history, checkpoint = History(), folder / CHECKPOINT
     model, datamodule = build(config, corpus, pretrained)
     model.join_run(Store.of(config).cache)

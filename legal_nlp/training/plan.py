@@ -7,6 +7,7 @@ from legal_nlp.bounds import Count, Seed
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.papers import find_paper
+from legal_nlp.papers.module import has_encoder, is_trained
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.identity import canonical, parts, typed
 from legal_nlp.training.steps import Plan, Step, waves
@@ -70,20 +71,21 @@ def _fit(config: dict[str, Any], inputs: dict[str, Step], where: str = "", **ide
     _check_paper(config)
     _check(config)
     model = canonical(f"{where}model", config["model"], without=paper.decoding_keys)
-    return _step(
-        "fit",
-        config,
-        inputs,
-        seed=typed(f"{where}seed", config["seed"], Seed),
-        model=model | _parts(f"{where}model", config["model"]),
-        datamodule=canonical(f"{where}datamodule", config["datamodule"]),
-        optimizer=canonical(f"{where}optimizer", config["optimizer"]),
-        trainer=canonical(f"{where}trainer", config["trainer"], without=TRAINER_LOGISTICS),
-        callbacks=[canonical(f"{where}callbacks.{k}", node) for k, node in config["callbacks"].items() if node],
-        encoder=_by_content(f"{where}encoder", config["encoder"]),
-        data=_by_content(f"{where}data", config["data"]),
-        **identity,
-    )
+    identity["model"] = model | _parts(f"{where}model", config["model"])
+    seed = typed(f"{where}seed", config["seed"], Seed)
+    if is_trained(config["model"]):
+        identity |= {
+            "seed": seed,
+            "datamodule": canonical(f"{where}datamodule", config["datamodule"]),
+            "optimizer": canonical(f"{where}optimizer", config["optimizer"]),
+            "trainer": canonical(f"{where}trainer", config["trainer"], without=TRAINER_LOGISTICS),
+            "callbacks": [canonical(f"{where}callbacks.{k}", node) for k, node in config["callbacks"].items() if node],
+        }
+    elif inputs:
+        raise UserError("This model is a rule, and is not trained. Give pretraining=none and augmentation=none.")
+    if has_encoder(config["model"]):
+        identity["encoder"] = _by_content(f"{where}encoder", config["encoder"])
+    return _step("fit", config, inputs, data=_by_content(f"{where}data", config["data"]), **identity)
 
 
 def _decoding(config: dict[str, Any]) -> dict[str, Any]:

@@ -43,8 +43,10 @@ def _read_config(folder: Path) -> _Config:
     return read_json(path, _Config, expected)
 
 
-def save_model(model: PaperModule, paper: str, folder: Path) -> None:
-    model.encoder.save(folder / "encoder")
+def save_model(model: Predictor, paper: str, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if isinstance(model, PaperModule):
+        model.encoder.save(folder / "encoder")
     heads = {k: v.cpu().contiguous() for k, v in model.state_dict().items() if not k.startswith("encoder.")}
     safetensors.torch.save_file(heads, folder / _HEADS)
     # Last, since its presence is what makes the folder a model.
@@ -97,7 +99,7 @@ def save_ensemble(models: Sequence[str | Path], folder: str | Path) -> None:
     write_json(folder / "config.json", _Config(FORMAT_VERSION, configs[0].paper, _ENSEMBLE, {"members": len(members)}))
 
 
-def _load_single(folder: Path, decoding: dict[str, Any]) -> PaperModule:
+def _load_single(folder: Path, decoding: dict[str, Any]) -> Predictor:
     config = _read_config(folder)
     models = find_paper(config.paper).models
     if config.model not in models:
@@ -105,8 +107,12 @@ def _load_single(folder: Path, decoding: dict[str, Any]) -> PaperModule:
     model_class = pkgutil.resolve_name(models[config.model])
     settings = arguments(f"{folder / 'config.json'}: settings", model_class, config.settings | decoding)
     try:
-        model = model_class(Encoder.load(folder / "encoder"), **settings)
-        model.load_state_dict(model.encoder.state_dict(prefix="encoder.") | read_heads(folder))
+        weights = read_heads(folder)
+        if issubclass(model_class, PaperModule):
+            settings["encoder"] = Encoder.load(folder / "encoder")
+            weights |= settings["encoder"].state_dict(prefix="encoder.")
+        model = model_class(**settings)
+        model.load_state_dict(weights)
     except (OSError, RuntimeError, ValueError, safetensors.SafetensorError) as error:
         raise UserError(f"{folder} is damaged: {str(error).splitlines()[0]}\nCopy the whole folder again.") from error
     model.trusted = False

@@ -4,10 +4,11 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks import contenders, graphs
+from benchmarks import contenders, graphs, streaming
 from benchmarks.limit import operations
 from benchmarks.race import race
 from benchmarks.workload import Workload, draw_rounds, training_windows
+from legal_nlp.data.downloads import fetch
 from legal_nlp.nn.sources import FromScratch
 from legal_nlp.training.hardware import Hardware
 from tests.support import SMALL, TRANSFORMER_G, built
@@ -57,3 +58,11 @@ def test_the_graph_benchmark_builds_every_graph_and_times_the_graph_layers_alone
     _, model, datamodule = built(*TRANSFORMER_G)
     graphs.graph_pass(model, model.collate(datamodule.training_examples()), Hardware.choose("cpu", "fp32"))
     assert all((p.grad is not None) == ("graph_attention" in name) for name, p in model.named_parameters())
+
+
+def test_the_streaming_benchmark_trains_on_a_file_of_the_size_asked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    train, _, test = fetch("demo-dureader", tmp_path / "data")
+    files = [f"data.train=[{train}]", f"data.test=[{test}]"]
+    start = streaming.start_up([*files, "encoder=tiny", "model.width=8"], 1.5 * train.stat().st_size / 1e9)
+    assert start["questions"] == pytest.approx(720, rel=0.05)

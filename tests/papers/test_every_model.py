@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from legal_nlp.papers import papers
+from legal_nlp.papers.module import is_trained
 from legal_nlp.training.config import compose, instantiate, plain
 from legal_nlp.training.fit import build, build_trainer
 from legal_nlp.training.plan import plan
@@ -20,6 +21,11 @@ MODELS = {
     "Bidaf": (["baseline=bidaf", "data.train=2", "model.max_length=256", "model.dropout=0"], "f1"),
     "TransformerG": (["experiment=transformer_g", "model.max_length=256", "model.dropout=0"], "joint_f1"),
     "OfficialBaseline": (["experiment=transformer_g", "baseline=official", "model.max_length=256"], "joint_f1"),
+    "BertAtt": (["experiment=bert_att", "model.dropout=0"], "rouge_l"),
+    "MatchLstm": (["experiment=bert_att", "baseline=match_lstm", "model.dropout=0"], "rouge_l"),
+    "PassageBidaf": (["experiment=bert_att", "baseline=passage_bidaf", "model.dropout=0"], "rouge_l"),
+    "PlainBert": (["experiment=bert_att", "baseline=plain_bert"], "rouge_l"),
+    "RunPicker": (["experiment=bert_att_best", "model.penalty=0"], "rouge_l"),
     "QuestionGenerator": (
         ["augmentation=unanswerable", "data.train=12"],
         "paper_f1",
@@ -37,13 +43,14 @@ def built(name, *overrides):
 
 
 def test_no_model_is_left_out():
-    assert MODELS.keys() == {name for paper in papers().values() for name in paper.models}
+    models = {name: target for paper in papers().values() for name, target in paper.models.items()}
+    assert MODELS.keys() == {name for name, target in models.items() if is_trained({"_target_": target})}
 
 
 @each_model
 def test_it_fits_a_few_examples(name, hardware):
     config, model, datamodule = built(name, "encoder.width=64")
-    config["trainer"] |= {"max_epochs": 120, "limit_val_batches": 0}
+    config["trainer"] |= {"max_epochs": 60 if config["paper"] == "bert_att" else 120, "limit_val_batches": 0}
     build_trainer(config, hardware, None, []).fit(model, datamodule)
     records = datamodule.corpus.split("train")
     with hardware.autocast():

@@ -63,3 +63,11 @@ def test_a_plot_draws_the_rows_that_ran_and_keeps_labels_as_text(tmp_path):
     write_table(plotted, tmp_path)
     assert {AWKWARD, "$x$", "_线"} <= set(ElementTree.parse(tmp_path / "curve.svg").getroot().itertext())
     assert read_table(tmp_path / "table.json") == plotted
+
+
+def test_bars_stand_over_their_subsets():
+    cells = {"validation/f1/civil": Cell(40.0, (30.0, 45.0)), "validation/f1/criminal": Cell(60.0, (55.0, 70.0))}
+    plotted = msgspec.structs.replace(table(), rows=[Row("ours", "done", metrics=cells), Row("lost", "failed")])
+    (axes,) = draw(plotted, Plot("bars", "", "", "validation/f1", bars=["criminal", "civil"])).axes
+    labels = [label.get_text() for label in axes.get_xticklabels()]
+    assert {labels[round(bar.get_x())]: bar.get_height() for bar in axes.patches} == {"civil": 40, "criminal": 60}

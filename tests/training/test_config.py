@@ -22,12 +22,16 @@ def options(group):
 EXPERIMENTS = [[f"experiment={e}", f"profile={p}"] for e in options("experiment") for p in options("profile")]
 GROUPS = ("encoder", "trainer", "callbacks", "logger", "noise", "recipe/cjrc", "recipe/transformer_g")
 BY_PROFILE = ("augmentation", "pretraining", "baseline")
+OWNED = {
+    "transformer_g": ("transformer_g", "cail2019", "official"),
+    "bert_att": ("warm_start", "lead", "match_lstm", "passage_bidaf", "plain_bert"),
+}
 
 
 def switch(group, name):
     """With the experiment that it belongs to."""
-    multi_hop = group.endswith("transformer_g") or name.startswith(("cail2019", "official"))
-    return [f"experiment={'transformer_g' if multi_hop else 'cjrc'}", f"{group}={name}"]
+    owner = next((paper for paper, words in OWNED.items() if any(word in f"{group}={name}" for word in words)), "cjrc")
+    return [f"experiment={owner}", f"{group}={name}"]
 
 
 SWITCHES = [switch(group, name) for group in GROUPS for name in options(group)] + [

@@ -2,6 +2,9 @@ data:
   _target_: legal_nlp.papers.cjrc.pretraining.SquadFiles
   root: ${paths.data}
   train: [cmrc2018/cmrc2018_public.zip/train.json, dureader_robust/train.json, dureader_robust/dev.json]
+  dureader:
+    - dureader/dureader_raw.zip/raw/trainset/search.train.json
+    - dureader/dureader_raw.zip/raw/trainset/zhidao.train.json
   validation: cmrc2018/cmrc2018_public.zip/trial.json
 datamodule:
   batch_size: 16

@@ -4,24 +4,14 @@ import torch
 from torch import Tensor, nn
 
 from legal_nlp.bounds import Count, Rate
-from legal_nlp.nn.attention_flow import AttentionFlow
+from legal_nlp.nn.bidaf import BidafLayers
+from legal_nlp.nn.bidaf import Highway as Highway
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
-from legal_nlp.nn.recurrent import BiLstm
 from legal_nlp.nn.spans import OUTSIDE, pointers
 from legal_nlp.papers.cjrc.module import Calibration, TypedReader
 from legal_nlp.papers.cjrc.network import LogProbabilities, match_vector
 from legal_nlp.papers.cjrc.windows import KINDS, WindowBatch, Windowing
-
-
-class Highway(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.linear = nn.Linear(width, 2 * width)
-
-    def forward(self, vectors: Tensor) -> Tensor:
-        gate, update = self.linear(vectors).chunk(2, dim=-1)
-        return vectors + gate.sigmoid() * (update.relu() - vectors)
 
 
 def _shifted(rows: Tensor, by: Tensor) -> Tensor:
@@ -30,17 +20,10 @@ def _shifted(rows: Tensor, by: Tensor) -> Tensor:
     return rows[torch.arange(len(rows), device=rows.device)[:, None], order]
 
 
-class BidafNetwork(nn.Module):
+class BidafNetwork(BidafLayers):
     def __init__(self, inputs: int, width: int, dropout: float, match_embedding: bool) -> None:
-        super().__init__()
-        self.projection = nn.Sequential(nn.LayerNorm(inputs), nn.Linear(inputs, width))
+        super().__init__(inputs, width, dropout)
         self.match = match_vector(width, match_embedding)
-        self.highways = nn.Sequential(Highway(width), Highway(width))
-        self.context = BiLstm(width, width, dropout)
-        self.attention = AttentionFlow(2 * width)
-        self.modelling = nn.ModuleList([BiLstm(8 * width, width, dropout), BiLstm(2 * width, width, dropout)])
-        self.end_modelling = BiLstm(2 * width, width, dropout)
-        self.start, self.end = (nn.Linear(10 * width, 1, bias=False) for _ in range(2))
         self.kind = nn.Linear(4 * width, len(KINDS))  # BiDAF has none, and CJRC's yes, no and refusal need one
 
     def forward(self, words: Tensor, batch: WindowBatch) -> LogProbabilities:
@@ -51,20 +34,15 @@ class BidafNetwork(nn.Module):
         lead = batch.ids.new_tensor(leads)
         in_question = torch.arange(max(leads) - 1, device=words.device) < lead[:, None] - 1
         in_passage = _shifted(batch.in_passage, lead)
-        question = self.context(vectors[:, : max(leads) - 1], in_question)  # U
-        passage = self.context(_shifted(vectors, lead), in_passage)  # H
-        modelled = flow = self.attention(passage, question, in_passage, in_question).float()  # G
-        for layer in self.modelling:
-            modelled = layer(modelled, in_passage)  # M
-        second = self.end_modelling(modelled, in_passage)  # M²
+        passage, question = _shifted(vectors, lead), vectors[:, : max(leads) - 1]
+        logits, modelled, question = self.flow(passage, question, in_passage, in_question)
         with torch.autocast(words.device.type, enabled=False):
-            start, end = self.start(torch.cat([flow, modelled], dim=-1)), self.end(torch.cat([flow, second], dim=-1))
             pooled = [
                 states.masked_fill(~real[..., None], OUTSIDE).amax(dim=1).clamp(min=-1)
                 for states, real in ((modelled, in_passage), (question, in_question))
             ]
             kind = self.kind(torch.cat(pooled, dim=-1)).log_softmax(dim=-1)
-            return LogProbabilities(kind, *pointers(_shifted(torch.cat([start, end], dim=-1), -lead), batch.in_passage))
+            return LogProbabilities(kind, *pointers(_shifted(logits, -lead), batch.in_passage))
 
 
 class Bidaf(TypedReader):

@@ -8,15 +8,29 @@ from typing import Annotated, Any
 
 import msgspec
 
-from legal_nlp.data import cjrc
+from legal_nlp.data import cjrc, dureader
 from legal_nlp.data.cjrc import Judgment, Kind
 from legal_nlp.data.demo.articles import articles
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import json_sha256, sha256
+from legal_nlp.files import file_names, json_sha256, sha256
 from legal_nlp.papers.cjrc.corpus import Splits
 from legal_nlp.papers.held_out import without_repeats
+from legal_nlp.text.cleaning import clean
+
+
+def entity_passage(question: dureader.Question) -> Judgment | None:
+    """An entity question on the first paragraph in which one of its answers stands letter for letter."""
+    if question.kind != "entity":
+        return None
+    answers = [answer for given in question.answers if (answer := clean(given).rstrip("。"))]
+    for paragraph in (line for document in question.documents for line in clean(document.text).split("\n")):
+        for answer in answers:
+            if answer in paragraph:
+                name, span = f"dureader-{question.question_id}", cjrc.Answer(answer, paragraph.index(answer))
+                return Judgment(name, paragraph, (cjrc.Question(name, question.question, (span,)),))
+    return None
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,7 @@ class SquadFiles(_Before):
     root: str
     train: Annotated[list[str], msgspec.Meta(min_length=1)]
     validation: str
+    dureader: list[str] | None = None  # DuReader 2.0 files, whose entity questions join `train`
 
     def _path(self, file: str) -> Path:
         return locate(Path(self.root).expanduser(), file)
@@ -57,18 +72,20 @@ class SquadFiles(_Before):
     @cached_property
     def _train(self) -> list[Judgment]:
         held_out = [*self.target.split("validation"), *self.target.split("test")]
-        return without_repeats([passage for file in self.train for passage in self._spans(file)], held_out)
+        passages = [passage for file in self.train for passage in self._spans(file)]
+        questions = (question for file in self.dureader or () for question in dureader.stream_gold(self._path(file)))
+        return without_repeats([*passages, *filter(None, map(entity_passage, questions))], held_out)
 
     def split(self, name: Split) -> list[Judgment]:
         return self._train if name == "train" else self._validation
 
     def describe(self) -> str:
-        paths = [Path(file) for file in self.train]
-        return "pre-training on " + " and ".join(path.name if path.is_absolute() else str(path) for path in paths)
+        entities = f", and the entity questions of {file_names(self.dureader)}" if self.dureader else ""
+        return f"pre-training on {file_names(self.train)}{entities}"
 
     def checksums(self) -> dict[str, str | None]:
-        train = " ".join(sha256(self._path(file)) for file in self.train)
-        return {"root": None, "train": train, "validation": sha256(self._path(self.validation))}
+        named = {"train": self.train, "validation": [self.validation], "dureader": self.dureader or []}
+        return {"root": None} | {key: " ".join(sha256(self._path(f)) for f in files) for key, files in named.items()}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The paper's C: the encoder's states for a batch, and a cache of them for an encoder that is frozen."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from torch import Tensor, nn
 
 from legal_nlp.files import made_once
 from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.frozen import fingerprint
 from legal_nlp.papers.batching import by_length
 from legal_nlp.papers.module import PREDICTION_TOKENS
 from legal_nlp.papers.transformer_g.batch import Example, GraphBatch, collate, input_ids
@@ -35,12 +35,8 @@ class Inputs(nn.Module):
 
 
 def _key(encoder: Encoder, inputs: Inputs, examples: Sequence[Example]) -> str:
-    device = inputs.marks.device.type
-    precision = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
-    shape = [getattr(encoder.transformer.config, key, None) for key in ("num_attention_heads", "hidden_act")]
-    key = hashlib.sha256(repr([precision, encoder.frozen, shape, [len(example) for example in examples]]).encode())
-    for weight in [*encoder.parameters(), *inputs.parameters()]:
-        key.update(weight.detach().cpu().contiguous().numpy().data)
+    key = fingerprint(encoder, inputs.parameters())
+    key.update(repr([len(example) for example in examples]).encode())
     for example in examples:
         key.update(input_ids(example.window, encoder.tokenizer).data)
     return key.hexdigest()[:16]

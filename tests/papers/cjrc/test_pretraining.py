@@ -1,12 +1,15 @@
 import json
 import zipfile
+from dataclasses import replace
 
+import msgspec
 import pytest
 
 from legal_nlp.data import cjrc
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
 from legal_nlp.papers.cjrc.pretraining import SquadFiles
+from tests.support import save_lines, web_question
 
 TEXT = "松岚书店开在石桥东侧，由一对姐妹经营。"
 TARGET = CjrcDemo(2, 2, 2)
@@ -60,6 +63,16 @@ def test_a_file_that_cannot_serve_names_the_cause(tmp_path, file, error, message
     (tmp_path / "cut.zip").write_bytes((tmp_path / "通用.ZIP").read_bytes()[:60])
     with pytest.raises(error, match=message):
         corpus.split("train")
+
+
+def test_dureaders_entity_questions_join_where_their_answer_stands_in_a_paragraph(tmp_path):
+    page = ["无关的话。", "<p>陶坊建在<b>青禾</b>山下。</p>"]
+    asked = [("ENTITY", "青禾山下。"), ("ENTITY", "在山脚"), ("DESCRIPTION", "青禾山下")]
+    records = [web_question(page, answers=[answer], kind=kind, name=i) for i, (kind, answer) in enumerate(asked)]
+    save_lines(tmp_path / "web.json", msgspec.to_builtins(records))
+    corpus = files(tmp_path, "通用.ZIP/a.json", a=squad([{"text": "石桥"}]))
+    _, added = replace(corpus, dureader=["web.json"]).split("train")
+    assert (added.text, added.questions[0].answers) == ("陶坊建在青禾山下。", (cjrc.Answer("青禾山下", 4),))
 
 
 @pytest.mark.real_data

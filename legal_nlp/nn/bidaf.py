@@ -1,0 +1,49 @@
+"""The network of "Bidirectional Attention Flow for Machine Comprehension", above its word vectors."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from legal_nlp.nn.attention_flow import AttentionFlow
+from legal_nlp.nn.recurrent import BiLstm
+
+
+class Highway(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(width, 2 * width)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        gate, update = self.linear(vectors).chunk(2, dim=-1)
+        return vectors + gate.sigmoid() * (update.relu() - vectors)
+
+
+class Flow(NamedTuple):
+    logits: Tensor  # (batch, T, 2): of the start and the end
+    modelled: Tensor  # M: (batch, T, 2 * width)
+    question: Tensor  # U: (batch, J, 2 * width)
+
+
+class BidafLayers(nn.Module):
+    def __init__(self, inputs: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.projection = nn.Sequential(nn.LayerNorm(inputs), nn.Linear(inputs, width))
+        self.highways = nn.Sequential(Highway(width), Highway(width))
+        self.context = BiLstm(width, width, dropout)
+        self.attention = AttentionFlow(2 * width)
+        self.modelling = nn.ModuleList([BiLstm(8 * width, width, dropout), BiLstm(2 * width, width, dropout)])
+        self.end_modelling = BiLstm(2 * width, width, dropout)
+        self.start, self.end = (nn.Linear(10 * width, 1, bias=False) for _ in range(2))
+
+    def flow(self, passage: Tensor, question: Tensor, in_passage: Tensor, in_question: Tensor) -> Flow:
+        """From vectors that have been through `projection` and `highways`."""
+        question = self.context(question, in_question)  # U
+        passage = self.context(passage, in_passage)  # H
+        modelled = flow = self.attention(passage, question, in_passage, in_question).float()  # G
+        for layer in self.modelling:
+            modelled = layer(modelled, in_passage)  # M
+        second = self.end_modelling(modelled, in_passage)  # M²
+        with torch.autocast(flow.device.type, enabled=False):
+            start, end = self.start(torch.cat([flow, modelled], dim=-1)), self.end(torch.cat([flow, second], dim=-1))
+        return Flow(torch.cat([start, end], dim=-1), modelled, question)

@@ -1,0 +1,58 @@
+"""A frozen encoder's states, kept on disk from their first use."""
+
+import hashlib
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from legal_nlp.files import replacing
+from legal_nlp.nn.encoder import Encoder
+
+log = logging.getLogger(__name__)
+
+MOST_BYTES = 8 * 2**30  # for one encoder
+
+
+def fingerprint(encoder: Encoder, more: Iterable[Tensor] = ()) -> "hashlib._Hash":
+    """A hash of all that decides its states: the weights, their use, and the precision now in force."""
+    device = encoder.get_input_embeddings().weight.device.type
+    precision = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
+    shape = [getattr(encoder.transformer.config, key, None) for key in ("num_attention_heads", "hidden_act")]
+    key = hashlib.sha256(repr([precision, encoder.frozen, shape]).encode())
+    for weight in [*encoder.parameters(), *more]:
+        key.update(weight.detach().cpu().contiguous().numpy().data)
+    return key
+
+
+@torch.no_grad()
+def frozen_states(encoder: Encoder, ids: NDArray[np.int64]) -> Tensor:
+    """(length, width) in 16 bits. One sequence at a time, so that they are the same whatever batch asks first."""
+    row = torch.from_numpy(ids)[None].to(encoder.get_input_embeddings().weight.device)
+    return encoder(row, torch.zeros_like(row), [len(ids)])[0].half()
+
+
+class StateCache:
+    """A file for each sequence. Once it is full, the rest are encoded at each use."""
+
+    def __init__(self, encoder: Encoder, cache: Path) -> None:
+        self.encoder, self.folder = encoder, cache / f"states-{fingerprint(encoder).hexdigest()[:16]}"
+        self.room = MOST_BYTES - sum(file.stat().st_size for file in self.folder.glob("*.f16"))
+
+    def __call__(self, ids: NDArray[np.int64]) -> Tensor:
+        path = self.folder / f"{hashlib.sha256(ids.tobytes()).hexdigest()[:32]}.f16"
+        size = 2 * len(ids) * self.encoder.width
+        if path.is_file() and path.stat().st_size == size:
+            return torch.from_numpy(np.fromfile(path, np.float16)).view(len(ids), -1)
+        states = frozen_states(self.encoder, ids).cpu()
+        if self.room > 0:
+            with replacing(path) as scratch:
+                scratch.write_bytes(states.numpy().data)
+            self.room -= size
+            if self.room <= 0:
+                log.info("%s is full, so further texts are encoded at each use.", self.folder)
+        return states

@@ -1,0 +1,137 @@
+"""The three splits, from DuReader's files or from the fictional demo questions."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from legal_nlp.bounds import Count, Rate
+from legal_nlp.data import dureader
+from legal_nlp.data.demo import dureader as demo
+from legal_nlp.data.downloads import locate
+from legal_nlp.data.dureader import Question
+from legal_nlp.data.parsing import require_unique
+from legal_nlp.data.task import Split
+from legal_nlp.errors import UserError
+from legal_nlp.files import file_names, json_sha256, sha256
+from legal_nlp.text.cleaning import clean
+from legal_nlp.text.overlap import folded
+
+Files = Annotated[list[str], msgspec.Meta(min_length=1)]
+
+
+def _wording(question: Question) -> bytes:
+    return hashlib.sha256(folded(question.question).encode()).digest()[:8]
+
+
+def _checked(files: list[str], questions: Iterable[Question]) -> list[Question]:
+    kept = list(questions)
+    require_unique(Path(file_names(files)), (question.question_id for question in kept))
+    return kept
+
+
+class Splits:
+    def split(self, name: Split) -> Any:
+        raise NotImplementedError
+
+    def texts(self) -> Iterator[str]:
+        for question in self.split("train"):
+            yield question.question
+            yield from (clean(document.text) for document in question.documents)
+
+
+@dataclass(frozen=True)
+class _Streamed(Iterable[Question]):
+    read: Callable[[], Iterator[Question]]
+
+    def __iter__(self) -> Iterator[Question]:
+        return self.read()
+
+
+@dataclass(frozen=True)
+class DuReaderFiles(Splits):
+    """Relative paths start at `root`, and may lead into a zip. The training split is never held in memory.
+
+    Validation takes a fixed share of the distinct wordings, and no training question has a held-out wording.
+    """
+
+    root: str
+    train: Files
+    test: Files
+    validation_share: Rate = 0.2
+    most_validated: Count = 2000
+
+    def _path(self, file: str) -> Path:
+        return locate(Path(self.root).expanduser(), file)
+
+    def _stream(self, files: list[str]) -> Iterator[Question]:
+        for path in map(self._path, files):
+            source = next((name for name in ("search", "zhidao") if name in path.name.lower()), "")
+            for question in dureader.stream_gold(path):
+                yield msgspec.structs.replace(question, search_or_zhidao=question.search_or_zhidao or source)
+
+    @cached_property
+    def _test(self) -> list[Question]:
+        return _checked(self.test, self._stream(self.test))
+
+    @cached_property
+    def _tested(self) -> set[bytes]:
+        return set(map(_wording, self._stream(self.test)))
+
+    @cached_property
+    def _validated(self) -> set[bytes]:
+        wordings = sorted(set(map(_wording, self._stream(self.train))) - self._tested)
+        return set(wordings[: min(round(self.validation_share * len(wordings)), self.most_validated)])
+
+    @cached_property
+    def _validation(self) -> list[Question]:
+        kept: dict[bytes, Question] = {}
+        for question in self._stream(self.train):
+            if _wording(question) in self._validated:
+                kept.setdefault(_wording(question), question)
+        if not any(question.answers for question in kept.values()):
+            raise UserError(
+                f"data.validation_share={self.validation_share} of {file_names(self.train)} leaves no answered "
+                "question that the test files lack. Raise it, or give other files."
+            )
+        return _checked(self.train, kept.values())
+
+    def _train(self) -> Iterator[Question]:
+        held_out = self._validated | self._tested
+        return (question for question in self._stream(self.train) if _wording(question) not in held_out)
+
+    def split(self, name: Split) -> Iterable[Question]:
+        return _Streamed(self._train) if name == "train" else self._validation if name == "validation" else self._test
+
+    def describe(self) -> str:
+        return (
+            f"DuReader 2.0: {file_names(self.train)} for training, less {self.validation_share:.0%} of the "
+            f"questions (at most {self.most_validated:,}) for validation; {file_names(self.test)} for test"
+        )
+
+    def checksums(self) -> dict[str, str | None]:
+        sums = {key: " ".join(sha256(self._path(file)) for file in getattr(self, key)) for key in ("train", "test")}
+        return {"root": None, **sums}
+
+
+@dataclass(frozen=True)
+class DuReaderDemo(Splits):
+    """The number of fictional questions in each split."""
+
+    train: Count = demo.SIZES["train"]
+    validation: Count = demo.SIZES["validation"]
+    test: Count = demo.SIZES["test"]
+
+    def split(self, name: Split) -> list[Question]:
+        return list(demo.questions(name, getattr(self, name)))
+
+    def describe(self) -> str:
+        sizes = f"{self.train} for training, {self.validation} for validation, {self.test} for test"
+        return f"fictional web questions: {sizes}"
+
+    def checksums(self) -> dict[str, str | None]:
+        return {name: json_sha256(self.split(name)) for name in demo.SIZES}
