@@ -8,6 +8,7 @@ defaults:
   - logger: wandb
   - augmentation: none
   - pretraining: none
+  - first_stage: none
   - noise: none
   - experiment: cjrc
   - baseline: none

@@ -46,7 +46,8 @@ def _table(args: argparse.Namespace) -> int:
 def _score(args: argparse.Namespace) -> int:
     from legal_nlp.papers import find_task
 
-    scores = find_task(args.task).score_files(args.gold, args.predictions)
+    options = [option for option in ("words", "recall") if getattr(args, option)]
+    scores = find_task(args.task).score_files(args.gold, args.predictions, options)
     summary = scores.summary()
     if scores.missing or scores.unexpected:
         log.warning("%d predictions are missing, and %d match no id.", scores.missing, scores.unexpected)
@@ -116,6 +117,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
     score.add_argument("gold", type=Path, help="the labelled file")
     score.add_argument("predictions", type=Path, help="a file in the official submission format")
     score.add_argument("--json", action="store_true", help="print unrounded JSON")
+    score.add_argument("--words", action="store_true", help="sfzy: count words, not characters")
+    score.add_argument("--recall", action="store_true", help="sfzy: give ROUGE-1 and ROUGE-2 as recalls")
     score.set_defaults(run=_score)
 
     predict = commands.add_parser("predict", help="write a saved model's predictions as a submission")
@@ -136,7 +139,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
     fetch.add_argument(
         "name",
         help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, dureader-full, sfzy; "
-        "with no download: demo, demo-cail2020, demo-dureader",
+        "with no download: demo, demo-cail2020, demo-dureader, demo-sfzy",
     )
     fetch.set_defaults(run=_fetch)
     check = data.add_parser("check", help="read a file, and count what it holds")

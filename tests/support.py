@@ -11,6 +11,7 @@ SMALL = [*SMALL_DATA, "encoder.width=16", "trainer=cpu", "precision=fp32", "logg
 STACK = ["augmentation=unanswerable", "pretraining=reading"]
 TRANSFORMER_G = ["experiment=transformer_g", *SMALL]
 BERT_ATT = ["experiment=bert_att", *SMALL]
+SUMMARIZER = ["experiment=summarizer", *SMALL]
 
 JUDGMENT = "2031年3月5日，被告人甲某在云溪镇窃得自行车一辆，价值860元。甲某已退赃。"
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from legal_nlp.data.demo import cail2020 as cail2020_demo
 from legal_nlp.data.demo import cjrc as cjrc_demo
 from legal_nlp.data.demo import dureader as dureader_demo
+from legal_nlp.data.demo import sfzy as sfzy_demo
 from legal_nlp.errors import UnavailableError, UserError, unknown
 from legal_nlp.files import on_disk, replacing
 
@@ -147,7 +148,9 @@ DATA_SETS = {
         ),
     ),
     "sfzy-full": DataSet(
-        _CAIL_TERMS, by_hand="Ask the organisers at cail.cipsc.org.cn for the CAIL2020 司法摘要 training file."
+        _CAIL_TERMS,
+        by_hand="Ask the organisers at cail.cipsc.org.cn for the CAIL2020 司法摘要 training file, "
+        "and save it as sfzy/train.jsonl in the data folder.",
     ),
 }
 
@@ -207,6 +210,7 @@ def fetch(name: str, root: Path, data_sets: Mapping[str, DataSet] = DATA_SETS) -
         "demo": ("cjrc", cjrc_demo.export),
         "demo-cail2020": ("cail2020", cail2020_demo.export),
         "demo-dureader": ("dureader", dureader_demo.export),
+        "demo-sfzy": ("sfzy", sfzy_demo.export),
     }
     if name in demos:
         folder, export = demos[name]

@@ -67,9 +67,32 @@ def write_predictions(path: Path, predictions: Mapping[str, str]) -> None:
     write_json_lines(path, (_Prediction(name, summary) for name, summary in predictions.items()))
 
 
-def score(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> Scores:
-    items = [Item(j.id, j.id, (), metric.score(predictions.get(j.id, ""), j.summary)) for j in judgments]
-    return Scores.of(metric.METRICS, items, predictions.keys())
+def score(
+    judgments: Sequence[Judgment], predictions: Mapping[str, str], words: bool = False, recall: bool = False
+) -> Scores:
+    items = []
+    for judgment in judgments:
+        summary = predictions.get(judgment.id, "")
+        values = metric.score(summary, judgment.summary, words, recall) | metric.faithfulness(summary, judgment.text)
+        items.append(Item(judgment.id, judgment.id, (), values))
+    return Scores.of((*metric.METRICS, metric.UNSUPPORTED), items, predictions.keys())
 
 
-TASK = Task("sfzy", metric.METRICS, read, read_gold, count, read_predictions, write_predictions, score)
+def examples(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> list[dict[str, str]]:
+    """The first few, so that every model's are of the same judgments."""
+    return [{"id": j.id, "reference": j.summary, "summary": predictions[j.id]} for j in judgments[:5]]
+
+
+TASK = Task(
+    "sfzy",
+    metric.METRICS,
+    read,
+    read_gold,
+    count,
+    read_predictions,
+    write_predictions,
+    score,
+    partial_metrics=(metric.UNSUPPORTED,),
+    examples=examples,
+    score_options=("words", "recall"),
+)

@@ -31,6 +31,7 @@ class Task(Generic[Record, Prediction]):
     stream: Callable[[Path], Iterator[Record]] | None = None  # as `read`, where files may not fit in memory
     partial_metrics: tuple[str, ...] = ()  # those that only some questions have
     examples: Callable[[Sequence[Record], Mapping[str, Prediction]], object] | None = None  # a few, to look at
+    score_options: tuple[str, ...] = ()  # the flags that `score` takes besides
 
     def parts(self, path: Path) -> Iterator[list[Record]]:
         """A file's records, in as many lists as memory calls for."""
@@ -47,9 +48,11 @@ class Task(Generic[Record, Prediction]):
             totals.update(self.count(part))
         return dict(totals)
 
-    def score_files(self, gold: Path, predictions: Path) -> Scores:
+    def score_files(self, gold: Path, predictions: Path, options: Sequence[str] = ()) -> Scores:
+        for option in set(options) - set(self.score_options):
+            raise UserError(f"The task {self.name} is not scored with --{option}. Leave it out.")
         records, predicted = self.read_gold(gold), self.read_predictions(predictions)
-        scores = self.score(records, predicted)
+        scores = self.score(records, predicted, **dict.fromkeys(options, True))
         if scores.missing == len(scores.items) and scores.unexpected == len(predicted):
             raise UserError(
                 f"{predictions} has no prediction for any id in {gold}. Check that the two belong together."

@@ -1,6 +1,6 @@
 """Per-question scores, and how they add up to a figure."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any
 
 import msgspec
@@ -11,6 +11,7 @@ from legal_nlp.metrics import bleu
 
 Floats = NDArray[np.float64]
 Pool = Callable[[Floats], Floats]
+WEIGHT = "_weight"  # after a metric's name: the value by which an item counts in its mean, if not 1
 
 
 class Item(msgspec.Struct, frozen=True):
@@ -35,7 +36,8 @@ def pool(metric: str) -> Pool:
 def _statistics(item: Item, metric: str) -> Sequence[float]:
     if metric == bleu.NAME:
         return [item.values[name] for name in bleu.STATISTICS]
-    return (item.values[metric], 1.0) if metric in item.values else (0.0, 0.0)
+    weight = item.values.get(metric + WEIGHT, float(metric in item.values))
+    return item.values.get(metric, 0.0) * weight, weight
 
 
 def _had(metrics: tuple[str, ...], items: list[Item]) -> tuple[str, ...]:
@@ -52,6 +54,12 @@ class Scores(msgspec.Struct, frozen=True):
     def of(cls, metrics: tuple[str, ...], items: list[Item], predicted: Set[str]) -> "Scores":
         asked = {item.id for item in items}
         return cls(_had(metrics, items), items, missing=len(asked - predicted), unexpected=len(predicted - asked))
+
+    def with_values(self, more: Mapping[str, Mapping[str, float]]) -> "Scores":
+        """Further metrics, by item id."""
+        names = dict.fromkeys(name for values in more.values() for name in values)
+        items = [msgspec.structs.replace(item, values={**item.values, **more.get(item.id, {})}) for item in self.items]
+        return msgspec.structs.replace(self, metrics=(*self.metrics, *names), items=items)
 
     def subsets(self) -> list[str]:
         return sorted({subset for item in self.items for subset in item.subsets})

@@ -1,14 +1,18 @@
-"""CAIL2020 summaries (司法摘要): ROUGE F-scores over characters, and the competition's weighted sum."""
+"""CAIL2020 summaries (司法摘要): ROUGE over characters or words, and the competition's weighted sum."""
 
 from functools import cache
 from typing import Any
 
+import rjieba
 from rapidfuzz.distance import LCSseq
 
 from legal_nlp.metrics.matching import f_measure, ratio, without_space
+from legal_nlp.metrics.scores import WEIGHT
+from legal_nlp.text.figures import figures, unsupported
 
 WEIGHTS = {"rouge1": 0.2, "rouge2": 0.4, "rouge_l": 0.4}
 METRICS = (*WEIGHTS, "score")
+UNSUPPORTED = "unsupported"
 
 
 class CharacterTokenizer:
@@ -18,17 +22,33 @@ class CharacterTokenizer:
         return list(without_space(text))
 
 
+class WordTokenizer:
+    def tokenize(self, text: str) -> list[str]:
+        return [word for word in rjieba.cut(text) if not word.isspace()]
+
+
 @cache
-def _scorer() -> Any:
+def _scorer(tokenizer: type[CharacterTokenizer | WordTokenizer]) -> Any:
     from rouge_score.rouge_scorer import RougeScorer  # slow to import, and only this task needs it
 
-    return RougeScorer(["rouge1", "rouge2"], tokenizer=CharacterTokenizer())
+    return RougeScorer(["rouge1", "rouge2"], tokenizer=tokenizer())
 
 
-def score(prediction: str, reference: str) -> dict[str, float]:
-    values = {name: 100 * s.fmeasure for name, s in _scorer().score(reference, prediction).items()}
+def score(prediction: str, reference: str, words: bool = False, recall: bool = False) -> dict[str, float]:
+    """F-scores. With `recall`, ROUGE-1 and ROUGE-2 are recalls, as in BERTSUM-XNTL's equation 16."""
+    tokenizer = WordTokenizer if words else CharacterTokenizer
+    grams = _scorer(tokenizer).score(reference, prediction)
+    values = {name: 100 * (s.recall if recall else s.fmeasure) for name, s in grams.items()}
     # The same value as rouge-score's ROUGE-L, without its table of length x length Python integers.
-    guess, gold = without_space(prediction), without_space(reference)
+    guess, gold = tokenizer().tokenize(prediction), tokenizer().tokenize(reference)
     common = LCSseq.similarity(guess, gold)
     values["rouge_l"] = 100 * f_measure(ratio(common, len(guess)), ratio(common, len(gold)))
     return {**values, "score": sum(weight * values[name] for name, weight in WEIGHTS.items())}
+
+
+def faithfulness(summary: str, judgment: str) -> dict[str, float]:
+    """The share of its amounts, dates and article numbers that the judgment lacks. Nothing, if it has none."""
+    count = len(list(figures(summary)))
+    return (
+        {UNSUPPORTED: 100 * len(unsupported(summary, judgment)) / count, UNSUPPORTED + WEIGHT: count} if count else {}
+    )

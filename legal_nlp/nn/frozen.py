@@ -2,12 +2,11 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from legal_nlp.files import replacing
@@ -29,13 +28,6 @@ def fingerprint(encoder: Encoder, more: Iterable[Tensor] = ()) -> "hashlib._Hash
     return key
 
 
-@torch.no_grad()
-def frozen_states(encoder: Encoder, ids: NDArray[np.int64]) -> Tensor:
-    """(length, width) in 16 bits. One sequence at a time, so that they are the same whatever batch asks first."""
-    row = torch.from_numpy(ids)[None].to(encoder.get_input_embeddings().weight.device)
-    return encoder(row, torch.zeros_like(row), [len(ids)])[0].half()
-
-
 class StateCache:
     """A file for each sequence. Once it is full, the rest are encoded at each use."""
 
@@ -43,12 +35,12 @@ class StateCache:
         self.encoder, self.folder = encoder, cache / f"states-{fingerprint(encoder).hexdigest()[:16]}"
         self.room = MOST_BYTES - sum(file.stat().st_size for file in self.folder.glob("*.f16"))
 
-    def __call__(self, ids: NDArray[np.int64]) -> Tensor:
-        path = self.folder / f"{hashlib.sha256(ids.tobytes()).hexdigest()[:32]}.f16"
-        size = 2 * len(ids) * self.encoder.width
+    def __call__(self, key: bytes, rows: int, encode: Callable[[], Tensor]) -> Tensor:
+        """(rows, width) in 16 bits. `key` holds all the input of `encode`."""
+        path, size = self.folder / f"{hashlib.sha256(key).hexdigest()[:32]}.f16", 2 * rows * self.encoder.width
         if path.is_file() and path.stat().st_size == size:
-            return torch.from_numpy(np.fromfile(path, np.float16)).view(len(ids), -1)
-        states = frozen_states(self.encoder, ids).cpu()
+            return torch.from_numpy(np.fromfile(path, np.float16)).view(rows, -1)
+        states = encode().cpu()
         if self.room > 0:
             with replacing(path) as scratch:
                 scratch.write_bytes(states.numpy().data)

@@ -25,6 +25,7 @@ class Tokenizer:
         self.pretrained = pretrained
         self.cls_id: int = pretrained.cls_token_id
         self.sep_id: int = pretrained.sep_token_id
+        self.unknown_id: int = pretrained.unk_token_id
         self.pad_id: int = pretrained.pad_token_id or 0
         self._backend = copy.deepcopy(pretrained.backend_tokenizer)
         self._backend.no_truncation()
@@ -63,7 +64,9 @@ class Tokenizer:
 
     def join(self, ids: Sequence[int]) -> str:
         """Generated tokens as Chinese text, with no spaces."""
-        return "".join(token.removeprefix("##") for token in self.pretrained.convert_ids_to_tokens(list(ids)))
+        return "".join(
+            token.removeprefix("##").lstrip("▁") for token in self.pretrained.convert_ids_to_tokens(list(ids))
+        )
 
     def unwritable(self) -> list[int]:
         """The tokens that stand for no text, such as [UNK] and [unused1]."""

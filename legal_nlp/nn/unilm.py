@@ -25,12 +25,17 @@ def mask(segments: Tensor, real: Tensor) -> Tensor:
     return (order[:, None, :] <= order[:, :, None]) & real[:, None, :]
 
 
-def encode(bert: Any, ids: Tensor, segments: Tensor, real: Tensor, cache: Cache | None = None) -> tuple[Tensor, Cache]:
-    """(batch, length) -> (batch, length, width). With a `cache`, the tokens continue its sequences."""
+def encode(
+    bert: Any, ids: Tensor, segments: Tensor, real: Tensor, cache: Cache | None = None, position: int | None = None
+) -> tuple[Tensor, Cache]:
+    """(batch, length) -> (batch, length, width). With a `cache`, the tokens continue its sequences.
+
+    `position` is then the first token's, if it is not to be the next one.
+    """
     visible, positions = mask(segments, real), torch.arange(ids.shape[1], device=ids.device)[None]
     if cache is not None:
         visible = torch.cat([cache.real[:, None].expand(-1, ids.shape[1], -1), visible], dim=2)
-        positions = positions + cache.real.sum(dim=1, keepdim=True)
+        positions = positions + (cache.real.sum(dim=1, keepdim=True) if position is None else position)
         real = torch.cat([cache.real, real], dim=1)
     hidden, kept = bert.embeddings(input_ids=ids, token_type_ids=segments, position_ids=positions), []
     for index, layer in enumerate(bert.encoder.layer):

@@ -21,6 +21,7 @@ class Paper:
     models: dict[str, str]  # the only classes that a saved model may name
     decoding_keys: tuple[str, ...] = ()  # model arguments that training does not depend on
     ensembles: bool = False  # whether its models have `decode_together`
+    measures: tuple[str, ...] = ()  # the metrics that its models add to the task's
 
 
 @cache

@@ -40,6 +40,9 @@ class PaperDataModule(pl.LightningDataModule, ABC):
     def training_examples(self) -> Sequence[Any]:
         """The training split as examples with targets."""
 
+    def validation_examples(self) -> Sequence[Any]:
+        return self.model.prepare(self.corpus.split("validation"))
+
     def train_dataloader(self) -> DataLoader[Any]:
         assert self.trainer is not None
         with self.trainer.precision_plugin.forward_context():  # preparing may run a frozen encoder
@@ -55,4 +58,4 @@ class PaperDataModule(pl.LightningDataModule, ABC):
 
     def val_dataloader(self) -> DataLoader[Any]:
         with self.trainer.precision_plugin.forward_context() if self.trainer else nullcontext():
-            return self.model.prediction_loader(self.model.prepare(self.corpus.split("validation")))
+            return self.model.prediction_loader(self.validation_examples())

@@ -83,10 +83,13 @@ class TrainedModule(Predictor):
     def validation_step(self, batch: Batch, batch_idx: int) -> None:
         self._validation_outputs += self.predict_step(batch)
 
+    def score_validation(self, records: Sequence[Any], outputs: Sequence[Any]) -> Scores:
+        return self.task.score(records, self.decode(records, outputs))
+
     def on_validation_epoch_end(self) -> None:
         outputs, self._validation_outputs = self._validation_outputs, []
         records = self.trainer.datamodule.corpus.split("validation")  # type: ignore[attr-defined]
-        self.validation_scores = self.task.score(records, self.decode(records, outputs))
+        self.validation_scores = self.score_validation(records, outputs)
         self.log_dict(self.validation_scores.flat("validation"))
 
     def configure_optimizers(self) -> OptimizerLRScheduler:

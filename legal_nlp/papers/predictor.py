@@ -16,6 +16,8 @@ class Predictor(pl.LightningModule, ABC):
     task: Task[Any, Any]
     cache: Path | None = None  # a folder for work that can be redone. Only steps give one
     trusted = True  # False once loaded from a folder, whose settings anyone may have written
+    # The models whose output it reads, one for each fold. They are saved with it, but are not among its weights.
+    first_stage: tuple["Predictor", ...] = ()
 
     @abstractmethod
     def outputs(self, records: Sequence[Any]) -> list[Any]:
@@ -27,6 +29,13 @@ class Predictor(pl.LightningModule, ABC):
 
     def study(self, corpus: Corpus) -> None:
         """Before any training, count what needs no gradient in the training split. By default, nothing."""
+
+    def adopt(self, first_stage: Sequence["Predictor"]) -> None:
+        raise UserError(f"{type(self).__name__} reads no other model's output. Give first_stage=none.")
+
+    def measures(self, outputs: Sequence[Any]) -> Mapping[str, Mapping[str, float]]:
+        """By id, figures of its own work that tables may show beside the task's. By default, none."""
+        return {}
 
     def decode_together(self, records: Sequence[Any], outputs: Sequence[Sequence[Any]]) -> Mapping[str, Any]:
         """As `decode`, from the mean of several models' probabilities."""
@@ -49,6 +58,8 @@ class Predictor(pl.LightningModule, ABC):
         for module in self.modules():
             if isinstance(module, Predictor):
                 module.cache, module.trusted = cache, True
+        for fold in self.first_stage:
+            fold.join_run(cache)
 
 
 class Ensemble(Predictor):

@@ -82,18 +82,20 @@ def _has_upstream(table: Table) -> bool:
 
 def _costs(table: Table) -> Grid:
     upstream = ["shared upstream minutes"] if _has_upstream(table) else []
+    scoring = ["of them scoring"] if any(row.cost and row.cost.scoring_seconds for row in table.rows) else []
     lines = [
         [
             row.name,
             " / ".join(row.cost.hardware),
             f"{row.cost.seconds / 60:.1f}",
+            *(f"{(row.cost.scoring_seconds or 0) / 60:.1f}" for _ in scoring),
             *(f"{row.cost.upstream_seconds / 60:.1f}" for _ in upstream),
             f"{row.cost.peak_memory_gb:.1f}" + (f" + {row.cost.peak_gpu_gb:.1f} GPU" if row.cost.peak_gpu_gb else ""),
         ]
         for row in table.rows
         if row.cost
     ]
-    return Grid("Cost of one seed", ["", "hardware", "minutes", *upstream, "peak GB"], lines, 2)
+    return Grid("Cost of one seed", ["", "hardware", "minutes", *scoring, *upstream, "peak GB"], lines, 2)
 
 
 def _setup(table: Table) -> list[str]:

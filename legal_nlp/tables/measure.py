@@ -26,6 +26,9 @@ def _cost(plans: Sequence[Plan], store: Store) -> Cost:
         commits=sorted({step["commit"] for step in steps if step["commit"]}),
         peak_gpu_gb=max((step["peak_gpu_gb"] for step in steps if "peak_gpu_gb" in step), default=None),
         upstream_seconds=sum(step["seconds"] for step in upstream),
+        scoring_seconds=fmean(
+            sum(store.read(step, "provenance.json")["seconds"] for step in plan.evaluations.values()) for plan in plans
+        ),
     )
 
 

@@ -20,20 +20,22 @@ _RECIPE = (
     "precision",
     "augmentation",
     "pretraining",
+    "first_stage",
 )
 _SAID_ELSEWHERE = {
     "pretraining.data",
     "encoder.name",
     "encoder.layers",
     "encoder.file",
+    "first_stage.fit.encoder",
     *(f"trainer.{key}" for key in TRAINER_LOGISTICS),
 }
 
 
 def described(jobs: Sequence[Job], group: str) -> list[str]:
-    """The distinct sentences for the jobs' `data` or `encoder`, and for their pre-training's."""
-    jobs = [job for job in jobs if group != "encoder" or has_encoder(job.config["model"])]
-    configs = [job.config for job in jobs] + [job.config["pretraining"] for job in jobs]
+    """The distinct sentences for the jobs' `data` or `encoder`, and for their upstream fits'."""
+    configs = [job.config for job in jobs if group != "encoder" or has_encoder(job.config["model"])]
+    configs += [job.config["pretraining"] for job in jobs] + [job.config["first_stage"].get("fit", {}) for job in jobs]
     return list(dict.fromkeys(instantiate(config[group]).describe() for config in configs if group in config))
 
 
@@ -57,7 +59,7 @@ def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
 def _settings(config: dict[str, Any]) -> dict[str, Any]:
     """By key, less those of a model that only reports on the data."""
     groups = [group for group in _RECIPE if group != "encoder" or has_encoder(config["model"])]
-    groups = groups if is_trained(config["model"]) else ["model"]
+    groups = groups if is_trained(config["model"]) else ["model", "first_stage"]
     settings = {key: value for group in groups for key, value in _leaves(group, config[group])}
     if augmentation := config["augmentation"]:
         unread = augmentation["steps"].keys() - set(instantiate(without(augmentation, "steps")).reads())

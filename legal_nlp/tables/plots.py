@@ -42,14 +42,15 @@ def draw(table: Table, plot: Plot) -> Figure:
     axes = figure.subplots()
     cells = {Place(row.name, column): cell for row in table.rows for column, cell in row.metrics.items()}
     places = plot.points(row.name for row in table.rows)
-    series = [{x: cells[line[x]] for x in sorted(line) if line[x] in cells} for line in places.values()]
+    shown = {name: {x: cells[line[x]] for x in sorted(line) if line[x] in cells} for name, line in places.items()}
+    names, series = [name for name in shown if shown[name]], list(filter(None, shown.values()))
     drawn = [_bars(axes, each, i, len(series)) if plot.bars else _line(axes, each) for i, each in enumerate(series)]
     axes.set(xlabel=plot.x, ylabel=plot.column, xticks=sorted({x for line in places.values() for x in line}))
     if plot.bars:
         axes.set_xticklabels(plot.bars)
-        figure.legend(drawn, list(places), frameon=False, loc="outside lower center", ncols=min(len(drawn), 3))
+        figure.legend(drawn, names, frameon=False, loc="outside lower center", ncols=3)
     else:
-        axes.legend(drawn, list(places), frameon=False)
+        axes.legend(drawn, names, frameon=False)
     data = ", fictional data" if table.profile == "demo" else ""
     seeds = ", ".join(map(str, table.seeds))
     marks = "Lines" if plot.bars else "Bands"

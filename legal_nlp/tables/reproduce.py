@@ -49,8 +49,8 @@ def _counted(spec: Spec, job: Job) -> Row:
 
 
 def _plan(spec: Spec, job: Job) -> Plan | Failure:
-    task = find_paper(job.config["paper"]).task
-    metrics = task.metrics + task.partial_metrics + (CONFIDENCE,) * job.config["calibrate"]
+    paper = find_paper(job.config["paper"])
+    metrics = paper.task.metrics + paper.task.partial_metrics + paper.measures + (CONFIDENCE,) * job.config["calibrate"]
     for column in spec.columns.values():
         if column.metric not in metrics:
             raise unknown("metric", column.metric, metrics)

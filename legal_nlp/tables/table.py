@@ -31,6 +31,7 @@ class Cost(Struct, frozen=True, omit_defaults=True):
     commits: list[str]
     peak_gpu_gb: float | None = None
     upstream_seconds: float = 0.0  # of the steps that it stands on, which rows and seeds share
+    scoring_seconds: float | None = None  # the part of `seconds` that went to predicting and scoring
 
 
 class Row(Struct, frozen=True):

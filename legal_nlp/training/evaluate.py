@@ -34,7 +34,7 @@ def evaluate(
     with hardware.autocast():
         outputs = model.outputs(records)
     predictions = model.decode(records, outputs)
-    scores = model.task.score(records, predictions)
+    scores = model.task.score(records, predictions).with_values(model.measures(outputs))
     if config.get("calibrate"):
         scores = with_confidence(scores, model.confidences(records, outputs))
     model.task.write_predictions(folder / "predictions.json", predictions)

@@ -21,7 +21,7 @@ from legal_nlp.papers.module import TrainedModule, has_encoder, is_trained
 from legal_nlp.training.callbacks import Checkpoints, History, SeedEachBatch, TrainingProgress
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.saved import read_heads, save_model
+from legal_nlp.training.saved import load_model, read_heads, save_model
 from legal_nlp.training.store import CHECKPOINT, EPOCHS, Store
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def _encoder(config: dict[str, Any], corpus: Corpus, pretrained: Path | None) ->
     return encoder
 
 
-def _model(config: dict[str, Any], corpus: Corpus, pretrained: Path | None) -> Any:
+def _model(config: dict[str, Any], corpus: Corpus, pretrained: Path | None, folds: Sequence[Path]) -> Any:
     torch.manual_seed(config["seed"])
     decoding = find_paper(config["paper"]).decoding_keys
     given = {"optimization": instantiate(config["optimizer"])} if is_trained(config["model"]) else {}
@@ -55,18 +55,20 @@ def _model(config: dict[str, Any], corpus: Corpus, pretrained: Path | None) -> A
     model = instantiate({key: value for key, value in config["model"].items() if key not in decoding}, **given)
     if pretrained is not None:
         model.inherit(read_heads(pretrained / "model"))
+    if folds:
+        model.adopt([load_model(fold) for fold in folds])
     model.study(corpus)
     return model
 
 
 def build(
-    config: dict[str, Any], corpus: Corpus, pretrained: Path | None = None
+    config: dict[str, Any], corpus: Corpus, pretrained: Path | None = None, folds: Sequence[Path] = ()
 ) -> tuple[TrainedModule, PaperDataModule]:
     """The untrained model and its data. Decoding keeps its defaults, as it is no part of a fit's identity.
 
-    `pretrained` is the folder of a fit whose encoder to start from.
+    `pretrained` is the folder of a fit whose encoder to start from, and `folds` are those of a first stage.
     """
-    model = _model(config, corpus, pretrained)
+    model = _model(config, corpus, pretrained, folds)
     return model, instantiate(config["datamodule"], corpus=corpus, model=model, seed=config["seed"])
 
 
@@ -98,13 +100,14 @@ def fit(
     hardware: Hardware,
     logger: Logger | None,
     pretrained: Path | None = None,
+    folds: Sequence[Path] = (),
 ) -> tuple[dict[str, Any], float]:
     """Train and save the last weights. Returns the metrics, and the seconds that earlier attempts took."""
     if not is_trained(config["model"]):
-        save_model(_model(config, corpus, None), config["paper"], folder / "model")
+        save_model(_model(config, corpus, None, folds), config["paper"], folder / "model")
         return {}, 0.0
     history, checkpoint = History(), folder / CHECKPOINT
-    model, datamodule = build(config, corpus, pretrained)
+    model, datamodule = build(config, corpus, pretrained, folds)
     model.join_run(Store.of(config).cache)
     callbacks = [history, TrainingProgress(), Checkpoints(checkpoint, config["checkpoint_seconds"])]
     trainer = build_trainer(config, hardware, logger, callbacks)

@@ -19,7 +19,7 @@ from legal_nlp.training.plan import Plan, Step, plan
 from legal_nlp.training.provenance import Meter
 from legal_nlp.training.saved import save_ensemble
 from legal_nlp.training.store import Store
-from legal_nlp.training.upstream import without
+from legal_nlp.training.upstream import FOLD, without
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,8 @@ def _work(step: Step, folder: Path, meter: Meter, logger: Logger | None) -> dict
     if kind == "fit":
         if config.get("augmentation"):
             corpus = instantiate(without(config["augmentation"], "steps")).apply(corpus, inputs)
-        metrics, meter.seconds = fit(config, corpus, folder, hardware, logger, inputs.get("pretraining"))
+        folds = [earlier for role, earlier in inputs.items() if role.startswith(FOLD)]
+        metrics, meter.seconds = fit(config, corpus, folder, hardware, logger, inputs.get("pretraining"), folds)
         return metrics
     if kind == "ensemble":
         save_ensemble(list(inputs.values()), folder / "model")

@@ -1,5 +1,6 @@
 """From a config to its graph of steps. Nothing is run here."""
 
+import pkgutil
 import re
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -8,10 +9,11 @@ from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.module import has_encoder, is_trained
+from legal_nlp.papers.predictor import Predictor
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.identity import canonical, parts, typed
 from legal_nlp.training.steps import Plan, Step, waves
-from legal_nlp.training.upstream import upstream_config, without
+from legal_nlp.training.upstream import FOLD, upstream_config, without
 
 if TYPE_CHECKING:
     from legal_nlp.papers.augmentation import Augmentation
@@ -81,7 +83,7 @@ def _fit(config: dict[str, Any], inputs: dict[str, Step], where: str = "", **ide
             "trainer": canonical(f"{where}trainer", config["trainer"], without=TRAINER_LOGISTICS),
             "callbacks": [canonical(f"{where}callbacks.{k}", node) for k, node in config["callbacks"].items() if node],
         }
-    elif inputs:
+    elif not all(role.startswith(FOLD) for role in inputs):
         raise UserError("This model is a rule, and is not trained. Give pretraining=none and augmentation=none.")
     if has_encoder(config["model"]):
         identity["encoder"] = _by_content(f"{where}encoder", config["encoder"])
@@ -116,6 +118,21 @@ def _augmentation(config: dict[str, Any]) -> tuple[dict[str, Step], dict[str, St
     return steps, {name: made[name] for name in augmentation.reads()}, {"augmentation": identity}
 
 
+def _folds(config: dict[str, Any]) -> dict[str, Step]:
+    """A first stage's fits, by role. Each one's datamodule is told which fold to leave out."""
+    if pkgutil.resolve_name(config["model"]["_target_"]).adopt is Predictor.adopt:
+        raise UserError("This model reads no other model's output. Give first_stage=none.")
+    node = config["first_stage"]
+    for key in node.keys() - {"folds", "fit"}:
+        raise unknown("first_stage key", key, ("folds", "fit"))
+    count = typed("first_stage.folds", node.get("folds"), Count)
+    theirs = upstream_config(config, "first_stage.fit", node.get("fit"))
+    datamodules = [theirs["datamodule"] | {"fold": fold, "folds": count} for fold in range(count)]
+    return {
+        f"{FOLD}{i}": _fit(theirs | {"datamodule": own}, {}, "first_stage.fit.") for i, own in enumerate(datamodules)
+    }
+
+
 def _members(config: dict[str, Any], inputs: dict[str, Step], identity: dict[str, Any]) -> dict[str, Step]:
     """An ensemble's fits. Seed 0's begin with the single model of seed 0, and no two seeds share one."""
     count = typed("ensemble", config.get("ensemble", 1), Count)
@@ -134,6 +151,9 @@ def plan(config: dict[str, Any]) -> Plan:
     if config.get("pretraining"):
         theirs = upstream_config(config, "pretraining", config["pretraining"])
         upstream["pretraining"] = inputs["pretraining"] = _fit(theirs, {}, "pretraining.")
+    if config.get("first_stage"):
+        inputs |= (folds := _folds(config))
+        upstream |= {f"first_stage.{role}": step for role, step in folds.items()}
     members, decoding = _members(config, inputs, identity), _decoding(config)
     fit = _step("ensemble", config, members) if members else _fit(config, inputs, **identity)
     upstream |= members

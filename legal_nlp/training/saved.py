@@ -12,7 +12,7 @@ import safetensors
 import safetensors.torch
 from torch import Tensor
 
-from legal_nlp.bounds import Count
+from legal_nlp.bounds import Count, Natural
 from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UnavailableError, UserError, unknown
 from legal_nlp.files import check_format, write_json
@@ -24,14 +24,16 @@ from legal_nlp.training.identity import arguments, typed
 
 FORMAT_VERSION = 1
 _HEADS = "heads.safetensors"
+_FIRST_STAGE = "first_stage"
 _ENSEMBLE = "Ensemble"
 
 
-class _Config(msgspec.Struct):
+class _Config(msgspec.Struct, omit_defaults=True):
     format_version: int
     paper: str
     model: str
     settings: dict[str, Any]
+    folds: Natural = 0  # models under first_stage/
 
 
 def _read_config(folder: Path) -> _Config:
@@ -43,14 +45,24 @@ def _read_config(folder: Path) -> _Config:
     return read_json(path, _Config, expected)
 
 
-def save_model(model: Predictor, paper: str, folder: Path) -> None:
+def _save(model: Predictor, paper: str, folder: Path, saved: dict[Encoder, Path]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if isinstance(model, PaperModule):
-        model.encoder.save(folder / "encoder")
+        if model.encoder in saved:  # the folds of a frozen encoder
+            shutil.copytree(saved[model.encoder], folder / "encoder", copy_function=_link_or_copy, dirs_exist_ok=True)
+        else:
+            model.encoder.save(saved.setdefault(model.encoder, folder / "encoder"))
+    for number, fold in enumerate(model.first_stage):
+        _save(fold, paper, folder / _FIRST_STAGE / str(number), saved)
     heads = {k: v.cpu().contiguous() for k, v in model.state_dict().items() if not k.startswith("encoder.")}
     safetensors.torch.save_file(heads, folder / _HEADS)
     # Last, since its presence is what makes the folder a model.
-    write_json(folder / "config.json", _Config(FORMAT_VERSION, paper, type(model).__name__, dict(model.hparams)))
+    config = _Config(FORMAT_VERSION, paper, type(model).__name__, dict(model.hparams), len(model.first_stage))
+    write_json(folder / "config.json", config)
+
+
+def save_model(model: Predictor, paper: str, folder: Path) -> None:
+    _save(model, paper, folder, {})
 
 
 def read_heads(folder: Path) -> dict[str, Tensor]:
@@ -115,6 +127,8 @@ def _load_single(folder: Path, decoding: dict[str, Any]) -> Predictor:
         model.load_state_dict(weights)
     except (OSError, RuntimeError, ValueError, safetensors.SafetensorError) as error:
         raise UserError(f"{folder} is damaged: {str(error).splitlines()[0]}\nCopy the whole folder again.") from error
+    if config.folds:
+        model.adopt([_load_single(folder / _FIRST_STAGE / str(number), {}) for number in range(config.folds)])
     model.trusted = False
     return model.eval()
 

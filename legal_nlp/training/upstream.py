@@ -1,13 +1,14 @@
-"""The config of an upstream fit: a generator, or an encoder's pre-training."""
+"""The config of an upstream fit: a generator, an encoder's pre-training, or a first stage."""
 
 from typing import Any
 
 from legal_nlp.errors import UserError, unknown
 
+FOLD = "fold_"  # begins the role of each fit of a first stage
 _REQUIRED = ("seed", "model", "datamodule", "optimizer")
 _OPTIONAL = ("data", "encoder", "trainer", "callbacks")
 # Not inherited, so that rows which differ in these share their upstream steps.
-_CLEARED: dict[str, Any] = {"callbacks": {}, "pretraining": {}, "augmentation": {}, "noise": {}}
+_CLEARED: dict[str, Any] = {group: {} for group in ("callbacks", "pretraining", "augmentation", "first_stage", "noise")}
 
 
 def upstream_config(config: dict[str, Any], where: str, node: Any) -> dict[str, Any]:

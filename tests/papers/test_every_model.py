@@ -1,18 +1,30 @@
 """What every paper's model must do. A new model adds a line to MODELS."""
 
 import shutil
+from itertools import compress
 
 import pytest
 import torch
+from msgspec.structs import replace
 
 from legal_nlp.papers import papers
 from legal_nlp.papers.module import is_trained
+from legal_nlp.papers.summarizer.condensing import condensed
+from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
 from legal_nlp.training.config import compose, instantiate, plain
 from legal_nlp.training.fit import build, build_trainer
 from legal_nlp.training.plan import plan
 from legal_nlp.training.saved import load_model, save_model
 from tests.support import SMALL
 
+WRITES = ["experiment=summarizer", "first_stage=none", "model.max_length=4"]
+BERTSUM = [
+    "first_stage.fit.model.freeze_encoder=false",
+    "first_stage.fit.model.dropout=0",
+    "+first_stage.fit.model.top=2",
+    "first_stage.fit.optimizer.lr=3e-3",
+]
+EPOCHS = {"bert_att": 60, "summarizer": 80}
 # The overrides that give the model at least eight examples, the metric on which it must fit them, and for the
 # model of an upstream step, that step's key.
 MODELS = {
@@ -26,6 +38,12 @@ MODELS = {
     "PassageBidaf": (["experiment=bert_att", "baseline=passage_bidaf", "model.dropout=0"], "rouge_l"),
     "PlainBert": (["experiment=bert_att", "baseline=plain_bert"], "rouge_l"),
     "RunPicker": (["experiment=bert_att_best", "model.penalty=0"], "rouge_l"),
+    "Xntl": (WRITES, "score"),
+    "BertGenerator": ([*WRITES, "baseline=bert_generator"], "score"),
+    "PointerGenerator": ([*WRITES, "baseline=pointer_generator"], "score"),
+    "CopyNet": ([*WRITES, "baseline=copynet"], "score"),
+    "Bertsum": (["experiment=summarizer", "first_stage.folds=1", *BERTSUM], "score", "first_stage.fold_0"),
+    "ClausePicker": (["experiment=summarizer_best", "model.dropout=0"], "score"),
     "QuestionGenerator": (
         ["augmentation=unanswerable", "data.train=12"],
         "paper_f1",
@@ -42,6 +60,18 @@ def built(name, *overrides):
     return config, *build(config, instantiate(config["data"]))
 
 
+def reachable(name, records):
+    """An extractor can at best give its labels."""
+    if name not in ("Bertsum", "ClausePicker"):
+        return records
+    best = []
+    for record in records:
+        sentences = texts_of(record.text, units(record.text, "sentence"))
+        parts = sentences if name == "Bertsum" else [clause.text for clause in condensed(record.text)]
+        best.append(replace(record, summary="".join(compress(parts, greedy_labels(parts, record.summary)))))
+    return best
+
+
 def test_no_model_is_left_out():
     models = {name: target for paper in papers().values() for name, target in paper.models.items()}
     assert MODELS.keys() == {name for name, target in models.items() if is_trained({"_target_": target})}
@@ -49,12 +79,15 @@ def test_no_model_is_left_out():
 
 @each_model
 def test_it_fits_a_few_examples(name, hardware):
-    config, model, datamodule = built(name, "encoder.width=64")
-    config["trainer"] |= {"max_epochs": 60 if config["paper"] == "bert_att" else 120, "limit_val_batches": 0}
+    config, model, datamodule = built(
+        name, "encoder.width=64", *["model.max_length=40"] * (WRITES[-1] in MODELS[name][0])
+    )
+    config["trainer"] |= {"max_epochs": EPOCHS.get(config["paper"], 120), "limit_val_batches": 0}
     build_trainer(config, hardware, None, []).fit(model, datamodule)
     records = datamodule.corpus.split("train")
     with hardware.autocast():
-        scores = model.task.score(records, model.to(hardware.device).predict(records))
+        predictions = model.to(hardware.device).predict(records)
+    scores = model.task.score(reachable(name, records), predictions)
     assert len(scores.items) >= 8
     assert scores.figure(MODELS[name][1]) > 95
 

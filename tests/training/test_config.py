@@ -21,10 +21,11 @@ def options(group):
 
 EXPERIMENTS = [[f"experiment={e}", f"profile={p}"] for e in options("experiment") for p in options("profile")]
 GROUPS = ("encoder", "trainer", "callbacks", "logger", "noise", "recipe/cjrc", "recipe/transformer_g")
-BY_PROFILE = ("augmentation", "pretraining", "baseline")
+BY_PROFILE = ("augmentation", "pretraining", "first_stage", "baseline")
 OWNED = {
     "transformer_g": ("transformer_g", "cail2019", "official"),
     "bert_att": ("warm_start", "lead", "match_lstm", "passage_bidaf", "plain_bert"),
+    "summarizer": ("bertsum", "opening", "holding", "textrank", "oracle", "extract", "_generator", "copynet"),
 }
 
 
@@ -54,6 +55,9 @@ def test_every_config_instantiates_with_the_tiny_encoder(overrides):
         assert instantiate(config[group]).describe()
     demo = plain(compose([*(o for o in overrides if o.startswith(("experiment", "pretraining"))), *SMALL_DATA]))
     config |= {group: demo[group] for group in ("data", "encoder")}
+    if config["first_stage"]:
+        canonical("encoder", config["first_stage"]["fit"]["encoder"])
+        config["first_stage"] |= {"folds": 1, "fit": config["first_stage"]["fit"] | {"encoder": demo["encoder"]}}
     if config["pretraining"]:
         canonical("data", config["pretraining"]["data"])
         config["pretraining"]["data"] = demo["pretraining"]["data"]

@@ -3,11 +3,10 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -15,23 +14,19 @@ from legal_nlp.bounds import Count, NonNegative
 from legal_nlp.data.dureader import Question
 from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.frozen import StateCache, frozen_states
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.nn.spans import OUTSIDE, best_spans
-from legal_nlp.papers.batching import pad
 from legal_nlp.papers.bert_att.answers import Found, WebReader
 from legal_nlp.papers.bert_att.batch import Example, PassageBatch, collate
 from legal_nlp.papers.bert_att.opinion import OpinionClassifier
 from legal_nlp.papers.bert_att.passages import Passage, Selection
-from legal_nlp.papers.module import PaperModule
+from legal_nlp.papers.freezable import FreezableModule, Ids
 from legal_nlp.text.windows import Tokens
 
 log = logging.getLogger(__name__)
 
-Ids = NDArray[np.int64]
 
-
-class PointerReader(WebReader, PaperModule):
+class PointerReader(WebReader, FreezableModule):
     """Points at a span in one of a question's passages. All their tokens share one softmax."""
 
     def __init__(
@@ -88,13 +83,9 @@ class PointerReader(WebReader, PaperModule):
         """The texts' states, from `lead text [SEP]`: (texts, length, width), zero at padding."""
         rows = [np.concatenate([a, b, [self.encoder.tokenizer.sep_id]]) for a, b in zip(leads, texts, strict=True)]
         segments = [(np.arange(len(row)) >= len(lead)) * int(paired) for row, lead in zip(rows, leads, strict=True)]
-        states = self._states(rows, segments)
+        states = self.states(rows, segments)
         own = [state[len(lead) : len(row) - 1] for state, lead, row in zip(states, leads, rows, strict=True)]
-        return pad_sequence(own, batch_first=True).to(self.device).float()
-
-    def _states(self, rows: list[Ids], segments: list[Ids]) -> Sequence[Tensor]:
-        ids = pad(rows, self.encoder.tokenizer.pad_id).to(self.device)
-        return self.encoder(ids, pad(segments).to(self.device), [len(row) for row in rows]).unbind()
+        return pad_sequence(own, batch_first=True)
 
     def log_probabilities(self, batch: PassageBatch) -> Tensor:
         """(questions, passages, T, 2): p¹ and p², each over all of a question's passages."""
@@ -128,24 +119,7 @@ class SeparateReader(PointerReader):
 
     def __init__(self, encoder: Encoder, freeze_encoder: bool = False, **settings: Any) -> None:
         super().__init__(encoder, **settings)
-        self.freeze_encoder = freeze_encoder
-        self._caches: dict[bool, StateCache] = {}  # by whether autocast is on
-        if freeze_encoder:
-            self.encoder.requires_grad_(False).eval()
-
-    def train(self, mode: bool = True) -> Self:
-        super().train(mode)
-        self.encoder.train(mode and not self.freeze_encoder)
-        return self
-
-    def _states(self, rows: list[Ids], segments: list[Ids]) -> Sequence[Tensor]:
-        if not self.freeze_encoder or self.encoder.static:
-            return super()._states(rows, segments)
-        if self.cache is None:
-            return [frozen_states(self.encoder, row) for row in rows]
-        if (autocast := torch.is_autocast_enabled(self.device.type)) not in self._caches:
-            self._caches[autocast] = StateCache(self.encoder, self.cache)
-        return [self._caches[autocast](row) for row in rows]
+        self.hold_encoder(freeze_encoder)
 
     def embed(self, batch: PassageBatch) -> tuple[Tensor, Tensor]:
         """E_p (passages, T, width), and E_q (passages, J, width) beside each."""

@@ -1,0 +1,5 @@
+# @package _global_
+# For experiment=summarizer: the first stage alone.
+defaults:
+  - override /model: extract
+  - override /recipe/summarizer: null

@@ -1,0 +1,6 @@
+# @package _global_
+# For experiment=summarizer: the first 300 characters.
+defaults:
+  - override /model: opening
+  - override /recipe/summarizer: null
+  - override /first_stage: none

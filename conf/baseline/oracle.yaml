@@ -1,0 +1,6 @@
+# @package _global_
+# For experiment=summarizer: the extractor's labels, made from the reference.
+defaults:
+  - override /model: oracle
+  - override /recipe/summarizer: null
+  - override /first_stage: none

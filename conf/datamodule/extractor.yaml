@@ -1,0 +1,2 @@
+_target_: legal_nlp.papers.summarizer.datamodules.ExtractorDataModule
+batch_size: 8

@@ -1,0 +1,2 @@
+_target_: legal_nlp.papers.summarizer.datamodules.GeneratorDataModule
+batch_size: 8

@@ -1,0 +1,3 @@
+_target_: legal_nlp.papers.summarizer.rules.Extract
+top: 6
+characters: 300

@@ -1,0 +1,2 @@
+_target_: legal_nlp.papers.summarizer.rules.Oracle
+unit: sentence # or clause

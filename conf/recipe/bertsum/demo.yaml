@@ -1,0 +1,14 @@
+defaults:
+  - /encoder@encoder: tiny
+  - _self_
+
+model:
+  pooling: mean
+  freeze_encoder: true
+  width: 16
+datamodule:
+  batch_size: 32
+optimizer:
+  lr: 2.0e-2
+trainer:
+  max_epochs: 4

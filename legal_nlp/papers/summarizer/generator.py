@@ -1,0 +1,159 @@
+"""What the generators share: their input, their loss, and validation by teacher forcing."""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from legal_nlp.bounds import Count, Natural
+from legal_nlp.data.sfzy import Judgment
+from legal_nlp.metrics.scores import WEIGHT, Item, Scores
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.optimization import Optimization
+from legal_nlp.nn.spans import OUTSIDE
+from legal_nlp.papers.freezable import FreezableModule
+from legal_nlp.papers.summarizer import search as searches
+from legal_nlp.papers.summarizer.decoding import Writer
+from legal_nlp.papers.summarizer.folds import SecondStage
+from legal_nlp.papers.summarizer.lexicon import Source, SourceBatch, collate
+from legal_nlp.papers.summarizer.summaries import Written, count_cut
+from legal_nlp.papers.summarizer.units import texts_of
+
+log = logging.getLogger(__name__)
+
+
+class Generator(SecondStage, FreezableModule):
+    """Writes a summary from its first stage's extract. With no first stage, it reads the judgment's opening."""
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        optimization: Optimization | None = None,
+        cut: Count | None = 2500,
+        top: Count = 6,
+        characters: Count = 500,
+        source_length: Count = 512,
+        max_length: Count = 512,
+        search: Literal["best_first", "beam"] = "best_first",
+        beam_width: Count = 4,
+        min_length: Natural = 0,
+        no_repeat: Count | None = None,
+    ) -> None:
+        super().__init__(encoder, optimization)
+        self.save_hyperparameters(ignore=["encoder", "optimization"], logger=False)
+        self.cut, self.top, self.characters = cut, top, characters
+        self.source_length, self.max_length = max(source_length, 2), max_length
+        self.search, self.beam_width, self.min_length, self.no_repeat = search, beam_width, min_length, no_repeat
+        self.size = len(encoder.tokenizer)
+
+    @abstractmethod
+    def read_source(self, batch: SourceBatch) -> Any:
+        """The memory that `teach` and `advance` consult."""
+
+    @abstractmethod
+    def teach(self, memory: Any, inputs: Tensor) -> Tensor:
+        """(batch, T) tokens -> (batch, T, features)"""
+
+    @abstractmethod
+    def advance(self, memory: Any, tokens: Tensor, histories: Sequence[Sequence[Tensor]]) -> tuple[Tensor, Tensor]:
+        """One more token for some hypotheses about one source -> their features, and what their histories gain."""
+
+    @abstractmethod
+    def distribution(self, features: Tensor, batch: SourceBatch) -> Tensor:
+        """(batch, T, features) -> log-probabilities over the vocabulary and the further ids"""
+
+    def tag_distribution(self, features: Tensor) -> Tensor | None:
+        """The log-probabilities of Y, C and N, if it predicts them."""
+        return None
+
+    def token_losses(self, features: Tensor, batch: SourceBatch) -> Tensor:
+        """(batch, T)"""
+        assert batch.targets is not None
+        return -self.distribution(features, batch).gather(-1, batch.targets[..., None])[..., 0]
+
+    @cached_property
+    def unwritable(self) -> list[int]:
+        marks = self.encoder.tokenizer
+        return [token for token in {*marks.unwritable(), *marks.pretrained.all_special_ids} if token != marks.sep_id]
+
+    def known(self, tokens: Any) -> Any:
+        """With [UNK] for each further id."""
+        return tokens + (tokens >= self.size) * (self.encoder.tokenizer.unknown_id - tokens)
+
+    def embed(self, tokens: Tensor) -> Tensor:
+        vectors = self.encoder.get_input_embeddings()(self.known(tokens))
+        return F.layer_norm(vectors, vectors.shape[-1:])
+
+    def with_further(self, chances: Tensor, batch: SourceBatch) -> Tensor:
+        """For a model that has no pointer: each of a source's further ids is as probable as [UNK]."""
+        counts = batch.tokens.new_tensor([len(example.unknown) for example in batch.examples])
+        absent = torch.arange(batch.further, device=counts.device) >= counts[:, None, None]
+        return torch.cat([chances, chances[..., self.encoder.tokenizer.unknown_id, None] + OUTSIDE * absent], dim=-1)
+
+    def prepare(self, records: Sequence[Judgment], out_of_fold: bool = False) -> list[Source]:
+        if self.first_stage:
+            extracts = self.extracts(records, out_of_fold)
+        else:
+            count_cut(records, self.cut)
+            extracts = {record.id: [range(len(record.text))[: self.cut]] for record in records if record.text.strip()}
+        sources = [
+            Source.of(self.encoder.tokenizer, r.id, "".join(texts_of(r.text, places)), places, self.source_length)
+            for r in records
+            if (places := extracts.get(r.id))
+        ]
+        if cut := sum(source.cut for source in sources):
+            log.info("%d of %d inputs to the generator are cut to %d tokens.", cut, len(sources), self.source_length)
+        return sources
+
+    def with_targets(self, sources: Sequence[Source], records: Sequence[Judgment]) -> list[Source]:
+        summaries, marks = {record.id: record.summary for record in records}, self.encoder.tokenizer
+        return [replace(each, target=each.read(marks, summaries[each.id], self.max_length)) for each in sources]
+
+    def collate(self, examples: Sequence[Source]) -> SourceBatch:
+        return collate(examples, self.encoder.tokenizer.pad_id)
+
+    def forward(self, batch: SourceBatch) -> Tensor:
+        """The features under teacher forcing."""
+        assert batch.targets is not None
+        inputs = F.pad(batch.targets[:, :-1], (1, 0), value=self.encoder.tokenizer.cls_id)
+        return self.teach(self.read_source(batch), inputs).float()
+
+    def _means(self, values: Tensor, batch: SourceBatch) -> Tensor:
+        assert batch.in_target is not None
+        return values.masked_fill(~batch.in_target, 0).sum(dim=1) / batch.in_target.sum(dim=1)
+
+    def loss(self, batch: SourceBatch) -> Tensor:
+        features = self(batch)
+        with torch.autocast(self.device.type, enabled=False):
+            return self._means(self.token_losses(features, batch), batch).mean()
+
+    def validation_step(self, batch: Any, batch_idx: int) -> None:
+        """Figures 9 and 10. Writing whole summaries after every epoch would cost more than the training."""
+        features = self(batch)
+        with torch.autocast(self.device.type, enabled=False):
+            chances = self.distribution(features, batch)
+            losses = self._means(self.token_losses(features, batch), batch)
+        right = self._means(100.0 * (chances.argmax(dim=-1) == batch.targets), batch)
+        for each, accuracy, loss in zip(batch.examples, right.tolist(), losses.tolist(), strict=True):
+            values = {"accuracy": accuracy, "accuracy" + WEIGHT: len(each.target), "loss": loss}
+            self._validation_outputs.append(Item(each.id, each.id, (), values))
+
+    def score_validation(self, records: Sequence[Judgment], outputs: Sequence[Item]) -> Scores:
+        return Scores(("accuracy", "loss"), sorted(outputs, key=lambda item: item.id))
+
+    def predict_step(self, batch: Any) -> list[Written]:
+        written = []
+        for source in batch.examples:
+            writer, marks = Writer(self, source), self.encoder.tokenizer
+            best = getattr(searches, self.search)(writer, self.beam_width, self.max_length, marks.sep_id)
+            written.append(Written(source.id, source.write(marks, best.tokens), source.evidence, writer.calls))
+        return written
+
+    def measures(self, outputs: Sequence[Written]) -> dict[str, dict[str, float]]:
+        return {output.id: {"calls": output.calls or 0} for output in outputs}

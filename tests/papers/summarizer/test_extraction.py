@@ -1,0 +1,129 @@
+import shutil
+from itertools import compress, product
+
+import msgspec
+import pytest
+import torch
+import torch.nn.functional as F
+from hypothesis import given
+from hypothesis import strategies as st
+
+from legal_nlp.data.demo import sfzy as demo
+from legal_nlp.data.sfzy import TASK, Judgment
+from legal_nlp.errors import UserError
+from legal_nlp.metrics.sfzy import score
+from legal_nlp.papers.summarizer.condensing import condensed
+from legal_nlp.papers.summarizer.extractor import Bertsum, LayerNormLstm
+from legal_nlp.papers.summarizer.rules import Opening, Oracle, TextRank
+from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
+from legal_nlp.training.config import compose, instantiate, plain
+from legal_nlp.training.evaluate import predict_file
+from legal_nlp.training.fit import build
+from legal_nlp.training.job import train
+from legal_nlp.training.plan import plan
+from legal_nlp.training.saved import load_model
+from legal_nlp.training.store import Store
+from tests.support import SMALL, SUMMARIZER, built, save_lines
+
+JUDGMENTS = demo.judgments("test", 3)
+
+
+@given(st.text("甲，。” \n", max_size=30), st.sampled_from(["sentence", "clause"]), st.sampled_from([None, 9]))
+def test_units_hold_the_whole_text_in_order(text, unit, cut):
+    parts = texts_of(text, units(text, unit, cut))
+    assert "".join("".join(parts).split()) == "".join(text[:cut].split())
+    assert all(part == part.strip() != "" for part in parts)
+
+
+@pytest.mark.parametrize("judgment", JUDGMENTS, ids=lambda judgment: judgment.id)
+def test_greedy_labels_come_close_to_trying_every_choice(judgment):
+    parts = texts_of(judgment.text, units(judgment.text, "sentence"))
+    choices = [greedy_labels(parts, judgment.summary), *product([0, 1], repeat=len(parts))]
+    ours, *every = (score("".join(compress(parts, choice)), judgment.summary)["score"] for choice in choices)
+    assert ours > max(every) - 2
+
+
+def test_the_lstm_follows_equations_1_to_3():
+    lstm, vectors, h, c = LayerNormLstm(3, 4), torch.randn(2, 3), torch.zeros(4), torch.zeros(4)
+    for vector in vectors:
+        gates = F.layer_norm(lstm.of_state[0].weight @ h, [16]) + F.layer_norm(lstm.of_input[0].weight @ vector, [16])
+        f, i, o, g = gates.chunk(4)
+        c = f.sigmoid() * c + i.sigmoid() * g.tanh()
+        h = o.sigmoid() * F.layer_norm(c, [4]).tanh()
+    torch.testing.assert_close(lstm(vectors[None])[0, -1], h)
+
+
+def test_the_extractor_reads_a_long_judgment_whole_with_alternating_segments():
+    model, seen = Bertsum(built(*SUMMARIZER)[1].encoder, cut=None, width=4), []
+    model.encoder.register_forward_pre_hook(lambda _, inputs: seen.append(inputs))
+    (scored,) = model.outputs([Judgment("1", "原告。" * 300 + "告" * 1200, "")])
+    (ids, segments, lengths), marks = seen[0], model.encoder.tokenizer
+    assert (len(scored.scores), sum(lengths), max(lengths) <= 512) == (303, 2100 + 2 * 303, True)
+    assert ids[0, [0, 4, 5]].tolist() == [marks.cls_id, marks.sep_id, marks.cls_id]
+    assert segments[0, :11].tolist() == [0] * 5 + [1] * 5 + [0]
+
+
+def test_two_stages_train_out_of_fold_and_save_as_one_model(tmp_path):
+    config = compose([*SUMMARIZER, "first_stage.folds=3", "trainer.max_epochs=1", "model.max_length=4"])
+    run, config = train(config), plain(config)
+    folds, corpus = list(plan(config).upstream.values()), instantiate(config["data"])
+    saw = [{example.id for example in build(fold.config, corpus)[1].training_examples()} for fold in folds]
+    model, datamodule = build(config, corpus, folds=[Store.of(config).folder(fold) for fold in folds])
+    asked = []
+    for number, fold in enumerate(model.first_stage):
+        fold.register_forward_pre_hook(lambda _, inputs, n=number: asked.extend((n, e.id) for e in inputs[0].examples))
+    assert sorted(source.id for source in datamodule.training_examples()) == sorted(name for _, name in asked)
+    assert [name for number, name in asked if name in saw[number]] == []
+    assert sum(map(len, saw)) == 2 * len(asked) == 16
+
+    moved = shutil.copytree(run.model, tmp_path / "那里")
+    shutil.rmtree(Store.of(config).root)
+    assert len({fold.encoder for fold in load_model(moved).first_stage}) == 1
+    official = [{"id": j.id, "text": [{"sentence": j.text, "label": 1}], "summary": j.summary} for j in JUDGMENTS]
+    bare = [{"id": j.id, "text": [{"sentence": j.text}]} for j in JUDGMENTS]
+    for name, records in {"official": official, "bare": bare}.items():
+        assert predict_file(moved, save_lines(tmp_path / name, records), tmp_path / f"{name}.out") == 3
+    assert TASK.read_predictions(tmp_path / "official.out") == TASK.read_predictions(tmp_path / "bare.out")
+
+
+def test_a_model_that_reads_no_first_stage_is_refused_in_planning():
+    with pytest.raises(UserError, match="first_stage=none"):
+        plan(plain(compose([*SUMMARIZER, "baseline=opening", "first_stage=bertsum"])))
+
+
+def test_textrank_picks_the_sentence_that_the_others_repeat():
+    judgment = Judgment("1", "今日下雨。借款属实。被告借款，利息未付，担保有效。利息过高。担保到期。", "")
+    assert TextRank(top=1).predict([judgment]) == {"1": "被告借款，利息未付，担保有效。"}
+
+
+def test_the_oracle_refuses_an_unlabelled_judgment():
+    with pytest.raises(UserError, match="reads the reference"):
+        Oracle().predict([msgspec.structs.replace(JUDGMENTS[0], summary="")])
+
+
+def test_a_sole_party_goes_by_its_role_and_one_of_several_by_its_name():
+    text = (
+        "原告：甲某，男。被告乙某，女。被告丙某，男。甲某诉乙某、丙某继承纠纷一案，判决如下：被告乙某给付原告甲某9元。"
+    )
+    assert "".join(clause.text for clause in condensed(text)).endswith("原被告系继承纠纷。判决：被告乙某给付原告9元。")
+
+
+@pytest.mark.parametrize("overrides", [["experiment=summarizer_best"], ["experiment=summarizer", "model.max_length=3"]])
+def test_odd_texts_get_a_summary_with_its_evidence(overrides):
+    texts = ["", " \n", "。。", "😀", "无标点" * 400, JUDGMENTS[0].text]
+    summaries = built(*overrides, *SMALL)[1].summarize([Judgment(str(i), text, "") for i, text in enumerate(texts)])
+    assert [bool(summary.evidence) for summary in summaries.values()][:2] == [False, False]
+    assert all(
+        0 <= a < b <= len(text) for s, text in zip(summaries.values(), texts, strict=True) for a, b in s.evidence
+    )
+    assert summaries["5"].evidence
+
+
+@pytest.mark.real_data
+def test_the_yardsticks_score_their_known_figures(real_file):
+    judgments = TASK.read(real_file("sfzy/laiw_legal_js.jsonl"))
+    figures = [
+        TASK.score(judgments, rule.predict(judgments)).figure("score")
+        for rule in (Opening(), Opening(marker="本院认为"))
+    ]
+    assert figures == pytest.approx([21.6, 52.4], abs=0.05)

@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+
+from legal_nlp.data.demo import sfzy as demo
+from legal_nlp.data.sfzy import Judgment
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.papers.summarizer import ycn
+from legal_nlp.papers.summarizer.decoding import Writer
+from legal_nlp.papers.summarizer.softmax import HierarchicalSoftmax
+from legal_nlp.papers.summarizer.transformer_xl import RelativeAttention
+from legal_nlp.papers.summarizer.xntl import Xntl
+from legal_nlp.training.saved import load_model, save_model
+from tests.support import SUMMARIZER, built
+
+RARE = Judgment("rare", "被告𠮷某欠Ｘ公司“ABC”款。", "𠮷某欠Ｘ公司“ABC”龘款")
+GENERATORS = {
+    "xntl": ["model.segment=4", "model.memory=3", "model.ycn=false"],
+    "flat": ["model.softmax=flat", "model.ycn=false", "model.memory=0", "model.segment=5"],
+    "bert": ["baseline=bert_generator"],
+    "pointer": ["baseline=pointer_generator"],
+    "copynet": ["baseline=copynet"],
+}
+
+
+def generator(*overrides):
+    return built(*SUMMARIZER, "first_stage=none", *overrides)[1].eval().requires_grad_(False)
+
+
+def taught(model, *judgments):
+    return model.with_targets(model.prepare(judgments), judgments)
+
+
+@pytest.mark.parametrize("name", GENERATORS)
+def test_cached_decoding_equals_teacher_forcing(name):
+    model = generator(*GENERATORS[name])
+    model.beam_width = 10**6
+    (source,) = taught(model, RARE)
+    batch, writer, target = model.collate([source]), Writer(model, source), tuple(source.target.tolist())
+    expected = model.distribution(model(batch), batch)[0, range(len(target)), target]
+    found = [dict(writer([target[:i]] * 2)[1])[token] for i, token in enumerate(target)]
+    assert found == pytest.approx(expected.tolist(), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["pointer", "copynet"])
+def test_a_pointers_probabilities_sum_to_one(name):
+    model = generator(*GENERATORS[name])
+    batch = model.collate(taught(model, RARE, *demo.judgments("test", 1)))
+    totals = model.distribution(model(batch), batch).exp().sum(dim=-1)
+    torch.testing.assert_close(totals, torch.ones_like(totals))
+
+
+@given(st.lists(st.integers(0, 1000), min_size=2, max_size=40))
+def test_the_hierarchical_softmax_sums_to_one_and_its_paths_give_the_same(counts):
+    layer, states = HierarchicalSoftmax(4, len(counts)), torch.randn(len(counts), 4)
+    layer.set_counts(torch.tensor(counts))
+    chances, lengths = layer(states), (layer.paths < 2 * len(counts) - 2).sum(dim=1)
+    torch.testing.assert_close(chances.exp().sum(dim=-1), torch.ones(len(counts)))
+    torch.testing.assert_close(layer.of(states, torch.arange(len(counts))), chances.diagonal())
+    assert lengths[np.argmax(counts)] <= lengths[np.argmin(counts)]
+
+
+def test_relative_attention_is_transformer_xls_formula():
+    layer, hidden, r = RelativeAttention(4, 1), torch.randn(3, 4), torch.randn(3, 4)
+    for bias in (layer.u, layer.v):
+        torch.nn.init.normal_(bias)
+    (q, k, values), u, v = layer.projection(hidden).chunk(3, dim=-1), layer.u[0, 0], layer.v[0, 0]
+    rows = [[(q[i] + u) @ k[j] + (q[i] + v) @ layer.of_distance[0] @ r[i - j] for j in range(i + 1)] for i in range(3)]
+    expected = torch.stack([(torch.stack(row) / 2).softmax(dim=0) @ values[: len(row)] for row in rows])
+    torch.testing.assert_close(layer(hidden[None], torch.zeros(2, 1, 1, 0, 4), r)[0][0], layer.output(expected))
+
+
+def test_tags_follow_the_longest_common_subsequence():
+    assert "".join("YCN"[tag] for tag in ycn.tags([1, 2, 3, 4, 5, 6], [9, 1, 2, 3, 5, 8, 6])) == "NYCCYNY"
+
+
+@pytest.mark.parametrize("liked", [[5.0, 0, 0], [2.0, 5, 0]], ids=["Y", "C"])
+def test_copying_gives_the_sources_own_characters(liked):
+    model = generator("model.max_length=30")
+    model.min_length, model.tagger.bias[:] = 30, 100 * torch.tensor(liked)
+    (summary,) = model.predict([RARE]).values()
+    assert set() < set(summary) <= set(RARE.text)
+    if liked[1]:  # each copy runs on to the source's end
+        assert all(f"{part}。" in RARE.text for part in summary.split("。")[:-1])
+
+
+def test_rare_characters_are_taught_by_copying_and_the_rest_are_left_out():
+    model = generator()
+    (source,) = taught(model, RARE)
+    assert model.encoder.tokenizer.unknown_id not in source.target
+    assert source.write(model.encoder.tokenizer, source.target.tolist()) == RARE.summary.replace("龘", "")
+
+
+def test_a_model_that_wants_to_write_unk_copies_instead_and_both_searches_agree():
+    model = generator("model.softmax=flat", "model.ycn=false", "model.max_length=6")
+    model.softmax.logits.bias[model.encoder.tokenizer.unknown_id] = 20
+    (first,) = model.outputs([RARE])
+    model.search = "beam"
+    (second,) = model.outputs([RARE])
+    assert first.text == second.text
+    assert set() < set(first.text) <= set(RARE.text)
+    assert first.calls <= second.calls
+
+
+def test_it_trains_and_writes_on_a_tiny_xlnet(tmp_path):
+    words = ["<unk>", "<s>", "</s>", "<cls>", "<sep>", "<pad>", "<mask>", "▁", "被告", "公司", *"某欠款。"]
+    transformers.XLNetTokenizer(vocab=[(word, -1.0) for word in words]).save_pretrained(tmp_path / "words")
+    config = transformers.XLNetConfig(vocab_size=20, d_model=16, n_layer=1, n_head=2, d_inner=16, dropout=0.0)
+    encoder = Encoder.from_config(config, type(generator().encoder.tokenizer).load(tmp_path / "words"))
+    model, judgment = (
+        Xntl(encoder, width=16, layers=1, heads=2, dropout=0.0),
+        Judgment("1", "被告𠮷某欠款。", "𠮷某欠款"),
+    )
+    batch, optimizer = model.collate(taught(model, judgment)), torch.optim.Adam(model.parameters(), 0.02)
+    for _ in range(40):
+        optimizer.zero_grad()
+        model.loss(batch).backward()
+        optimizer.step()
+    save_model(model, "summarizer", tmp_path / "model")
+    assert load_model(tmp_path / "model").predict([judgment]) == {"1": judgment.summary}
