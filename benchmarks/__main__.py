@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from benchmarks import contenders, graphs, streaming
+from benchmarks import contenders, documents, graphs, streaming
 from benchmarks.contenders import Contender
 from benchmarks.limit import limit
 from benchmarks.preparation import preparation_seconds
@@ -110,6 +110,13 @@ def streaming_benchmark(overrides: list[str]) -> dict[str, Any]:
     return {"streaming": starts}
 
 
+def document_benchmark(model: str, overrides: list[str], rounds: int) -> dict[str, Any]:
+    measured = documents.by_length(model, overrides, rounds)
+    rows = [[f"{each['characters']:,}", f"{each['seconds']:.2f}", f"{each['peak_gb']:.2f}"] for each in measured]
+    print_grid(Grid(f"{model} on one document", ["characters", "seconds", "peak GB"], rows, 0))
+    return {"documents": measured}
+
+
 def _both(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
     """The reader's figures are not lost for want of the other paper's data."""
     figures = benchmark(overrides, rounds, deep)
@@ -126,11 +133,14 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N", help="timed rounds")
     parser.add_argument("--deep", type=int, default=12, metavar="N", help="the deeper encoder's layers; 0 skips it")
     parser.add_argument("--only", choices=["reader", "graphs", "streaming"], help="by default, the first two")
+    parser.add_argument("--model", help="only time this trained model on documents, such as cjrc_best")
     args = parser.parse_intermixed_args()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("legal_nlp.progress").setLevel(logging.INFO)
     try:
-        if args.only == "graphs":
+        if args.model:
+            figures = document_benchmark(args.model, args.overrides, args.rounds)
+        elif args.only == "graphs":
             figures = graph_benchmark(args.overrides, args.rounds)
         elif args.only == "streaming":
             figures = streaming_benchmark(args.overrides)

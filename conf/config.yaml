@@ -17,6 +17,10 @@ defaults:
   - override hydra/job_logging: stderr
   - override hydra/hydra_logging: stderr
 
+own_data: null # a labelled file of yours, which takes the place of `data`
+start_from: null # a saved model to go on training, by its folder or name
+name: null # for the finished model, in place of its folder
+
 seed: 0
 test: false # also score the test split
 calibrate: false # fit the confidence to the validation scores, and report scores against coverage

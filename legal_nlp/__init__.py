@@ -1,3 +1,27 @@
 """Chinese legal reading papers as LightningModules, with tables that reproduce in one command."""
 
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from legal_nlp.errors import UserError
+    from legal_nlp.papers.results import Answer, Evidence, Summary
+    from legal_nlp.text.documents import read_document
+    from legal_nlp.use.model import Model, load
+
 __version__ = "0.1.0"
+__all__ = ["Answer", "Evidence", "Model", "Summary", "UserError", "load", "read_document"]
+
+_HOMES = {
+    **dict.fromkeys(["Answer", "Evidence", "Summary"], "papers.results"),
+    **dict.fromkeys(["Model", "load"], "use.model"),
+    "UserError": "errors",
+    "read_document": "text.documents",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that commands which need no model do without torch."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return pkgutil.resolve_name(f"{__name__}.{_HOMES[name]}:{name}")

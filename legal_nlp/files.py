@@ -31,6 +31,10 @@ def data_folder() -> Path:
     return Path(os.environ.get("LEGAL_NLP_DATA") or "data").expanduser()
 
 
+def runs_folder() -> Path:
+    return Path(os.environ.get("LEGAL_NLP_RUNS") or "runs").expanduser()
+
+
 def file_names(files: Iterable[str]) -> str:
     """For tables, which get published: a path outside the data folder shows only its name."""
     return " and ".join(path.name if path.is_absolute() else str(path) for path in map(Path, files))
@@ -77,13 +81,20 @@ def _decoded(path: Path, raw: bytes) -> charset_normalizer.CharsetMatch | None:
     return min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
 
 
-def read_text(path: Path) -> str:
-    """The text of a UTF-8, GB18030 (so also GBK) or UTF-16 file, without its byte-order mark."""
-    with _opened(path) as file:
-        match = _decoded(path, file.read())
-    if match is None:
+def to_text(raw: bytes, path: Path) -> str:
+    """UTF-8, GB18030 (so also GBK) or UTF-16, without its byte-order mark. `path` is for errors."""
+    if (match := _decoded(path, raw)) is None:
         raise _not_text(path)
     return str(match)
+
+
+def read_bytes(path: Path, most: int = -1) -> bytes:
+    with _opened(path) as file:
+        return file.read(most)
+
+
+def read_text(path: Path) -> str:
+    return to_text(read_bytes(path), path)
 
 
 def read_lines(path: Path) -> Iterator[str]:

@@ -65,6 +65,9 @@ def runs(tmp_path, monkeypatch):
     monkeypatch.setenv("LEGAL_NLP_DATA", str(tmp_path / "data"))
     for name in ("WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR"):
         monkeypatch.setenv(name, str(tmp_path / "wandb-home"))
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))  # nobody is logged in to wandb
+    for name in ("WANDB_API_KEY", "WANDB_IDENTITY_TOKEN_FILE"):
+        monkeypatch.delenv(name, raising=False)
     return tmp_path / "runs"
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from legal_nlp.data.cases import Case, Labelled, Said, read_simple
 from legal_nlp.data.cjrc import occurrences
 from legal_nlp.data.parsing import Id, read_json, require_labels, require_unique
 from legal_nlp.data.task import Task
@@ -13,6 +14,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cail2020 as metric
 from legal_nlp.metrics.scores import Item, Scores
+from legal_nlp.text.sentences import clauses, places_of
 
 Fact = tuple[str, int]  # the paragraph's title (its first clause), and a clause's number in it
 
@@ -127,4 +129,39 @@ def score(questions: Sequence[Question], predictions: Mapping[str, Prediction]) 
     return Scores.of(metric.METRICS, items, predictions.keys())
 
 
-TASK = Task("cail2020", metric.METRICS, read, read_gold, count, read_predictions, write_predictions, score)
+def _said(question: Question) -> Said:
+    support = [place for place, flag in zip(places_of(question.sentences), question.supports, strict=True) if flag]
+    start = question.answer_start(inside_support=True) if question.kind == "span" else None
+    return Said(question.answer or "", question.kind == "span", start, support)
+
+
+def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Case]:
+    guess = predictions.get(name := str(question.id))
+    guessed = guess and msgspec.structs.replace(question, answer=guess.answer, supporting_facts=guess.support)
+    return [Case(name, question.text, question.question, _said(question), _said(guessed) if guessed else None)]
+
+
+def _from_line(name: str, line: Labelled) -> Question:
+    """With no support given, a span's own clauses are its support."""
+    sentences, answer = clauses(line.text), {"span": line.span, "unanswerable": "unknown"}.get(line.kind, line.kind)
+    quoted = [(line.text.find(each), len(each)) for each in line.quotations(with_answer=not line.support)]
+    held = [any(at < place.stop and place.start < at + size for at, size in quoted) for place in places_of(sentences)]
+    return Question(name, [("", sentences)], line.question, answer, [("", i) for i, flag in enumerate(held) if flag])
+
+
+def from_simple(path: Path) -> list[Question]:
+    return [_from_line(name, line) for name, line in read_simple(path, "span").items()]
+
+
+TASK = Task(
+    "cail2020",
+    metric.METRICS,
+    read,
+    read_gold,
+    count,
+    read_predictions,
+    write_predictions,
+    score,
+    cases=cases,
+    from_simple=from_simple,
+)

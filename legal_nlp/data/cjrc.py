@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from legal_nlp.data.cases import Case, Said, read_simple
 from legal_nlp.data.parsing import Id, read_json, require_labels, require_unique
 from legal_nlp.data.task import Task
 from legal_nlp.errors import UserError
@@ -28,7 +29,7 @@ class Kind(StrEnum):
 
 CLOSED_ANSWERS = {Kind.YES: "YES", Kind.NO: "NO", Kind.UNANSWERABLE: ""}
 _SHAPE = '{"data": [{"paragraphs": [{"context", "qas": [{"id", "question", "answers"}]}]}]}'
-_KIND_OF_TEXT = {text: kind for kind, text in CLOSED_ANSWERS.items()}
+KIND_OF_TEXT = {text: kind for kind, text in CLOSED_ANSWERS.items()}
 
 
 class Answer(msgspec.Struct, frozen=True):
@@ -38,7 +39,7 @@ class Answer(msgspec.Struct, frozen=True):
 
     @property
     def kind(self) -> Kind:
-        return _KIND_OF_TEXT.get(self.text.strip().upper(), Kind.SPAN)
+        return KIND_OF_TEXT.get(self.text.strip().upper(), Kind.SPAN)
 
     @property
     def unplaced(self) -> bool:
@@ -202,4 +203,33 @@ def score(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> Scor
     return Scores.of(metric.METRICS, items, predictions.keys())
 
 
-TASK = Task("cjrc", metric.METRICS, read, read_gold, count, read_predictions, write_predictions, score)
+def _said(answer: Answer) -> Said:
+    return Said(answer.text, start=answer.start) if answer.kind is Kind.SPAN else Said(answer.kind.value, quoted=False)
+
+
+def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
+    said = {q.id: _said(Answer(predictions[q.id])) for q in judgment.questions if q.id in predictions}
+    return [Case(q.id, judgment.text, q.text, _said(q.answers[0]), said.get(q.id)) for q in judgment.questions]
+
+
+def from_simple(path: Path) -> list[Judgment]:
+    asked: dict[str, list[Question]] = {}
+    for name, line in read_simple(path, "span").items():
+        closed = CLOSED_ANSWERS.get(Kind(line.kind))
+        answer = Answer(line.span, line.text.find(line.span)) if closed is None else Answer(closed)
+        asked.setdefault(line.text, []).append(Question(name, line.question, (answer,)))
+    return [Judgment(questions[0].id, text, tuple(questions)) for text, questions in asked.items()]
+
+
+TASK = Task(
+    "cjrc",
+    metric.METRICS,
+    read,
+    read_gold,
+    count,
+    read_predictions,
+    write_predictions,
+    score,
+    cases=cases,
+    from_simple=from_simple,
+)

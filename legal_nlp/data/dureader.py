@@ -10,10 +10,12 @@ from typing import Annotated
 
 import msgspec
 
+from legal_nlp.data.cases import Case, Said, read_simple
 from legal_nlp.data.parsing import Id, read_json_lines, require_labels, require_unique, write_json_lines
 from legal_nlp.data.task import Task
 from legal_nlp.metrics import dureader as metric
 from legal_nlp.metrics.scores import Item, Scores
+from legal_nlp.text.cleaning import clean
 
 KINDS = ("description", "entity", "yes_no")
 OPINIONS = ("Yes", "No", "Depends")
@@ -141,6 +143,20 @@ def examples(questions: Sequence[Question], predictions: Mapping[str, Prediction
     ]
 
 
+def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Case]:
+    guess = predictions.get(name := str(question.question_id))
+    text, reference = "\n\n".join(clean(page.text) for page in question.documents), Said("".join(question.answers[:1]))
+    return [Case(name, text, question.question, reference, Said("".join(guess.answers)) if guess else None)]
+
+
+def from_simple(path: Path) -> list[Question]:
+    """Answers are free-form here, and an empty one is no answer."""
+    return [
+        Question(name, line.question, "", [line.answer] if line.answer else [], [Document("", line.text.split("\n"))])
+        for name, line in read_simple(path, "answer").items()
+    ]
+
+
 TASK = Task(
     "dureader",
     metric.METRICS,
@@ -153,4 +169,6 @@ TASK = Task(
     stream=stream,
     partial_metrics=(OPINION_ACCURACY,),
     examples=examples,
+    cases=cases,
+    from_simple=from_simple,
 )

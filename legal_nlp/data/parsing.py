@@ -50,15 +50,19 @@ def read_json(path: Path, shape: type[T], expected: str) -> T:
     return _decode(text, shape, str(path), expected)
 
 
-def read_json_lines(path: Path, shape: type[T], expected: str) -> Iterator[T]:
-    """One record at a time, so the file may be of any size."""
+def numbered_json_lines(path: Path, shape: type[T], expected: str) -> Iterator[tuple[int, T]]:
     empty = True
     for number, line in enumerate(read_lines(path), start=1):
         if line.strip():
             empty = False
-            yield _decode(line, shape, f"{path}, line {number}", expected)
+            yield number, _decode(line, shape, f"{path}, line {number}", expected)
     if empty:
         raise _empty(path, expected)
+
+
+def read_json_lines(path: Path, shape: type[T], expected: str) -> Iterator[T]:
+    """One record at a time, so the file may be of any size."""
+    return (record for _, record in numbered_json_lines(path, shape, expected))
 
 
 def require_unique(path: Path, ids: Iterable[Id]) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from legal_nlp.data.cases import Case, Said, read_simple
 from legal_nlp.data.parsing import Id, read_json_lines, require_labels, require_unique, write_json_lines
 from legal_nlp.data.task import Task
 from legal_nlp.metrics import sfzy as metric
@@ -83,6 +84,16 @@ def examples(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> l
     return [{"id": j.id, "reference": j.summary, "summary": predictions[j.id]} for j in judgments[:5]]
 
 
+def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
+    guess = Said(predictions[judgment.id]) if judgment.id in predictions else None
+    return [Case(judgment.id, judgment.text, "", Said(judgment.summary), guess)]
+
+
+def from_simple(path: Path) -> list[Judgment]:
+    lines = read_simple(path, "summary")
+    return [Judgment(name, line.text, line.summary or line.answer or "") for name, line in lines.items()]
+
+
 TASK = Task(
     "sfzy",
     metric.METRICS,
@@ -94,5 +105,7 @@ TASK = Task(
     score,
     partial_metrics=(metric.UNSUPPORTED,),
     examples=examples,
+    cases=cases,
+    from_simple=from_simple,
     score_options=("words", "recall"),
 )

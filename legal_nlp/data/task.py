@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
+from legal_nlp.data.cases import Case
 from legal_nlp.errors import UserError
 from legal_nlp.metrics.scores import Scores
 
@@ -32,6 +33,8 @@ class Task(Generic[Record, Prediction]):
     partial_metrics: tuple[str, ...] = ()  # those that only some questions have
     examples: Callable[[Sequence[Record], Mapping[str, Prediction]], object] | None = None  # a few, to look at
     score_options: tuple[str, ...] = ()  # the flags that `score` takes besides
+    cases: Callable[[Record, Mapping[str, Prediction]], list[Case]] | None = None  # for reports and `own_data`
+    from_simple: Callable[[Path], list[Record]] | None = None  # reads the simple format
 
     def parts(self, path: Path) -> Iterator[list[Record]]:
         """A file's records, in as many lists as memory calls for."""

@@ -22,6 +22,7 @@ class Paper:
     decoding_keys: tuple[str, ...] = ()  # model arguments that training does not depend on
     ensembles: bool = False  # whether its models have `decode_together`
     measures: tuple[str, ...] = ()  # the metrics that its models add to the task's
+    pictures: bool = False  # whether any of its models has a `picture`
 
 
 @cache

@@ -10,6 +10,7 @@ from torch import nn
 
 from legal_nlp.data.task import Corpus, Task
 from legal_nlp.errors import UserError
+from legal_nlp.papers.results import Answer, Summary
 
 
 class Predictor(pl.LightningModule, ABC):
@@ -53,6 +54,24 @@ class Predictor(pl.LightningModule, ABC):
         """Predictions in the form that the task's scorer and submission writer take."""
         return self.decode(records, self.outputs(records))
 
+    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
+        """About a user's document, of any length."""
+        raise UserError(f"{type(self).__name__} answers no questions. Choose a reader, such as cjrc_best.")
+
+    def answer_together(self, members: Sequence["Predictor"], text: str, questions: Sequence[str]) -> list[Answer]:
+        raise UserError(f"{type(self).__name__} cannot be part of an ensemble.")
+
+    def summary(self, text: str) -> Summary:
+        raise UserError(f"{type(self).__name__} writes no summaries. Choose a summariser, such as summarizer_best.")
+
+    def picture(self, record: Any) -> str | None:
+        """An SVG of how it sees the record, for a table's report. By default, none."""
+        return None
+
+    def start_from(self, saved: "Predictor") -> None:
+        """Take the weights of a saved model of its own class."""
+        self.load_state_dict(saved.state_dict())
+
     def join_run(self, cache: Path) -> None:
         """Work for a step, whose settings are the user's own config."""
         for module in self.modules():
@@ -75,3 +94,9 @@ class Ensemble(Predictor):
 
     def decode(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, Any]:
         return self.members[0].decode_together(records, outputs)
+
+    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
+        return self.members[0].answer_together(self.members, text, questions)
+
+    def picture(self, record: Any) -> str | None:
+        return self.members[0].picture(record)

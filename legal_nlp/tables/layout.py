@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from legal_nlp.tables.spec import ALL, Column, Panel
 from legal_nlp.tables.table import Cell, Claim, Row, Table
 
+CLAIMS = "Claims"
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -58,7 +60,7 @@ def _scores(table: Table) -> list[Grid]:
     ]
 
 
-def _claim(claim: Claim) -> list[str]:
+def claim_line(claim: Claim) -> list[str]:
     verdict = claim.verdict + (" (under 3 seeds)" if claim.few_seeds and claim.verdict != "untested" else "")
     measured = f"{claim.difference:+.1f} [{claim.interval[0]:+.1f}, {claim.interval[1]:+.1f}]" if claim.interval else ""
     return [claim.text, verdict, measured, "" if claim.published is None else f"{claim.published:+.1f}"]
@@ -118,7 +120,7 @@ def blocks(table: Table) -> list[Grid | Notes]:
     every: list[Grid | Notes] = [
         Grid("Counts", ["", *table.counts], counts),
         *_scores(table),
-        Grid("Claims", ["claim", "verdict", "difference [95%]", "published"], list(map(_claim, table.claims)), 2),
+        Grid(CLAIMS, ["claim", "verdict", "difference [95%]", "published"], list(map(claim_line, table.claims)), 2),
         _generated(table),
         _costs(table),
         Notes("Rows that did not run", [f"{row.name}: {row.reason}" for row in table.rows if row.reason]),

@@ -1,6 +1,5 @@
 """Finished steps as a table's rows, and rows as verdicts."""
 
-import re
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
@@ -32,11 +31,6 @@ def _cost(plans: Sequence[Plan], store: Store) -> Cost:
     )
 
 
-def _after_epoch(column: Column) -> int | None:
-    found = re.fullmatch(r"epoch_(\d+)", column.subset or "")
-    return int(found[1]) if found and column.split == "validation" else None
-
-
 def measure(
     row: RowSpec, columns: Sequence[Column], plans: Mapping[int, Plan], store: Store
 ) -> tuple[Row, dict[Place, Estimate]]:
@@ -45,10 +39,10 @@ def measure(
     for seed, plan in plans.items():
         for split, step in plan.evaluations.items():
             scores.setdefault(split, {})[seed] = store.scores(step)
-    curves = {seed: store.epochs(plan.fit) for seed, plan in plans.items()} if any(map(_after_epoch, columns)) else {}
+    curves = {seed: store.epochs(plan.fit) for seed, plan in plans.items()} if any(c.epoch for c in columns) else {}
     cells, estimates = {}, {}
     for column in columns:
-        if epoch := _after_epoch(column):
+        if epoch := column.epoch:
             runs = {seed: curve.get(epoch, Scores((), [])) for seed, curve in curves.items()}
         else:
             runs = {seed: run.only(column.subset) for seed, run in scores.get(column.split, {}).items()}

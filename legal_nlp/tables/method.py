@@ -32,11 +32,16 @@ _SAID_ELSEWHERE = {
 }
 
 
+def _describe(config: dict[str, Any], group: str) -> str:
+    saved = group == "encoder" and config.get("start_from")
+    return "that of the saved model that it starts from" if saved else instantiate(config[group]).describe()
+
+
 def described(jobs: Sequence[Job], group: str) -> list[str]:
     """The distinct sentences for the jobs' `data` or `encoder`, and for their upstream fits'."""
     configs = [job.config for job in jobs if group != "encoder" or has_encoder(job.config["model"])]
     configs += [job.config["pretraining"] for job in jobs] + [job.config["first_stage"].get("fit", {}) for job in jobs]
-    return list(dict.fromkeys(instantiate(config[group]).describe() for config in configs if group in config))
+    return list(dict.fromkeys(_describe(config, group) for config in configs if group in config))
 
 
 def model_parts(jobs: Sequence[Job]) -> list[str]:

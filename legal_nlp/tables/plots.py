@@ -1,14 +1,17 @@
 """A table's plots, as SVG. Labels stay text, so that the viewer's fonts draw Chinese."""
 
+import io
 import warnings
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from legal_nlp.files import replacing
+from legal_nlp.files import write_text
 from legal_nlp.tables.spec import Place, Plot
 from legal_nlp.tables.table import Cell, Table
 
@@ -59,9 +62,23 @@ def draw(table: Table, plot: Plot) -> Figure:
     return figure
 
 
-def write_plots(table: Table, folder: Path) -> None:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+def draw_curves(title: str, x: str, lines: Mapping[str, Sequence[tuple[float, float]]]) -> Figure:
+    figure = Figure(figsize=(6.4, 3.4 + 0.2 * ((len(lines) + 1) // 2)), layout="constrained")
+    axes = figure.subplots()
+    drawn = [axes.plot(*zip(*points, strict=True), marker="." * (len(points) < 20))[0] for points in lines.values()]
+    axes.set(title=title, xlabel=x)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    figure.legend(drawn, list(lines), frameon=False, loc="outside lower center", ncols=2, fontsize="small")
+    return figure
+
+
+def to_svg(drawing: Callable[..., Figure], *arguments: Any) -> str:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(), io.StringIO() as file:  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        for plot in table.plots:
-            with replacing(folder / f"{plot.name}.svg") as scratch:
-                draw(table, plot).savefig(scratch, format="svg", metadata={"Date": None, "Creator": None})
+        drawing(*arguments).savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+        return file.getvalue()
+
+
+def write_plots(table: Table, folder: Path) -> None:
+    for plot in table.plots:
+        write_text(folder / f"{plot.name}.svg", to_svg(draw, table, plot))

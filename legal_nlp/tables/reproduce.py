@@ -9,13 +9,17 @@ from legal_nlp.errors import UnavailableError, unknown
 from legal_nlp.metrics.confidence import CONFIDENCE
 from legal_nlp.papers import find_paper
 from legal_nlp.tables import method
+from legal_nlp.tables.dashboard import log_table
+from legal_nlp.tables.examples import comparisons
 from legal_nlp.tables.jobs import Job, Sweep, expand
 from legal_nlp.tables.measure import judge, measure
+from legal_nlp.tables.report import write_index, write_report
 from legal_nlp.tables.spec import Place, RowSpec, Spec, find_spec
 from legal_nlp.tables.statistics import Estimate
 from legal_nlp.tables.table import Cell, Row, Table
 from legal_nlp.tables.writers import write_table
 from legal_nlp.training.config import instantiate
+from legal_nlp.training.names import give_name, recipe_name
 from legal_nlp.training.plan import plan
 from legal_nlp.training.steps import Plan, schedule
 from legal_nlp.training.store import Store
@@ -77,10 +81,12 @@ def _run(spec: Spec, sweep: Sweep, store: Store) -> list[Plan | Failure]:
     return outcomes
 
 
-def _trained(spec: Spec, sweep: Sweep, store: Store) -> tuple[list[Row], dict[Place, Estimate]]:
+def _trained(spec: Spec, sweep: Sweep, store: Store) -> tuple[list[Row], dict[Place, Estimate], dict[str, Plan]]:
+    """The rows, their cells' estimates, and each finished row's first seed."""
     outcomes = list(zip(sweep.jobs, _run(spec, sweep, store), strict=True))
     rows: list[Row] = []
     estimates: dict[Place, Estimate] = {}
+    finished: dict[str, Plan] = {}
     for row in spec.rows:
         own = {job.seed: outcome for job, outcome in outcomes if job.row is row}
         plans = {seed: outcome for seed, outcome in own.items() if isinstance(outcome, Plan)}
@@ -93,7 +99,26 @@ def _trained(spec: Spec, sweep: Sweep, store: Store) -> tuple[list[Row], dict[Pl
             measured, found = measure(row, list(spec.columns.values()), plans, store)
             rows.append(measured)
             estimates |= found
-    return rows, estimates
+            finished[row.name] = plans[sweep.seeds[0]]
+    return rows, estimates, finished
+
+
+def _publish(table: Table, sweep: Sweep, finished: dict[str, Plan], store: Store) -> None:
+    """Write the table's files, name its models, and log it."""
+    folder = store.root / "tables" / table.name / table.profile
+    write_table(table, folder)
+    for job in sweep.jobs:
+        if job.row.name in finished and job.seed == sweep.seeds[0]:
+            for name in filter(None, [f"{table.name}/{job.row.name}", recipe_name(job.overrides)]):
+                give_name(store.root, name, table.profile, finished[job.row.name].evaluations["validation"].name)
+    compared = comparisons(table, finished, store)
+    write_report(table, finished, compared, store, folder)
+    write_index(store.root / "tables")
+    if finished and sweep.config["logger"]:
+        log_table(table, compared, instantiate(sweep.config["logger"]), store.root)
+    log.info("Wrote the table, and its report: %s", folder / "report.html")
+    if finished:
+        log.info("Each row's model has a name, such as %r.", f"{table.name}/{[*finished][-1]}")
 
 
 def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
@@ -103,9 +128,9 @@ def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
     store, profile, trained = Store.of(sweep.config), sweep.config["profile_name"], not spec.counts
     first_seed = [job for job in sweep.jobs if job.seed == sweep.seeds[0]]
     if trained:
-        rows, estimates = _trained(spec, sweep, store)
+        rows, estimates, finished = _trained(spec, sweep, store)
     else:
-        rows, estimates = [_counted(spec, job) for job in first_seed], {}
+        rows, estimates, finished = [_counted(spec, job) for job in first_seed], {}, {}
     done = {row.name for row in rows if row.status == "done"}
     ran = [job for job in first_seed if job.row.name in done] or first_seed
     differences = []
@@ -128,9 +153,7 @@ def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
         claims=[judge(claim, estimates, len(sweep.seeds), real_data=profile != "demo") for claim in spec.claims],
         plots=spec.plots,
     )
-    folder = store.root / "tables" / name / profile
-    write_table(table, folder)
-    log.info("Wrote the table to %s.", folder)
+    _publish(table, sweep, finished, store)
     return table
 
 

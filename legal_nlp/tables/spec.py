@@ -1,5 +1,6 @@
 """A table's YAML spec: its rows as overrides, its columns, the published figures and the paper's claims."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -26,6 +27,12 @@ class Column(NamedTuple):
     @property
     def name(self) -> str:
         return figure_name(*self)
+
+    @property
+    def epoch(self) -> int | None:
+        """For a column that is read off the fit's curve."""
+        found = re.fullmatch(r"epoch_(\d+)", self.subset or "")
+        return int(found[1]) if found and self.split == "validation" else None
 
 
 class Panel(Struct, frozen=True, forbid_unknown_fields=True):

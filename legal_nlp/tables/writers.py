@@ -1,7 +1,5 @@
 """A table in the terminal, and as JSON, Markdown, CSV and LaTeX. In each, a row's name stays text."""
 
-import csv
-import io
 import re
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from rich.text import Text
 from legal_nlp.files import write_json, write_text
 from legal_nlp.tables.layout import Grid, Notes, blocks
 from legal_nlp.tables.table import Table
+from legal_nlp.text.escaping import EXCEL, one_line, to_sheet
 
 _LATEX = str.maketrans(
     {c: "\\" + c for c in "&%$#_{}"}
@@ -21,28 +20,24 @@ _LATEX = str.maketrans(
 )
 
 
-def _one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
-
-
 def _console() -> Console:
     return Console(width=None if Console().is_terminal else 200, highlight=False)  # a file's lines need not fit
 
 
 def print_grid(grid: Grid) -> None:
-    title = Text(_one_line(grid.title), style="bold")
+    title = Text(one_line(grid.title), style="bold")
     shown = rich.table.Table(title=title, title_justify="left", box=rich.box.SIMPLE_HEAD, show_edge=False)
     shown.collapse_padding, shown.pad_edge = True, False
     for index, heading in enumerate(grid.header):
-        shown.add_column(Text(_one_line(heading)), justify="left" if index < grid.labels else "right", overflow="fold")
+        shown.add_column(Text(one_line(heading)), justify="left" if index < grid.labels else "right", overflow="fold")
     for row in grid.rows:
-        shown.add_row(*(Text(_one_line(cell)) for cell in row))
+        shown.add_row(*(Text(one_line(cell)) for cell in row))
     _console().print(shown)
 
 
 def print_table(table: Table) -> None:
     console = _console()
-    console.print(Text(_one_line(table.title), style="bold underline"))
+    console.print(Text(one_line(table.title), style="bold underline"))
     for block in blocks(table):
         console.print()
         if isinstance(block, Grid):
@@ -50,12 +45,12 @@ def print_table(table: Table) -> None:
         else:
             console.print(Text(block.title, style="bold"))
             for line in block.lines:
-                console.print(Text(f"- {_one_line(line)}"), soft_wrap=True)
+                console.print(Text(f"- {one_line(line)}"), soft_wrap=True)
 
 
 def _markdown_text(text: str) -> str:
     # An underscore inside a word marks nothing, so config keys stay readable.
-    return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(text))
+    return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
 
 
 def _markdown_block(block: Grid | Notes) -> list[str]:
@@ -76,7 +71,7 @@ def to_markdown(table: Table) -> str:
 
 
 def _latex_text(text: str) -> str:
-    return _one_line(text).translate(_LATEX)
+    return one_line(text).translate(_LATEX)
 
 
 def _latex_block(block: Grid | Notes) -> list[str]:
@@ -95,36 +90,29 @@ def to_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _csv_cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    text = _one_line(value)
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text  # else a spreadsheet runs it
-
-
-def to_csv(table: Table) -> str:
-    """A line for each row and column, unrounded."""
+def sheet(table: Table) -> list[list[object]]:
+    """A header, and a line for each row and column, unrounded."""
     made_by = [table.profile, " / ".join(table.data), " / ".join(table.encoders), " ".join(map(str, table.seeds))]
-    file = io.StringIO()
-    writer = csv.writer(file)
-    writer.writerow(
+    lines: list[list[object]] = [
         ["row", "status", "column", "mean", "low", "high", "published", "profile", "data", "encoder", "seeds"]
-    )
+    ]
     for row in table.rows:
         for column in dict.fromkeys([*row.metrics, *row.published]) or [""]:
             cell = row.metrics.get(column)
             figures = [cell.mean, *(cell.interval or (None, None))] if cell else [None] * 3
-            writer.writerow(
-                map(_csv_cell, [row.name, row.status, column, *figures, row.published.get(column), *made_by])
-            )
-    return file.getvalue()
+            lines.append([row.name, row.status, column, *figures, row.published.get(column), *made_by])
+    return lines
+
+
+def to_csv(table: Table) -> str:
+    return to_sheet(sheet(table))
 
 
 def write_table(table: Table, folder: Path) -> None:
     write_json(folder / "table.json", table)
     write_text(folder / "table.md", to_markdown(table))
     write_text(folder / "table.tex", to_latex(table))
-    write_text(folder / "table.csv", to_csv(table), "utf-8-sig")  # Excel needs the mark to show Chinese
+    write_text(folder / "table.csv", to_csv(table), EXCEL)
     if table.plots:
         from legal_nlp.tables.plots import write_plots  # slow to import, and `score` prints through this module
 

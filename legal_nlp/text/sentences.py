@@ -3,13 +3,18 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 
 def clauses(text: str) -> list[str]:
     """Cut as CAIL2020's contexts are. Joined, the clauses give the text back."""
     # An ASCII comma between digits, as in 1,200, ends no clause.
     return re.findall(r".+?(?:(?:[，。；？！;?!]|(?<!\d),|,(?!\d))[，。；？！”’）]*|\Z)", text, flags=re.DOTALL)
+
+
+def places_of(parts: Iterable[str], start: int = 0) -> list[range]:
+    """Of texts that follow one another from `start`."""
+    return [range(*ends) for ends in pairwise(accumulate(map(len, parts), initial=start))]
 
 
 def sentence_ranges(text: str, longest: int) -> list[range]:

@@ -11,6 +11,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from legal_nlp.training.config import CONF, explained, quote_if_needed
+from legal_nlp.training.names import recipe_name
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +21,8 @@ def _job(cfg: DictConfig) -> None:
     from legal_nlp.training.job import train  # torch: --help and --cfg do without
 
     runtime = HydraConfig.get()
+    if cfg.name is None:
+        cfg.name = recipe_name(runtime.overrides.task)
     try:
         run = train(cfg)
     except Exception as error:
@@ -30,7 +33,7 @@ def _job(cfg: DictConfig) -> None:
         return
     overall = [f"{name} {value:.2f}" for name, value in run.scores.items() if name.count("/") == 1]
     lines = [" ".join(runtime.overrides.task) or "(defaults)", "  ".join(overall), f"model {run.model}"]
-    print("\n  ".join(lines), flush=True)
+    print("\n  ".join([*lines, f"name {cfg.name}"] if cfg.name else lines), flush=True)
 
 
 def main(arguments: Sequence[str]) -> None:

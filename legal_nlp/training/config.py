@@ -1,5 +1,6 @@
 """Composing configs from `conf/`, and reading the overrides that users type."""
 
+import copy
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from typing import Any
 import hydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from legal_nlp.errors import UserError, unknown
@@ -61,9 +62,21 @@ def compose(overrides: Sequence[str] = ()) -> DictConfig:
         return hydra.compose("config", [quote_if_needed(override) for override in overrides])
 
 
+def _with_users_own(cfg: DictConfig) -> DictConfig:
+    """`own_data` and `start_from` each stand for several overrides."""
+    cfg = copy.deepcopy(cfg)
+    with open_dict(cfg):
+        if cfg.get("own_data"):
+            cfg.data = {"_target_": "legal_nlp.papers.own_data.OwnData", "paper": "${paper}", "file": "${own_data}"}
+        if cfg.get("start_from"):
+            cfg.pretraining = {}
+    return cfg
+
+
 def plain(cfg: DictConfig) -> dict[str, Any]:
     with explained():
-        resolved: Any = OmegaConf.to_container(cfg, resolve=True, throw_on_missing=True)
+        given = _with_users_own(cfg) if cfg.get("own_data") or cfg.get("start_from") else cfg
+        resolved: Any = OmegaConf.to_container(given, resolve=True, throw_on_missing=True)
     return resolved
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from legal_nlp.data.task import Corpus
+from legal_nlp.data.task import Corpus, Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import write_json
 from legal_nlp.metrics.confidence import with_confidence
@@ -25,6 +25,11 @@ def _decoding_model(config: dict[str, Any], fitted: Path, folder: Path, hardware
     model = load_model(folder / "model")
     model.join_run(Store.of(config).cache)
     return model.to(hardware.device)
+
+
+def scored_records(config: dict[str, Any], split: Split) -> list[Any]:
+    records = instantiate(config["data"]).split(split)
+    return instantiate(config["noise"]).apply(records) if config.get("noise") else records
 
 
 def evaluate(

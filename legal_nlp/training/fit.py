@@ -22,6 +22,7 @@ from legal_nlp.training.callbacks import Checkpoints, History, SeedEachBatch, Tr
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.hardware import Hardware
 from legal_nlp.training.saved import load_model, read_heads, save_model
+from legal_nlp.training.starting import starting_model, take_weights
 from legal_nlp.training.store import CHECKPOINT, EPOCHS, Store
 
 log = logging.getLogger(__name__)
@@ -50,14 +51,17 @@ def _model(config: dict[str, Any], corpus: Corpus, pretrained: Path | None, fold
     torch.manual_seed(config["seed"])
     decoding = find_paper(config["paper"]).decoding_keys
     given = {"optimization": instantiate(config["optimizer"])} if is_trained(config["model"]) else {}
+    saved = starting_model(config) if config.get("start_from") else None
     if has_encoder(config["model"]):
-        given["encoder"] = _encoder(config, corpus, pretrained)
+        given["encoder"] = saved.encoder.train() if saved else _encoder(config, corpus, pretrained)
     model = instantiate({key: value for key, value in config["model"].items() if key not in decoding}, **given)
     if pretrained is not None:
         model.inherit(read_heads(pretrained / "model"))
     if folds:
         model.adopt([load_model(fold) for fold in folds])
     model.study(corpus)
+    if saved:
+        take_weights(model, saved)
     return model
 
 

@@ -12,9 +12,10 @@ from pytorch_lightning.loggers import Logger
 from legal_nlp.errors import unknown
 from legal_nlp.files import write_json, write_text
 from legal_nlp.training.config import instantiate, plain
-from legal_nlp.training.evaluate import calibrate, evaluate, make_data
+from legal_nlp.training.evaluate import calibrate, evaluate, make_data, scored_records
 from legal_nlp.training.fit import fit
 from legal_nlp.training.hardware import Hardware
+from legal_nlp.training.names import give_name
 from legal_nlp.training.plan import Plan, Step, plan
 from legal_nlp.training.provenance import Meter
 from legal_nlp.training.saved import save_ensemble
@@ -58,10 +59,7 @@ def _work(step: Step, folder: Path, meter: Meter, logger: Logger | None) -> dict
         return make_data(config, corpus, inputs, folder, hardware)
     if kind == "calibration":
         return calibrate(config, corpus.split("validation"), inputs["fit"], folder, hardware)
-    records = corpus.split(kind)
-    if config.get("noise"):
-        records = instantiate(config["noise"]).apply(records)
-    return evaluate(config, records, inputs["fit"], folder, hardware)
+    return evaluate(config, scored_records(config, kind), inputs["fit"], folder, hardware)
 
 
 def _make(step: Step, store: Store, logger: Logger | None) -> None:
@@ -110,14 +108,14 @@ def train(cfg: DictConfig) -> Run:
         _make_upstream(steps, upstream[name].steps, store)
         return Run(store.folder(upstream[name]), {})
     _make_upstream(steps, steps.steps, store)
-    owed = [step for step in steps.own if not store.finished(step)]
-    if not owed:
+    if owed := [step for step in steps.own if not store.finished(step)]:
+        with _tracked(config | {"step": steps.evaluations["validation"].name}, steps.fit.name) as logger:
+            for step in owed:
+                _make(step, store, logger)
+            if logger is not None:
+                logger.log_metrics(_result(steps, store).scores)
+    else:
         log.info("Reusing %s: nothing is owed.", steps.fit.name)
-        return _result(steps, store)
-    with _tracked(config, steps.fit.name) as logger:
-        for step in owed:
-            _make(step, store, logger)
-        run = _result(steps, store)
-        if logger is not None:
-            logger.log_metrics(run.scores)
-    return run
+    if config.get("name"):
+        give_name(store.root, config["name"], config["profile_name"], steps.evaluations["validation"].name)
+    return _result(steps, store)

@@ -12,6 +12,8 @@ from legal_nlp.papers.module import has_encoder, is_trained
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.identity import canonical, parts, typed
+from legal_nlp.training.saved import model_checksum
+from legal_nlp.training.starting import starting_folder
 from legal_nlp.training.steps import Plan, Step, waves
 from legal_nlp.training.upstream import FOLD, upstream_config, without
 
@@ -47,6 +49,7 @@ def _check_paper(config: dict[str, Any]) -> None:
 def _check(config: dict[str, Any]) -> None:
     """The values that no hashed node's signature covers."""
     typed("test", config["test"], bool)
+    typed("name", config.get("name"), str | None)
     typed("calibrate", config.get("calibrate", False), bool)
     typed("checkpoint_seconds", config["checkpoint_seconds"], float)
     typed("threads", config["threads"], Count | None)
@@ -85,7 +88,9 @@ def _fit(config: dict[str, Any], inputs: dict[str, Step], where: str = "", **ide
         }
     elif not all(role.startswith(FOLD) for role in inputs):
         raise UserError("This model is a rule, and is not trained. Give pretraining=none and augmentation=none.")
-    if has_encoder(config["model"]):
+    if config.get("start_from"):
+        identity["start_from"] = model_checksum(starting_folder(config))
+    elif has_encoder(config["model"]):
         identity["encoder"] = _by_content(f"{where}encoder", config["encoder"])
     return _step("fit", config, inputs, data=_by_content(f"{where}data", config["data"]), **identity)
 

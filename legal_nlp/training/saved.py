@@ -15,12 +15,13 @@ from torch import Tensor
 from legal_nlp.bounds import Count, Natural
 from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UnavailableError, UserError, unknown
-from legal_nlp.files import check_format, write_json
+from legal_nlp.files import check_format, json_sha256, runs_folder, sha256, write_json
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.module import PaperModule
 from legal_nlp.papers.predictor import Ensemble, Predictor
 from legal_nlp.training.identity import arguments, typed
+from legal_nlp.training.names import find_model
 
 FORMAT_VERSION = 1
 _HEADS = "heads.safetensors"
@@ -90,15 +91,15 @@ def derive_model(source: Path, folder: Path, settings: dict[str, Any]) -> None:
     change_settings(folder, settings)
 
 
-def _model_folder(given: str | Path) -> Path:
-    """A run folder stands for its `model/`."""
-    folder = Path(given)
-    return folder / "model" if (folder / "model" / "config.json").is_file() else folder
+def model_checksum(folder: Path) -> str:
+    """Of what it was trained to be. Its decoding settings are left out."""
+    weights = sorted(folder.rglob("*.safetensors"))
+    return json_sha256([_read_config(folder).model, *map(sha256, weights)])
 
 
 def save_ensemble(models: Sequence[str | Path], folder: str | Path) -> None:
     """Join saved models of one paper into a new model folder, which averages their probabilities."""
-    folder, members = Path(folder), [_model_folder(model) for model in models]
+    folder, members = Path(folder), [find_model(model, runs_folder()) for model in models]
     configs = [_read_config(member) for member in members]
     if len(members) < 2 or len({config.paper for config in configs}) > 1 or _ENSEMBLE in {c.model for c in configs}:
         raise UserError("An ensemble takes two or more single models, all of one paper.")
@@ -134,8 +135,8 @@ def _load_single(folder: Path, decoding: dict[str, Any]) -> Predictor:
 
 
 def load_model(folder: str | Path) -> Predictor:
-    """A saved model, on the CPU and ready to predict. A run folder stands for its `model/`."""
-    folder = _model_folder(folder)
+    """A saved model, on the CPU and ready to predict. A run folder stands for its `model/`, and so does a name."""
+    folder = find_model(folder, runs_folder())
     config = _read_config(folder)
     if config.model != _ENSEMBLE:
         return _load_single(folder, {})

@@ -1,8 +1,8 @@
 """One wandb run per job: offline unless asked, and then with nothing that opens a connection."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -34,6 +34,11 @@ def _environment(variables: dict[str, str]) -> Iterator[None]:
         os.environ.update(before)
 
 
+def quiet(mode: str) -> AbstractContextManager[None]:
+    """wandb is imported and used within this."""
+    return _environment(_OFFLINE if mode == "offline" else {"WANDB_ERROR_REPORTING": "false"})
+
+
 @dataclass(frozen=True)
 class Wandb:
     mode: Literal["offline", "online"] = "offline"
@@ -41,10 +46,9 @@ class Wandb:
     entity: str | None = None
 
     @contextmanager
-    def run(self, config: dict[str, Any], name: str, folder: Path) -> Iterator[Logger]:
-        table, row = config["table"], config["row"]
+    def _started(self, config: dict[str, Any], folder: Path, **labels: Any) -> Iterator[Any]:
         folder.mkdir(parents=True, exist_ok=True)
-        with _environment(_OFFLINE if self.mode == "offline" else {"WANDB_ERROR_REPORTING": "false"}):
+        with quiet(self.mode):
             import wandb
 
             try:
@@ -53,18 +57,32 @@ class Wandb:
                     project=self.project,
                     entity=self.entity,
                     dir=folder,
-                    name=f"{row}, seed {config['seed']}" if row else name,
-                    group=f"{table}/{row}" if table else config["paper"],
-                    tags=[tag for tag in (config["profile_name"], table) if tag],
+                    tags=[tag[:64] for tag in (config["profile_name"], config["table"]) if tag],
                     config=config,
                     settings=wandb.Settings(console="off", silent=self.mode == "offline"),
+                    **labels,
                 )
             except wandb.errors.Error as error:
                 raise UserError(f"wandb did not start: {error}\nRun `wandb login`, or stay offline.") from error
             exit_code = 1
             try:
-                yield WandbLogger(experiment=run)
+                yield run
                 exit_code = 0
             finally:
                 run.finish(exit_code=exit_code)
                 wandb.teardown()  # the next job may ask for another mode
+
+    @contextmanager
+    def run(self, config: dict[str, Any], name: str, folder: Path) -> Iterator[Logger]:
+        table, row = config["table"], config["row"]
+        group = f"{table}/{row}" if table else config["paper"]
+        with self._started(config, folder, name=f"{row}, seed {config['seed']}" if row else name, group=group) as run:
+            yield WandbLogger(experiment=run)
+
+    def log_sheets(self, table: str, profile: str, sheets: Mapping[str, list[list[Any]]], folder: Path) -> None:
+        """A run of its own for a finished table. Each sheet's first row is its header."""
+        config = {"table": table, "profile_name": profile}
+        with self._started(config, folder, name=table, group=table, job_type="table") as run:
+            import wandb
+
+            run.log({key: wandb.Table(columns=header, data=rows) for key, (header, *rows) in sheets.items()})

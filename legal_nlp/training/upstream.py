@@ -18,7 +18,7 @@ def upstream_config(config: dict[str, Any], where: str, node: Any) -> dict[str, 
     for key in node.keys() - {*_REQUIRED, *_OPTIONAL}:
         raise unknown(f"{where} key", key, _REQUIRED + _OPTIONAL)
     trainer = config["trainer"] | node.get("trainer", {})
-    return config | _CLEARED | node | {"trainer": trainer, "test": False, "calibrate": False}
+    return config | _CLEARED | node | {"trainer": trainer, "test": False, "calibrate": False, "start_from": None}
 
 
 def without(node: dict[str, Any], key: str) -> dict[str, Any]:

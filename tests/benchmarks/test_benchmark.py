@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks import contenders, graphs, streaming
+from benchmarks import contenders, documents, graphs, streaming
 from benchmarks.limit import operations
 from benchmarks.race import race
 from benchmarks.workload import Workload, draw_rounds, training_windows
@@ -66,3 +66,8 @@ def test_the_streaming_benchmark_trains_on_a_file_of_the_size_asked(tmp_path, mo
     files = [f"data.train=[{train}]", f"data.test=[{test}]"]
     start = streaming.start_up([*files, "encoder=tiny", "model.width=8"], 1.5 * train.stat().st_size / 1e9)
     assert start["questions"] == pytest.approx(720, rel=0.05)
+
+
+def test_the_document_benchmark_measures_each_length(small_run):
+    measured = documents.by_length(str(small_run.model), TINY, 1, (50, 900))
+    assert [(each["characters"], each["peak_gb"] > 0) for each in measured] == [(50, True), (900, True)]

@@ -37,7 +37,13 @@ def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
     assert not runs.exists()
     table = reproduce("cjrc-fgm", overrides)
     before, folder = written_at(runs), runs / "tables/cjrc-fgm/demo"
-    assert {path.name for path in folder.iterdir()} == {"table.json", "table.md", "table.csv", "table.tex"}
+    assert {path.name for path in folder.iterdir()} == {
+        "report.html",
+        "table.json",
+        "table.md",
+        "table.csv",
+        "table.tex",
+    }
     stored = load(folder / "table.json")
     for row, callbacks in zip(stored["rows"], ["none", "fgm"], strict=True):
         alone = [

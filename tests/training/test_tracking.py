@@ -5,14 +5,18 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from legal_nlp.cli import main
+from legal_nlp.tables.dashboard import dashboard
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.training.tracking import _OFFLINE
 from tests.support import SMALL, load
 
 LOGGED = [*(override for override in SMALL if not override.startswith("logger")), "trainer.log_every_n_steps=1"]
+LOGGED += ["data.test=12"]  # enough for every type of answer
 
 
 def leet(*arguments):
@@ -25,7 +29,7 @@ def test_each_job_is_a_run_with_its_group_config_curves_and_scores(runs):
     found = {run["name"]: run for run in leet("runs", runs / "wandb")["runs"]}
     upstream = ["augmentation.steps.questions.fit", "augmentation.steps.questions", "pretraining"]
     names = [f"{name}, seed 0" for name in upstream + [row.name for row in table.rows]]
-    assert {name: run["state"] for name, run in found.items()} == dict.fromkeys(names, "finished")
+    assert {name: run["state"] for name, run in found.items()} == dict.fromkeys([*names, "cjrc-fgm"], "finished")
     assert leet("summary", found[names[1]]["file"])["history_keys"]["generated"]["last"] == 8
     for row in table.rows:
         file = found[f"{row.name}, seed 0"]["file"]
@@ -35,6 +39,17 @@ def test_each_job_is_a_run_with_its_group_config_curves_and_scores(runs):
         assert summary["history_keys"]["test/f1"]["last"] == pytest.approx(row.metrics["test/f1"].mean)
         curve = [point["train/loss"] for point in leet("history", file, "--keys", "train/loss")["rows"]]
         assert curve == pytest.approx(load(runs / "steps" / row.steps[len(upstream)] / "metrics.json")["losses"])
+    sheets = {path.name.split("_")[0]: load(path) for path in runs.glob("wandb/*/files/media/table/*.json")}
+    assert [line[3] for line in sheets["rows"]["data"] if line[3] is not None] == [
+        cell.mean for row in table.rows for cell in row.metrics.values()
+    ]
+    assert "prediction" in sheets["examples"]["columns"]
+    made = dashboard("cjrc-fgm", LOGGED)
+    curves, bars, tables, _ = (section.panels for section in made.workspace.sections)
+    shown = {name for p in curves for name in (p.x, *p.y)} | {name for p in bars for name in p.metrics}
+    assert {"train/loss", "test/paper_f1/span"} <= shown <= summary["history_keys"].keys()
+    assert ({panel.table_name for panel in tables}, made.url) == (sheets.keys(), None)
+    assert summary["config"]["step"] in made.workspace._spec.model_dump_json()
 
 
 def test_a_crash_shows_as_failed(runs):
@@ -42,3 +57,15 @@ def test_a_crash_shows_as_failed(runs):
         "cjrc-fgm", [*LOGGED, "model.max_length=600", "augmentation=none", "pretraining=none"]
     ).succeeded
     assert [run["state"] for run in leet("runs", runs / "wandb")["runs"]] == ["failed"] * 2
+
+
+def test_the_workspace_is_saved_only_for_a_user_who_is_logged_in(tmp_path, monkeypatch, capsys):
+    from wandb_workspaces.workspaces import Workspace
+
+    monkeypatch.setattr(Workspace, "save", lambda self: SimpleNamespace(url=f"{self.entity}/{self.name}"))
+    assert main(["dashboard", "cail2020-depth", "logger.entity=court"]) == 0
+    assert "wandb leet" in capsys.readouterr().out
+    monkeypatch.setenv("WANDB_BASE_URL", "http://127.0.0.1:9")
+    (tmp_path / "netrc").write_text(f"machine 127.0.0.1:9 login user password {'a' * 40}")
+    assert main(["dashboard", "cail2020-depth", "logger.entity=court"]) == 0
+    assert capsys.readouterr().out == "court/cail2020-depth (demo)\n"

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from legal_nlp.bounds import Count
-from legal_nlp.data.dureader import TASK, Prediction, Question
+from legal_nlp.data.dureader import TASK, Document, Prediction, Question
 from legal_nlp.data.task import Corpus
+from legal_nlp.errors import UserError
 from legal_nlp.papers.bert_att.opinion import OpinionClassifier
 from legal_nlp.papers.predictor import Predictor
+from legal_nlp.papers.results import Answer
 from legal_nlp.text.cleaning import original_places
+from legal_nlp.text.context import around, nearest_part
+
+PAGE = 500  # characters of a user's document that stand for a search's best page
 
 
 class Found(NamedTuple):
@@ -27,6 +32,18 @@ class Reading:
     places: list[tuple[int, int]]  # starts and ends in that document's `text`: one for each paragraph
     probability: float
     opinion: str | None  # for a yes or no question
+
+
+def _answered(text: str, question: str, offset: int, reading: Reading | None) -> Answer:
+    """Paragraphs that the model read as neighbours may lie apart. Then the longest is the answer."""
+    if reading is None or not reading.places:
+        return Answer.closed(question, text, "unanswerable", 0.0, [])
+    places: list[range] = []
+    for start, end in reading.places:
+        adjoins = places and not text[places[-1].stop : offset + start].strip()
+        places.append(range(places.pop().start if adjoins else offset + start, offset + end))
+    evidence = [around(text, place.start, place.stop) for place in places]
+    return Answer.span(question, text, max(places, key=len), reading.probability, evidence)
 
 
 class WebReader(Predictor):
@@ -64,6 +81,13 @@ class WebReader(Predictor):
         by_id = {str(record.question_id): record for record in records}
         return {found.question_id: self._reading(by_id[found.question_id], found) for found in self.outputs(records)}
 
+    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
+        """Always a span, as these models never learn to refuse."""
+        parts = [nearest_part(text, question, PAGE) for question in questions]
+        pages = [Document("", text[part.start : part.stop].split("\n")) for part in parts]
+        readings = self.read([Question(i, question, documents=[pages[i]]) for i, question in enumerate(questions)])
+        return [_answered(text, q, parts[i].start, readings.get(str(i))) for i, q in enumerate(questions)]
+
 
 class Lead(WebReader):
     """No model: the opening of the first document as it stands, and the training split's commonest opinion."""
@@ -79,3 +103,6 @@ class Lead(WebReader):
     def outputs(self, records: Sequence[Question]) -> list[Found]:
         openings = {str(r.question_id): "".join(r.documents[0].paragraphs) for r in records if r.documents}
         return [Found(name, text[: self.characters], 0, [], 1.0) for name, text in openings.items()]
+
+    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
+        raise UserError("This baseline does not read the question. Choose a reader, such as bert_att_best.")

@@ -71,7 +71,7 @@ class PointerReader(WebReader, FreezableModule):
     def prepare(self, records: Sequence[Question]) -> list[Example]:
         examples = [self.example(str(r.question_id), r.question, self.selection(r)) for r in records]
         if cut := sum(len(example.question) == self.max_question_length for example in examples):
-            log.info("%d of %d questions are cut to %d tokens.", cut, len(records), self.max_question_length)
+            log.warning("%d of %d questions are cut to %d tokens.", cut, len(records), self.max_question_length)
         if empty := sum(not example.passages for example in examples):
             log.warning("%d of %d questions have no document with text, and get no answer.", empty, len(records))
         return [example for example in examples if example.passages]

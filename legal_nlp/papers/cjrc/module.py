@@ -12,9 +12,11 @@ from legal_nlp.data.cjrc import TASK, Judgment, Kind
 from legal_nlp.metrics.confidence import calibrated, fit_calibration
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
+from legal_nlp.papers.cjrc.asking import answered, posed
 from legal_nlp.papers.cjrc.decoding import MOST_PROBABLE, Decision, Reading, WindowReading, merge, read_windows
 from legal_nlp.papers.cjrc.windows import Window, WindowBatch, Windowing
 from legal_nlp.papers.module import PaperModule, check_length
+from legal_nlp.papers.results import Answer
 
 Calibration = dict[str, tuple[float, float]]  # a slope and an intercept for each kind of answer
 
@@ -84,3 +86,10 @@ class TypedReader(WindowModule):
     def read(self, judgments: Sequence[Judgment]) -> dict[str, Reading]:
         """As `predict`, but with each answer's kind, confidence and n-best spans. Question ids must be unique."""
         return self._readings(judgments, self.outputs(judgments))
+
+    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
+        readings = self.read([posed(text, questions)]).values()
+        return [
+            answered(text, question, range(*r.n_best[0][:2]) if r.kind is Kind.SPAN else r.kind, r.confidence)
+            for question, r in zip(questions, readings, strict=True)
+        ]

@@ -1,5 +1,6 @@
 """A reader with only the start and end pointers: table 4's baselines, and the model of task pre-training."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,13 +9,15 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from legal_nlp.bounds import Count
-from legal_nlp.data.cjrc import CLOSED_ANSWERS, Judgment, Kind
+from legal_nlp.data.cjrc import CLOSED_ANSWERS, KIND_OF_TEXT, Judgment, Kind
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.nn.spans import pointers
+from legal_nlp.papers.cjrc.asking import answered, posed
 from legal_nlp.papers.cjrc.module import WindowModule
 from legal_nlp.papers.cjrc.network import encode, match_vector
 from legal_nlp.papers.cjrc.windows import KINDS, Window, WindowBatch, Windowing
+from legal_nlp.papers.results import Answer
 
 
 class Pointed(NamedTuple):
@@ -38,6 +41,10 @@ def _answer(window: Window, start: int, end: int) -> str | slice:
         if start == position:
             return CLOSED_ANSWERS[kind]
     return slice(*window.characters(start, end)) if window.lead <= start <= end < len(window) - 1 else ""
+
+
+def _best(outputs: Sequence[Pointed]) -> dict[str, Pointed]:
+    return {output.question_id: output for output in sorted(outputs, key=lambda output: output.rank)}
 
 
 class SpanReader(WindowModule):
@@ -80,5 +87,14 @@ class SpanReader(WindowModule):
         return outputs
 
     def decode(self, records: Sequence[Judgment], outputs: Sequence[Pointed]) -> dict[str, str]:
-        best = {output.question_id: output.answer for output in sorted(outputs, key=lambda output: output.rank)}
-        return {q.id: a if isinstance(a := best[q.id], str) else j.text[a] for j in records for q in j.questions}
+        best = _best(outputs)
+        return {q.id: a if isinstance(a := best[q.id].answer, str) else j.text[a] for j in records for q in j.questions}
+
+    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
+        judgment, answers = posed(text, questions), []
+        best = _best(self.outputs([judgment]))
+        for question in judgment.questions:
+            _, (_, score, _), said = best[question.id]
+            place = KIND_OF_TEXT[said] if isinstance(said, str) else range(said.start, said.stop)
+            answers.append(answered(text, question.text, place, math.exp(score)))
+        return answers

@@ -88,7 +88,7 @@ class Windowing:
         asked = [(q, passage) for j, passage in zip(judgments, passages, strict=True) for q in j.questions]
         questions = self.tokenizer([question.text for question, _ in asked])
         if cut := sum(len(tokens) > self.max_question_length for tokens in questions):
-            log.info("%d of %d questions are cut to %d tokens.", cut, len(asked), self.max_question_length)
+            log.warning("%d of %d questions are cut to %d tokens.", cut, len(asked), self.max_question_length)
         for (question, passage), tokens in zip(asked, questions, strict=True):
             ids = tokens.ids[: self.max_question_length]
             ranges = slide(len(passage), self.max_length - len(ids) - SPECIAL_TOKENS, self.stride)

@@ -34,7 +34,8 @@ FEATURES = 3 * (len(_PARTS) + 1) + 13
 
 def parts_of(clauses: Sequence[str]) -> list[int]:
     """Each clause's part, from 0 for the heading. A part that is missing is passed over."""
-    starts, end = {}, len(clauses)
+    starts: dict[int, int] = {}
+    end = len(clauses)
     for part in (_RULING, _LAW, _REASONS, 5, 4, 2, 3, 1):
         first = starts.get(2, 0) if part == 3 else 0
         found = [

@@ -108,7 +108,7 @@ class Generator(SecondStage, FreezableModule):
             if (places := extracts.get(r.id))
         ]
         if cut := sum(source.cut for source in sources):
-            log.info("%d of %d inputs to the generator are cut to %d tokens.", cut, len(sources), self.source_length)
+            log.warning("%d of %d inputs to the generator are cut to %d tokens.", cut, len(sources), self.source_length)
         return sources
 
     def with_targets(self, sources: Sequence[Source], records: Sequence[Judgment]) -> list[Source]:

@@ -17,6 +17,7 @@ from legal_nlp.nn.recurrent import BiLstm
 from legal_nlp.papers.batching import Batch, pad
 from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.papers.module import TrainedModule
+from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.summarizer.clause_features import BUCKETS, FEATURES, ngram_rows, place_features, ridge
 from legal_nlp.papers.summarizer.condensing import Clause, condensed
 from legal_nlp.papers.summarizer.summaries import Summarizer, Written
@@ -100,6 +101,10 @@ class ClausePicker(Summarizer, TrainedModule):
 
     def study(self, corpus: Corpus) -> None:
         self.ngram_weights.copy_(torch.from_numpy(self.regression(self.labelled(corpus.split("train")))))
+
+    def start_from(self, saved: Predictor) -> None:
+        """The regressions stay those of the new data, whose out-of-fold guesses the rest is trained on."""
+        self.load_state_dict(saved.state_dict() | {"ngram_weights": self.ngram_weights})
 
     def collate(self, examples: Sequence[Clauses]) -> ClauseBatch:
         weights = self.ngram_weights.cpu().numpy()

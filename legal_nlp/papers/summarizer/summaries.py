@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from legal_nlp.data.sfzy import TASK, Judgment
 from legal_nlp.papers.predictor import Predictor
+from legal_nlp.papers.results import Summary, evidence_of
 from legal_nlp.papers.summarizer.units import texts_of
 from legal_nlp.text.figures import unsupported
 
@@ -20,13 +20,6 @@ class Written(NamedTuple):
     calls: int | None = None  # the hypotheses that a search had scored
 
 
-@dataclass(frozen=True)
-class Summary:
-    text: str
-    evidence: list[tuple[int, int]]  # starts and ends in the judgment
-    unsupported: list[str]  # its amounts, dates and article numbers that the judgment lacks
-
-
 def extracted(judgment: Judgment, places: list[range]) -> Written:
     return Written(judgment.id, "".join(texts_of(judgment.text, places)), places)
 
@@ -34,7 +27,7 @@ def extracted(judgment: Judgment, places: list[range]) -> Written:
 def count_cut(judgments: Sequence[Judgment], cut: int | None) -> int:
     count = sum(cut is not None and len(judgment.text) > cut for judgment in judgments)
     if count:
-        log.info("%d of %d judgments are cut to %d characters.", count, len(judgments), cut)
+        log.warning("%d of %d judgments are cut to %d characters.", count, len(judgments), cut)
     return count
 
 
@@ -49,11 +42,8 @@ class Summarizer(Predictor):
     def decode(self, records: Sequence[Judgment], outputs: Sequence[Written]) -> dict[str, str]:
         return {name: output.text for name, output in self.written(records, outputs).items()}
 
-    def summarize(self, records: Sequence[Judgment]) -> dict[str, Summary]:
-        """As `predict`, but with the evidence and the figures to distrust. Ids must be unique."""
-        written, summaries = self.written(records, self.outputs(records)), {}
-        for record in records:
-            _, text, evidence, _ = written[record.id]
-            doubtful = dict.fromkeys(text[figure.start : figure.end] for figure in unsupported(text, record.text))
-            summaries[record.id] = Summary(text, [(place.start, place.stop) for place in evidence], list(doubtful))
-        return summaries
+    def summary(self, text: str) -> Summary:
+        records = [Judgment("", text, "")]
+        _, summary, evidence, _ = self.written(records, self.outputs(records))[""]
+        doubtful = dict.fromkeys(summary[figure.start : figure.end] for figure in unsupported(summary, text))
+        return Summary(summary, evidence_of(text, evidence), list(doubtful))

@@ -13,4 +13,5 @@ PAPER = Paper(
     },
     decoding_keys=("max_answer_length", "support_threshold", "support_holds_answer", "refusal_bias"),
     ensembles=True,
+    pictures=True,
 )

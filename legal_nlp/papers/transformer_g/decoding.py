@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
@@ -47,6 +47,7 @@ class Reading:
     answer: str  # as a submission has it
     span: tuple[int, int] | None  # of the context's characters
     support: list[int]  # numbers in `Question.sentences`
+    confidence: float = field(default=0.0, compare=False)  # the answer's probability
 
 
 @dataclass(frozen=True)
@@ -111,13 +112,13 @@ def decide(record: Question, belief: Belief, decision: Decision) -> Reading:
     worth = belief.kinds | {"unknown": belief.kinds["unknown"] * math.exp(decision.refusal_bias)}
     kind = max(worth, key=worth.__getitem__)
     if kind == "unknown" or not belief.spans:  # a context with no tokens has none
-        return Reading("unknown", "unknown", None, [])
+        return Reading("unknown", "unknown", None, [], belief.kinds["unknown"])
     support = {number for number, p in belief.support.items() if p > decision.support_threshold}
     support = support or {max(belief.support, key=belief.support.__getitem__)}
     if kind != "span":
-        return Reading(kind, kind, None, sorted(support))
+        return Reading(kind, kind, None, sorted(support), belief.kinds[kind])
     start, end = _best_span(text := record.text, belief.spans)
     if decision.support_holds_answer:
         first, last = np.searchsorted(np.cumsum([len(s) for s in record.sentences]), [start, end - 1], "right")
         support.update(range(first, last + 1))
-    return Reading(kind, text[start:end], (start, end), sorted(support))
+    return Reading(kind, text[start:end], (start, end), sorted(support), belief.spans[start, end])

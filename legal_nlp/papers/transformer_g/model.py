@@ -8,12 +8,14 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from legal_nlp.bounds import Count, Natural, Rate
+from legal_nlp.data.cail2020 import Question
 from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.nn.spans import pointers
 from legal_nlp.papers.transformer_g.batch import Example, GraphBatch
 from legal_nlp.papers.transformer_g.decoding import Output
+from legal_nlp.papers.transformer_g.drawing import to_svg
 from legal_nlp.papers.transformer_g.graph import Edges, GraphBuilder, Node
 from legal_nlp.papers.transformer_g.layers import Fusion, Scoring, TransformerGLayer, max_pool, packing_of
 from legal_nlp.papers.transformer_g.module import SupportReader, in_float32
@@ -92,3 +94,8 @@ class TransformerG(SupportReader):
         sentences = logits.nodes[batch.sentence_nodes]
         support = (sentences[:, Node.SUPPORT] - sentences[:, Node.SENTENCE]).sigmoid()
         return Output(kinds.mean(dim=0).log_softmax(dim=-1), *pointers(logits.boundaries, batch.in_passage), support)
+
+    def picture(self, record: Question) -> str:
+        """The graph of the window that holds most of the labelled support."""
+        supports = record.supports
+        return to_svg(max(self.prepare([record]), key=lambda e: sum(supports[i] for i in e.graph.sentences.tolist())))

@@ -15,6 +15,9 @@ from legal_nlp.nn.attention import Packing
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.papers.module import PaperModule, check_length
+from legal_nlp.papers.predictor import Predictor
+from legal_nlp.papers.results import Answer
+from legal_nlp.papers.transformer_g.asking import answered, posed
 from legal_nlp.papers.transformer_g.batch import Example, GraphBatch, collate
 from legal_nlp.papers.transformer_g.decoding import (
     Belief,
@@ -139,6 +142,15 @@ class SupportReader(PaperModule):
     def read(self, records: Sequence[Question]) -> dict[str, Reading]:
         """As `predict`, but with each answer's kind and offsets. Question ids must be unique."""
         return self._readings(records, [self.outputs(records)])
+
+    def answer_together(self, members: Sequence[Predictor], text: str, questions: Sequence[str]) -> list[Answer]:
+        asked = [posed(str(number), text, question) for number, question in enumerate(questions)]
+        records = [each.record for each in asked]
+        readings = self._readings(records, [member.outputs(records) for member in members]).values()
+        return [answered(text, each, reading) for each, reading in zip(asked, readings, strict=True)]
+
+    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
+        return self.answer_together([self], text, questions)
 
 
 def in_float32(tensor: Tensor) -> torch.autocast:

@@ -91,7 +91,7 @@ class Windowing:
         passages = self.tokenizer([record.text for record in records])
         most, truncated = self.max_question_length, 0
         if cut := sum(len(question) > most for question in questions):
-            log.info("%d of %d questions are cut to %d tokens.", cut, len(records), most)
+            log.warning("%d of %d questions are cut to %d tokens.", cut, len(records), most)
         for record, whole, passage in zip(records, questions, passages, strict=True):
             question = Tokens(whole.ids[:most], whole.starts[:most], whole.ends[:most])
             bounds = np.searchsorted(passage.starts, np.cumsum([0, *map(len, record.sentences)]))
@@ -101,4 +101,4 @@ class Windowing:
             asked = Asked(record, question, passage, bounds)
             yield [Window(asked, held) for held in ranges[: 1 if self.truncate else None]]
         if truncated:
-            log.info("%d of %d contexts are cut to their first window.", truncated, len(records))
+            log.warning("%d of %d contexts are cut to their first window.", truncated, len(records))

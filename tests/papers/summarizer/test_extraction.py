@@ -111,12 +111,9 @@ def test_a_sole_party_goes_by_its_role_and_one_of_several_by_its_name():
 @pytest.mark.parametrize("overrides", [["experiment=summarizer_best"], ["experiment=summarizer", "model.max_length=3"]])
 def test_odd_texts_get_a_summary_with_its_evidence(overrides):
     texts = ["", " \n", "。。", "😀", "无标点" * 400, JUDGMENTS[0].text]
-    summaries = built(*overrides, *SMALL)[1].summarize([Judgment(str(i), text, "") for i, text in enumerate(texts)])
-    assert [bool(summary.evidence) for summary in summaries.values()][:2] == [False, False]
-    assert all(
-        0 <= a < b <= len(text) for s, text in zip(summaries.values(), texts, strict=True) for a, b in s.evidence
-    )
-    assert summaries["5"].evidence
+    summaries = list(map(built(*overrides, *SMALL)[1].summary, texts))
+    assert [bool(summaries[i].evidence) for i in (0, 1, -1)] == [False, False, True]
+    assert all(text[e.start : e.end] == e.text for s, text in zip(summaries, texts, strict=True) for e in s.evidence)
 
 
 @pytest.mark.real_data

@@ -1,0 +1,29 @@
+"""Time and memory of a loaded model on one document, by its length."""
+
+import time
+from statistics import median
+
+from legal_nlp.training.config import compose, instantiate, plain
+from legal_nlp.training.provenance import Meter
+from legal_nlp.use.model import load
+
+LENGTHS = (2_500, 13_000, 20_000, 200_000)
+
+
+def by_length(
+    name: str, overrides: list[str], rounds: int, lengths: tuple[int, ...] = LENGTHS
+) -> list[dict[str, float]]:
+    """The document is CJRC's validation passages, end to end. A reader gets their questions, one to a round."""
+    judgments = instantiate(plain(compose(["profile=cpu", *overrides]))["data"]).split("validation")
+    text, questions = "\n".join(j.text for j in judgments), [q.text for j in judgments for q in j.questions]
+    model, measured = load(name), []
+    for length in lengths:
+        document, laps = (text * (length // len(text) + 1))[:length], []
+        with Meter(model.hardware) as meter:
+            for question in questions[: rounds + 1]:
+                started = time.perf_counter()
+                model.summarize(document) if model.predictor.task.name == "sfzy" else model.ask(document, question)
+                laps.append(time.perf_counter() - started)
+        peak = meter.provenance()["peak_memory_gb"]
+        measured.append({"characters": length, "seconds": median(laps[1:]), "peak_gb": peak})
+    return measured

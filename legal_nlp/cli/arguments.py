@@ -1,0 +1,100 @@
+"""The commands' arguments."""
+
+import argparse
+from pathlib import Path
+
+from legal_nlp import __version__
+from legal_nlp.cli import commands as run
+
+TASKS = "cjrc, cail2020, dureader or sfzy"
+MODEL = "a saved model's folder, or a name from `legal-nlp models`"
+DOCUMENT = "a .txt, .docx, .doc, .pdf or .html file, or - for standard input"
+
+
+def _hardware(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
+    command.add_argument("--precision", choices=["auto", "fp32", "bf16", "fp16"], default="auto")
+
+
+def _documents(command: argparse.ArgumentParser) -> None:
+    command.add_argument("model", help=MODEL)
+    command.add_argument("documents", nargs="+", metavar="document", help=f"a folder, or {DOCUMENT}")
+    command.add_argument("--json", action="store_true", help="print a line of JSON for each result")
+    command.add_argument("--csv", type=Path, metavar="FILE", help="also write a row for each document, for Excel")
+    _hardware(command)
+
+
+def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """The program's, and by name those of the commands whose flags may stand among a list of arguments."""
+    parser = argparse.ArgumentParser(
+        prog="legal-nlp",
+        description="Reproduce the tables of Chinese legal NLP papers, and use their models.",
+        epilog="LEGAL_NLP_DATA is the data folder (default: data), LEGAL_NLP_RUNS the output folder (default: runs).",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands.add_parser("train", help="train one config, or a sweep with -m (a Hydra application)")
+
+    table = commands.add_parser("table", help="run what a table still needs, and print it")
+    table.add_argument("name", nargs="?", help="a table's name, or the path of your own YAML spec")
+    table.add_argument("overrides", nargs="*", metavar="key=value", help="such as profile=cpu or seed=0,1,2")
+    table.add_argument("--list", action="store_true", help="list the tables")
+    table.add_argument("--dry-run", action="store_true", help="show the steps owed and reused, and run nothing")
+    table.set_defaults(run=run.table)
+
+    dashboard = commands.add_parser("dashboard", help="build a table's wandb workspace, and save it if logged in")
+    dashboard.add_argument("name", help="a table's name, or the path of your own YAML spec")
+    dashboard.add_argument("overrides", nargs="*", metavar="key=value", help="such as profile=cpu")
+    dashboard.set_defaults(run=run.dashboard)
+
+    ask = commands.add_parser("ask", help="answer questions about your documents")
+    _documents(ask)
+    ask.add_argument("-q", "--question", action="append", default=[], help="give it once for each question")
+    ask.add_argument("--questions", type=Path, metavar="FILE", help="a text file with a question on each line")
+    ask.set_defaults(run=run.ask)
+
+    summarize = commands.add_parser("summarize", help="summarise your documents")
+    _documents(summarize)
+    summarize.set_defaults(run=run.summarize)
+
+    text = commands.add_parser("text", help="print a document's text, as the models get it")
+    text.add_argument("document", help=DOCUMENT)
+    text.set_defaults(run=run.text)
+
+    commands.add_parser("models", help="list the finished models by name").set_defaults(run=run.models)
+
+    score = commands.add_parser("score", help="score predictions as the organisers do")
+    score.add_argument("task", help=TASKS)
+    score.add_argument("gold", type=Path, help="the labelled file")
+    score.add_argument("predictions", type=Path, help="a file in the official submission format")
+    score.add_argument("--json", action="store_true", help="print unrounded JSON")
+    score.add_argument("--words", action="store_true", help="sfzy: count words, not characters")
+    score.add_argument("--recall", action="store_true", help="sfzy: give ROUGE-1 and ROUGE-2 as recalls")
+    score.set_defaults(run=run.score)
+
+    predict = commands.add_parser("predict", help="write a saved model's predictions as a submission")
+    predict.add_argument("model", type=Path, help=MODEL)
+    predict.add_argument("input", type=Path, help="a file in the task's format, labelled or not")
+    predict.add_argument("-o", "--output", type=Path, required=True, help="the file to write")
+    _hardware(predict)
+    predict.set_defaults(run=run.predict)
+
+    ensemble = commands.add_parser("ensemble", help="join saved models into one that averages their probabilities")
+    ensemble.add_argument("models", type=Path, nargs="+", metavar="MODEL", help=MODEL)
+    ensemble.add_argument("-o", "--output", type=Path, required=True, help="the folder to make")
+    ensemble.set_defaults(run=run.ensemble)
+
+    data = commands.add_parser("data", help="fetch or check data").add_subparsers(required=True, metavar="ACTION")
+    fetch = data.add_parser("fetch", help="download a data set into LEGAL_NLP_DATA")
+    fetch.add_argument(
+        "name",
+        help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, dureader-full, sfzy; "
+        "with no download: demo, demo-cail2020, demo-dureader, demo-sfzy",
+    )
+    fetch.set_defaults(run=run.fetch)
+    check = data.add_parser("check", help="read a file, and count what it holds")
+    check.add_argument("task", help=TASKS)
+    check.add_argument("file", type=Path)
+    check.add_argument("--json", action="store_true", help="print JSON")
+    check.set_defaults(run=run.check)
+    return parser, {"table": table, "ask": ask, "summarize": summarize}

@@ -1,0 +1,164 @@
+"""Each command calls a plain function, which is imported when used, and prints. It returns the exit code."""
+
+import argparse
+import logging
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from legal_nlp.errors import UserError
+from legal_nlp.files import data_folder, runs_folder, to_json
+
+log = logging.getLogger(__name__)
+
+
+def _print_grid(header: Sequence[str], rows: Sequence[Sequence[Any]], labels: int = 1) -> None:
+    from legal_nlp.tables.layout import Grid
+    from legal_nlp.tables.writers import print_grid
+
+    cells = [[f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    print_grid(Grid("", list(header), cells, labels))
+
+
+def table(args: argparse.Namespace) -> int:
+    from legal_nlp.tables.spec import list_specs
+
+    if args.list:
+        _print_grid(["table", "what it shows"], [(name, spec.title) for name, spec in list_specs().items()], 2)
+        return 0
+    if args.name is None:
+        raise UserError("Name a table. `legal-nlp table --list` shows them.")
+    from legal_nlp.tables.reproduce import dry_run, reproduce
+    from legal_nlp.tables.writers import print_table
+
+    if args.dry_run:
+        _print_grid(["row", "seed", "step", "state"], dry_run(args.name, args.overrides), 4)
+        return 0
+    made = reproduce(args.name, args.overrides)
+    print_table(made)
+    return 0 if made.succeeded else 1
+
+
+def score(args: argparse.Namespace) -> int:
+    from legal_nlp.papers import find_task
+
+    options = [option for option in ("words", "recall") if getattr(args, option)]
+    scores = find_task(args.task).score_files(args.gold, args.predictions, options)
+    summary = scores.summary()
+    if scores.missing or scores.unexpected:
+        log.warning("%d predictions are missing, and %d match no id.", scores.missing, scores.unexpected)
+    if args.json:
+        print(to_json(summary, indent=-1))
+    else:
+        columns = [*scores.metrics, "count"]
+        parts = {"all": summary, **summary["subsets"]}
+        _print_grid(["", *columns], [[name, *(part.get(c, "") for c in columns)] for name, part in parts.items()])
+    return 0
+
+
+def predict(args: argparse.Namespace) -> int:
+    from legal_nlp.training.evaluate import predict_file
+    from legal_nlp.training.hardware import Hardware
+
+    count = predict_file(args.model, args.input, args.output, Hardware.choose(args.device, args.precision))
+    log.info("Wrote %d predictions to %s.", count, args.output)
+    return 0
+
+
+def ensemble(args: argparse.Namespace) -> int:
+    from legal_nlp.training.saved import save_ensemble
+
+    save_ensemble(args.models, args.output)
+    log.info("Wrote an ensemble of %d models to %s.", len(args.models), args.output)
+    return 0
+
+
+def fetch(args: argparse.Namespace) -> int:
+    from legal_nlp.data import downloads
+
+    print(*downloads.fetch(args.name.lower(), data_folder()), sep="\n")
+    return 0
+
+
+def check(args: argparse.Namespace) -> int:
+    from legal_nlp.papers import find_task
+
+    counts = find_task(args.task).check_file(args.file)
+    if args.json:
+        print(to_json(counts, indent=-1))
+    else:
+        _print_grid(["", "count"], list(counts.items()))
+    return 0
+
+
+def _read_documents(args: argparse.Namespace, questions: list[str]) -> int:
+    """With no questions, summarise them."""
+    from legal_nlp.use import batch, display, inputs
+
+    documents = inputs.documents_of(args.documents)
+    if args.csv:
+        batch.check_sheet(args.csv)
+    from legal_nlp.use.model import load
+
+    model, done = load(args.model, args.device, args.precision), []
+    for outcome in batch.outcomes(documents, lambda t: model.ask(t, questions) if questions else [model.summarize(t)]):
+        if outcome.error:
+            log.error("Error: %s", outcome.error)
+        elif args.json:
+            print(*outcome.json_lines(), sep="\n", flush=True)
+        else:
+            display.show(outcome)
+        done.append(outcome)
+    if args.csv:
+        batch.write_sheet(args.csv, questions, done)
+        log.info("Wrote %s.", args.csv)
+    if (failed := sum(bool(outcome.error) for outcome in done)) and len(done) > 1:
+        log.error("%d of %d documents could not be read.", failed, len(done))
+    return int(failed > 0)
+
+
+def ask(args: argparse.Namespace) -> int:
+    from legal_nlp.use.inputs import questions_of
+
+    return _read_documents(args, questions_of(args.question, args.questions))
+
+
+def summarize(args: argparse.Namespace) -> int:
+    return _read_documents(args, [])
+
+
+def text(args: argparse.Namespace) -> int:
+    from legal_nlp.use.inputs import text_of
+
+    print(text_of(args.document), end="")
+    return 0
+
+
+def models(args: argparse.Namespace) -> int:
+    from legal_nlp.training.names import named_models
+
+    runs = runs_folder()
+    if not (found := named_models(runs)):
+        log.info("%s has no named model yet. `legal-nlp train` and `legal-nlp table` make them.", runs)
+        return 0
+    _print_grid(["name", "profile", "folder"], [(each.name, each.profile, each.folder(runs)) for each in found], 3)
+    return 0
+
+
+def dashboard(args: argparse.Namespace) -> int:
+    from legal_nlp.tables import dashboard
+
+    made = dashboard.dashboard(args.name, args.overrides)
+    runs, panels = shlex.quote(str(made.runs)), sum(len(section.panels) for section in made.workspace.sections)
+    if made.url:
+        print(made.url)
+        log.info("Runs that were made offline appear there after: wandb sync %s/offline-run-*", runs)
+        return 0
+    print(
+        f"The workspace has {panels} panels. It is not saved, since you are not logged in to wandb.",
+        f"To look at the offline runs now:  wandb leet {runs}",
+        f"To put them online:               wandb login && wandb sync {runs}/offline-run-*",
+        "Then run this command again.",
+        sep="\n",
+    )
+    return 0

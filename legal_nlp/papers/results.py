@@ -1,0 +1,47 @@
+"""What a model says of a user's document. Offsets count the characters of its text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, Self
+
+AnswerKind = Literal["span", "yes", "no", "unanswerable"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    start: int
+    end: int
+    text: str
+
+
+def evidence_of(text: str, places: Iterable[range]) -> list[Evidence]:
+    return [Evidence(place.start, place.stop, text[place.start : place.stop]) for place in places if place]
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    kind: AnswerKind
+    answer: str  # a span's text, "yes", "no", or empty
+    start: int | None  # of a span
+    end: int | None
+    confidence: float  # from 0 to 1
+    evidence: list[Evidence]
+
+    @classmethod
+    def span(cls, question: str, text: str, place: range, confidence: float, evidence: Iterable[range]) -> Self:
+        answer = text[place.start : place.stop]
+        return cls(question, "span", answer, place.start, place.stop, min(confidence, 1.0), evidence_of(text, evidence))
+
+    @classmethod
+    def closed(cls, question: str, text: str, kind: AnswerKind, confidence: float, evidence: Iterable[range]) -> Self:
+        if kind == "unanswerable":
+            return cls(question, kind, "", None, None, min(confidence, 1.0), [])
+        return cls(question, kind, kind, None, None, min(confidence, 1.0), evidence_of(text, evidence))
+
+
+@dataclass(frozen=True)
+class Summary:
+    summary: str
+    evidence: list[Evidence]  # the parts of the document that it was made from
+    unsupported: list[str]  # its amounts, dates and article numbers that the document lacks

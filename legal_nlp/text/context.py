@@ -1,0 +1,30 @@
+"""Finding the part of a long text that matters: near a question, or around an answer."""
+
+import re
+
+import numpy as np
+
+from legal_nlp.text.windows import closest, slide
+
+REACH = 80  # characters on each side
+_ENDS = (re.compile(r"[。？！?!\n][”’）]*"), re.compile(r"[，；;]|(?<!\d),|,(?!\d)"))  # of sentences, of clauses
+
+
+def around(text: str, start: int, end: int) -> range:
+    """`start` to `end`, widened to whole sentences, or to clauses where a sentence reaches too far."""
+    low, high = max(start - REACH, 0), min(end + REACH, len(text))
+    sentences, clauses = ([mark.end() for mark in ends.finditer(text, low, high)] for ends in _ENDS)
+    furthest = 0 if low == 0 else min((at for at in clauses if at <= start), default=low)
+    first = max((at for at in sentences if at <= start), default=furthest)
+    furthest = high if high == len(text) else max((at for at in clauses if at >= end), default=high)
+    last = min((at for at in sentences if at >= end), default=furthest)
+    return range(start - len(text[first:start].lstrip()), end + len(text[end:last].rstrip()))
+
+
+def nearest_part(text: str, question: str, size: int) -> range:
+    """About `size` characters that overlap most with the question. A text that is no longer is given whole."""
+    if len(text) <= size:
+        return range(len(text))
+    ours, theirs = (np.fromiter(map(ord, each), np.int64) for each in (text, question[:64]))
+    (part,) = closest(slide(len(text), size, max(size // 4, 1)), ours, theirs, 1)
+    return around(text, part.start, part.stop)

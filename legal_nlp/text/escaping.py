@@ -1,0 +1,32 @@
+"""Users' text, made safe for a terminal or a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+# A spreadsheet would run the first kind as a formula, and round the second, such as an account number.
+_NOT_KEPT = re.compile(r"[=+\-@＝＋－＠]|\d{12,}\Z|0\d+\Z")
+EXCEL = "utf-8-sig"  # Excel needs the mark to show Chinese
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = one_line(value)
+    return f"'{text}" if _NOT_KEPT.match(text) else text
+
+
+def to_sheet(rows: Iterable[Iterable[object]]) -> str:
+    """CSV in which every string stays text."""
+    file = io.StringIO()
+    csv.writer(file).writerows(map(_cell, row) for row in rows)
+    return file.getvalue()

@@ -1,0 +1,30 @@
+import re
+import shlex
+import shutil
+
+from legal_nlp.cli import main
+from legal_nlp.files import PROJECT
+from tests.support import SMALL
+
+
+def blocks(name):
+    found = re.findall(r"```sh\n(.*?)```", (PROJECT / name).read_text(encoding="utf-8"), re.DOTALL)
+    return [[shlex.split(line, comments=True) for line in block.splitlines()] for block in found]
+
+
+def test_both_languages_give_the_same_commands():
+    assert blocks("README.md") == blocks("README.zh-CN.md")
+
+
+def test_the_demo_commands_run_in_their_order(tmp_path, monkeypatch, capsys):
+    shutil.copytree(PROJECT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    default = re.search(r"TABLE \?= (\S+)", (PROJECT / "Makefile").read_text(encoding="utf-8"))[1]
+    ran = []
+    for line in (line for block in blocks("README.md") if "=cpu" not in str(block) for line in block):
+        program, command, *rest = ["legal-nlp", "table", default] if line == ["make", "reproduce-table"] else line
+        if program == "legal-nlp" and command != "train":  # the docs' ablations have their own test
+            assert main([command, *rest, *SMALL * (command == "table")]) == 0
+            ran.append(command)
+    assert ran == ["table", "ask", "data", "predict", "score"]
+    assert "Q: 韩某何时投案？" in capsys.readouterr().out

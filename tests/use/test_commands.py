@@ -1,0 +1,88 @@
+import csv
+import io
+import json
+import os
+import sys
+
+import pytest
+
+from legal_nlp.cli import main
+from legal_nlp.papers.results import Answer
+from legal_nlp.text.escaping import to_sheet
+from legal_nlp.training.config import compose
+from legal_nlp.training.job import train
+from legal_nlp.use.batch import Outcome
+from legal_nlp.use.display import show
+from tests.support import JUDGMENT, SMALL
+
+QUESTIONS = ["自行车, 价值 ${x} 多少？", "=1+1"]
+NAMES = ["=甲, 乙 ${HOME}.txt", "坏.pdf", "子/丙.TXT"]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "文书/子").mkdir(parents=True)
+    for name in [*NAMES, "~$open.docx", "清单.xlsx"]:
+        (tmp_path / "文书" / name).write_text(JUDGMENT, encoding="gbk")
+    (tmp_path / "问题.txt").write_text(f"\r\n{QUESTIONS[1]}\r\n\r\n", encoding="utf-8-sig")
+    return "./文书"
+
+
+def printed(capsys):
+    return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_a_folder_gives_a_sheet_and_a_bad_file_stops_no_other(small_run, folder, tmp_path, capsys, caplog):
+    line = ["ask", str(small_run.model), "-q", QUESTIONS[0], folder, "--questions", "问题.txt", "--json"]
+    assert main([*line, "--csv", "答案.csv"]) == 1
+    answers, paths = printed(capsys), [f"{folder}/{name}" for name in NAMES]
+    assert [(a["document"], a["question"]) for a in answers] == [(p, q) for p in paths[::2] for q in QUESTIONS]
+    assert list(answers[0]) == ["document", "question", "kind", "answer", "start", "end", "confidence", "evidence"]
+    assert "坏.pdf is not a .pdf file" in caplog.text
+    assert (tmp_path / "答案.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    rows = list(csv.DictReader(io.StringIO((tmp_path / "答案.csv").read_text(encoding="utf-8-sig"))))
+    assert [(row["document"], bool(row["error"])) for row in rows] == [(path, "坏" in path) for path in paths]
+    assert rows[0]["'=1+1"] == (answers[1]["answer"] or "(no answer)")
+
+
+def test_a_named_summariser_reads_standard_input(monkeypatch, capsys):
+    train(compose(["experiment=summarizer", "baseline=opening", *SMALL, "name=开头"]))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(JUDGMENT.encode("utf-16"))))
+    assert main(["summarize", "开头", "-", "--json"]) == 0
+    evidence = [{"start": 0, "end": len(JUDGMENT), "text": JUDGMENT}]
+    assert printed(capsys) == [{"document": "-", "summary": JUDGMENT, "evidence": evidence, "unsupported": []}]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems take only Unicode names")
+def test_a_file_whose_name_is_in_gbk_is_read(small_run, tmp_path, capsys):
+    (tmp_path / os.fsdecode("判决.txt".encode("gbk"))).write_text(JUDGMENT, encoding="utf-8")
+    assert main(["ask", str(small_run.model), str(tmp_path), "-q", "谁？", "--json"]) == 0
+    assert len(printed(capsys)) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("ask m 文书", "Give a question"),
+        ("summarize m 文书 --csv 问题.txt", ".csv"),
+        ("summarize m 文书", "not a saved"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_work(line, message, folder, capsys):
+    assert main(line.split()) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_the_terminal_marks_the_answer_and_takes_no_orders_from_the_text(capsys):
+    text = "[bold]\x1b[2J价值860元。"
+    show(Outcome("a.txt", [Answer.span("多少？", text, range(12, 16), 0.5, [range(len(text))])]))
+    assert capsys.readouterr().out.splitlines()[2:] == [
+        "  A: 860元  (confidence 0.50)",
+        "     | [bold] [2J价值【860元】。",
+    ]
+
+
+@pytest.mark.parametrize("cell", ["=A1", "\t+1", " -1", "@x", "＝1", "123456789012345678", "007"])
+def test_a_spreadsheet_neither_runs_nor_rounds_a_cell(cell):
+    assert to_sheet([[cell, "860", -1.5]]) == f"'{cell.strip()},860,-1.5\r\n"
