@@ -126,14 +126,22 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def made_once(path: Path, write: Callable[[Path], object]) -> Path:
-    """A cached file. If it is missing, one process writes it while any others wait."""
+def made_once(path: Path, write: Callable[[Path], object], whole: Callable[[Path], bool] = Path.exists) -> Path:
+    """A cached file. If it is missing or not `whole`, one process writes it while any others wait."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(path.with_suffix(".lock")):
-        if not path.exists():
+        if not (path.exists() and whole(path)):
             with replacing(path) as scratch:
                 write(scratch)
     return path
+
+
+def is_json(path: Path) -> bool:
+    try:
+        msgspec.json.decode(path.read_bytes(), type=msgspec.Raw)
+    except msgspec.DecodeError:
+        return False
+    return True
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:

@@ -1,11 +1,13 @@
 """The command line. It parses and prints; each operation is a plain function elsewhere."""
 
+import io
 import logging
 import sys
 from collections.abc import Sequence
 
 from legal_nlp.cli.arguments import parsers
-from legal_nlp.errors import UserError
+from legal_nlp.errors import Stopped, UserError, exhaustion
+from legal_nlp.signals import stopping
 
 
 def _run(arguments: list[str]) -> int:
@@ -24,11 +26,14 @@ def _run(arguments: list[str]) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, since results are Chinese
     try:
-        return _run(list(sys.argv[1:] if arguments is None else arguments))
+        with stopping():
+            return _run(list(sys.argv[1:] if arguments is None else arguments))
     except (UserError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {exhaustion(error) or error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("Interrupted. Training goes on from its last checkpoint when you run it again.", file=sys.stderr)
-        return 130
+    except Stopped as stop:
+        print("Stopped. Training goes on from its last checkpoint when you run it again.", file=sys.stderr)
+        return 128 + stop.signal_number

@@ -36,7 +36,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     commands.add_parser("train", help="train one config, or a sweep with -m (a Hydra application)")
 
     table = commands.add_parser("table", help="run what a table still needs, and print it")
-    table.add_argument("name", nargs="?", help="a table's name, or the path of your own YAML spec")
+    table.add_argument("name", nargs="?", help="a table's name, `all`, or the path of your own YAML spec")
     table.add_argument("overrides", nargs="*", metavar="key=value", help="such as profile=cpu or seed=0,1,2")
     table.add_argument("--list", action="store_true", help="list the tables")
     table.add_argument("--dry-run", action="store_true", help="show the steps owed and reused, and run nothing")
@@ -46,6 +46,13 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     dashboard.add_argument("name", help="a table's name, or the path of your own YAML spec")
     dashboard.add_argument("overrides", nargs="*", metavar="key=value", help="such as profile=cpu")
     dashboard.set_defaults(run=run.dashboard)
+    for command in (table, dashboard):
+        command.add_argument("--config-dir", metavar="FOLDER", help="your own configs, laid out as conf/ is")
+
+    runs = commands.add_parser("runs", help="show what the runs folder holds")
+    runs.add_argument("--free", action="store_true", help="delete the cache, and the steps that no table or name needs")
+    runs.add_argument("--yes", action="store_true", help="do not ask first")
+    runs.set_defaults(run=run.runs)
 
     ask = commands.add_parser("ask", help="answer questions about your documents")
     _documents(ask)

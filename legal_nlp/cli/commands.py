@@ -3,6 +3,7 @@
 import argparse
 import logging
 import shlex
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,25 @@ def _print_grid(header: Sequence[str], rows: Sequence[Sequence[Any]], labels: in
     print_grid(Grid("", list(header), cells, labels))
 
 
+def _overrides(args: argparse.Namespace) -> list[str]:
+    from legal_nlp.training.config import config_dir
+
+    return [*args.overrides, config_dir(args.config_dir)] if args.config_dir else args.overrides
+
+
+def _one_table(name: str, overrides: list[str], dry: bool) -> bool:
+    from legal_nlp.tables.reproduce import dry_run, needs, reproduce
+    from legal_nlp.tables.writers import print_table
+
+    if dry:
+        _print_grid(["row", "seed", "step", "state"], dry_run(name, overrides), 4)
+        print(*needs(name, overrides), sep="\n")
+        return True
+    made = reproduce(name, overrides)
+    print_table(made)
+    return made.succeeded
+
+
 def table(args: argparse.Namespace) -> int:
     from legal_nlp.tables.spec import list_specs
 
@@ -27,16 +47,17 @@ def table(args: argparse.Namespace) -> int:
         _print_grid(["table", "what it shows"], [(name, spec.title) for name, spec in list_specs().items()], 2)
         return 0
     if args.name is None:
-        raise UserError("Name a table. `legal-nlp table --list` shows them.")
-    from legal_nlp.tables.reproduce import dry_run, reproduce
-    from legal_nlp.tables.writers import print_table
-
-    if args.dry_run:
-        _print_grid(["row", "seed", "step", "state"], dry_run(args.name, args.overrides), 4)
-        return 0
-    made = reproduce(args.name, args.overrides)
-    print_table(made)
-    return 0 if made.succeeded else 1
+        raise UserError("Name a table, or `all`. `legal-nlp table --list` shows them.")
+    if args.name.lower() != "all":
+        return int(not _one_table(args.name, _overrides(args), args.dry_run))
+    unfinished = []
+    for name in list_specs():
+        print(f"\n== {name} ==", flush=True)
+        if not _one_table(name, _overrides(args), args.dry_run):
+            unfinished.append(name)
+    if unfinished:
+        log.error("Tables with a failed row, or with none that ran: %s.", ", ".join(unfinished))
+    return int(bool(unfinished))
 
 
 def score(args: argparse.Namespace) -> int:
@@ -148,7 +169,7 @@ def models(args: argparse.Namespace) -> int:
 def dashboard(args: argparse.Namespace) -> int:
     from legal_nlp.tables import dashboard
 
-    made = dashboard.dashboard(args.name, args.overrides)
+    made = dashboard.dashboard(args.name, _overrides(args))
     runs, panels = shlex.quote(str(made.runs)), sum(len(section.panels) for section in made.workspace.sections)
     if made.url:
         print(made.url)
@@ -161,4 +182,21 @@ def dashboard(args: argparse.Namespace) -> int:
         "Then run this command again.",
         sep="\n",
     )
+    return 0
+
+
+def runs(args: argparse.Namespace) -> int:
+    from legal_nlp.tables.housekeeping import free, survey
+
+    kept, spare = survey(folder := runs_folder())
+    rows = [(each.name, len(each.folders) or "", f"{each.size / 1e6:,.0f}") for each in [*kept, spare]]
+    _print_grid([str(folder), "steps", "MB"], rows)
+    if not args.free:
+        return 0
+    print("To delete: cache/", *(step.name for step in spare.folders), sep="\n  ")
+    if not args.yes:
+        print("Delete them? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise UserError("Nothing was deleted. To keep a model, train it again with name=NAME: it is only named.")
+    free(folder, spare.folders)
     return 0

@@ -16,18 +16,23 @@ from legal_nlp.papers.module import TrainedModule
 
 
 class _ResumableOrder(Sampler[list[int]]):
-    """The current epoch's batches, from the first that the trainer has not yet trained on."""
+    """This process's batches of the current epoch, from the first that the trainer has not yet trained on.
+
+    Processes must take as many steps each, so the epoch's first batches fill up its last round.
+    """
 
     def __init__(self, trainer: pl.Trainer, count: int, batch_size: int, seed: int) -> None:
         self.trainer, self.count, self.batch_size, self.seed = trainer, count, batch_size, seed
 
     def __len__(self) -> int:
-        return math.ceil(self.count / self.batch_size)
+        return math.ceil(math.ceil(self.count / self.batch_size) / self.trainer.world_size)
 
     def __iter__(self) -> Iterator[list[int]]:
         # A generator, so that the position is read at the first batch, when a checkpoint has been restored.
         position = self.trainer.fit_loop.epoch_loop.batch_progress.current.ready
-        yield from shuffled(self.count, self.batch_size, self.seed, self.trainer.current_epoch)[position:]
+        batches = shuffled(self.count, self.batch_size, self.seed, self.trainer.current_epoch)
+        for number in range(position, len(self)):
+            yield batches[(number * self.trainer.world_size + self.trainer.global_rank) % len(batches)]
 
 
 class PaperDataModule(pl.LightningDataModule, ABC):
@@ -35,6 +40,7 @@ class PaperDataModule(pl.LightningDataModule, ABC):
         super().__init__()
         self.corpus, self.model, self.seed, self.batch_size = corpus, model, seed, batch_size
         self.counts: dict[str, int] = {}  # what preparation kept, cut and left out; goes to metrics.json
+        self.idle_in_validation = False  # this process only repeats another's example
 
     @abstractmethod
     def training_examples(self) -> Sequence[Any]:
@@ -58,4 +64,8 @@ class PaperDataModule(pl.LightningDataModule, ABC):
 
     def val_dataloader(self) -> DataLoader[Any]:
         with self.trainer.precision_plugin.forward_context() if self.trainer else nullcontext():
-            return self.model.prediction_loader(self.validation_examples())
+            examples = self.validation_examples()
+        rank, processes = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
+        # A process with no batch would skip validation, and the others would wait for it.
+        self.idle_in_validation = rank >= len(examples)
+        return self.model.prediction_loader(examples[rank::processes] or examples[:1])

@@ -88,7 +88,12 @@ class TrainedModule(Predictor):
 
     def on_validation_epoch_end(self) -> None:
         outputs, self._validation_outputs = self._validation_outputs, []
-        records = self.trainer.datamodule.corpus.split("validation")  # type: ignore[attr-defined]
+        data = self.trainer.datamodule  # type: ignore[attr-defined]
+        if self.trainer.world_size > 1:
+            parts: list[Any] = [None] * self.trainer.world_size
+            torch.distributed.all_gather_object(parts, [] if data.idle_in_validation else outputs)
+            outputs = [output for part in parts for output in part]
+        records = data.corpus.split("validation")
         self.validation_scores = self.score_validation(records, outputs)
         self.log_dict(self.validation_scores.flat("validation"))
 

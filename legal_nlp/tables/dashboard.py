@@ -61,7 +61,7 @@ def _workspace(name: str, spec: Spec, config: dict[str, Any], logger: Wandb) -> 
     from wandb_workspaces import expr
 
     profile = config["profile_name"]
-    measured = Store.of(config).root / "tables" / name / profile / "table.json"
+    measured = Store.of(config).table(name, profile) / "table.json"
     steps = [step for row in read_table(measured).rows for step in row.steps] if measured.is_file() else []
     filters: Any = expr.And(expr.Config("table") == name, expr.Config("profile_name") == profile)
     if validated := sorted({step for step in steps if "-validation-" in step}):

@@ -11,7 +11,7 @@ from hydra.core.override_parser.types import Override
 from legal_nlp.bounds import Seed
 from legal_nlp.errors import UserError
 from legal_nlp.tables.spec import RowSpec, Spec
-from legal_nlp.training.config import compose, explained, plain, quote, quote_if_needed
+from legal_nlp.training.config import SEARCH_PATH, compose, explained, plain, quote, quote_if_needed
 from legal_nlp.training.identity import typed
 
 
@@ -56,7 +56,7 @@ def _labels(table: str, row: RowSpec) -> list[str]:
 
 
 def _profile(overrides: Sequence[Override]) -> str:
-    return compose(_lines([override for override in overrides if override.key_or_group == "profile"])).profile_name
+    return compose(_lines([each for each in overrides if each.key_or_group in ("profile", SEARCH_PATH)])).profile_name
 
 
 def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
@@ -76,7 +76,9 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
     config = plain(compose(_lines(shared)))
     chosen = [_seeds(override) for override in parsed if override.key_or_group == "seed"]
     seeds = chosen[-1] if chosen else sorted(set(spec.seeds.get(config["profile_name"], [config["seed"]])))
-    task = _lines([override for override in shared if not override.is_hydra_override()])
+    task = _lines(
+        [override for override in shared if not override.is_hydra_override() or override.key_or_group == SEARCH_PATH]
+    )
     jobs = [
         Job(row, seed, [*task, *_lines(_parse(row.overrides)), f"seed={seed}", *_labels(name, row)])
         for row in running

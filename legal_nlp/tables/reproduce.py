@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from legal_nlp.errors import UnavailableError, unknown
+from legal_nlp.files import write_json
 from legal_nlp.metrics.confidence import CONFIDENCE
 from legal_nlp.papers import find_paper
 from legal_nlp.tables import method
 from legal_nlp.tables.dashboard import log_table
 from legal_nlp.tables.examples import comparisons
+from legal_nlp.tables.housekeeping import PLANNED
 from legal_nlp.tables.jobs import Job, Sweep, expand
 from legal_nlp.tables.measure import judge, measure
 from legal_nlp.tables.report import write_index, write_report
@@ -18,9 +20,9 @@ from legal_nlp.tables.spec import Place, RowSpec, Spec, find_spec
 from legal_nlp.tables.statistics import Estimate
 from legal_nlp.tables.table import Cell, Row, Table
 from legal_nlp.tables.writers import write_table
-from legal_nlp.training.config import instantiate
+from legal_nlp.training.config import SEARCH_PATH, instantiate
 from legal_nlp.training.names import give_name, recipe_name
-from legal_nlp.training.plan import plan
+from legal_nlp.training.plan import plan, sketch
 from legal_nlp.training.steps import Plan, schedule
 from legal_nlp.training.store import Store
 from legal_nlp.training.sweep import Failure, Waves, launch
@@ -64,10 +66,11 @@ def _plan(spec: Spec, job: Job) -> Plan | Failure:
         return Failure.of(error)
 
 
-def _run(spec: Spec, sweep: Sweep, store: Store) -> list[Plan | Failure]:
+def _run(spec: Spec, sweep: Sweep, store: Store, folder: Path) -> list[Plan | Failure]:
     """Each job's finished plan, or why it is not finished."""
     outcomes = [_plan(spec, job) for job in sweep.jobs]
     plans = {index: outcome for index, outcome in enumerate(outcomes) if isinstance(outcome, Plan)}
+    write_json(folder / PLANNED, sorted({step.name for steps in plans.values() for step in steps.steps}))
     owed = Waves(schedule(plans, store.finished), [job.overrides for job in sweep.jobs])
     if not owed.jobs:
         return outcomes
@@ -75,15 +78,18 @@ def _run(spec: Spec, sweep: Sweep, store: Store) -> list[Plan | Failure]:
     failures = launch(sweep.launcher, owed.jobs, owed.indices, owed.ready)
     # A job that was not launched shares the failure of the one that should have made its step.
     by_step = {step.name: failure for index, failure in failures.items() for step in owed.work[index].steps}
+    otherwise = next(iter(failures.values()), Failure("A data file changed while the table ran. Run it again."))
     for index, steps in plans.items():
         if unfinished := [step.name for step in steps.steps if not store.finished(step)]:
-            outcomes[index] = next((by_step[name] for name in unfinished if name in by_step), failures[min(failures)])
+            outcomes[index] = next((by_step[name] for name in unfinished if name in by_step), otherwise)
     return outcomes
 
 
-def _trained(spec: Spec, sweep: Sweep, store: Store) -> tuple[list[Row], dict[Place, Estimate], dict[str, Plan]]:
+def _trained(
+    spec: Spec, sweep: Sweep, store: Store, folder: Path
+) -> tuple[list[Row], dict[Place, Estimate], dict[str, Plan]]:
     """The rows, their cells' estimates, and each finished row's first seed."""
-    outcomes = list(zip(sweep.jobs, _run(spec, sweep, store), strict=True))
+    outcomes = list(zip(sweep.jobs, _run(spec, sweep, store, folder), strict=True))
     rows: list[Row] = []
     estimates: dict[Place, Estimate] = {}
     finished: dict[str, Plan] = {}
@@ -105,7 +111,7 @@ def _trained(spec: Spec, sweep: Sweep, store: Store) -> tuple[list[Row], dict[Pl
 
 def _publish(table: Table, sweep: Sweep, finished: dict[str, Plan], store: Store) -> None:
     """Write the table's files, name its models, and log it."""
-    folder = store.root / "tables" / table.name / table.profile
+    folder = store.table(table.name, table.profile)
     write_table(table, folder)
     for job in sweep.jobs:
         if job.row.name in finished and job.seed == sweep.seeds[0]:
@@ -128,14 +134,16 @@ def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
     store, profile, trained = Store.of(sweep.config), sweep.config["profile_name"], not spec.counts
     first_seed = [job for job in sweep.jobs if job.seed == sweep.seeds[0]]
     if trained:
-        rows, estimates, finished = _trained(spec, sweep, store)
+        rows, estimates, finished = _trained(spec, sweep, store, store.table(name, profile))
     else:
         rows, estimates, finished = [_counted(spec, job) for job in first_seed], {}, {}
     done = {row.name for row in rows if row.status == "done"}
     ran = [job for job in first_seed if job.row.name in done] or first_seed
     differences = []
     if spec.source and profile != "demo":
-        faithful = expand(name, spec, ["profile=paper", "seed=0"]).jobs
+        faithful = expand(
+            name, spec, ["profile=paper", "seed=0", *(o for o in overrides if o.startswith(SEARCH_PATH))]
+        ).jobs
         differences = method.differences(ran, faithful, trained)
     table = Table(
         name=name,
@@ -160,7 +168,8 @@ def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
 def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, int, str, str]]:
     """The row, the seed, the name and the state of each step that a table needs. Nothing is run.
 
-    A shared step is listed once, and an upstream step has its config key in place of a row.
+    A shared step is listed once, and an upstream step has its config key in place of a row. Without its
+    files a step has no hash yet.
     """
     name, spec = find_spec(name)
     sweep = expand(name, spec, overrides)
@@ -168,14 +177,25 @@ def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, 
     lines: list[tuple[str, int, str, str]] = []
     for job in [] if spec.counts else sweep.jobs:
         outcome = _plan(spec, job)
-        if isinstance(outcome, Failure):
+        if isinstance(outcome, Failure) and outcome.reason not in listed:
             lines.append((job.row.name, job.seed, "", f"unavailable: {outcome.reason}"))
-            continue
-        labelled = [*outcome.upstream.items(), *((job.row.name, step) for step in outcome.own)]
-        for label, step in labelled:
+            listed.add(outcome.reason)
+        steps = outcome if isinstance(outcome, Plan) else sketch(job.config)
+        for label, step in [*steps.upstream.items(), *((job.row.name, step) for step in steps.own)]:
+            shown = step.name if steps is outcome else step.name.rpartition("-")[0]
             if step.name not in listed:
-                lines.append((label, step.config["seed"], step.name, "reused" if store.finished(step) else "owed"))
+                lines.append((label, step.config["seed"], shown, "reused" if store.finished(step) else "owed"))
             listed.add(step.name)
     running = [job.row for job in sweep.jobs]
     left_out = [row for row in spec.rows if row not in running]
     return lines + [(row.name, sweep.seeds[0], "", f"unavailable: {_left_out(row).reason}") for row in left_out]
+
+
+def needs(name: str | Path, overrides: Sequence[str] = ()) -> list[str]:
+    """A sentence for each data set and pretrained model that a table reads."""
+    name, spec = find_spec(name)
+    sweep = expand(name, spec, overrides)
+    jobs = [job for job in sweep.jobs if job.seed == sweep.seeds[0]]
+    groups = ("data",) if spec.counts else ("data", "encoder")
+    named = [f"{group.capitalize()}: {each}." for group in groups for each in method.described(jobs, group)]
+    return named + method.model_parts(jobs)

@@ -1,8 +1,10 @@
 """The callbacks of every fit: what makes it resume exactly, its history, and its progress."""
 
+import logging
 import math
 import time
-from contextlib import ExitStack
+import zipfile
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,9 @@ from legal_nlp.errors import UserError
 from legal_nlp.files import replacing
 from legal_nlp.papers.module import TrainedModule
 from legal_nlp.progress import Progress
+from legal_nlp.signals import Deferred
+
+log = logging.getLogger(__name__)
 
 
 class SeedEachBatch(pl.Callback):
@@ -35,19 +40,46 @@ class SeedEachBatch(pl.Callback):
 
 
 class Checkpoints(pl.Callback):
-    """Keep one checkpoint, replaced at the first optimiser step after every `seconds`."""
+    """Keep one checkpoint, replaced at the first optimiser step after every `seconds`, or after a signal."""
 
     def __init__(self, path: Path, seconds: float) -> None:
         self.path, self.seconds = path, seconds
+        self._signals = Deferred()  # now, before Lightning sets handlers of its own
+
+    def to_resume(self) -> Path | None:
+        """Torch checks no checksum as it loads, so a damaged file could pass for a whole one."""
+        if not self.path.exists():
+            return None
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(self.path) as archive:
+            if archive.testzip() is None:
+                log.info("Resuming from %s.", self.path)
+                return self.path
+        log.warning("%s is cut off or damaged, so this fit starts again.", self.path)
+        return None
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         self._saved = time.monotonic()
+        self._signals.start()
 
     def _save_if_due(self, trainer: pl.Trainer) -> None:
-        if time.monotonic() - self._saved >= self.seconds:
-            with replacing(self.path) as scratch:
+        signalled = bool(self._signals.pending)
+        if trainer.strategy.broadcast(signalled or time.monotonic() - self._saved >= self.seconds):
+            # Every process takes part, and the first one writes.
+            with replacing(self.path) if trainer.is_global_zero else nullcontext(self.path) as scratch:
                 trainer.save_checkpoint(scratch, weights_only=False)
             self._saved = time.monotonic()
+        if signalled:
+            self._signals.deliver()
+
+    def on_validation_batch_end(self, *_: Any, **__: Any) -> None:
+        self._signals.deliver()  # nothing can be saved here, and validation may be long
+
+    def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self._signals.end()
+        self._signals.deliver()
+
+    def on_exception(self, trainer: pl.Trainer, pl_module: pl.LightningModule, exception: BaseException) -> None:
+        self._signals.end()
 
     def on_train_batch_end(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, outputs: Any, batch: Any, batch_idx: int

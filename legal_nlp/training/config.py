@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import hydra
@@ -12,16 +13,24 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from legal_nlp.errors import UserError, unknown
+from legal_nlp.errors import UserError, nearest, unknown
 from legal_nlp.files import PROJECT
 
 CONF = PROJECT / "conf"
+SEARCH_PATH = "hydra.searchpath"
 
 
 def quote(text: str) -> str:
     """A string as an override's value."""
     escaped = re.sub(r"(\\*)('|\Z)", lambda match: 2 * match[1] + ("\\'" if match[2] else ""), text)
     return f"'{escaped}'"
+
+
+def config_dir(folder: str | Path) -> str:
+    """The override that does what Hydra's --config-dir does."""
+    if not Path(folder).is_dir():
+        raise UserError(f"--config-dir {folder} is not a folder. Give the one that holds experiment/ or another group.")
+    return f"{SEARCH_PATH}=[{quote(f'file://{Path(folder).resolve()}')}]"
 
 
 def quote_if_needed(override: str, sweep: bool = False) -> str:
@@ -38,6 +47,19 @@ def quote_if_needed(override: str, sweep: bool = False) -> str:
     return override
 
 
+def _mistyped(error: Exception) -> UserError | None:
+    cause, override = error.__cause__, re.search(r"Could not override '([^']+)'", str(error))
+    if not (override and isinstance(cause, OmegaConfBaseException) and isinstance(cause.parent_node, DictConfig)):
+        return None
+    known = [str(key) for key in cause.parent_node]
+    if cause.parent_node._get_parent() is None:
+        known += [path.relative_to(CONF).as_posix() for path in CONF.glob("**/")]
+    hint = nearest(str(cause.key), known)
+    return UserError(
+        f"There is no key {override[1]!r}. {hint}`legal-nlp train --cfg job` shows the keys, and +KEY=VALUE adds one."
+    )
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     """Turn Hydra's and OmegaConf's complaints about a config into a UserError."""
@@ -52,6 +74,8 @@ def explained() -> Iterator[None]:
         missing = re.search(r"Could not find '([^']+)/([^/']+)'", str(error))
         if isinstance(error, MissingConfigException) and missing and error.options:
             raise unknown(missing[1], missing[2], error.options) from error
+        if mistyped := _mistyped(error):
+            raise mistyped from error
         lines = [line for line in str(error).splitlines()[:2] if line and not line.startswith((" ", "See "))]
         raise UserError("\n".join([*lines, "`legal-nlp train --cfg job` shows the keys."])) from error
 

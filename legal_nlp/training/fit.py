@@ -20,12 +20,11 @@ from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.papers.module import TrainedModule, has_encoder, is_trained
 from legal_nlp.training.callbacks import Checkpoints, History, SeedEachBatch, TrainingProgress
 from legal_nlp.training.config import instantiate
+from legal_nlp.training.distributed import Member
 from legal_nlp.training.hardware import Hardware
 from legal_nlp.training.saved import load_model, read_heads, save_model
 from legal_nlp.training.starting import starting_model, take_weights
 from legal_nlp.training.store import CHECKPOINT, EPOCHS, Store
-
-log = logging.getLogger(__name__)
 
 # Lightning's advice that does not apply: batches are cheap to collate, our order resumes by itself, and frozen
 # layers are meant to be in eval mode.
@@ -35,6 +34,7 @@ _ADVICE = (
     ".*is smaller than the logging interval",
     ".*GPU available but not used",
     ".*LeafSpec",
+    ".*sync_dist=True",  # every process scores all of the validation split
     ".*in eval mode at the start of training",
 )
 
@@ -77,19 +77,23 @@ def build(
 
 
 def build_trainer(
-    config: dict[str, Any], hardware: Hardware, logger: Logger | None, callbacks: Sequence[pl.Callback]
+    config: dict[str, Any],
+    hardware: Hardware,
+    logger: Logger | None,
+    callbacks: Sequence[pl.Callback],
+    member: Member | None = None,
 ) -> pl.Trainer:
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     for message in _ADVICE:
         warnings.filterwarnings("ignore", message)
     configured = [instantiate(node) for node in config["callbacks"].values() if node]
+    alone = {"plugins": [LightningEnvironment()]}  # one process, also inside a Slurm or MPI allocation
     return instantiate(
         config["trainer"],
-        **hardware.trainer_arguments(),
+        **hardware.trainer_arguments() | (member.trainer_arguments(hardware) if member else alone),
         callbacks=[SeedEachBatch(config["seed"]), *configured, *callbacks],
         logger=logger or False,
-        plugins=[LightningEnvironment()],  # a job is one process, also inside a Slurm or MPI allocation
         enable_checkpointing=False,
         enable_progress_bar=False,
         enable_model_summary=False,
@@ -105,19 +109,21 @@ def fit(
     logger: Logger | None,
     pretrained: Path | None = None,
     folds: Sequence[Path] = (),
+    member: Member | None = None,
 ) -> tuple[dict[str, Any], float]:
     """Train and save the last weights. Returns the metrics, and the seconds that earlier attempts took."""
     if not is_trained(config["model"]):
         save_model(_model(config, corpus, None, folds), config["paper"], folder / "model")
         return {}, 0.0
-    history, checkpoint = History(), folder / CHECKPOINT
+    history, checkpoints = History(), Checkpoints(folder / CHECKPOINT, config["checkpoint_seconds"])
     model, datamodule = build(config, corpus, pretrained, folds)
     model.join_run(Store.of(config).cache)
-    callbacks = [history, TrainingProgress(), Checkpoints(checkpoint, config["checkpoint_seconds"])]
-    trainer = build_trainer(config, hardware, logger, callbacks)
-    if checkpoint.exists():
-        log.info("Resuming from %s.", checkpoint)
-    trainer.fit(model, datamodule, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+    helping = member is not None and member.rank > 0
+    progress = [] if helping else [TrainingProgress()]
+    trainer = build_trainer(config, hardware, logger, [history, *progress, checkpoints], member)
+    trainer.fit(model, datamodule, ckpt_path=checkpoints.to_resume(), weights_only=True)
+    if helping:
+        return {}, 0.0
     save_model(model, config["paper"], folder / "model")
     write_json(folder / EPOCHS, {epoch: msgspec.Raw(scores) for epoch, scores in history.epochs.items()}, indent=-1)
     metrics = {"data": datamodule.counts, "validations": history.validations, "losses": history.losses}

@@ -1,12 +1,16 @@
 """What `auto` means on this machine: the device, the precision and the number of threads."""
 
 import ctypes
+import itertools
 import os
 import platform
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import filelock
 import psutil
 import torch
 
@@ -34,6 +38,21 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
         limits.append(len(os.sched_getaffinity(0)))
     shares = [os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK")]
     return max(int(min(*limits, *(int(share) for share in shares if share.isdigit()), float("inf"))), 1)
+
+
+@contextmanager
+def claimed_gpu(count: int, locks: Path) -> Iterator[int]:
+    """The GPU that the fewest jobs hold, so that a sweep on one machine spreads over them all."""
+    locks.mkdir(parents=True, exist_ok=True)
+    for slot in itertools.count():
+        lock = filelock.FileLock(locks / f"gpu-{platform.node()}-{slot}")
+        with suppress(filelock.Timeout):
+            lock.acquire(blocking=False)
+            break
+    try:
+        yield slot % count
+    finally:
+        lock.release()
 
 
 def _keep_freed_memory() -> None:
@@ -66,6 +85,8 @@ class Hardware:
             raise UserError("This config asks for a GPU, and torch finds none. To run it on the CPU, add trainer=cpu.")
         on_gpu = accelerator != "cpu" and torch.cuda.is_available()
         device = torch.device("cuda", gpu) if on_gpu else torch.device("cpu")
+        if on_gpu and gpu >= torch.cuda.device_count():
+            raise UserError(f"trainer.devices asks for GPU {gpu}, and torch finds {torch.cuda.device_count()}.")
         if precision == "fp16" and not on_gpu:
             raise UserError("precision=fp16 needs a GPU. On the CPU, give auto, bf16 or fp32.")
         torch.set_num_threads(threads or usable_cores())

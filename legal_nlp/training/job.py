@@ -1,25 +1,27 @@
 """A job: the steps that one config still owes. Each upstream step is a wandb run, and the rest are one."""
 
 import logging
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import torch
 from omegaconf import DictConfig, OmegaConf
 from pytorch_lightning.loggers import Logger
 
-from legal_nlp.errors import unknown
+from legal_nlp.errors import UserError, exhaustion, unknown
 from legal_nlp.files import write_json, write_text
 from legal_nlp.training.config import instantiate, plain
+from legal_nlp.training.distributed import Member, with_helpers
 from legal_nlp.training.evaluate import calibrate, evaluate, make_data, scored_records
 from legal_nlp.training.fit import fit
-from legal_nlp.training.hardware import Hardware
+from legal_nlp.training.hardware import Hardware, claimed_gpu, usable_cores
 from legal_nlp.training.names import give_name
-from legal_nlp.training.plan import Plan, Step, plan
+from legal_nlp.training.plan import Plan, Step, check_data, devices_of, plan
 from legal_nlp.training.provenance import Meter
 from legal_nlp.training.saved import save_ensemble
-from legal_nlp.training.store import Store
+from legal_nlp.training.store import CHECKPOINT, Store
 from legal_nlp.training.upstream import FOLD, without
 
 log = logging.getLogger(__name__)
@@ -35,23 +37,38 @@ class Run:
         return self.folder / "model"
 
 
-def choose_hardware(config: dict[str, Any]) -> Hardware:
-    devices = config["trainer"]["devices"]
-    gpu = devices[0] if isinstance(devices, list) else 0
-    return Hardware.choose(config["trainer"]["accelerator"], config["precision"], config["threads"], gpu)
+def choose_hardware(config: dict[str, Any], rank: int = 0) -> Hardware:
+    devices = devices_of(config)
+    threads = config["threads"] or max(usable_cores() // len(devices), 1)
+    return Hardware.choose(config["trainer"]["accelerator"], config["precision"], threads, devices[rank])
+
+
+def fit_with(
+    config: dict[str, Any],
+    inputs: dict[str, Path],
+    folder: Path,
+    hardware: Hardware,
+    logger: Logger | None,
+    member: Member | None,
+) -> tuple[dict[str, Any], float]:
+    """`fit`, on what its upstream steps made."""
+    corpus = instantiate(config["data"])
+    if config.get("augmentation"):
+        corpus = instantiate(without(config["augmentation"], "steps")).apply(corpus, inputs)
+    folds = [earlier for role, earlier in inputs.items() if role.startswith(FOLD)]
+    return fit(config, corpus, folder, hardware, logger, inputs.get("pretraining"), folds, member)
 
 
 def _work(step: Step, folder: Path, meter: Meter, logger: Logger | None) -> dict[str, Any]:
     """Write the step's files, and return its metrics."""
     config, kind, hardware = step.config, step.identity["kind"], meter.hardware
-    corpus = instantiate(config["data"])
     inputs = {role: Store.of(config).folder(earlier) for role, earlier in step.inputs.items()}
     if kind == "fit":
-        if config.get("augmentation"):
-            corpus = instantiate(without(config["augmentation"], "steps")).apply(corpus, inputs)
-        folds = [earlier for role, earlier in inputs.items() if role.startswith(FOLD)]
-        metrics, meter.seconds = fit(config, corpus, folder, hardware, logger, inputs.get("pretraining"), folds)
+        helped = "processes" in step.identity
+        with with_helpers(devices_of(config), config, inputs, folder, hardware) if helped else nullcontext() as member:
+            metrics, meter.seconds = fit_with(config, inputs, folder, hardware, logger, member)
         return metrics
+    corpus = instantiate(config["data"])
     if kind == "ensemble":
         save_ensemble(list(inputs.values()), folder / "model")
         return {"members": len(inputs)}
@@ -72,6 +89,11 @@ def _make(step: Step, store: Store, logger: Logger | None) -> None:
         write_text(folder / "config.yaml", OmegaConf.to_yaml(step.config))
         with Meter(hardware) as meter:
             metrics = _work(step, folder, meter, logger)
+        try:
+            check_data(step)
+        except UserError:
+            (folder / CHECKPOINT).unlink(missing_ok=True)
+            raise
         write_json(folder / "metrics.json", metrics)
         write_json(folder / "provenance.json", meter.provenance())
         store.finish(step)
@@ -97,9 +119,7 @@ def _result(steps: Plan, store: Store) -> Run:
     return Run(store.folder(steps.evaluations["validation"]), scores)
 
 
-def train(cfg: DictConfig) -> Run:
-    """Fit and score one config, after its upstream steps. A finished step is reused, and an interrupted one resumes."""
-    config = plain(cfg)
+def _train(config: dict[str, Any]) -> Run:
     steps, store = plan(config), Store.of(config)
     if name := config.get("only_step"):
         upstream = {step.name: step for step in steps.upstream.values()}
@@ -119,3 +139,18 @@ def train(cfg: DictConfig) -> Run:
     if config.get("name"):
         give_name(store.root, config["name"], config["profile_name"], steps.evaluations["validation"].name)
     return _result(steps, store)
+
+
+def train(cfg: DictConfig) -> Run:
+    """Fit and score one config, after its upstream steps. A finished step is reused, and an interrupted one resumes."""
+    config = plain(cfg)
+    trainer, gpus = config["trainer"], torch.cuda.device_count()
+    try:
+        with ExitStack() as held:
+            if gpus > 1 and trainer["devices"] == 1 and trainer["accelerator"] != "cpu":
+                trainer["devices"] = [held.enter_context(claimed_gpu(gpus, Store.of(config).locks))]
+            return _train(config)
+    except Exception as error:
+        if explained := exhaustion(error):
+            raise explained from error
+        raise

@@ -4,7 +4,7 @@ import pkgutil
 import re
 from typing import TYPE_CHECKING, Any, Literal
 
-from legal_nlp.bounds import Count, Seed
+from legal_nlp.bounds import Count, Natural, Seed
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.papers import find_paper
@@ -20,23 +20,24 @@ from legal_nlp.training.upstream import FOLD, upstream_config, without
 if TYPE_CHECKING:
     from legal_nlp.papers.augmentation import Augmentation
 
-__all__ = ["TRAINER_LOGISTICS", "Plan", "Precision", "Step", "plan", "waves"]
+__all__ = ["TRAINER_LOGISTICS", "Plan", "Precision", "Step", "check_data", "devices_of", "plan", "sketch", "waves"]
 
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 # Trainer arguments that say where and how loudly a step runs, not what comes out.
 TRAINER_LOGISTICS = ("accelerator", "devices", "log_every_n_steps", "profiler")
+_SKETCH = "_sketch"
 
 
-def _by_content(where: str, node: dict[str, Any]) -> dict[str, Any]:
+def _by_content(where: str, node: dict[str, Any], config: dict[str, Any]) -> dict[str, Any]:
     """A node that names files, with their checksums in place of their paths."""
     described = canonical(where, node)
-    nested = _parts(where, node)
-    checksums = instantiate(node).checksums()
+    nested = _parts(where, node, config)
+    checksums = {} if config.get(_SKETCH) else instantiate(node).checksums()
     return {key: value for key, value in (described | nested | checksums).items() if checksums.get(key, True)}
 
 
-def _parts(where: str, node: dict[str, Any]) -> dict[str, Any]:
-    return {key: _by_content(f"{where}.{key}", part) for key, part in parts(node).items()}
+def _parts(where: str, node: dict[str, Any], config: dict[str, Any]) -> dict[str, Any]:
+    return {key: _by_content(f"{where}.{key}", part, config) for key, part in parts(node).items()}
 
 
 def _check_paper(config: dict[str, Any]) -> None:
@@ -44,6 +45,12 @@ def _check_paper(config: dict[str, Any]) -> None:
         owner = re.match(r"legal_nlp\.papers\.(\w+)\.\w+\.", (config.get(group) or {}).get("_target_", ""))
         if owner and owner[1] != config["paper"]:
             raise UserError(f"This {group} is for the paper {owner[1]}, not {config['paper']}. Choose another.")
+
+
+def devices_of(config: dict[str, Any]) -> list[int]:
+    """The GPUs' numbers. On a CPU, each stands for a process."""
+    devices = typed("trainer.devices", config["trainer"]["devices"], Count | list[Natural])
+    return devices if isinstance(devices, list) else list(range(devices))
 
 
 def _check(config: dict[str, Any]) -> None:
@@ -55,9 +62,12 @@ def _check(config: dict[str, Any]) -> None:
     typed("threads", config["threads"], Count | None)
     typed("trainer.max_epochs", config["trainer"]["max_epochs"], Count)
     typed("trainer.accelerator", config["trainer"]["accelerator"], Literal["auto", "cpu", "gpu"])
-    devices = typed("trainer.devices", config["trainer"]["devices"], int | list[int])
-    if (len(devices) if isinstance(devices, list) else devices) != 1 or config["trainer"].get("num_nodes", 1) != 1:
-        raise UserError("A job trains on one device. Give trainer.devices=1, or one GPU's number: trainer.devices=[2].")
+    if len(set(devices := devices_of(config))) < max(len(devices), 1):
+        raise UserError("Give trainer.devices a count, or distinct GPUs' numbers: trainer.devices=[0,2].")
+    if config["trainer"].get("num_nodes", 1) != 1 or "strategy" in config["trainer"]:
+        raise UserError(
+            "A job runs on one machine, and trainer.devices decides its strategy. Leave out the other keys."
+        )
     if config["logger"]:
         canonical("logger", config["logger"])
 
@@ -76,7 +86,7 @@ def _fit(config: dict[str, Any], inputs: dict[str, Step], where: str = "", **ide
     _check_paper(config)
     _check(config)
     model = canonical(f"{where}model", config["model"], without=paper.decoding_keys)
-    identity["model"] = model | _parts(f"{where}model", config["model"])
+    identity["model"] = model | _parts(f"{where}model", config["model"], config)
     seed = typed(f"{where}seed", config["seed"], Seed)
     if is_trained(config["model"]):
         identity |= {
@@ -86,13 +96,15 @@ def _fit(config: dict[str, Any], inputs: dict[str, Step], where: str = "", **ide
             "trainer": canonical(f"{where}trainer", config["trainer"], without=TRAINER_LOGISTICS),
             "callbacks": [canonical(f"{where}callbacks.{k}", node) for k, node in config["callbacks"].items() if node],
         }
+        if (processes := len(devices_of(config))) > 1:  # they multiply the batch
+            identity["processes"] = processes
     elif not all(role.startswith(FOLD) for role in inputs):
         raise UserError("This model is a rule, and is not trained. Give pretraining=none and augmentation=none.")
     if config.get("start_from"):
-        identity["start_from"] = model_checksum(starting_folder(config))
+        identity["start_from"] = config.get(_SKETCH) or model_checksum(starting_folder(config))
     elif has_encoder(config["model"]):
-        identity["encoder"] = _by_content(f"{where}encoder", config["encoder"])
-    return _step("fit", config, inputs, data=_by_content(f"{where}data", config["data"]), **identity)
+        identity["encoder"] = _by_content(f"{where}encoder", config["encoder"], config)
+    return _step("fit", config, inputs, data=_by_content(f"{where}data", config["data"], config), **identity)
 
 
 def _decoding(config: dict[str, Any]) -> dict[str, Any]:
@@ -118,7 +130,7 @@ def _augmentation(config: dict[str, Any]) -> tuple[dict[str, Step], dict[str, St
             {"fit": fit, **made},
             maker=canonical(where, maker),
             decoding=_decoding(theirs),
-            data=_by_content("data", config["data"]),
+            data=_by_content("data", config["data"], config),
         )
     return steps, {name: made[name] for name in augmentation.reads()}, {"augmentation": identity}
 
@@ -166,3 +178,15 @@ def plan(config: dict[str, Any]) -> Plan:
     noise = {"noise": canonical("noise", config["noise"])} if config.get("noise") else {}
     splits: list[Split] = ["validation", "test"] if config["test"] else ["validation"]
     return Plan(fit, {s: _step(s, config, {"fit": scored}, decoding=decoding, **noise) for s in splits}, upstream)
+
+
+def sketch(config: dict[str, Any]) -> Plan:
+    """The graph's shape, for a config whose files are not here. Its steps' hashes are not the real ones."""
+    return plan(config | {_SKETCH: True})
+
+
+def check_data(step: Step) -> None:
+    """A step that read other bytes than those that were planned must not be kept under their name."""
+    planned = next(each.identity["data"] for each in reversed(step.steps) if "data" in each.identity)
+    if _by_content("data", step.config["data"], step.config) != planned:
+        raise UserError("A data file changed while this command ran. Run it again, to use the file as it is now.")

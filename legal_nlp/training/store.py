@@ -26,6 +26,11 @@ EPOCHS = "epochs.json"
 class Store:
     root: Path
 
+    def __post_init__(self) -> None:
+        if (marker := self.root / "format.json").exists():
+            found = read_json(marker, dict[str, Any], "the format of a runs folder (the file can be deleted)")
+            check_format(marker, found.get("format_version"), FORMAT_VERSION)
+
     @classmethod
     def of(cls, config: dict[str, Any]) -> "Store":
         return cls(Path(config["paths"]["runs"]).expanduser())
@@ -33,6 +38,13 @@ class Store:
     @property
     def cache(self) -> Path:
         return self.root / "cache"
+
+    @property
+    def locks(self) -> Path:
+        return self.root / "locks"
+
+    def table(self, name: str, profile: str) -> Path:
+        return self.root / "tables" / name / profile
 
     def folder(self, step: Step) -> Path:
         return self.root / "steps" / step.name
@@ -57,7 +69,7 @@ class Store:
     @contextmanager
     def lock(self, step: Step) -> Iterator[None]:
         """Keep two commands from making one step. The system frees the lock when its holder dies."""
-        path = self.root / "locks" / step.name
+        path = self.locks / step.name
         path.parent.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(path)
         try:
@@ -74,6 +86,8 @@ class Store:
         """The step's folder, cleared of all that an interrupted attempt left but its checkpoint."""
         folder = self.folder(step)
         folder.mkdir(parents=True, exist_ok=True)
+        if not (self.root / "format.json").exists():
+            write_json(self.root / "format.json", {"format_version": FORMAT_VERSION})
         for path in folder.iterdir():
             if path.name != CHECKPOINT:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()

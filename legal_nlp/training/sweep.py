@@ -9,7 +9,7 @@ import hydra
 from hydra._internal.callbacks import Callbacks
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.plugins import Plugins
-from hydra.core.utils import JobReturn
+from hydra.core.utils import JobReturn, JobStatus
 from hydra.plugins.launcher import Launcher
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -21,6 +21,8 @@ from legal_nlp.training.steps import Plan, Step, Work, schedule
 from legal_nlp.training.store import Store
 
 log = logging.getLogger(__name__)
+
+_KILLED = ("TerminatedWorkerError", "UncompletedJobError")  # joblib's and submitit's, which are optional
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,21 @@ def _attempt(cfg: DictConfig) -> Failure | None:
     return None
 
 
+def _launched(launcher: Launcher, jobs: Sequence[Sequence[str]], first: int) -> Sequence[JobReturn]:
+    """A job that is killed takes its launcher's whole batch with it. Then each runs alone, to find that one."""
+    try:
+        return launcher.launch(jobs, initial_job_idx=first)
+    except Exception as error:
+        if type(error).__name__ not in _KILLED:
+            raise
+        if len(jobs) > 1:
+            log.error("A job was killed, so this wave's jobs go on one at a time.")
+            return [_launched(launcher, [job], first + number)[0] for number, job in enumerate(jobs)]
+        log.error("%s", error)
+        killed = UserError("The job was killed or cancelled. If it was for its memory or time, give it more.")
+        return [JobReturn(jobs[0], status=JobStatus.FAILED, _return_value=killed)]
+
+
 def _in_waves(
     launcher: Launcher,
     jobs: Sequence[Sequence[str]],
@@ -55,7 +72,7 @@ def _in_waves(
     results: dict[int, JobReturn] = {}
     for wave in waves:
         if indices := list(filter(ready, wave)):
-            returned = launcher.launch([jobs[index] for index in indices], initial_job_idx=first + len(results))
+            returned = _launched(launcher, [jobs[index] for index in indices], first + len(results))
             results |= zip(indices, returned, strict=True)
         if len(indices) < len(wave):
             log.error("%d jobs are not started, since a step that they need is not finished.", len(wave) - len(indices))
@@ -74,7 +91,8 @@ def launch(
         master = loader.load_configuration("config", [*common, "hydra.mode=MULTIRUN"], RunMode.MULTIRUN)
         context = HydraContext(config_loader=loader, callbacks=Callbacks(master))
         results = _in_waves(Plugins.instance().instantiate_launcher(context, _attempt, master), jobs, waves, ready)
-    return {index: result.return_value for index, result in results.items() if result.return_value}
+    ended = {index: result._return_value for index, result in results.items() if result._return_value}
+    return {index: Failure.of(value) if isinstance(value, Exception) else value for index, value in ended.items()}
 
 
 def finished(step: Step) -> bool:

@@ -4,12 +4,13 @@ from statistics import fmean
 import pytest
 import yaml
 
+from legal_nlp.cli import main
 from legal_nlp.data import cjrc
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.downloads import fetch
 from legal_nlp.errors import UserError
 from legal_nlp.tables.plots import draw
-from legal_nlp.tables.reproduce import dry_run, reproduce
+from legal_nlp.tables.reproduce import dry_run, needs, reproduce
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
 from tests.support import SMALL, STACK, load
@@ -37,7 +38,7 @@ def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
     assert not runs.exists()
     table = reproduce("cjrc-fgm", overrides)
     before, folder = written_at(runs), runs / "tables/cjrc-fgm/demo"
-    assert {path.name for path in folder.iterdir()} == {
+    assert {path.name for path in folder.iterdir()} - {"steps.json"} == {
         "report.html",
         "table.json",
         "table.md",
@@ -142,3 +143,18 @@ def test_transformer_gs_tables_run_and_share_their_steps(runs):
         assert by_epoch == pytest.approx([point["validation/support_f1"] for point in curve], abs=1e-3)
     lines = draw(tables["depth"], tables["depth"].plots[0]).axes[0].lines
     assert [list(line.get_xdata()) for line in lines] == [[1, 2, 3, 4, 5]] * 5
+
+
+def test_a_users_own_config_serves_their_table(tmp_path, capsys):
+    (tmp_path / "配置/callbacks").mkdir(parents=True)
+    (tmp_path / "配置/callbacks/strong.yaml").write_text("fgm: {_target_: legal_nlp.training.fgm.FGM, epsilon: 9}")
+    path = spec(tmp_path, plain=[], strong=["callbacks=strong"])
+    assert main(["table", str(path), "--config-dir", str(tmp_path / "配置"), *SMALL]) == 0
+    assert "strong" in capsys.readouterr().out
+
+
+def test_without_the_data_a_dry_run_still_lists_the_steps_and_what_they_need(capsys):
+    lines = dry_run("cjrc-fgm", ["profile=paper"])
+    assert [step for _, _, step, _ in lines].count("cjrc-fit") == 2 + 2 * 3
+    assert "data fetch" in lines[0][3]
+    assert "Encoder: hfl/chinese-roberta-wwm-ext." in needs("cjrc-fgm", ["profile=paper"])

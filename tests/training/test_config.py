@@ -70,7 +70,7 @@ def test_every_config_instantiates_with_the_tiny_encoder(overrides):
 def test_those_configs_use_every_file():
     used = set()
     with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-        for overrides in EXPERIMENTS + SWITCHES:
+        for overrides in [*EXPERIMENTS, *SWITCHES, ["hydra/launcher=slurm"]]:
             choices = hydra.compose("config", overrides, return_hydra_config=True).hydra.runtime.choices
             used |= {CONF / group.partition("@")[0] / f"{name}.yaml" for group, name in choices.items()}
     assert set(CONF.rglob("*.yaml")) - used == {CONF / "config.yaml"}
@@ -133,7 +133,14 @@ def test_chinese_values_need_no_quotes():
 
 
 @pytest.mark.parametrize(
-    ("override", "message"), [("profile=cpuu", "Did you mean 'cpu'"), ("optimizer.lrr=1", "lrr"), ("seed", "--cfg")]
+    ("override", "message"),
+    [
+        ("profile=cpuu", "Did you mean 'cpu'"),
+        ("optimizer.lrr=1", "Did you mean 'lr'"),
+        ("experimnt=cjrc", "Did you mean 'experiment'"),
+        ("modle.stride=1", "Did you mean 'model'"),
+        ("seed", "--cfg"),
+    ],
 )
 def test_a_wrong_override_is_explained(override, message):
     with pytest.raises(UserError, match=message):

@@ -68,7 +68,8 @@ def test_data_counts_by_its_content_and_not_its_place(tmp_path):
         ("model.stride=0", "model.stride=0 is not valid"),
         ("optimizer.lr=fast", "optimizer.lr='fast' is not valid"),
         ("precision=int4", "precision='int4' is not valid"),
-        ("trainer.devices=2", "one device"),
+        ("trainer.devices=[1,1]", "distinct"),
+        ("+trainer.num_nodes=2", "one machine"),
     ],
 )
 def test_a_wrong_value_is_refused_before_training(override, message):

@@ -16,7 +16,7 @@ from legal_nlp.training.tracking import _OFFLINE
 from tests.support import SMALL, load
 
 LOGGED = [*(override for override in SMALL if not override.startswith("logger")), "trainer.log_every_n_steps=1"]
-LOGGED += ["data.test=12"]  # enough for every type of answer
+LOGGED += ["data.test=30"]  # enough for every type of answer
 
 
 def leet(*arguments):

@@ -60,6 +60,7 @@ def with_states(
                     file.write(states.numpy().data)
                 progress.advance()
 
-    path = made_once(cache / f"states-{_key(encoder, inputs, examples)}.f16", write)
+    path, size = cache / f"states-{_key(encoder, inputs, examples)}.f16", 2 * int(bounds[-1]) * encoder.width
+    made_once(path, write, lambda file: file.stat().st_size == size)
     states = np.memmap(path, np.float16, "r", shape=(int(bounds[-1]), encoder.width))
     return [replace(example, states=states[bounds[i] : bounds[i + 1]]) for i, example in enumerate(examples)]

@@ -14,7 +14,7 @@ import rjieba
 import torch
 
 from legal_nlp.errors import UnavailableError, UserError
-from legal_nlp.files import json_sha256, made_once, sha256
+from legal_nlp.files import is_json, json_sha256, made_once, sha256
 from legal_nlp.progress import Progress
 
 Words = list[tuple[int, int]]  # where they start and end in their text
@@ -139,6 +139,6 @@ class Tagger:
         else:
             key = json_sha256([self.name, self.checksums(), importlib.metadata.version(self.name), distinct])
             path = cache / f"words-{key[:16]}.json"
-            made_once(path, lambda scratch: scratch.write_bytes(msgspec.json.encode(self._tag(distinct))))
+            made_once(path, lambda scratch: scratch.write_bytes(msgspec.json.encode(self._tag(distinct))), is_json)
             words = msgspec.json.decode(path.read_bytes(), type=dict[str, Words])
         return [words.get(text, []) for text in texts]
