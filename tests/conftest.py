@@ -1,8 +1,10 @@
 import ipaddress
 import os
 import socket
+import sys
 from pathlib import Path
 
+import absl.logging
 import hypothesis
 import pytest
 
@@ -14,6 +16,9 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
+
+# rouge-score's logger would keep pytest's stream, and close it when Hydra next sets up logging.
+absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__
 
 REAL_DATA = os.environ.get("LEGAL_NLP_DATA")
 

@@ -1,6 +1,8 @@
 """What tests in several folders share."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -69,3 +71,10 @@ def command(*arguments, python=()):
 
 def corpus_of(judgments):
     return SimpleNamespace(split=lambda _: judgments)
+
+
+class Dies:
+    """A callback whose job ends as one does that the system kills for its memory."""
+
+    def __init__(self):
+        os.kill(os.getpid(), signal.SIGKILL)

@@ -158,3 +158,19 @@ def test_without_the_data_a_dry_run_still_lists_the_steps_and_what_they_need(cap
     assert [step for _, _, step, _ in lines].count("cjrc-fit") == 2 + 2 * 3
     assert "data fetch" in lines[0][3]
     assert "Encoder: hfl/chinese-roberta-wwm-ext." in needs("cjrc-fgm", ["profile=paper"])
+
+
+def test_the_launcher_changes_no_number(tmp_path):
+    path, found = spec(tmp_path, only=["callbacks=fgm"], twin=["callbacks=fgm"]), []
+    for launcher in (["basic"], ["joblib", "hydra.launcher.n_jobs=2"], ["submitit_local"]):
+        own = [f"hydra/launcher={launcher[0]}", *launcher[1:], f"paths.runs={tmp_path / launcher[0]}", "threads=1"]
+        found.append(reproduce(path, [*SMALL, *own]).rows[0].metrics)
+    assert found[0] == found[1] == found[2] != {}
+
+
+def test_a_job_that_is_killed_fails_its_row_alone(tmp_path):
+    dies = ["+callbacks.dies._target_=tests.support.Dies"]
+    table = reproduce(
+        spec(tmp_path, killed=dies, fine=[]), [*SMALL, "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
+    )
+    assert ([row.status for row in table.rows], "was killed" in table.rows[0].reason) == (["failed", "done"], True)
