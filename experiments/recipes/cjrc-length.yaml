@@ -10,8 +10,8 @@ panels:
 
 rows:
   - {name: the passage alone}
-  - {name: "5,000 characters", overrides: [noise=buried, noise.length=5000, calibrate=false]}
-  - {name: "20,000 characters", overrides: [noise=buried, noise.length=20000, calibrate=false]}
+  - {name: "5,000 characters", overrides: [noise=buried, noise.length=5000]}
+  - {name: "20,000 characters", overrides: [noise=buried, noise.length=20000]}
 
 claims:
   - text: At 20,000 characters, F1 falls by at most 8

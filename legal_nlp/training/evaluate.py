@@ -1,13 +1,16 @@
 """The steps that use a trained model, and prediction on a user's file."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from legal_nlp.data.parsing import read_json
 from legal_nlp.data.task import Corpus, Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import write_json
 from legal_nlp.metrics.confidence import with_confidence
+from legal_nlp.metrics.scores import Scores
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.augmentation import Maker
 from legal_nlp.papers.predictor import Predictor
@@ -16,6 +19,8 @@ from legal_nlp.training.hardware import Hardware
 from legal_nlp.training.saved import change_settings, derive_model, load_model
 from legal_nlp.training.store import Store
 from legal_nlp.training.upstream import without
+
+CALIBRATED = "validation"  # a folder in a calibration step
 
 
 def _decoding_model(config: dict[str, Any], fitted: Path, folder: Path, hardware: Hardware) -> Predictor:
@@ -32,12 +37,9 @@ def scored_records(config: dict[str, Any], split: Split) -> list[Any]:
     return instantiate(config["noise"]).apply(records) if config.get("noise") else records
 
 
-def evaluate(
-    config: dict[str, Any], records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware
+def _score(
+    config: dict[str, Any], model: Predictor, records: Sequence[Any], outputs: Sequence[Any], folder: Path
 ) -> dict[str, Any]:
-    model = _decoding_model(config, fitted, folder, hardware)
-    with hardware.autocast():
-        outputs = model.outputs(records)
     predictions = model.decode(records, outputs)
     scores = model.task.score(records, predictions).with_values(model.measures(outputs))
     if config.get("calibrate"):
@@ -49,16 +51,33 @@ def evaluate(
     return scores.summary()
 
 
+def evaluate(
+    config: dict[str, Any], records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware
+) -> dict[str, Any]:
+    model = _decoding_model(config, fitted, folder, hardware)
+    with hardware.autocast():
+        outputs = model.outputs(records)
+    return _score(config, model, records, outputs, folder)
+
+
 def calibrate(
     config: dict[str, Any], records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware
 ) -> dict[str, Any]:
-    """Save the model with the settings that fit its confidence to its scores on `records`."""
+    """Save the model with the settings that fit its confidence to its scores on `records`, and those scores."""
     model = _decoding_model(config, fitted, folder, hardware)
     with hardware.autocast():
         outputs = model.outputs(records)
     settings = model.calibrate(records, outputs)
     change_settings(folder / "model", settings)
+    _score(config, load_model(folder / "model"), records, outputs, folder / CALIBRATED)
     return settings
+
+
+def as_calibrated(calibration: Path, folder: Path) -> dict[str, Any]:
+    """The validation step of a calibrated model, whose calibration has already predicted that split."""
+    derive_model(calibration / "model", folder / "model", {})
+    shutil.copytree(calibration / CALIBRATED, folder, dirs_exist_ok=True)
+    return read_json(folder / "scores.json", Scores, "scores that legal-nlp wrote").summary()
 
 
 def make_data(

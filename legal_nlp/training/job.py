@@ -14,7 +14,7 @@ from legal_nlp.errors import UserError, exhaustion, unknown
 from legal_nlp.files import write_json, write_text
 from legal_nlp.training.config import instantiate, plain
 from legal_nlp.training.distributed import Member, with_helpers
-from legal_nlp.training.evaluate import calibrate, evaluate, make_data, scored_records
+from legal_nlp.training.evaluate import CALIBRATED, as_calibrated, calibrate, evaluate, make_data, scored_records
 from legal_nlp.training.fit import fit
 from legal_nlp.training.hardware import Hardware, claimed_gpu, usable_cores
 from legal_nlp.training.names import give_name
@@ -76,6 +76,8 @@ def _work(step: Step, folder: Path, meter: Meter, logger: Logger | None) -> dict
         return make_data(config, corpus, inputs, folder, hardware)
     if kind == "calibration":
         return calibrate(config, corpus.split("validation"), inputs["fit"], folder, hardware)
+    if kind == "validation" and not config.get("noise") and (inputs["fit"] / CALIBRATED).is_dir():
+        return as_calibrated(inputs["fit"], folder)
     return evaluate(config, scored_records(config, kind), inputs["fit"], folder, hardware)
 
 
