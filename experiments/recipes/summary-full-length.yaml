@@ -1,0 +1,19 @@
+title: Our strongest summariser, on ten judgments of the competition's length
+notes:
+  - It trains on judgments half as long. These ten chose nothing, and were scored once.
+overrides: [experiment=summarizer_best]
+profile_overrides:
+  cpu: [data.test=sfzy/official_sample.jsonl]
+seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
+
+panels:
+  - {title: ROUGE and faithfulness, metrics: [rouge1, rouge2, rouge_l, score, unsupported], splits: [test]}
+
+rows:
+  - {name: 300 from 本院认为, overrides: [experiment=summarizer, baseline=holding]}
+  - {name: picker}
+
+claims:
+  - text: The picker beats the rule
+    higher: {row: picker, column: test/score}
+    lower: {row: 300 from 本院认为, column: test/score}
