@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from legal_nlp.papers.summarizer.units import units
+from legal_nlp.papers.summarizer.units import LONGEST, units
 
 _PARTY = re.compile(
     r"(?<![^。，；\s])(原告|被告)(?:（[^（）]{1,12}）)?[：:]?\s*([^\s，,。；：:（(、]{2,30})(?=[，,。（(]|$)", re.M
@@ -47,10 +47,19 @@ def sole_parties(text: str) -> dict[str, str]:
     }
 
 
+def _clauses(text: str) -> list[range]:
+    """Courts break the line after 判决如下： and the like, and the data sets don't. So a colon ends no clause."""
+    places: list[range] = []
+    for place in units(text, "clause"):
+        announced = places and text[places[-1][-1]] in "：:" and len(places[-1]) + len(place) <= LONGEST
+        places.append(range(places.pop().start, place.stop) if announced else place)
+    return places
+
+
 def condensed(text: str) -> list[Clause]:
     roles, found = sole_parties(text), []
-    for place in units(text, "clause"):
-        clause = text[place.start : place.stop]
+    for place in _clauses(text):
+        clause = "".join(line.strip() for line in text[place.start : place.stop].split("\n"))
         for name, role in roles.items():
             clause = re.sub(f"(?:{role}[：:]?)?{re.escape(name)}", role, clause)
         for phrase, shorter in _PHRASES.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -18,7 +19,7 @@ from legal_nlp.papers.batching import Batch, pad
 from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.papers.module import TrainedModule
 from legal_nlp.papers.predictor import Predictor
-from legal_nlp.papers.summarizer.clause_features import BUCKETS, FEATURES, ngram_rows, place_features, ridge
+from legal_nlp.papers.summarizer.clause_features import BUCKETS, FEATURES, ngram_rows, place_features, ridge, ruling_of
 from legal_nlp.papers.summarizer.condensing import Clause, condensed
 from legal_nlp.papers.summarizer.summaries import Summarizer, Written
 from legal_nlp.papers.summarizer.units import greedy_labels
@@ -136,6 +137,10 @@ class ClausePicker(Summarizer, TrainedModule):
                 continue
             if clauses[number].text not in (clauses[other].text for other in chosen):
                 chosen, length = [*chosen, number], grown
+        # On a kind of judgment that it has not seen, every clause may score low. The outcome is still owed.
+        if set(chosen).isdisjoint(ruling := ruling_of([clause.text for clause in clauses])):
+            before = accumulate((len(clauses[number].text) for number in ruling), initial=0)
+            chosen += [number for number, at in zip(ruling, before, strict=False) if at < self.target_length]
         return sorted(chosen)
 
     def predict_step(self, batch: ClauseBatch) -> list[Written]:

@@ -2,6 +2,7 @@ import shutil
 from itertools import compress, product
 
 import msgspec
+import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
@@ -124,3 +125,14 @@ def test_the_yardsticks_score_their_known_figures(real_file):
         for rule in (Opening(), Opening(marker="本院认为"))
     ]
     assert figures == pytest.approx([21.6, 52.4], abs=0.05)
+
+
+def test_a_line_break_after_a_colon_changes_no_clause():
+    texts = ["判决如下：驳回起诉。", "判决如下：\n\u3000\u3000驳回起诉。"]
+    assert [[clause.text for clause in condensed(text)] for text in texts] == [["判决：驳回起诉。"]] * 2
+
+
+def test_the_ruling_is_given_even_if_the_picker_thinks_nothing_of_it():
+    model = built("experiment=summarizer_best", *SMALL)[1]
+    clauses = condensed("本院认为，证据不足。判决如下：撤销原判，发回重审。如不服本判决，可以上诉。")
+    assert model._choose(clauses, np.eye(len(clauses))[1]) == [1, 2, 3]
