@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from legal_nlp.files import sha256
 from legal_nlp.tables.reproduce import reproduce
@@ -30,6 +30,11 @@ TABLES = {
 Moment = Callable[[Path], bool]
 
 
+class Table(NamedTuple):
+    name: str
+    overrides: list[str]
+
+
 def _unfinished(kind: str) -> Moment:
     return lambda runs: any(not (step / "step.json").exists() for step in runs.glob(f"steps/*-{kind}-*"))
 
@@ -45,35 +50,35 @@ MOMENTS: dict[str, Moment] = {
 }
 
 
-def _run(name: str, runs: Path) -> None:
+def _run(table: Table, runs: Path) -> None:
     logging.disable(logging.INFO)
-    reproduce(name, [*TABLES[name], f"paths.runs={quote(str(runs))}"])
+    reproduce(table.name, [*table.overrides, f"paths.runs={quote(str(runs))}"])
 
 
-def _started(name: str, runs: Path) -> Any:
+def _started(table: Table, runs: Path) -> Any:
     """Forked from a server that has done the imports, so that the moments fall on work."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
         ["legal_nlp.tables.reproduce", "legal_nlp.training.job", "transformers.models.bert.modeling_bert"]
     )
-    process = context.Process(target=_run, args=(name, runs))
+    process = context.Process(target=_run, args=(table, runs))
     process.start()
     return process
 
 
-def _finished(name: str, runs: Path) -> object:
+def _finished(table: Table, runs: Path) -> object:
     """The table's numbers, and every model's weights."""
-    process = _started(name, runs)
+    process = _started(table, runs)
     process.join()
-    if process.exitcode or not (table := read_table(runs / "tables" / name / "demo/table.json")).succeeded:
-        raise RuntimeError(f"{name} did not finish in {runs}.")
+    if process.exitcode or not (made := read_table(runs / "tables" / table.name / "demo/table.json")).succeeded:
+        raise RuntimeError(f"{table.name} did not finish in {runs}.")
     weights = {path.relative_to(runs): sha256(path) for path in runs.glob("steps/**/*.safetensors")}
-    return [(row.name, row.metrics) for row in table.rows], table.claims, weights
+    return [(row.name, row.metrics) for row in made.rows], made.claims, weights
 
 
-def _killed(name: str, runs: Path, delay: float, moment: Moment) -> str | None:
+def _killed(table: Table, runs: Path, delay: float, moment: Moment) -> str | None:
     """At the first such moment after the delay. Returns what it was doing, or None if it finished first."""
-    process = _started(name, runs)
+    process = _started(table, runs)
     process.join(delay)
     while process.is_alive():
         if moment(runs):
@@ -85,19 +90,19 @@ def _killed(name: str, runs: Path, delay: float, moment: Moment) -> str | None:
     return None
 
 
-def trials(name: str, aims: Sequence[str], folder: Path, rng: random.Random) -> Iterator[tuple[str, bool]]:
+def trials(table: Table, aims: Sequence[str], folder: Path, rng: random.Random) -> Iterator[tuple[str, bool]]:
     """For each aim: when the table was killed, and whether it then ended as an undisturbed one does."""
     started = time.monotonic()
-    expected = _finished(name, folder / "undisturbed")
+    expected = _finished(table, folder / "undisturbed")
     seconds = time.monotonic() - started
     for number, aim in enumerate(aims):
         for attempt in range(4):
             delay = 0 if aim == "generating data" else rng.uniform(0, seconds) / 3**attempt
-            if doing := _killed(name, runs := folder / f"{number}-{attempt}", delay, MOMENTS.get(aim, lambda _: True)):
-                yield doing, _finished(name, runs) == expected
+            if doing := _killed(table, runs := folder / f"{number}-{attempt}", delay, MOMENTS.get(aim, lambda _: True)):
+                yield doing, _finished(table, runs) == expected
                 break
         else:
-            raise RuntimeError(f"{name} was never caught {aim}.")
+            raise RuntimeError(f"{table.name} was never caught {aim}.")
 
 
 def main() -> int:
@@ -106,10 +111,12 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     rng, counts = random.Random(args.seed), Counter[tuple[str, bool]]()
-    for name in TABLES:
+    for name, overrides in TABLES.items():
         aims = ["saving a checkpoint", "training", "writing the table", *["generating data"] * 2 * (name == "cjrc-fgm")]
         with tempfile.TemporaryDirectory() as folder:
-            for doing, same in trials(name, [*aims, *["any"] * args.trials][: args.trials], Path(folder), rng):
+            for doing, same in trials(
+                Table(name, overrides), [*aims, *["any"] * args.trials][: args.trials], Path(folder), rng
+            ):
                 print(f"{name}, killed {doing}: {'identical' if same else 'DIFFERENT'}", file=sys.stderr)
                 counts[doing, same] += 1
     for doing in sorted({doing for doing, _ in counts}):

@@ -147,7 +147,7 @@ def cost(step: Step, work: Work) -> tuple[float, float]:
 
 def main() -> None:
     logging.disable(logging.WARNING)
-    hardware, works, hours, lines = Hardware.choose("cpu", "bf16"), dict[str, Work](), {}, []
+    hardware, works, hours, lines = Hardware.choose("cpu", "bf16"), dict[str, Work](), dict[str, float](), []
     with tempfile.TemporaryDirectory() as folder:
         for name, spec in list_specs().items():
             jobs = [] if spec.counts else expand(name, spec, ["profile=paper"]).jobs

@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import os
 import socket
@@ -21,6 +22,10 @@ hypothesis.settings.load_profile("seeded")
 absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__
 
 REAL_DATA = os.environ.get("LEGAL_NLP_DATA")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # else every full collection walks all that torch and transformers have imported
 
 
 def pytest_runtest_setup(item):

@@ -72,7 +72,7 @@ def test_train_is_a_hydra_application_that_takes_chinese_values():
 def ablations():
     pages = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
     lines = [line for page in pages for line in page.read_text(encoding="utf-8").splitlines()]
-    return [line for line in lines if line.startswith("legal-nlp train -m experiment=")]
+    return [line for line in lines if line.startswith("legal-nlp train -m experiment=") and "=cpu" not in line]
 
 
 def test_the_docs_show_ablations():

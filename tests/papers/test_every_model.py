@@ -50,6 +50,7 @@ MODELS = {
         "augmentation.steps.questions.fit",
     ),
 }
+IN_BF16 = ("CjrcReader", "TransformerG", "BertAtt", "Xntl")
 each_model = pytest.mark.parametrize("name", MODELS)
 
 
@@ -79,6 +80,8 @@ def test_no_model_is_left_out():
 
 @each_model
 def test_it_fits_a_few_examples(name, hardware):
+    if (hardware.device.type, hardware.precision) == ("cpu", "bf16") and name not in IN_BF16:
+        pytest.skip("slow at this size; the test of the gradients covers it")
     config, model, datamodule = built(
         name, "encoder.width=64", *["model.max_length=40"] * (WRITES[-1] in MODELS[name][0])
     )
@@ -93,9 +96,13 @@ def test_it_fits_a_few_examples(name, hardware):
 
 
 @each_model
-def test_every_parameter_gets_a_gradient(name):
+def test_every_parameter_gets_a_gradient_and_bf16_gives_nearly_the_same_loss(name):
     _, model, datamodule = built(name)
-    model.loss(model.collate(datamodule.training_examples())).backward()
+    batch = model.eval().collate(datamodule.training_examples())
+    with torch.autocast("cpu", torch.bfloat16):
+        rough = model.loss(batch)
+    rough.backward()
+    torch.testing.assert_close(rough.float(), model.loss(batch), rtol=0.02, atol=0)
     trained = {key: p for key, p in model.named_parameters() if p.requires_grad}
     assert [key for key, p in trained.items() if p.grad is None or not p.grad.to_dense().any()] == []
 

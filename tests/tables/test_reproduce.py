@@ -60,15 +60,17 @@ def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
     assert {state for *_, state in dry_run("cjrc-fgm", overrides)} == {"reused"}
 
 
-def test_rows_that_differ_in_decoding_share_a_fit_under_a_parallel_launcher(tmp_path, runs, monkeypatch):
-    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    pytest.importorskip("hydra_plugins.hydra_joblib_launcher")
-    path = spec(tmp_path, long=[], same=[], short=["model.max_answer_length=1"])
-    table = reproduce(path, [*SMALL, "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"])
-    assert [row.status for row in table.rows] == ["done"] * 3
-    assert sorted(path.name.split("-")[1] for path in (runs / "steps").iterdir()) == ["fit", "validation", "validation"]
-    threads = load(runs / "steps" / table.rows[0].steps[0] / "provenance.json")["threads"]
-    assert threads <= max(os.cpu_count() // 2, 1)  # each of the two jobs keeps to its share
+def test_no_launcher_changes_a_number_and_rows_that_differ_in_decoding_share_a_fit(tmp_path):
+    path, found = spec(tmp_path, long=[], same=[], short=["model.max_answer_length=1"]), []
+    for name, more in {"basic": [], "submitit_local": [], "joblib": ["hydra.launcher.n_jobs=2"]}.items():
+        rows = reproduce(
+            path, [*SMALL, "threads=1", f"hydra/launcher={name}", *more, f"paths.runs={tmp_path / name}"]
+        ).rows
+        found.append([row.metrics for row in rows])
+        steps = sorted((tmp_path / name / "steps").iterdir())
+        assert [step.name.split("-")[1] for step in steps] == ["fit", "validation", "validation"]
+    assert found[0] == found[1] == found[2]
+    assert all(found[0])
 
 
 def test_a_failed_row_shows_no_number_and_the_others_finish(tmp_path):
@@ -160,17 +162,12 @@ def test_without_the_data_a_dry_run_still_lists_the_steps_and_what_they_need(cap
     assert "Encoder: hfl/chinese-roberta-wwm-ext." in needs("cjrc-fgm", ["profile=paper"])
 
 
-def test_the_launcher_changes_no_number(tmp_path):
-    path, found = spec(tmp_path, only=["callbacks=fgm"], twin=["callbacks=fgm"]), []
-    for launcher in (["basic"], ["joblib", "hydra.launcher.n_jobs=2"], ["submitit_local"]):
-        own = [f"hydra/launcher={launcher[0]}", *launcher[1:], f"paths.runs={tmp_path / launcher[0]}", "threads=1"]
-        found.append(reproduce(path, [*SMALL, *own]).rows[0].metrics)
-    assert found[0] == found[1] == found[2] != {}
-
-
-def test_a_job_that_is_killed_fails_its_row_alone(tmp_path):
+def test_a_job_that_is_killed_fails_its_row_alone(tmp_path, runs, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     dies = ["+callbacks.dies._target_=tests.support.Dies"]
     table = reproduce(
         spec(tmp_path, killed=dies, fine=[]), [*SMALL, "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
     )
     assert ([row.status for row in table.rows], "was killed" in table.rows[0].reason) == (["failed", "done"], True)
+    threads = load(runs / "steps" / table.rows[1].steps[0] / "provenance.json")["threads"]
+    assert threads <= max(os.cpu_count() // 2, 1)  # each of the two jobs keeps to its share

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from legal_nlp.errors import UserError
+from legal_nlp.files import PROJECT
 from legal_nlp.tables.jobs import expand
-from legal_nlp.tables.spec import list_specs
+from legal_nlp.tables.spec import read_spec
 from legal_nlp.training.config import CONF, compose, instantiate, plain, quote, quote_if_needed
 from legal_nlp.training.fit import build, build_trainer
 from legal_nlp.training.hardware import Hardware
@@ -76,11 +77,14 @@ def test_those_configs_use_every_file():
     assert set(CONF.rglob("*.yaml")) - used == {CONF / "config.yaml"}
 
 
-@pytest.mark.parametrize("profile", options("profile"))
-@pytest.mark.parametrize("name", list_specs())
+SPECS = {path.stem: read_spec(path) for path in sorted(PROJECT.glob("experiments/*/*.yaml"))}  # tables and recipes
+
+
+@pytest.mark.parametrize("profile", ["cpu", "paper"])
+@pytest.mark.parametrize("name", SPECS)
 def test_every_tables_rows_compose(name, profile):
-    jobs = expand(name, list_specs()[name], [f"profile={profile}", "seed=0"]).jobs
-    rows = [row for row in list_specs()[name].rows if profile in (row.profiles or [profile])]
+    jobs = expand(name, SPECS[name], [f"profile={profile}", "seed=0"]).jobs
+    rows = [row for row in SPECS[name].rows if profile in (row.profiles or [profile])]
     assert [job.config["profile_name"] for job in jobs] == [profile] * len(rows)
 
 

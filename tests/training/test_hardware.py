@@ -38,6 +38,7 @@ def test_auto_precision_on_a_cpu(monkeypatch, instructions, precision):
 @pytest.mark.parametrize(("capability", "precision"), [((7, 5), "fp16"), ((8, 0), "bf16")])
 def test_auto_precision_on_a_gpu(monkeypatch, capability, precision):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
     assert Hardware.choose().precision == precision
 

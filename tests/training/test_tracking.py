@@ -49,7 +49,7 @@ def test_each_job_is_a_run_with_its_group_config_curves_and_scores(runs):
     shown = {name for p in curves for name in (p.x, *p.y)} | {name for p in bars for name in p.metrics}
     assert {"train/loss", "test/paper_f1/span"} <= shown <= summary["history_keys"].keys()
     assert ({panel.table_name for panel in tables}, made.url) == (sheets.keys(), None)
-    assert summary["config"]["step"] in made.workspace._spec.model_dump_json()
+    assert summary["config"]["step"] in str(made.workspace._spec)
 
 
 def test_a_crash_shows_as_failed(runs):

@@ -66,7 +66,7 @@ def test_offsets_give_back_the_answer_and_the_evidence(overrides, text, question
 
 @pytest.mark.parametrize("overrides", [READERS[0], *READERS[2:]], ids=" ".join)
 def test_at_the_longest_a_document_may_be_its_end_is_read(overrides):
-    text = ("原告请求解除合同。" * 23000 + JUDGMENT)[-200_000:]
+    text = ("本院经审理查明。" * 25000 + JUDGMENT)[-200_000:]
     answer = untrained(*overrides).ask(text, "自行车价值多少？")
     assert (answer.kind, text[answer.start : answer.end]) == ("span", answer.answer)
     assert answer.start > 198_000

@@ -17,7 +17,8 @@ def test_windows_merge_under_the_documents_numbering():
     merged = merge_windows([second, first])
     assert (merged.kinds["unknown"], merged.spans) == (0.25, {(4, 5): 0.7, (8, 9): 0.05})
     assert merged.support == pytest.approx({0: 0.8, 1: 0.4, 2: 0.7})
-    assert vars(decide(CASE, merged, Decision())) == {"kind": "span", "answer": "乙", "span": (4, 5), "support": [0, 2]}
+    reading = {"kind": "span", "answer": "乙", "span": (4, 5), "support": [0, 2], "confidence": 0.7}
+    assert vars(decide(CASE, merged, Decision())) == reading
     assert decide(CASE, merged, Decision(support_holds_answer=True)).support == [0, 1, 2]
     assert decide(CASE, merged, Decision(support_threshold=0.99)).support == [0]
     assert decide(CASE, merged, Decision(refusal_bias=2)).answer == "unknown"
