@@ -1,0 +1,38 @@
+"""What users stored with a release must open in every later one. Never regenerate these files: add a migration."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import legal_nlp
+from legal_nlp.tables.reproduce import dry_run, reproduce
+from legal_nlp.tables.table import read_table
+from tests.support import load
+
+STORED = Path(__file__).parent / "stored/format-1"
+SAID = load(STORED / "said.json")
+TEXT = "2016年3月5日，被告人韩某盗走一部手机。经鉴定，被盗财物价值3860元。"
+
+
+@pytest.fixture(autouse=True)
+def stored_runs(runs, monkeypatch):
+    shutil.copytree(STORED / "runs", runs)
+    monkeypatch.chdir(STORED)
+
+
+@pytest.mark.parametrize("name", SAID)
+def test_a_stored_model_says_what_it_said(name):
+    model = legal_nlp.load(name, "cpu", "fp32")
+    if "summarizer" in name:
+        assert [model.summarize(TEXT).summary] == SAID[name]
+    else:
+        answer = model.ask(TEXT, "被盗财物价值多少？")
+        assert [answer.answer, answer.confidence] == pytest.approx(SAID[name], abs=1e-4)
+
+
+def test_a_stored_table_is_made_again_from_its_steps_with_no_training():
+    assert {state for *_, state in dry_run("tiny.yaml")} == {"reused"}
+    before, now = read_table(STORED / "runs/tables/tiny/demo/table.json"), reproduce("tiny.yaml")
+    assert now.rows[0].metrics["validation/f1"].mean == pytest.approx(before.rows[0].metrics["validation/f1"].mean)
+    assert now.rows[0].steps == before.rows[0].steps
