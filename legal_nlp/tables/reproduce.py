@@ -1,6 +1,7 @@
 """`legal-nlp table`: plan a table's steps, run those that are owed, and write the table."""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -31,8 +32,9 @@ log = logging.getLogger(__name__)
 
 
 def _without_numbers(row: RowSpec, failure: Failure, config: dict[str, Any]) -> Row:
-    reason = failure.reason
-    for name, folder in config["paths"].items():  # tables get published
+    """Tables get published, so the reason loses its paths and addresses, which may be a private mirror's."""
+    reason = re.sub(r"'?https?://[^\s']+'?", "its server", failure.reason)
+    for name, folder in config["paths"].items():
         if Path(folder).expanduser().is_absolute():
             reason = reason.replace(str(Path(folder).expanduser()), f"$LEGAL_NLP_{name.upper()}")
     return Row(row.name, "unavailable" if failure.unavailable else "failed", reason, published=row.published)

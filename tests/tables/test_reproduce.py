@@ -84,6 +84,7 @@ def test_an_unavailable_encoder_fails_no_table(tmp_path):
     path = spec(tmp_path, tiny=["encoder.width=16"], big=["encoder=bert_base_chinese", "encoder.name=fictional/none"])
     table = reproduce(path, [override for override in SMALL if not override.startswith("encoder")])
     assert ([row.status for row in table.rows], table.succeeded) == (["done", "unavailable"], True)
+    assert "http" not in table.rows[1].reason
 
 
 def test_without_its_data_a_table_says_how_to_get_it_and_names_no_path(tmp_path):
