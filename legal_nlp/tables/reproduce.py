@@ -179,9 +179,8 @@ def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, 
     lines: list[tuple[str, int, str, str]] = []
     for job in [] if spec.counts else sweep.jobs:
         outcome = _plan(spec, job)
-        if isinstance(outcome, Failure) and outcome.reason not in listed:
+        if isinstance(outcome, Failure):
             lines.append((job.row.name, job.seed, "", f"unavailable: {outcome.reason}"))
-            listed.add(outcome.reason)
         steps = outcome if isinstance(outcome, Plan) else sketch(job.config)
         for label, step in [*steps.upstream.items(), *((job.row.name, step) for step in steps.own)]:
             shown = step.name if steps is outcome else step.name.rpartition("-")[0]

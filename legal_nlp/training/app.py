@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, open_dict
 
 from legal_nlp.training.config import CONF, explained, quote_if_needed
 from legal_nlp.training.names import recipe_name
@@ -21,8 +21,8 @@ def _job(cfg: DictConfig) -> None:
     from legal_nlp.training.job import train  # torch: --help and --cfg do without
 
     runtime = HydraConfig.get()
-    if cfg.name is None:
-        cfg.name = recipe_name(runtime.overrides.task)
+    with open_dict(cfg):
+        cfg.name = cfg.get("name") or recipe_name(runtime.overrides.task)
     try:
         run = train(cfg)
     except Exception as error:

@@ -34,6 +34,7 @@ _ADVICE = (
     ".*is smaller than the logging interval",
     ".*GPU available but not used",
     ".*LeafSpec",
+    ".*`srun` command is available",
     ".*`broadcast_buffers` is deprecated",  # torch 2.11 lacks its successor
     ".*sync_dist=True",  # every process scores all of the validation split
     ".*in eval mode at the start of training",

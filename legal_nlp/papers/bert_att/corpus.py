@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 
@@ -17,7 +17,8 @@ from legal_nlp.data.dureader import Question
 from legal_nlp.data.parsing import require_unique
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import file_names, json_sha256, sha256
+from legal_nlp.files import file_names, sha256
+from legal_nlp.papers import splits
 from legal_nlp.text.cleaning import clean
 from legal_nlp.text.overlap import folded
 
@@ -34,10 +35,7 @@ def _checked(files: list[str], questions: Iterable[Question]) -> list[Question]:
     return kept
 
 
-class Splits:
-    def split(self, name: Split) -> Any:
-        raise NotImplementedError
-
+class Splits(splits.Splits):
     def texts(self) -> Iterator[str]:
         for question in self.split("train"):
             yield question.question
@@ -119,19 +117,13 @@ class DuReaderFiles(Splits):
 
 
 @dataclass(frozen=True)
-class DuReaderDemo(Splits):
+class DuReaderDemo(Splits, splits.DemoSplits):
     """The number of fictional questions in each split."""
 
+    what = "web questions"
     train: Count = demo.SIZES["train"]
     validation: Count = demo.SIZES["validation"]
     test: Count = demo.SIZES["test"]
 
     def split(self, name: Split) -> list[Question]:
         return list(demo.questions(name, getattr(self, name)))
-
-    def describe(self) -> str:
-        sizes = f"{self.train} for training, {self.validation} for validation, {self.test} for test"
-        return f"fictional web questions: {sizes}"
-
-    def checksums(self) -> dict[str, str | None]:
-        return {name: json_sha256(self.split(name)) for name in demo.SIZES}

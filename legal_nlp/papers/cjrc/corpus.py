@@ -15,14 +15,12 @@ from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import json_sha256, sha256
+from legal_nlp.files import sha256
+from legal_nlp.papers import splits
 from legal_nlp.papers.held_out import without_repeats
 
 
-class Splits:
-    def split(self, name: Split) -> list[Judgment]:
-        raise NotImplementedError
-
+class Splits(splits.Splits):
     def texts(self) -> Iterator[str]:
         for judgment in self.split("train"):
             yield judgment.text
@@ -112,18 +110,13 @@ class CjrcFiles(Splits):
 
 
 @dataclass(frozen=True)
-class CjrcDemo(Splits):
+class CjrcDemo(Splits, splits.DemoSplits):
     """The number of fictional judgments in each split."""
 
+    what = "judgments"
     train: Count = demo.SIZES["train"]
     validation: Count = demo.SIZES["validation"]
     test: Count = demo.SIZES["test"]
 
     def split(self, name: Split) -> list[Judgment]:
         return list(demo.judgments(name, getattr(self, name)))
-
-    def describe(self) -> str:
-        return f"fictional judgments: {self.train} for training, {self.validation} for validation, {self.test} for test"
-
-    def checksums(self) -> dict[str, str | None]:
-        return {name: json_sha256(self.split(name)) for name in demo.SIZES}

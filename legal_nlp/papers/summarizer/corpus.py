@@ -13,14 +13,12 @@ from legal_nlp.data.downloads import locate
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import json_sha256, sha256
+from legal_nlp.files import sha256
+from legal_nlp.papers import splits
 from legal_nlp.papers.held_out import without_repeats
 
 
-class Splits:
-    def split(self, name: Split) -> list[Judgment]:
-        raise NotImplementedError
-
+class Splits(splits.Splits):
     def texts(self) -> Iterator[str]:
         for judgment in self.split("train"):
             yield from (judgment.text, judgment.summary)
@@ -45,18 +43,18 @@ class SummaryFile(Splits):
         judgments = sfzy.read_gold(self._path(self.file))
         random.Random(self.split_seed).shuffle(judgments)
         tested, validated = (round(share * len(judgments)) for share in (self.test_share, self.validation_share))
-        splits: dict[Split, list[Judgment]] = {
+        parts: dict[Split, list[Judgment]] = {
             "test": sfzy.read_gold(self._path(self.test)) if self.test else judgments[:tested],
             "validation": judgments[tested : tested + validated],
             "train": judgments[tested + validated :],
         }
-        if not all(splits.values()):
+        if not all(parts.values()):
             raise UserError(
                 f"data.validation_share={self.validation_share} and data.test_share={self.test_share} of "
                 f"{len(judgments)} judgments leave a split empty. Change them, or give a larger file."
             )
-        held_out = [*judgments[: tested + validated], *splits["test"]]
-        return splits | {"train": without_repeats(splits["train"], held_out)}
+        held_out = [*judgments[: tested + validated], *parts["test"]]
+        return parts | {"train": without_repeats(parts["train"], held_out)}
 
     def split(self, name: Split) -> list[Judgment]:
         return self._splits[name]
@@ -78,19 +76,13 @@ class SummaryFile(Splits):
 
 
 @dataclass(frozen=True)
-class SummaryDemo(Splits):
+class SummaryDemo(Splits, splits.DemoSplits):
     """The number of fictional judgments in each split."""
 
+    what = "judgments with summaries"
     train: Count = demo.SIZES["train"]
     validation: Count = demo.SIZES["validation"]
     test: Count = demo.SIZES["test"]
 
     def split(self, name: Split) -> list[Judgment]:
         return list(demo.judgments(name, getattr(self, name)))
-
-    def describe(self) -> str:
-        sizes = f"{self.train} for training, {self.validation} for validation, {self.test} for test"
-        return f"fictional judgments with summaries: {sizes}"
-
-    def checksums(self) -> dict[str, str | None]:
-        return {name: json_sha256(self.split(name)) for name in demo.SIZES}

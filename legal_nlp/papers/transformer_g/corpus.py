@@ -13,14 +13,12 @@ from legal_nlp.data.demo import cail2020 as demo
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import json_sha256, sha256
+from legal_nlp.files import sha256
+from legal_nlp.papers import splits
 from legal_nlp.papers.held_out import without_repeats
 
 
-class Splits:
-    def split(self, name: Split) -> list[Question]:
-        raise NotImplementedError
-
+class Splits(splits.Splits):
     def texts(self) -> Iterator[str]:
         for question in self.split("train"):
             yield from (question.text, question.question)
@@ -77,19 +75,13 @@ class Cail2020File(Splits):
 
 
 @dataclass(frozen=True)
-class Cail2020Demo(Splits):
+class Cail2020Demo(Splits, splits.DemoSplits):
     """The number of fictional questions in each split."""
 
+    what = "two-hop questions"
     train: Count = demo.SIZES["train"]
     validation: Count = demo.SIZES["validation"]
     test: Count = demo.SIZES["test"]
 
     def split(self, name: Split) -> list[Question]:
         return list(demo.questions(name, getattr(self, name)))
-
-    def describe(self) -> str:
-        sizes = f"{self.train} for training, {self.validation} for validation, {self.test} for test"
-        return f"fictional two-hop questions: {sizes}"
-
-    def checksums(self) -> dict[str, str | None]:
-        return {name: json_sha256(self.split(name)) for name in demo.SIZES}
