@@ -3,14 +3,19 @@ data:
   questions_per_judgment: null
   cail2020: cail2020/train.json
 encoder:
-  layers: 10
-  frozen: 6
+  layers: 6
+  frozen: 2
+  dropout: 0.0
 model:
   stride: 32
   prediction_length: 224
-  prediction_windows: 3
+  prediction_windows: 2
 datamodule:
   drop_missed: false
   add_missed: true
+optimizer:
+  lr: 1.5e-4
+  head_lr_scale: 5
 trainer:
-  limit_val_batches: 0 # a pass over validation costs a fifth of an epoch
+  max_epochs: 1
+  limit_val_batches: 0 # the run's last step scores validation anyway
