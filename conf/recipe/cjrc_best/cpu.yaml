@@ -8,8 +8,8 @@ encoder:
   dropout: 0.0
 model:
   stride: 32
-  prediction_length: 224
   prediction_windows: 2
+  no_bias: 0.3 # the least at which "no" scores over 35 on validation with room to spare
 datamodule:
   drop_missed: false
   add_missed: true
