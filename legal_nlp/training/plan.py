@@ -64,7 +64,7 @@ def _check(config: dict[str, Any]) -> None:
     typed("trainer.accelerator", config["trainer"]["accelerator"], Literal["auto", "cpu", "gpu"])
     if len(set(devices := devices_of(config))) < max(len(devices), 1):
         raise UserError("Give trainer.devices a count, or distinct GPUs' numbers: trainer.devices=[0,2].")
-    if config["trainer"].get("num_nodes", 1) != 1 or "strategy" in config["trainer"]:
+    if config["trainer"].get("num_nodes", 1) != 1 or (len(devices) > 1 and "strategy" in config["trainer"]):
         raise UserError(
             "A job runs on one machine, and trainer.devices decides its strategy. Leave out the other keys."
         )

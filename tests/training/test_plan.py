@@ -6,6 +6,7 @@ from legal_nlp.data.downloads import fetch
 from legal_nlp.errors import UserError
 from legal_nlp.training.config import compose, plain, quote
 from legal_nlp.training.plan import Plan, Step, plan, waves
+from tests.support import SMALL
 
 
 def names(*overrides):
@@ -83,3 +84,10 @@ def test_a_job_waits_for_the_wave_that_makes_its_upstream():
 
     jobs = [job("a", "a1"), job("a", "a2"), job("a", "a1"), job("b", "b1"), job("done", "c1"), job("done", "done")]
     assert waves(jobs, lambda step: step.name == "done") == [[0, 3, 4], [1]]
+
+
+def test_a_strategy_may_be_given_for_one_device_alone():
+    given = [*SMALL, "+trainer.strategy=auto"]
+    assert "processes" not in plan(plain(compose(given))).fit.identity
+    with pytest.raises(UserError, match="decides its strategy"):
+        plan(plain(compose([*given, "trainer.devices=2"])))
