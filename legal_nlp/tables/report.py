@@ -65,11 +65,12 @@ def _curves(plans: Mapping[str, Plan], store: Store) -> dict[str, str]:
     """By title. Rows that share their fit share a line."""
     losses: dict[str, list[tuple[float, float]]] = {}
     scores: dict[str, dict[str, list[tuple[float, float]]]] = {}
-    fits = {(plan.members or [plan.fit])[0].name: row for row, plan in reversed(list(plans.items()))}
+    drawn: set[str] = set()
     for row, plan in plans.items():
-        if row not in fits.values():
+        if (fit := (plan.members or [plan.fit])[0]).name in drawn:
             continue
-        history = store.read((plan.members or [plan.fit])[0], "metrics.json")
+        drawn.add(fit.name)
+        history = store.read(fit, "metrics.json")
         if own := history.get("losses"):
             parts = np.array_split(np.array([*enumerate(own, start=1)]), min(POINTS, len(own)))
             losses[row] = [tuple(part.mean(axis=0)) for part in parts]

@@ -8,12 +8,13 @@ from legal_nlp.papers.predictor import Predictor
 from legal_nlp.training.identity import typed
 from legal_nlp.training.names import find_model
 from legal_nlp.training.saved import load_model
+from legal_nlp.training.store import Store
 
 _MEND = "Give the experiment, the profile and the model's keys that it was trained with."
 
 
 def starting_folder(config: dict[str, Any]) -> Path:
-    return find_model(typed("start_from", config["start_from"], str), Path(config["paths"]["runs"]).expanduser())
+    return find_model(typed("start_from", config["start_from"], str), Store.of(config).root)
 
 
 def starting_model(config: dict[str, Any]) -> Any:

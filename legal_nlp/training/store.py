@@ -13,7 +13,7 @@ import filelock
 from legal_nlp.data.parsing import read_json
 from legal_nlp.files import check_format, write_json
 from legal_nlp.metrics.scores import Scores
-from legal_nlp.training.plan import Step
+from legal_nlp.training.steps import Step
 
 log = logging.getLogger(__name__)
 
