@@ -19,7 +19,7 @@ test: .venv/.installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
 
 benchmark: .venv/.installed-benchmark
 	@$(BIN)/python -m benchmarks $(ARGS)

@@ -13,6 +13,7 @@ from legal_nlp.papers.summarizer.condensing import condensed
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
 from legal_nlp.training.config import compose, instantiate, plain
 from legal_nlp.training.fit import build, build_trainer
+from legal_nlp.training.hardware import Hardware
 from legal_nlp.training.plan import plan
 from legal_nlp.training.saved import load_model, save_model
 from tests.support import SMALL
@@ -50,7 +51,8 @@ MODELS = {
         "augmentation.steps.questions.fit",
     ),
 }
-IN_BF16 = ("CjrcReader", "TransformerG", "BertAtt", "Xntl")
+# Where the CPU only emulates bf16, `auto` never picks it, and a fit takes many times as long.
+IN_BF16 = ("CjrcReader", "TransformerG", "BertAtt", "Xntl") if Hardware.choose("cpu").precision == "bf16" else ()
 each_model = pytest.mark.parametrize("name", MODELS)
 
 
