@@ -1,3 +1,5 @@
+from functools import cache
+
 import hydra
 import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -48,13 +50,19 @@ def parse(override):
     return OverridesParser.create().parse_overrides([override])[0]
 
 
+@cache
+def on_small_data(*overrides):
+    """Many configs share one, and composing is most of their test's time."""
+    return compose([*overrides, *SMALL_DATA])
+
+
 @pytest.mark.parametrize("overrides", EXPERIMENTS + SWITCHES, ids=" ".join)
 def test_every_config_instantiates_with_the_tiny_encoder(overrides):
     config = plain(compose(overrides))
     for group in ("data", "encoder"):  # these may need a download, so they are built but not read
         canonical(group, config[group])
         assert instantiate(config[group]).describe()
-    demo = plain(compose([*(o for o in overrides if o.startswith(("experiment", "pretraining"))), *SMALL_DATA]))
+    demo = plain(on_small_data(*(o for o in overrides if o.startswith(("experiment", "pretraining")))))
     config |= {group: demo[group] for group in ("data", "encoder")}
     if config["first_stage"]:
         canonical("encoder", config["first_stage"]["fit"]["encoder"])
