@@ -1,6 +1,6 @@
 """A model whose encoder may be frozen, so that each text is encoded once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -18,11 +18,14 @@ Ids = NDArray[np.int64]
 class FreezableModule(PaperModule):
     freeze_encoder = False
 
-    def hold_encoder(self, freeze: bool) -> None:
-        self.freeze_encoder = freeze
+    def hold_encoder(self, freeze: bool, *more: Tensor) -> None:
+        """`more` are the model's own weights that go into the encoder, and so are frozen with it."""
+        self.freeze_encoder, self._held_too = freeze, more
         self._caches: dict[bool, StateCache] = {}  # by whether autocast is on
         if freeze:
             self.encoder.requires_grad_(False).eval()
+            for weight in more:
+                weight.requires_grad_(False)
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -35,17 +38,19 @@ class FreezableModule(PaperModule):
         states = [state[:length] for state, length in zip(padded, lengths, strict=True)]
         return states if pools is None else [p.to(s) @ s for p, s in zip(pools, states, strict=True)]
 
-    def _frozen(self, ids: Ids, segments: Ids, pool: Tensor | None) -> Tensor:
-        @torch.no_grad()
-        def encode() -> Tensor:  # alone, so that the states are the same whatever batch asks for them first
-            return self._encoded([ids], [segments], None if pool is None else [pool])[0].half()
-
+    def cached(self, key: bytes, rows: int, encode: Callable[[], Tensor]) -> Tensor:
+        """One text's (rows, width) states. Encode it alone, so that they are the same whatever batch asks first."""
+        once = torch.no_grad()(lambda: encode().half())
         if self.cache is None:
-            return encode()
+            return once()
         if (autocast := torch.is_autocast_enabled(self.device.type)) not in self._caches:
-            self._caches[autocast] = StateCache(self.encoder, self.cache)
+            self._caches[autocast] = StateCache(self.encoder, self.cache, self._held_too)
+        return self._caches[autocast](key, rows, once).to(self.device)
+
+    def _frozen(self, ids: Ids, segments: Ids, pool: Tensor | None) -> Tensor:
         key = ids.tobytes() + segments.tobytes() + (b"" if pool is None else pool.numpy().tobytes())
-        return self._caches[autocast](key, len(ids if pool is None else pool), encode)
+        pools = None if pool is None else [pool]
+        return self.cached(key, len(ids if pool is None else pool), lambda: self._encoded([ids], [segments], pools)[0])
 
     def states(
         self, rows: Sequence[Ids], segments: Sequence[Ids] | None = None, pools: Sequence[Tensor] | None = None
@@ -56,4 +61,4 @@ class FreezableModule(PaperModule):
             states = [self._frozen(row, segments[i], pools[i] if pools else None) for i, row in enumerate(rows)]
         else:
             states = self._encoded(rows, segments, pools)
-        return [state.to(self.device).float() for state in states]
+        return [state.float() for state in states]

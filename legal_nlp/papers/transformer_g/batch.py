@@ -31,7 +31,6 @@ class Example:
     window: Window
     graph: Graph
     target: Target = UNLABELLED
-    states: NDArray[np.float16] | None = None  # (length, width), from a frozen encoder
 
     def __len__(self) -> int:
         return len(self.window)
@@ -46,7 +45,6 @@ class GraphBatch(Batch):
     segments: Tensor  # (batch, length): 0 for the marks and the question, 1 for the passage
     shared: Tensor  # (batch, length): 1 where the token stands in both the question and the passage
     in_passage: Tensor  # (batch, length), bool
-    states: Tensor | None  # (tokens, width), packed
     node_counts: list[int]
     members: Tensor  # the packed tokens that the nodes pool, node after node
     offsets: Tensor  # (nodes,): where each node's begin among `members`
@@ -88,7 +86,6 @@ def collate(examples: Sequence[Example], tokenizer: Tokenizer) -> GraphBatch:
     starts, stops = np.concatenate([graph.spans + first for graph, first in zip(graphs, first_tokens, strict=True)]).T
     sizes = stops - starts
     offsets = sizes.cumsum() - sizes
-    states = [example.states for example in examples if example.states is not None]
     return GraphBatch(
         lengths=lengths,
         examples=examples,
@@ -96,7 +93,6 @@ def collate(examples: Sequence[Example], tokenizer: Tokenizer) -> GraphBatch:
         segments=second.long(),
         shared=pad([_shared(window) for window in windows]),
         in_passage=second & (positions < ends - 1),
-        states=_joined(states) if len(states) == len(examples) else None,
         node_counts=counts,
         members=torch.from_numpy(np.repeat(starts - offsets, sizes) + np.arange(sizes.sum())),
         offsets=torch.from_numpy(offsets),

@@ -4,7 +4,6 @@ import logging
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -14,11 +13,12 @@ from legal_nlp.data.cail2020 import TASK, Prediction, Question
 from legal_nlp.nn.attention import Packing
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.optimization import Optimization
-from legal_nlp.papers.module import PaperModule, check_length
+from legal_nlp.papers.freezable import FreezableModule
+from legal_nlp.papers.module import check_length
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer
 from legal_nlp.papers.transformer_g.asking import answered, posed
-from legal_nlp.papers.transformer_g.batch import Example, GraphBatch, collate
+from legal_nlp.papers.transformer_g.batch import Example, GraphBatch, collate, input_ids
 from legal_nlp.papers.transformer_g.decoding import (
     Belief,
     Decision,
@@ -31,7 +31,7 @@ from legal_nlp.papers.transformer_g.decoding import (
     read_windows,
 )
 from legal_nlp.papers.transformer_g.graph import GraphBuilder
-from legal_nlp.papers.transformer_g.states import Inputs, with_states
+from legal_nlp.papers.transformer_g.states import Inputs
 from legal_nlp.papers.transformer_g.windows import Window, Windowing
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ def _prediction(record: Question, reading: Reading) -> Prediction:
     return Prediction(reading.answer, [facts[number] for number in reading.support])
 
 
-class SupportReader(PaperModule):
+class SupportReader(FreezableModule):
     """A reader that gives an answer together with the sentences that support it."""
 
     task = TASK
@@ -80,20 +80,13 @@ class SupportReader(PaperModule):
         self.windowing = Windowing(encoder.tokenizer, max_length, max_question_length, max_sentences, stride, truncate)
         self.inputs, self.width = Inputs(encoder.width, match_embedding), width or encoder.width
         self.narrow = nn.Sequential(nn.Linear(encoder.width, width), nn.LayerNorm(width)) if width else nn.Identity()
-        self.freeze_encoder, self.inherit_heads, self.support_weight = freeze_encoder, inherit_heads, support_weight
+        self.inherit_heads, self.support_weight = inherit_heads, support_weight
         self.max_answer_length = max_answer_length
         self.decision = Decision(support_threshold, support_holds_answer, refusal_bias)
-        if freeze_encoder:
-            self.encoder.requires_grad_(False).eval()
-            self.inputs.requires_grad_(False)
+        self.hold_encoder(freeze_encoder, *self.inputs.parameters())
 
     @abstractmethod
     def probabilities(self, batch: GraphBatch) -> Output: ...
-
-    def train(self, mode: bool = True) -> Self:
-        super().train(mode)
-        self.encoder.train(mode and not self.freeze_encoder)
-        return self
 
     def inherit(self, weights: Mapping[str, Tensor]) -> None:
         """The input vectors, which belong with the encoder. With `inherit_heads`, all of the same name and shape."""
@@ -101,21 +94,22 @@ class SupportReader(PaperModule):
         self.load_state_dict({k: v for k, v in weights.items() if k in own and v.shape == own[k].shape}, strict=False)
 
     def _encode(self, batch: GraphBatch) -> Tensor:
-        states = Packing.of(batch.lengths, batch.ids).pack(self.inputs(self.encoder, batch))
-        return states.half() if self.freeze_encoder else states  # as the cache keeps them
+        return Packing.of(batch.lengths, batch.ids).pack(self.inputs(self.encoder, batch))
+
+    def _kept(self, example: Example) -> Tensor:
+        key = input_ids(example.window, self.encoder.tokenizer).tobytes() + b"%d" % example.window.lead
+        return self.cached(key, len(example), lambda: self._encode(self.collate([example]).to(self.device))).float()
 
     def text(self, batch: GraphBatch) -> Tensor:
         """The paper's C: (tokens, width), packed."""
-        return self.narrow((self._encode(batch) if batch.states is None else batch.states).float())
+        states = torch.cat([self._kept(e) for e in batch.examples]) if self.freeze_encoder else self._encode(batch)
+        return self.narrow(states.float())
 
     def examples(self, windows: Sequence[Window]) -> list[Example]:
         graphs = self.graphs(windows, self.cache)
         if cut := [graph.cut for graph in graphs if graph.cut]:
             log.info("The graphs' limits leave out %d words, in %d of %d windows.", sum(cut), len(cut), len(graphs))
-        examples = [Example(window, graph) for window, graph in zip(windows, graphs, strict=True)]
-        if self.freeze_encoder and self.cache and examples:
-            return with_states(examples, self.encoder, self.inputs, self._encode, self.cache)
-        return examples
+        return [Example(window, graph) for window, graph in zip(windows, graphs, strict=True)]
 
     def prepare(self, records: Sequence[Question]) -> list[Example]:
         return self.examples([window for windows in self.windowing.by_question(records) for window in windows])

@@ -95,15 +95,19 @@ def test_a_frozen_encoder_runs_once_for_all_rows_and_its_cache_changes_nothing(r
     frozen = [*TRANSFORMER_G, *on_hardware, "model.freeze_encoder=true", "model.width=8", "encoder.dropout=0.5"]
     frozen.append("pretraining=cail2019")
     run = train(compose(frozen))
-    cached = {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*.f16")}
+    cached = {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*/*.f16")}
     train(compose([*frozen, "seed=1", "model.fusion=GC"]))
-    assert len(cached) == 2  # training and validation
-    assert {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*.f16")} == cached
-    model, records = load_model(run.model).train(), demo.questions("validation", 4)
-    fresh = model.text(model.collate(model.prepare(records)))
+    assert cached
+    assert {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*/*.f16")} == cached
+    model = load_model(run.model).train()
+    batch = model.collate(model.prepare(demo.questions("validation", 4)))
+    encoded_together = model.narrow(model._encode(batch))
     model.join_run(runs / "cache")
-    batch = model.collate(model.prepare(records))
-    assert batch.states is not None
-    torch.testing.assert_close(model.text(batch), fresh, atol=0.01, rtol=0)
-    model.inputs.marks += 1
-    assert not torch.equal(model.collate(model.prepare(records)).states, batch.states)
+    for _ in ("written", "read"):
+        torch.testing.assert_close(model.text(batch), encoded_together, atol=0.01, rtol=0)
+    with torch.autocast("cpu", torch.bfloat16):
+        torch.testing.assert_close(model.text(batch).float(), encoded_together, atol=0.2, rtol=0)
+    other = load_model(run.model)
+    other.inputs.marks += torch.randn_like(other.inputs.marks)
+    other.join_run(runs / "cache")
+    assert not torch.equal(other.text(batch), model.text(batch))
