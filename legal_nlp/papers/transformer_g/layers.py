@@ -78,7 +78,9 @@ class CrossAttention(nn.Module):
     def forward(self, own: Tensor, own_packing: Packing, other: Tensor, other_packing: Packing) -> Tensor:
         query = own_packing.pad(self.query(own)).unflatten(-1, (self.heads, -1)).transpose(1, 2)
         key, value = other_packing.pad(self.key_value(other)).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        context = F.scaled_dot_product_attention(query, key, value, other_packing.real[:, None, None])
+        with torch.autocast("cpu", enabled=False):  # there the fused kernel is slower in bf16
+            query, key, value = (part.float() if part.is_cpu else part for part in (query, key, value))
+            context = F.scaled_dot_product_attention(query, key, value, other_packing.real[:, None, None])
         return self.add_and_norm(own, self.output(own_packing.pack(context.transpose(1, 2)).flatten(1)))
 
 
