@@ -8,7 +8,7 @@ notes:
   - On the cpu profile the encoder is frozen, and the first row to need its states pays for them in its minutes.
 overrides: [experiment=transformer_g, pretraining=cail2019, trainer.max_epochs=5]
 profile_overrides:
-  cpu: [encoder=bert_base_chinese_3, recipe/transformer_g=grid]
+  cpu: [encoder=bert_base_chinese_3, encoder.frozen=1, recipe/transformer_g=grid]
 seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}
 
 panels:

@@ -7,7 +7,5 @@ defaults:
 model:
   freeze_encoder: true
   width: 128
-datamodule:
-  batch_size: 16
 trainer:
-  max_epochs: 3
+  max_epochs: 2
