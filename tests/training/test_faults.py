@@ -98,7 +98,7 @@ def test_a_damaged_checkpoint_starts_its_fit_again(damage, at_step, small_run, r
 
 def test_cut_off_cache_files_and_stale_locks_change_nothing(runs):
     overrides = [*TRANSFORMER_G, "model.freeze_encoder=true"]
-    expected, cached = train(compose(overrides)).scores, [*runs.glob("cache/*.f16"), *runs.glob("cache/*.json")]
+    expected, cached = train(compose(overrides)).scores, [*runs.glob("cache/*/*.f16"), *runs.glob("cache/*.json")]
     assert {path.suffix for path in cached} == {".f16", ".json"}
     for path in cached:
         path.write_bytes(path.read_bytes()[:99])
