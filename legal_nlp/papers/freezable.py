@@ -40,12 +40,16 @@ class FreezableModule(PaperModule):
 
     def cached(self, key: bytes, rows: int, encode: Callable[[], Tensor]) -> Tensor:
         """One text's (rows, width) states. Encode it alone, so that they are the same whatever batch asks first."""
-        once = torch.no_grad()(lambda: encode().half())
+
+        @torch.no_grad()
+        def as_stored() -> Tensor:
+            return encode().half()
+
         if self.cache is None:
-            return once()
+            return as_stored().float()
         if (autocast := torch.is_autocast_enabled(self.device.type)) not in self._caches:
             self._caches[autocast] = StateCache(self.encoder, self.cache, self._held_too)
-        return self._caches[autocast](key, rows, once).to(self.device)
+        return self._caches[autocast](key, rows, as_stored).to(self.device).float()
 
     def _frozen(self, ids: Ids, segments: Ids, pool: Tensor | None) -> Tensor:
         key = ids.tobytes() + segments.tobytes() + (b"" if pool is None else pool.numpy().tobytes())
@@ -58,7 +62,5 @@ class FreezableModule(PaperModule):
         """Each row's (length, width) states, or their product with its (vectors, length) pool."""
         segments = [np.zeros_like(row) for row in rows] if segments is None else segments
         if self.freeze_encoder and not self.encoder.static:
-            states = [self._frozen(row, segments[i], pools[i] if pools else None) for i, row in enumerate(rows)]
-        else:
-            states = self._encoded(rows, segments, pools)
-        return [state.float() for state in states]
+            return [self._frozen(row, segments[i], pools[i] if pools else None) for i, row in enumerate(rows)]
+        return [state.float() for state in self._encoded(rows, segments, pools)]

@@ -98,12 +98,12 @@ class SupportReader(FreezableModule):
 
     def _kept(self, example: Example) -> Tensor:
         key = input_ids(example.window, self.encoder.tokenizer).tobytes() + b"%d" % example.window.lead
-        return self.cached(key, len(example), lambda: self._encode(self.collate([example]).to(self.device))).float()
+        return self.cached(key, len(example), lambda: self._encode(self.collate([example]).to(self.device)))
 
     def text(self, batch: GraphBatch) -> Tensor:
         """The paper's C: (tokens, width), packed."""
         states = torch.cat([self._kept(e) for e in batch.examples]) if self.freeze_encoder else self._encode(batch)
-        return self.narrow(states.float())
+        return self.narrow(states)
 
     def examples(self, windows: Sequence[Window]) -> list[Example]:
         graphs = self.graphs(windows, self.cache)

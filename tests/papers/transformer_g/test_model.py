@@ -6,6 +6,7 @@ from legal_nlp.cli import main
 from legal_nlp.data import cail2020
 from legal_nlp.data.cail2020 import Prediction, Question
 from legal_nlp.data.demo import cail2020 as demo
+from legal_nlp.papers.transformer_g.batch import input_ids
 from legal_nlp.papers.transformer_g.datamodule import Cail2020DataModule
 from legal_nlp.training.config import compose, instantiate, plain
 from legal_nlp.training.fit import build
@@ -97,9 +98,10 @@ def test_a_frozen_encoder_runs_once_for_all_rows_and_its_cache_changes_nothing(r
     run = train(compose(frozen))
     cached = {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*/*.f16")}
     train(compose([*frozen, "seed=1", "model.fusion=GC"]))
-    assert cached
     assert {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*/*.f16")} == cached
-    model = load_model(run.model).train()
+    model, corpus = load_model(run.model).train(), instantiate(plain(compose(frozen))["data"])
+    examples = model.prepare([*corpus.split("train"), *corpus.split("validation")])
+    assert len(cached) == len({input_ids(e.window, model.encoder.tokenizer).tobytes() for e in examples})
     batch = model.collate(model.prepare(demo.questions("validation", 4)))
     encoded_together = model.narrow(model._encode(batch))
     model.join_run(runs / "cache")
