@@ -6,6 +6,7 @@ stride: 1 # sentences between the starts of two windows
 truncate: false # read a context's first window alone
 match_embedding: false # mark the tokens that the question and the window share
 freeze_encoder: false # train only what stands above it, on cached states
+cache_frozen_layers: false # keep the states of encoder.frozen's layers, for later epochs, rows and seeds
 inherit_heads: false # after pre-training, also keep the weights above the encoder that fit
 width: null # of what stands above the encoder; null: the encoder's own
 support_weight: 5.0 # of the support loss, beside the answer's

@@ -7,7 +7,7 @@ notes:
     text gives only its gains, over a baseline on another split, so the two do not add up.
 overrides: [experiment=transformer_g]
 profile_overrides:
-  cpu: [encoder=bert_base_chinese_3]
+  cpu: [encoder=bert_base_chinese_3, encoder.frozen=2, encoder.dropout=0.0, recipe/transformer_g=comparison]
 seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
 panels:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from legal_nlp.errors import UserError
 from legal_nlp.nn import packed
+from legal_nlp.nn.attention import Packing
 from legal_nlp.nn.tokenizer import Tokenizer
 
 log = logging.getLogger(__name__)
@@ -82,21 +83,38 @@ class Encoder(nn.Module):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.transformer.get_input_embeddings()
 
+    @property
+    def _has_segments(self) -> bool:
+        config = self.transformer.config
+        return bool(getattr(config, "type_vocab_size", 0) > 1 or config.model_type == "xlnet")
+
+    def frozen_weights(self) -> list[Tensor]:
+        return [weight for module in self._frozen_modules() for weight in module.parameters()]
+
+    def lower(self, ids: Tensor, segments: Tensor, lengths: list[int]) -> Tensor:
+        """The first part of `forward`, through the frozen layers: (tokens, width), packed."""
+        return packed.below(self.transformer, ids, segments * self._has_segments, Packing.of(lengths, ids), self.frozen)
+
+    def upper(self, lower: Tensor, packing: Packing, extra: Tensor | None = None) -> Tensor:
+        """The rest of `forward`."""
+        return packed.above(self.transformer, lower, self._scaled(extra), packing, self.frozen)
+
+    def _scaled(self, extra: Tensor | None) -> Tensor | None:
+        return extra * HIDDEN_SCALE if self.frozen and extra is not None else extra
+
     def forward(self, ids: Tensor, segments: Tensor, lengths: list[int], extra: Tensor | None = None) -> Tensor:
         """(batch, length) ids and segments, padded on the right -> (batch, length, width), zero at padding.
 
         `extra` is (batch, length, width), and is added to the word embeddings. With frozen layers it is added
         above them, so that no gradient has to pass through them.
         """
-        config = self.transformer.config
-        has_segments = getattr(config, "type_vocab_size", 0) > 1 or config.model_type == "xlnet"
         if self.fast:
-            extra = extra * HIDDEN_SCALE if self.frozen and extra is not None else extra
-            return packed.encode(self.transformer, ids, segments * has_segments, lengths, extra, self.frozen)
+            segments = segments * self._has_segments
+            return packed.encode(self.transformer, ids, segments, lengths, self._scaled(extra), self.frozen)
         words = self.get_input_embeddings()(ids)
         real = torch.arange(ids.shape[1], device=ids.device) < ids.new_tensor(lengths)[:, None]
         inputs = {"inputs_embeds": words if extra is None else words + extra, "attention_mask": real.long()}
-        if has_segments:
+        if self._has_segments:
             inputs["token_type_ids"] = segments
         return self.transformer(**inputs).last_hidden_state * real[..., None]
 

@@ -17,13 +17,16 @@ log = logging.getLogger(__name__)
 MOST_BYTES = 8 * 2**30  # for one encoder
 
 
-def fingerprint(encoder: Encoder, more: Iterable[Tensor] = ()) -> str:
-    """A hash of all that decides its states: the weights, their use, and the precision now in force."""
+def fingerprint(encoder: Encoder, more: Iterable[Tensor] = (), lower: bool = False) -> str:
+    """A hash of all that decides its states: the weights, their use, and the precision now in force.
+
+    With `lower` they are the states of its frozen layers, which the layers above do not decide.
+    """
     device = encoder.get_input_embeddings().weight.device.type
     precision = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
     shape = [getattr(encoder.transformer.config, key, None) for key in ("num_attention_heads", "hidden_act")]
     key = hashlib.sha256(repr([precision, encoder.frozen, shape]).encode())
-    for weight in [*encoder.parameters(), *more]:
+    for weight in [*(encoder.frozen_weights() if lower else encoder.parameters()), *more]:
         key.update(weight.detach().cpu().contiguous().numpy().data)
     return key.hexdigest()[:16]
 
@@ -31,9 +34,9 @@ def fingerprint(encoder: Encoder, more: Iterable[Tensor] = ()) -> str:
 class StateCache:
     """A file for each sequence. Once it is full, the rest are encoded at each use."""
 
-    def __init__(self, encoder: Encoder, cache: Path, more: Iterable[Tensor] = ()) -> None:
+    def __init__(self, encoder: Encoder, cache: Path, more: Iterable[Tensor] = (), lower: bool = False) -> None:
         """`more` holds the weights outside the encoder that its states depend on."""
-        self.encoder, self.folder = encoder, cache / f"states-{fingerprint(encoder, more)}"
+        self.encoder, self.folder = encoder, cache / f"states-{fingerprint(encoder, more, lower)}"
         self.room = MOST_BYTES - sum(file.stat().st_size for file in self.folder.glob("*.f16"))
 
     def __call__(self, key: bytes, rows: int, encode: Callable[[], Tensor]) -> Tensor:

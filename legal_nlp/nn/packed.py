@@ -1,5 +1,6 @@
 """The fast path: BERT's forward pass over a batch's real tokens alone, on a Hugging Face BertModel's weights."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -18,14 +19,18 @@ def dropout_rate(dropout: nn.Dropout) -> float:
     return dropout.p if dropout.training else 0.0
 
 
+def _autocast(hidden: Tensor) -> Tensor:
+    """Once, and not before and after every product."""
+    cast = hidden.is_cpu and torch.is_autocast_enabled("cpu")
+    return hidden.to(torch.get_autocast_dtype("cpu")) if cast else hidden
+
+
 def _embed(embeddings: Any, ids: Tensor, segments: Tensor, extra: Tensor | None, packing: Packing) -> Tensor:
     hidden = embeddings.word_embeddings(packing.pack(ids))
     if extra is not None:
         hidden = hidden + packing.pack(extra)
     hidden = hidden + embeddings.token_type_embeddings(packing.pack(segments))
-    hidden = embeddings.LayerNorm(hidden + embeddings.position_embeddings(packing.places % ids.shape[1]))
-    if hidden.is_cpu and torch.is_autocast_enabled("cpu"):
-        hidden = hidden.to(torch.get_autocast_dtype("cpu"))  # once, and not before and after every product
+    hidden = _autocast(embeddings.LayerNorm(hidden + embeddings.position_embeddings(packing.places % ids.shape[1])))
     return add_dropped(hidden.new_zeros(()), hidden, dropout_rate(embeddings.dropout))
 
 
@@ -46,15 +51,31 @@ def after_attention(layer: Any, hidden: Tensor, context: Tensor) -> Tensor:
     return _add_and_norm(layer.output, hidden, layer.intermediate(hidden))
 
 
+def _through(layers: Iterable[Any], hidden: Tensor, packing: Packing) -> Tensor:
+    for layer in layers:
+        context = attend(queries_keys_values(layer, hidden), packing, dropout_rate(layer.attention.self.dropout))
+        hidden = after_attention(layer, hidden, context)
+    return hidden
+
+
+def below(bert: Any, ids: Tensor, segments: Tensor, packing: Packing, layer: int) -> Tensor:
+    """The input of that layer: (tokens, width)."""
+    return _through(bert.encoder.layer[:layer], _embed(bert.embeddings, ids, segments, None, packing), packing)
+
+
+def above(bert: Any, hidden: Tensor, extra: Tensor | None, packing: Packing, layer: int) -> Tensor:
+    """From the input of that layer, which `extra` joins, to the padded states."""
+    hidden = _autocast(hidden)
+    if extra is not None:
+        hidden = hidden + packing.pack(extra).to(hidden.dtype)
+    return packing.pad(_through(bert.encoder.layer[layer:], hidden, packing).float())
+
+
 def encode(
     bert: Any, ids: Tensor, segments: Tensor, lengths: list[int], extra: Tensor | None, extra_layer: int = 0
 ) -> Tensor:
     """As `Encoder.forward`. `extra` joins the word embeddings, or else the input of layer `extra_layer`."""
     packing = Packing.of(lengths, ids)
-    hidden = _embed(bert.embeddings, ids, segments, None if extra_layer else extra, packing)  # (tokens, width)
-    for index, layer in enumerate(bert.encoder.layer):
-        if extra is not None and index == extra_layer > 0:
-            hidden = hidden + packing.pack(extra).to(hidden.dtype)
-        context = attend(queries_keys_values(layer, hidden), packing, dropout_rate(layer.attention.self.dropout))
-        hidden = after_attention(layer, hidden, context)
-    return packing.pad(hidden.float())
+    if extra_layer:
+        return above(bert, below(bert, ids, segments, packing, extra_layer), extra, packing, extra_layer)
+    return above(bert, _embed(bert.embeddings, ids, segments, extra, packing), None, packing, 0)

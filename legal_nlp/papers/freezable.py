@@ -39,7 +39,10 @@ class FreezableModule(PaperModule):
         return states if pools is None else [p.to(s) @ s for p, s in zip(pools, states, strict=True)]
 
     def cached(self, key: bytes, rows: int, encode: Callable[[], Tensor]) -> Tensor:
-        """One text's (rows, width) states. Encode it alone, so that they are the same whatever batch asks first."""
+        """One text's (rows, width) states: a frozen encoder's, or else those of its frozen lower layers.
+
+        Encode it alone, so that they are the same whatever batch asks first.
+        """
 
         @torch.no_grad()
         def as_stored() -> Tensor:
@@ -48,7 +51,8 @@ class FreezableModule(PaperModule):
         if self.cache is None:
             return as_stored().float()
         if (autocast := torch.is_autocast_enabled(self.device.type)) not in self._caches:
-            self._caches[autocast] = StateCache(self.encoder, self.cache, self._held_too)
+            more = self._held_too if self.freeze_encoder else ()
+            self._caches[autocast] = StateCache(self.encoder, self.cache, more, lower=not self.freeze_encoder)
         return self._caches[autocast](key, rows, as_stored).to(self.device).float()
 
     def _frozen(self, ids: Ids, segments: Ids, pool: Tensor | None) -> Tensor:

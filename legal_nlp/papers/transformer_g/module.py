@@ -3,7 +3,7 @@
 import logging
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -73,10 +73,12 @@ class SupportReader(FreezableModule):
         support_threshold: Share = 0.5,
         support_holds_answer: bool = False,
         refusal_bias: Bias = 0.0,
+        cache_frozen_layers: bool = False,
     ) -> None:
         super().__init__(encoder, optimization)
         self.save_hyperparameters(ignore=["encoder", "optimization", "tagger"], logger=False)
         check_length("max_length", max_length, encoder)
+        self.cache_frozen_layers = cache_frozen_layers and encoder.frozen > 0
         self.windowing = Windowing(encoder.tokenizer, max_length, max_question_length, max_sentences, stride, truncate)
         self.inputs, self.width = Inputs(encoder.width, match_embedding), width or encoder.width
         self.narrow = nn.Sequential(nn.Linear(encoder.width, width), nn.LayerNorm(width)) if width else nn.Identity()
@@ -93,17 +95,24 @@ class SupportReader(FreezableModule):
         own = {k: v for k, v in self.state_dict().items() if self.inherit_heads or k.startswith("inputs.")}
         self.load_state_dict({k: v for k, v in weights.items() if k in own and v.shape == own[k].shape}, strict=False)
 
-    def _encode(self, batch: GraphBatch) -> Tensor:
-        return Packing.of(batch.lengths, batch.ids).pack(self.inputs(self.encoder, batch))
+    def _encode(self, batch: GraphBatch, lower: Tensor | None = None) -> Tensor:
+        return Packing.of(batch.lengths, batch.ids).pack(self.inputs(self.encoder, batch, lower))
 
-    def _kept(self, example: Example) -> Tensor:
-        key = input_ids(example.window, self.encoder.tokenizer).tobytes() + b"%d" % example.window.lead
-        return self.cached(key, len(example), lambda: self._encode(self.collate([example]).to(self.device)))
+    def _lower(self, batch: GraphBatch) -> Tensor:
+        return self.encoder.lower(batch.ids, batch.segments, batch.lengths)
+
+    def _kept(self, batch: GraphBatch, encode: Callable[[GraphBatch], Tensor]) -> Tensor:
+        def alone(example: Example) -> Tensor:
+            key = input_ids(example.window, self.encoder.tokenizer).tobytes() + b"%d" % example.window.lead
+            return self.cached(key, len(example), lambda: encode(self.collate([example]).to(self.device)))
+
+        return torch.cat([alone(example) for example in batch.examples])
 
     def text(self, batch: GraphBatch) -> Tensor:
         """The paper's C: (tokens, width), packed."""
-        states = torch.cat([self._kept(e) for e in batch.examples]) if self.freeze_encoder else self._encode(batch)
-        return self.narrow(states)
+        if self.freeze_encoder:
+            return self.narrow(self._kept(batch, self._encode))
+        return self.narrow(self._encode(batch, self._kept(batch, self._lower) if self.cache_frozen_layers else None))
 
     def examples(self, windows: Sequence[Window]) -> list[Example]:
         graphs = self.graphs(windows, self.cache)

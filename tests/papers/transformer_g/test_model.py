@@ -6,6 +6,8 @@ from legal_nlp.cli import main
 from legal_nlp.data import cail2020
 from legal_nlp.data.cail2020 import Prediction, Question
 from legal_nlp.data.demo import cail2020 as demo
+from legal_nlp.nn.sources import FromScratch, Pretrained
+from legal_nlp.papers.transformer_g.baseline import OfficialBaseline
 from legal_nlp.papers.transformer_g.batch import input_ids
 from legal_nlp.papers.transformer_g.datamodule import Cail2020DataModule
 from legal_nlp.training.config import compose, instantiate, plain
@@ -113,3 +115,37 @@ def test_a_frozen_encoder_runs_once_for_all_rows_and_its_cache_changes_nothing(r
     other.inputs.marks += torch.randn_like(other.inputs.marks)
     other.join_run(runs / "cache")
     assert not torch.equal(other.text(batch), model.text(batch))
+
+
+def test_cached_frozen_layers_give_the_same_states_and_gradients_whatever_stands_above_them(tmp_path):
+    questions = demo.questions("validation", 4)
+    FromScratch(width=16, layers=3).build(q.text + q.question for q in questions).save(tmp_path / "bert")
+
+    def reader(cached, layers=3, frozen=1):
+        encoder = Pretrained(str(tmp_path / "bert"), layers=layers, frozen=frozen, dropout=0.0).build()
+        model = OfficialBaseline(encoder, max_length=128, match_embedding=True, cache_frozen_layers=cached)
+        torch.nn.init.normal_(model.inputs.match, std=0.02, generator=torch.Generator().manual_seed(layers))
+        model.join_run(tmp_path / "cache")
+        return model.train()
+
+    def states_and_gradients(model):
+        states = model.text(model.collate(model.prepare(questions)))
+        states[:, 0].mean().backward()
+        return states, {name: p.grad for name, p in model.named_parameters() if p.grad is not None}
+
+    def files():
+        return {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/states-*/*.f16")}
+
+    states_and_gradients(reader(False)), states_and_gradients(reader(True, frozen=0))
+    assert not files()
+    states_and_gradients(reader(True))
+    written = files()
+    assert len(written) == len(reader(True).prepare(questions))
+    for layers in (3, 2):
+        found, expected = (states_and_gradients(reader(cached, layers)) for cached in (True, False))
+        assert "inputs.match" in found[1]
+        torch.testing.assert_close(found, expected, atol=0.005, rtol=0.005)
+    assert files() == written
+    found, expected = (states_and_gradients(reader(cached, frozen=2)) for cached in (True, False))
+    torch.testing.assert_close(found, expected, atol=0.005, rtol=0.005)
+    assert len(files()) == 2 * len(written)
