@@ -21,7 +21,7 @@ rows:
   - {name: first 200 characters, overrides: [baseline=lead, pretraining=none]}
   - {name: Match-LSTM, overrides: [baseline=match_lstm, encoder=word2vec]}
   - {name: BiDAF, overrides: [baseline=passage_bidaf, encoder=word2vec]}
-  - {name: BERT, overrides: [baseline=plain_bert]}
+  - {name: BERT, overrides: [baseline=plain_bert], profile_overrides: {cpu: [recipe/plain_bert=comparison]}}
   - {name: BERT_Att}
 
 claims:

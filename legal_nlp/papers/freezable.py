@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from legal_nlp.nn.attention import Packing
 from legal_nlp.nn.frozen import StateCache
 from legal_nlp.papers.batching import pad
 from legal_nlp.papers.module import PaperModule
@@ -17,6 +18,7 @@ Ids = NDArray[np.int64]
 
 class FreezableModule(PaperModule):
     freeze_encoder = False
+    cache_frozen_layers = False
 
     def hold_encoder(self, freeze: bool, *more: Tensor) -> None:
         """`more` are the model's own weights that go into the encoder, and so are frozen with it."""
@@ -34,7 +36,11 @@ class FreezableModule(PaperModule):
 
     def _encoded(self, rows: Sequence[Ids], segments: Sequence[Ids], pools: Sequence[Tensor] | None) -> list[Tensor]:
         ids, lengths = pad(rows, self.encoder.tokenizer.pad_id).to(self.device), [len(row) for row in rows]
-        padded = self.encoder(ids, pad(segments).to(self.device), lengths)
+        if self.cache_frozen_layers and self.encoder.frozen and not self.freeze_encoder:
+            lower = torch.cat([self._lower_layers(*each) for each in zip(rows, segments, strict=True)])
+            padded = self.encoder.upper(lower, Packing.of(lengths, ids))
+        else:
+            padded = self.encoder(ids, pad(segments).to(self.device), lengths)
         states = [state[:length] for state, length in zip(padded, lengths, strict=True)]
         return states if pools is None else [p.to(s) @ s for p, s in zip(pools, states, strict=True)]
 
@@ -54,6 +60,12 @@ class FreezableModule(PaperModule):
             more = self._held_too if self.freeze_encoder else ()
             self._caches[autocast] = StateCache(self.encoder, self.cache, more, lower=not self.freeze_encoder)
         return self._caches[autocast](key, rows, as_stored).to(self.device).float()
+
+    def _lower_layers(self, ids: Ids, segments: Ids) -> Tensor:
+        def encode() -> Tensor:
+            return self.encoder.lower(pad([ids]).to(self.device), pad([segments]).to(self.device), [len(ids)])
+
+        return self.cached(ids.tobytes() + segments.tobytes(), len(ids), encode)
 
     def _frozen(self, ids: Ids, segments: Ids, pool: Tensor | None) -> Tensor:
         key = ids.tobytes() + segments.tobytes() + (b"" if pool is None else pool.numpy().tobytes())

@@ -64,7 +64,8 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
     given = [override for override in parsed if override.key_or_group != "seed"]
     profile = _profile([*_parse(spec.overrides), *given])
     running = [row for row in spec.rows if row.profiles is None or profile in row.profiles]
-    varied = {override.key_or_group for row in running for override in _parse(row.overrides)}
+    own = {row.name: _parse([*row.overrides, *row.profile_overrides.get(profile, [])]) for row in running}
+    varied = {override.key_or_group for each in own.values() for override in each}
     for override in given:
         if override.key_or_group in varied:
             raise UserError(
@@ -80,7 +81,7 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
         [override for override in shared if not override.is_hydra_override() or override.key_or_group == SEARCH_PATH]
     )
     jobs = [
-        Job(row, seed, [*task, *_lines(_parse(row.overrides)), f"seed={seed}", *_labels(name, row)])
+        Job(row, seed, [*task, *_lines(own[row.name]), f"seed={seed}", *_labels(name, row)])
         for row in running
         for seed in seeds
     ]

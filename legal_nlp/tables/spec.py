@@ -53,6 +53,7 @@ class RowSpec(Struct, frozen=True, forbid_unknown_fields=True):
     split: Split = "train"  # what a table of counts counts
     published: dict[str, float] = {}  # by column
     profiles: list[str] | None = None  # those on which it runs; None: all
+    profile_overrides: dict[str, list[str]] = {}  # by profile, after `overrides`
 
 
 class Place(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -2,6 +2,7 @@ import pytest
 import yaml
 
 from legal_nlp.errors import UserError
+from legal_nlp.tables.jobs import expand
 from legal_nlp.tables.spec import find_spec
 
 SPEC = {"title": "步长", "rows": [{"name": "短"}], "panels": [{"title": "F1", "metrics": ["f1"]}]}
@@ -32,3 +33,13 @@ def test_a_users_spec_reads_in_any_encoding(tmp_path, encoding):
 def test_a_wrong_spec_names_the_file_and_the_fault(tmp_path, changes, message):
     with pytest.raises(UserError, match=f"mine.YAML: .*{message}"):
         find_spec(written(tmp_path, **changes))
+
+
+def test_a_rows_profile_overrides_come_last_and_on_that_profile_alone(tmp_path):
+    short = {"name": "短", "overrides": ["model.stride=8"], "profile_overrides": {"cpu": ["model.stride=4"]}}
+    spec = find_spec(written(tmp_path, rows=[short, {"name": "长"}], profile_overrides={"cpu": ["model.stride=64"]}))
+
+    def strides(profile):
+        return [job.config["model"]["stride"] for job in expand(*spec, [f"profile={profile}"]).jobs]
+
+    assert (strides("cpu"), strides("demo")[0]) == ([4, 64], 8)

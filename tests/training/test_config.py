@@ -44,6 +44,7 @@ SWITCHES = [switch(group, name) for group in GROUPS for name in options(group)] 
     for name in options(group)
     for p in options("profile")
 ]
+SWITCHES.append([*switch("baseline", "plain_bert"), "profile=cpu", "recipe/plain_bert=comparison"])
 
 
 def parse(override):

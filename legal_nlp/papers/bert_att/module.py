@@ -38,6 +38,7 @@ class PointerReader(WebReader, FreezableModule):
         max_question_length: Count = 60,
         max_answer_length: Count = 200,
         rank_prior: NonNegative = 0.0,
+        cache_frozen_layers: bool = False,
     ) -> None:
         super().__init__(encoder, optimization)
         self.save_hyperparameters(ignore=["encoder", "optimization"], logger=False)
@@ -50,6 +51,8 @@ class PointerReader(WebReader, FreezableModule):
         self.selection, self.max_question_length = Selection(passage_length, paragraphs), max_question_length
         self.max_answer_length, self.rank_prior = max_answer_length, rank_prior
         self.opinions = OpinionClassifier()
+        self.hold_encoder(False)
+        self.cache_frozen_layers = cache_frozen_layers
 
     @abstractmethod
     def forward(self, batch: PassageBatch) -> Tensor:

@@ -4,7 +4,9 @@ import torch
 
 from legal_nlp.data.demo import dureader as demo
 from legal_nlp.data.dureader import TASK
+from legal_nlp.nn.sources import FromScratch, Pretrained
 from legal_nlp.papers.bert_att.answers import Lead
+from legal_nlp.papers.bert_att.baselines import PassageBidaf, PlainBert
 from legal_nlp.papers.bert_att.model import SelfAttention
 from legal_nlp.papers.bert_att.opinion import OpinionClassifier
 from legal_nlp.papers.bert_att.picker import tidied
@@ -132,3 +134,24 @@ def test_the_lead_scores_its_known_figures(real_file):
     questions = [q for name in ("search", "zhidao") for q in TASK.read(real_file(f"dureader/{name}.dev.json"))]
     scores = TASK.score(questions, Lead().predict(questions))
     assert (scores.figure("rouge_l"), scores.figure("bleu4")) == pytest.approx((32.2, 24.7), abs=0.05)
+
+
+@pytest.mark.parametrize("reader", [PlainBert, PassageBidaf])
+def test_cached_lower_layers_give_the_same_logits_and_gradients_and_run_once(reader, tmp_path, monkeypatch):
+    FromScratch(width=16, layers=2).build(d.text for q in QUESTIONS for d in q.documents).save(tmp_path / "bert")
+    encoder = Pretrained(str(tmp_path / "bert"), frozen=1).build()
+    plain_model, cached = (reader(encoder, passage_length=100, cache_frozen_layers=on).eval() for on in (False, True))
+    cached.load_state_dict(plain_model.state_dict())
+    cached.join_run(tmp_path / "cache")
+
+    def logits_and_gradients(model):
+        logits = model(model.collate(model.prepare(QUESTIONS)))
+        return logits, torch.autograd.grad(
+            logits.mean(), encoder.transformer.encoder.layer[1].intermediate.dense.weight
+        )
+
+    expected = logits_and_gradients(plain_model)
+    torch.testing.assert_close(logits_and_gradients(cached), expected, atol=0.002, rtol=0.002)
+    monkeypatch.delattr(type(encoder), "forward")
+    monkeypatch.delattr(type(encoder), "lower")
+    torch.testing.assert_close(logits_and_gradients(cached), expected, atol=0.002, rtol=0.002)
