@@ -4,7 +4,7 @@ notes:
   - >-
     Except on the paper profile, each trained row first sees the same fixed span questions on general text, since
     little of DuReader is at hand. On cpu there are 141 questions to train on and 200 to test, so intervals are wide,
-    and every encoder but plain BERT's is frozen, with its vectors cached.
+    and the encoder is frozen, with its vectors cached.
   - One model is trained on both sources, and scored on each.
   - Table 5's examples are real text, so they stay in the runs folder, as examples.json in each row's test step.
 overrides: [experiment=bert_att]

@@ -4,7 +4,7 @@ notes:
   - >-
     Except on the paper profile, each trained row first sees the same fixed span questions on general text, since
     little of DuReader is at hand. On cpu there are 141 questions to train on and 200 to test, so intervals are wide,
-    and every encoder but plain BERT's is frozen, with its vectors cached.
+    and every encoder is frozen, with its vectors cached. Plain BERT alone trains the upper two of its four layers.
   - The table's figures are lost. The paper gives its gain without naming a baseline, and we set it beside BERT.
   - The first row has no model. On yes or no, it gives the training split's majority class.
 overrides: [experiment=bert_att]

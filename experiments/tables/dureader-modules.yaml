@@ -4,7 +4,7 @@ notes:
   - >-
     Except on the paper profile, each trained row first sees the same fixed span questions on general text, since
     little of DuReader is at hand. On cpu there are 141 questions to train on and 200 to test, so intervals are wide,
-    and every encoder but plain BERT's is frozen, with its vectors cached.
+    and the encoder is frozen, with its vectors cached.
 overrides: [experiment=bert_att]
 profile_overrides:
   demo: [pretraining=warm_start]

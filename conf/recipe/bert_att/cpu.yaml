@@ -10,4 +10,4 @@ datamodule:
 optimizer:
   lr: 2.0e-3
 trainer:
-  max_epochs: 4
+  max_epochs: 2 # more gained nothing on validation
