@@ -39,10 +39,13 @@ def _add_and_norm(block: Any, hidden: Tensor, update: Tensor) -> Tensor:
 
 
 def queries_keys_values(layer: Any, hidden: Tensor) -> Tensor:
-    """(..., width) -> (..., 3, heads, size), in one product."""
+    """(..., tokens, width) -> (..., tokens, 3, heads, size)"""
     attention = layer.attention.self
     parts = attention.query, attention.key, attention.value
-    qkv = F.linear(hidden, torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts]))
+    if hidden.shape[-2] == 1:  # joining the weights into one product would cost more than the three
+        qkv = torch.cat([part(hidden) for part in parts], dim=-1)
+    else:
+        qkv = F.linear(hidden, torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts]))
     return qkv.unflatten(-1, (3, attention.num_attention_heads, -1))
 
 

@@ -58,7 +58,7 @@ class TrainedModule(Predictor):
             examples, batch_sampler=batches, collate_fn=self.collate, pin_memory=self.device.type == "cuda"
         )
 
-    @torch.inference_mode()
+    @torch.no_grad()  # under inference_mode, autocast would cast every weight again for each token that is written
     def run(self, examples: Sequence[Sized]) -> list[Any]:
         """The examples' outputs, in any order."""
         loader, outputs, was_training = self.prediction_loader(examples), [], self.training

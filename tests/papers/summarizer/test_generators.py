@@ -4,6 +4,8 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
 
 from legal_nlp.data.demo import sfzy as demo
 from legal_nlp.data.sfzy import Judgment
@@ -43,6 +45,25 @@ def test_cached_decoding_equals_teacher_forcing(name):
     expected = model.distribution(model(batch), batch)[0, range(len(target)), target]
     found = [dict(writer([target[:i]] * 2)[1])[token] for i, token in enumerate(target)]
     assert found == pytest.approx(expected.tolist(), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["xntl", "bert"])
+def test_a_longer_summary_copies_the_weights_no_more_often(name):
+    model = generator(*GENERATORS[name]).requires_grad_(True)  # as when it is loaded
+    weights, copies = {id(m.weight) for m in model.modules() if isinstance(m, torch.nn.Linear)}, []
+
+    class Counting(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args, kwargs=None):
+            if operation.overloadpacket in (torch.ops.aten.to, torch.ops.aten._to_copy, torch.ops.aten.cat):
+                copies[-1] += any(id(leaf) in weights for leaf in tree_leaves(args))
+            return operation(*args, **kwargs or {})
+
+    for length in (2, 6):
+        model.min_length = model.max_length = length
+        copies.append(0)
+        with torch.autocast("cpu", torch.bfloat16), Counting():
+            model.predict([RARE])
+    assert 0 < copies[0] == copies[1]
 
 
 @pytest.mark.parametrize("name", ["pointer", "copynet"])
