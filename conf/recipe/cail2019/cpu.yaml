@@ -5,6 +5,7 @@ data:
 model:
   max_length: 256
   match_embedding: true
+  cache_frozen_layers: ${oc.select:model.cache_frozen_layers,false}
 datamodule:
   one_window: true
 optimizer:
