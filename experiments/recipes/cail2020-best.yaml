@@ -1,6 +1,7 @@
 title: Our strongest reader for CAIL2020
 notes:
   - The competition's test set was never released. Validation and test here are parts of its training file.
+  - On the cpu profile the minutes leave out the frozen layers' states, if another run has cached them.
 overrides: [experiment=transformer_g_best]
 
 panels:

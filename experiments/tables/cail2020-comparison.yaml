@@ -5,6 +5,7 @@ notes:
   - >-
     The baselines' published figures are from the organisers' README, on a split that it does not name. The paper's
     text gives only its gains, over a baseline on another split, so the two do not add up.
+  - On the cpu profile the first run to need the frozen layers' states pays for them in its minutes.
 overrides: [experiment=transformer_g]
 profile_overrides:
   cpu: [encoder=bert_base_chinese_3, encoder.frozen=2, encoder.dropout=0.0, recipe/transformer_g=comparison]
