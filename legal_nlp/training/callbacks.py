@@ -1,4 +1,4 @@
-"""The callbacks of every fit: what makes it resume exactly, its history, and its progress."""
+"""The callbacks of every fit: what makes it resume exactly, its history, its progress, and its memory."""
 
 import logging
 import math
@@ -19,6 +19,7 @@ from legal_nlp.files import replacing
 from legal_nlp.papers.module import TrainedModule
 from legal_nlp.progress import Progress
 from legal_nlp.signals import Deferred
+from legal_nlp.training.hardware import return_freed_memory
 
 log = logging.getLogger(__name__)
 
@@ -160,3 +161,15 @@ class TrainingProgress(pl.Callback):
 
     def on_exception(self, trainer: pl.Trainer, pl_module: pl.LightningModule, exception: BaseException) -> None:
         self._open.close()
+
+
+class ReturnFreedMemory(pl.Callback):
+    """Only now and then, as the next step has to fault its pages in again."""
+
+    def __init__(self, seconds: float = 30.0) -> None:
+        self.seconds, self._last = seconds, time.monotonic()
+
+    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
+        if time.monotonic() - self._last >= self.seconds:
+            return_freed_memory()
+            self._last = time.monotonic()

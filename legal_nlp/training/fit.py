@@ -18,7 +18,7 @@ from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.papers.module import TrainedModule, has_encoder, is_trained
-from legal_nlp.training.callbacks import Checkpoints, History, SeedEachBatch, TrainingProgress
+from legal_nlp.training.callbacks import Checkpoints, History, ReturnFreedMemory, SeedEachBatch, TrainingProgress
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.distributed import Member
 from legal_nlp.training.hardware import Hardware
@@ -94,7 +94,7 @@ def build_trainer(
     return instantiate(
         config["trainer"],
         **hardware.trainer_arguments() | (member.trainer_arguments(hardware) if member else alone),
-        callbacks=[SeedEachBatch(config["seed"]), *configured, *callbacks],
+        callbacks=[SeedEachBatch(config["seed"]), ReturnFreedMemory(), *configured, *callbacks],
         logger=logger or False,
         enable_checkpointing=False,
         enable_progress_bar=False,

@@ -1,10 +1,12 @@
 import os
+import platform
 
 import psutil
 import pytest
 import torch
 
 from legal_nlp.errors import UserError
+from legal_nlp.training.callbacks import ReturnFreedMemory
 from legal_nlp.training.hardware import Hardware, usable_cores
 
 
@@ -49,3 +51,14 @@ def test_a_missing_gpu_is_an_error_and_no_fallback(monkeypatch):
         Hardware.choose("gpu")
     with pytest.raises(UserError, match="needs a GPU"):
         Hardware.choose("auto", "fp16")
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc is told to keep freed memory")
+@pytest.mark.parametrize(("seconds", "returned"), [(0, True), (3600, False)])
+def test_a_fit_returns_freed_memory_now_and_then(seconds, returned):
+    Hardware.choose("cpu", threads=torch.get_num_threads())
+    size, process = 200_000_000, psutil.Process()
+    torch.ones(size, dtype=torch.uint8)
+    before = process.memory_info().rss
+    ReturnFreedMemory(seconds).on_train_batch_end()
+    assert (before - process.memory_info().rss > size / 2) == returned
