@@ -3,9 +3,9 @@
 import time
 from statistics import median
 
+from legal_nlp.inference.model import load
 from legal_nlp.training.config import compose, instantiate, plain
 from legal_nlp.training.provenance import Meter
-from legal_nlp.use.model import load
 
 LENGTHS = (2_500, 13_000, 20_000, 200_000)
 

@@ -4,19 +4,19 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from legal_nlp.documents import read_document
     from legal_nlp.errors import UserError
+    from legal_nlp.inference.model import Model, load
     from legal_nlp.papers.results import Answer, Evidence, Summary
-    from legal_nlp.text.documents import read_document
-    from legal_nlp.use.model import Model, load
 
 __version__ = "0.1.0"
 __all__ = ["Answer", "Evidence", "Model", "Summary", "UserError", "load", "read_document"]
 
 _HOMES = {
     **dict.fromkeys(["Answer", "Evidence", "Summary"], "papers.results"),
-    **dict.fromkeys(["Model", "load"], "use.model"),
+    **dict.fromkeys(["Model", "load"], "inference.model"),
     "UserError": "errors",
-    "read_document": "text.documents",
+    "read_document": "documents",
 }
 
 

@@ -5,23 +5,10 @@ from pathlib import Path
 
 from legal_nlp import __version__
 from legal_nlp.cli import commands as run
+from legal_nlp.cli import documents
+from legal_nlp.cli.shared import MODEL, add_hardware
 
 TASKS = "cjrc, cail2020, dureader or sfzy"
-MODEL = "a saved model's folder, or a name from `legal-nlp models`"
-DOCUMENT = "a .txt, .docx, .doc, .pdf or .html file, or - for standard input"
-
-
-def _hardware(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
-    command.add_argument("--precision", choices=["auto", "fp32", "bf16", "fp16"], default="auto")
-
-
-def _documents(command: argparse.ArgumentParser) -> None:
-    command.add_argument("model", help=MODEL)
-    command.add_argument("documents", nargs="+", metavar="document", help=f"a folder, or {DOCUMENT}")
-    command.add_argument("--json", action="store_true", help="print a line of JSON for each result")
-    command.add_argument("--csv", type=Path, metavar="FILE", help="also write a row for each document, for Excel")
-    _hardware(command)
 
 
 def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -54,19 +41,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     runs.add_argument("--yes", action="store_true", help="do not ask first")
     runs.set_defaults(run=run.runs)
 
-    ask = commands.add_parser("ask", help="answer questions about your documents")
-    _documents(ask)
-    ask.add_argument("-q", "--question", action="append", default=[], help="give it once for each question")
-    ask.add_argument("--questions", type=Path, metavar="FILE", help="a text file with a question on each line")
-    ask.set_defaults(run=run.ask)
-
-    summarize = commands.add_parser("summarize", help="summarise your documents")
-    _documents(summarize)
-    summarize.set_defaults(run=run.summarize)
-
-    text = commands.add_parser("text", help="print a document's text, as the models get it")
-    text.add_argument("document", help=DOCUMENT)
-    text.set_defaults(run=run.text)
+    documents.add_commands(commands)
 
     commands.add_parser("models", help="list the finished models by name").set_defaults(run=run.models)
 
@@ -83,7 +58,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     predict.add_argument("model", type=Path, help=MODEL)
     predict.add_argument("input", type=Path, help="a file in the task's format, labelled or not")
     predict.add_argument("-o", "--output", type=Path, required=True, help="the file to write")
-    _hardware(predict)
+    add_hardware(predict)
     predict.set_defaults(run=run.predict)
 
     ensemble = commands.add_parser("ensemble", help="join saved models into one that averages their probabilities")
@@ -104,4 +79,4 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     check.add_argument("file", type=Path)
     check.add_argument("--json", action="store_true", help="print JSON")
     check.set_defaults(run=run.check)
-    return parser, {"table": table, "ask": ask, "summarize": summarize}
+    return parser, {name: commands.choices[name] for name in ("table", *documents.MIXED)}

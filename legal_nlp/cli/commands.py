@@ -112,49 +112,6 @@ def check(args: argparse.Namespace) -> int:
     return 0
 
 
-def _read_documents(args: argparse.Namespace, questions: list[str]) -> int:
-    """With no questions, summarise them."""
-    from legal_nlp.use import batch, display, inputs
-
-    documents = inputs.documents_of(args.documents)
-    if args.csv:
-        batch.check_sheet(args.csv)
-    from legal_nlp.use.model import load
-
-    model, done = load(args.model, args.device, args.precision), []
-    for outcome in batch.outcomes(documents, lambda t: model.ask(t, questions) if questions else [model.summarize(t)]):
-        if outcome.error:
-            log.error("Error: %s", outcome.error)
-        elif args.json:
-            print(*outcome.json_lines(), sep="\n", flush=True)
-        else:
-            display.show(outcome)
-        done.append(outcome)
-    if args.csv:
-        batch.write_sheet(args.csv, questions, done)
-        log.info("Wrote %s.", args.csv)
-    if (failed := sum(bool(outcome.error) for outcome in done)) and len(done) > 1:
-        log.error("%d of %d documents could not be read.", failed, len(done))
-    return int(failed > 0)
-
-
-def ask(args: argparse.Namespace) -> int:
-    from legal_nlp.use.inputs import questions_of
-
-    return _read_documents(args, questions_of(args.question, args.questions))
-
-
-def summarize(args: argparse.Namespace) -> int:
-    return _read_documents(args, [])
-
-
-def text(args: argparse.Namespace) -> int:
-    from legal_nlp.use.inputs import text_of
-
-    print(text_of(args.document), end="")
-    return 0
-
-
 def models(args: argparse.Namespace) -> int:
     from legal_nlp.training.names import named_models
 

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from legal_nlp.documents import SUFFIXES, document_text, read_document
+from legal_nlp.documents.limits import LONGEST_QUESTION, MOST_BYTES
 from legal_nlp.errors import UserError
 from legal_nlp.files import read_text
-from legal_nlp.text.documents import SUFFIXES, document_text, read_document
-from legal_nlp.text.documents.limits import LONGEST_QUESTION, MOST_BYTES
 
 log = logging.getLogger(__name__)
 

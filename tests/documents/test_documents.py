@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from legal_nlp import UserError, read_document
-from legal_nlp.text.documents.pdf import rejoined
+from legal_nlp.documents.pdf import rejoined
+from tests.documents.files import ole, pdf
 from tests.support import JUDGMENT
-from tests.text.files import ole, pdf
 
 TEXT = f"云溪县人民法院\n{JUDGMENT}"
 PAGE = f"""<HTML><head><title>网页</title><style>p {{}}</style><script>"<p>"</script></head>

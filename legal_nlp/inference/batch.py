@@ -7,9 +7,9 @@ from pathlib import Path
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import to_json, write_text
+from legal_nlp.inference.inputs import text_of
 from legal_nlp.papers.results import Answer, Summary
 from legal_nlp.text.escaping import EXCEL, to_sheet
-from legal_nlp.use.inputs import text_of
 
 NO_ANSWER = "(no answer)"
 

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from legal_nlp.documents import markup, pdf, word
+from legal_nlp.documents.limits import MOST_BYTES, check_length, check_size
 from legal_nlp.errors import UserError
 from legal_nlp.files import read_bytes, to_text
-from legal_nlp.text.documents import markup, pdf, word
-from legal_nlp.text.documents.limits import MOST_BYTES, check_length, check_size
 
 SUFFIXES = (".txt", ".docx", ".doc", ".pdf", ".html", ".htm")
 _WHOLE_PAGE = re.compile(r"\s*<(?:!doctype\s+html|html)\b", re.IGNORECASE)

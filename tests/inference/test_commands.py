@@ -7,12 +7,12 @@ import sys
 import pytest
 
 from legal_nlp.cli import main
+from legal_nlp.inference.batch import Outcome
+from legal_nlp.inference.display import show
 from legal_nlp.papers.results import Answer
 from legal_nlp.text.escaping import to_sheet
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
-from legal_nlp.use.batch import Outcome
-from legal_nlp.use.display import show
 from tests.support import JUDGMENT, SMALL
 
 QUESTIONS = ["自行车, 价值 ${x} 多少？", "=1+1"]

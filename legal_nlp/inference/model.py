@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import overload
 
+from legal_nlp.documents import SUFFIXES, read_document
+from legal_nlp.documents.limits import check_length
 from legal_nlp.errors import UserError
+from legal_nlp.inference.inputs import checked_question, require_unicode
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer, Summary
-from legal_nlp.text.documents import SUFFIXES, read_document
-from legal_nlp.text.documents.limits import check_length
 from legal_nlp.training.hardware import Hardware
 from legal_nlp.training.plan import Precision
 from legal_nlp.training.saved import load_model
-from legal_nlp.use.inputs import checked_question, require_unicode
 
 QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
 

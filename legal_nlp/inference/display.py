@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
+from legal_nlp.inference.batch import NO_ANSWER, Outcome
 from legal_nlp.papers.results import Answer, Evidence, Summary
 from legal_nlp.text.escaping import one_line, printable
-from legal_nlp.use.batch import NO_ANSWER, Outcome
 
 
 def _marked(evidence: Evidence, answer: Answer) -> Text:

@@ -8,8 +8,8 @@ from typing import Any
 import docx
 import olefile
 
+from legal_nlp.documents.limits import check_size
 from legal_nlp.errors import UserError
-from legal_nlp.text.documents.limits import check_size
 
 ZIP, OLE = b"PK\x03\x04", olefile.MAGIC
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

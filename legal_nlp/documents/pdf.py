@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pypdf
 
+from legal_nlp.documents.limits import check_length
 from legal_nlp.errors import UserError
-from legal_nlp.text.documents.limits import check_length
 
 log = logging.getLogger(__name__)
 
