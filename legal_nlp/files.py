@@ -112,6 +112,23 @@ def read_lines(path: Path) -> Iterator[str]:
             yield line.removeprefix("\ufeff").removesuffix("\n")
 
 
+def check_output(output: Path, inputs: Iterable[Path], folder: bool = False) -> None:
+    """Before any work: refuse a path that cannot be written, or that would replace an input or a part of one."""
+    target = output.resolve()
+    for given in inputs:
+        source = on_disk(given).resolve()
+        if target == source or (target.exists() and source.exists() and target.samefile(source)):
+            raise UserError(f"{output} is an input of this command, and would be lost. Name a new path.")
+        if source.is_relative_to(target) or (target.is_relative_to(source) and target.exists()):
+            raise UserError(f"{output} overlaps the input {given}, which would be damaged. Name a new path.")
+    if target.exists() and not (target.is_dir() if folder else target.is_file()):
+        wanted = "folder" if folder else "file"
+        raise UserError(f"{output} is {'a folder' if target.is_dir() else f'not a {wanted}'}. Name a new {wanted}.")
+    above = next(parent for parent in target.parents if parent.exists())
+    if not (above.is_dir() and os.access(above, os.W_OK)):
+        raise UserError(f"{output} cannot be written, since {above} is no folder that you may write in. Name another.")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` if the block succeeds, so that no reader sees half a file."""

@@ -1,10 +1,12 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.errors import UserError
-from legal_nlp.files import check_format, read_text, replacing, write_text
+from legal_nlp.files import check_format, check_output, read_text, replacing, write_text
 
 ENCODINGS = ["utf-8", "utf-8-sig", "gbk", "gb18030", "utf-16"]
 
@@ -48,3 +50,31 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(tmp_path):
 def test_an_unknown_format_is_refused(tmp_path, version, message):
     with pytest.raises(UserError, match=message):
         check_format(tmp_path, version, newest=1)
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ("gold.json", "is an input"),
+        ("model/../gold.json", "is an input"),
+        ("symbolic.json", "is an input"),
+        ("hard.json", "is an input"),
+        ("data.zip", "is an input"),
+        ("data.zip/new.json", "cannot be written"),
+        ("model/config.json", "overlaps"),
+        (".", "overlaps"),
+        ("empty", "is a folder"),
+    ],
+)
+def test_no_output_replaces_an_input(output, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("gold.json", "data.zip", "model/config.json", "earlier.json"):
+        write_text(Path(name), "{}")
+    Path("empty").mkdir()
+    Path("symbolic.json").symlink_to("gold.json")
+    Path("hard.json").hardlink_to("gold.json")
+    inputs = [Path("gold.json"), Path("data.zip/dev.json"), Path("model")]
+    with pytest.raises(UserError, match=message):
+        check_output(Path(output), inputs)
+    for free in ("earlier.json", "new/deep.json", "model/new.json"):
+        check_output(Path(free), inputs)

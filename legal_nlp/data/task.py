@@ -17,6 +17,14 @@ Split = Literal["train", "validation", "test"]
 RECORDS_AT_ONCE = 2000
 
 
+def _reads(read: Callable[[], object]) -> bool:
+    try:
+        read()
+    except UserError:
+        return False
+    return True
+
+
 @dataclass(frozen=True)
 class Task(Generic[Record, Prediction]):
     """A task's file formats and scorer. Predictions are keyed by the id of their question or document."""
@@ -50,6 +58,13 @@ class Task(Generic[Record, Prediction]):
         for part in self.parts(path):
             totals.update(self.count(part))
         return dict(totals)
+
+    def check_replaceable(self, output: Path) -> None:
+        """A file that is already where predictions are to go must be earlier predictions, and not a data set."""
+        if not (output.is_file() and output.stat().st_size):
+            return
+        if _reads(lambda: next(self.parts(output))) or not _reads(lambda: self.read_predictions(output)):
+            raise UserError(f"{output} holds something other than predictions, and would be lost. Name a new file.")
 
     def score_files(self, gold: Path, predictions: Path, options: Sequence[str] = ()) -> Scores:
         for option in set(options) - set(self.score_options):

@@ -114,3 +114,11 @@ def test_a_submission_for_other_ids_is_refused(tmp_path, name):
     guess.write_bytes(guess.read_bytes().replace(b"7", b"9"))
     with pytest.raises(UserError, match="belong together"):
         find_task(name).score_files(gold_file(tmp_path / "gold", name), guess)
+
+
+def test_predictions_replace_only_earlier_predictions(tmp_path, name):
+    find_task(name).check_replaceable(submission_file(tmp_path / "guess", name))
+    (tmp_path / "notes").write_text(JUDGMENT, encoding="utf-8")
+    for path in (gold_file(tmp_path / "gold", name), tmp_path / "notes"):
+        with pytest.raises(UserError, match="would be lost"):
+            find_task(name).check_replaceable(path)
