@@ -6,16 +6,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from legal_nlp.documents import read_document
     from legal_nlp.errors import UserError
+    from legal_nlp.inference.fields import extract
     from legal_nlp.inference.model import Model, load
+    from legal_nlp.judgments.records import Fields
     from legal_nlp.papers.results import Answer, Evidence, Summary
 
 __version__ = "0.1.0"
-__all__ = ["Answer", "Evidence", "Model", "Summary", "UserError", "load", "read_document"]
+__all__ = ["Answer", "Evidence", "Fields", "Model", "Summary", "UserError", "extract", "load", "read_document"]
 
 _HOMES = {
     **dict.fromkeys(["Answer", "Evidence", "Summary"], "papers.results"),
     **dict.fromkeys(["Model", "load"], "inference.model"),
+    "Fields": "judgments.records",
     "UserError": "errors",
+    "extract": "inference.fields",
     "read_document": "documents",
 }
 

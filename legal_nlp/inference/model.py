@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import overload
 
-from legal_nlp.documents import SUFFIXES, read_document
-from legal_nlp.documents.limits import check_length
-from legal_nlp.errors import UserError
-from legal_nlp.inference.inputs import checked_question, require_unicode
+from legal_nlp.inference.given import given_text
+from legal_nlp.inference.inputs import checked_question
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer, Summary
 from legal_nlp.training.hardware import Hardware
@@ -16,17 +14,6 @@ from legal_nlp.training.plan import Precision
 from legal_nlp.training.saved import load_model
 
 QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
-
-
-def _text(document: str | os.PathLike[str]) -> str:
-    if not isinstance(document, str):
-        return read_document(Path(document))
-    if document.lower().endswith(SUFFIXES) and len(document) < 260 and not set(document) & set("。\n"):
-        raise UserError(f"A string is taken as the document's text. To read that file, give Path({document!r}).")
-    check_length("The document", len(document))
-    if not document.strip():
-        raise UserError("The document has no text.")
-    return require_unicode("The document", document)
 
 
 class Model:
@@ -44,14 +31,14 @@ class Model:
     def ask(self, document: str | os.PathLike[str], question: str | Sequence[str]) -> Answer | list[Answer]:
         """An answer to one question, or a list of answers to several."""
         questions = list(map(checked_question, [question] if isinstance(question, str) else question))
-        text, answers = _text(document), []
+        text, answers = given_text(document), []
         with self.hardware.autocast():
             for first in range(0, len(questions), QUESTIONS_AT_ONCE):
                 answers += self.predictor.answer(text, questions[first : first + QUESTIONS_AT_ONCE])
         return answers[0] if isinstance(question, str) else answers
 
     def summarize(self, document: str | os.PathLike[str]) -> Summary:
-        text = _text(document)
+        text = given_text(document)
         with self.hardware.autocast():
             return self.predictor.summary(text)
 

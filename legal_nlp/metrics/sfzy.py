@@ -47,8 +47,8 @@ def score(prediction: str, reference: str, words: bool = False, recall: bool = F
 
 
 def faithfulness(summary: str, judgment: str) -> dict[str, float]:
-    """The share of its amounts, dates and article numbers that the judgment lacks. Nothing, if it has none."""
-    count = len(list(figures(summary)))
+    """The share of its figures that the judgment lacks. Nothing, if it has none."""
+    count = len(figures(summary))
     return (
         {UNSUPPORTED: 100 * len(unsupported(summary, judgment)) / count, UNSUPPORTED + WEIGHT: count} if count else {}
     )

@@ -1,62 +1,169 @@
-"""The amounts, dates and article numbers in a text, by their values, in Chinese or in Arabic numerals."""
+"""A text's sums, terms, rates, dates and articles, by their values and units, and those that its source lacks."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-_DIGITS = str.maketrans("〇○零一二两三四五六七八九壹贰叁肆伍陆柒捌玖点．", "0001223456789123456789..", ",")
-_UNITS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000, "万": 10**4, "亿": 10**8}
-_DIGIT = "[〇○零一二两三四五六七八九壹贰叁肆伍陆柒捌玖]"
-_SMALL = r"(?:\d{1,2}|[一二三四五六七八九十]{1,3})"
-_ARABIC = r"(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,20})(?:[.．]\d{1,6})?"
-_CHINESE = rf"(?:{_DIGIT}|[十拾])(?:{_DIGIT}|[十拾百佰千仟万亿点]){{0,24}}"
-_NUMBER = rf"(?:{_ARABIC}(?:[百千万亿]{{1,2}}\d{{0,4}}){{0,3}}|{_CHINESE})"
-_YEAR = rf"\d{{4}}|[一二]{_DIGIT}{{3}}"
-_FIGURE = re.compile(
-    rf"第(?P<articles>{_NUMBER}(?:、第?{_NUMBER}){{0,9}})条"
-    rf"|(?P<year>{_YEAR})年(?:(?P<month>{_SMALL})月(?:(?P<day>{_SMALL})[日号])?)?"
-    rf"|(?P<only_month>{_SMALL})月(?P<its_day>{_SMALL})[日号]"
-    rf"|(?P<amount>{_NUMBER})(?:[余多](?P<scale>[万亿])?)?[美欧港日]?[元圆]"
+from legal_nlp.text.citations import citations, names_statute
+from legal_nlp.text.numerals import ARABIC, DATE, GAP, NARROW, NUMBER, SMALL, value_of, whole
+
+Kind = Literal["sum", "term", "rate", "date", "article"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+Value = tuple[Decimal | int | None, ...]
+
+_CURRENCIES = {
+    **dict.fromkeys(["人民币", "RMB", "￥", "¥"], "CNY"),
+    **dict.fromkeys(["美元", "美金", "USD", "US$", "$"], "USD"),
+    **dict.fromkeys(["港元", "港币", "HK$"], "HKD"),
+    **dict.fromkeys(["欧元", "€"], "EUR"),
+    **dict.fromkeys(["英镑", "£"], "GBP"),
+    **dict.fromkeys(["新台币", "台币"], "TWD"),
+    **dict.fromkeys(["澳门元", "澳门币"], "MOP"),
+    **{"日元": "JPY", "韩元": "KRW", "澳元": "AUD", "加元": "CAD", "新加坡元": "SGD", "卢布": "RUB", "泰铢": "THB"},
+}
+_CURRENCY = "|".join(map(re.escape, _CURRENCIES))
+_NAMED = "|".join(name for name in _CURRENCIES if not name.isascii() and len(name) > 1)
+_MEASURES = "尾斤吨克株棵只头件个条张份套台辆股人名户次米亩块支瓶粒片枚册字伏平立公千毫分"
+_PENALTIES = "有期徒刑|拘役|管制|缓刑|缓期|剥夺政治权利|拘留"
+_PARTS = {"%": 1, "百分之": 1, "‰": Decimal("0.1"), "千分之": Decimal("0.1"), "‱": Decimal("0.01")}
+_PARTS["万分之"] = _PARTS["‱"]
+_DIGIT = r"[\d一二两三四五六七八九壹贰叁肆伍陆柒捌玖]"
+
+_RATE = (
+    rf"(?:(?P<period>[年月日])(?:化?利率|利?息|费率)?(?:[为按是]|按照)?{GAP})?"
+    rf"(?:(?P<before_sign>{ARABIC}){GAP}(?P<sign>[%‰‱])|(?P<share>[百千万]分之){GAP}(?P<after_share>{NUMBER}))"
+    rf"|(?P<interest>[年月])(?:利率|利?息|利)[为按是]?(?=[\d.一二两三四五六七八九壹贰叁]{{1,4}}[分厘])"
+    rf"(?:(?P<fen>{NUMBER})分)?(?:(?P<li>{_DIGIT})(?:厘|(?![\d年月个万千百十])))?"
+    rf"|(?P<times>{NUMBER}){GAP}倍"
 )
+_TERM = (
+    rf"(?P<endless>无期徒刑|死刑|剥夺政治权利终身)"
+    rf"|(?:(?P<penalty>{_PENALTIES})(?:考验期限?|执行|期限)?[为各]?{GAP}|(?<![第\d.十百千]))"
+    rf"(?=(?:{SMALL}|半){GAP}(?:年|个半?月|[日天])|(?<=[刑役制]){SMALL}月)"
+    rf"(?:(?P<years>{SMALL}){GAP}年{GAP}[零又]?)?(?P<half_year>半年|(?<=年)半)?"
+    rf"(?:(?P<months>{SMALL}){GAP}个?(?P<half_month>半)?月{GAP}[零又]?)?(?:(?P<days>{SMALL}){GAP}[日天])?"
+)
+_SUM = (
+    rf"(?:(?P<before>{_CURRENCY})[：:]?{GAP}[￥¥]?)?(?P<number>{NUMBER})(?:{GAP}[余多](?P<scale>[万亿])?)?"
+    rf"(?:[（(][^（()）]{{1,20}}[）)](?=元))?{GAP}"
+    rf"(?:(?P<after>{_NAMED})|(?P<yuan>[元圆]|块钱)(?P<trailing>{_NAMED})?"
+    rf"(?:零?(?P<jiao>{_DIGIT})[角毛])?(?:零?(?P<cents>{_DIGIT})分(?!别))?"
+    rf"|(?(before)|(?:(?<=[万亿])|(?<=[万亿][余多]))(?![{_MEASURES}])))"
+)
+_FIGURE = re.compile(
+    rf"(?P<dotted>(?<![\d.])(?:19|20)\d\d(?P<dot>[-./])[01]?\d(?P=dot)[0-3]?\d(?![\d.]))|{DATE}"
+    rf"|(?P<only_month>{SMALL}){GAP}月{GAP}(?P<its_day>{SMALL}){GAP}[日号]|{_RATE}|{_TERM}|{_SUM}"
+)
+_BARE = re.compile(rf"{ARABIC}(?=[，,。；;、）)\s+=＋＝×]|$)")
 
 
 class Figure(NamedTuple):
-    kind: str  # amount, date or article
-    value: tuple[Decimal | None, ...]  # a date's is its year, month and day, as far as it gives them
+    """
+    | kind | value | unit, or empty where the text gives none |
+    | sum | the amount | its currency's ISO code |
+    | term | months, days | the penalty |
+    | rate | per cent, or a multiple | 年, 月 or 日; 倍 for a multiple |
+    | date | year, month, day, as far as they are given | |
+    | article | its number, and the 1 of 之一 | the statute |
+    """
+
+    kind: Kind
+    value: Value
+    unit: str
     start: int
     end: int
 
 
-def _sum(number: str, above: int = 1) -> Decimal:
-    """`above` is the unit just before it. As in 三万五, one last digit counts tenths of that."""
-    units = [(_UNITS[character], at) for at, character in enumerate(number) if character in _UNITS]
-    if not units:
-        digits = re.search(r"\d+(?:\.\d+)?", number)
-        return Decimal(digits[0] if digits else 0) * (max(above // 10, 1) if len(number) == 1 else 1)
-    unit, at = max(units)
-    return (_sum(number[:at]) or 1) * unit + _sum(number[at + 1 :], unit)
+def _sum(match: re.Match[str]) -> tuple[Kind, Value, str] | None:
+    amount = value_of(match["number"])
+    named = match["after"] or match["trailing"] or match["before"]
+    if amount is None or not (named or match["yuan"] or amount >= 10**4):
+        return None
+    amount *= {"万": 10**4, "亿": 10**8}.get(match["scale"], 1)
+    amount += Decimal(whole(match["jiao"]) or 0) / 10 + Decimal(whole(match["cents"]) or 0) / 100
+    return "sum", (amount,), _CURRENCIES[named] if named else "CNY" if match["yuan"] else ""
 
 
-def _value(number: str) -> Decimal:
-    return _sum(number.translate(_DIGITS))
+def _term(match: re.Match[str]) -> tuple[Kind, Value, str]:
+    years, months, days = (whole(match[part]) or 0 for part in ("years", "months", "days"))
+    months += 12 * years + 6 * bool(match["half_year"])
+    return "term", (months, days + 15 * bool(match["half_month"])), match["penalty"] or ""
 
 
-def figures(text: str) -> Iterator[Figure]:
-    for match in _FIGURE.finditer(text):
-        if match["articles"]:
-            for number in match["articles"].replace("第", "").split("、"):
-                yield Figure("article", (_value(number),), *match.span())
-        elif match["amount"]:
-            yield Figure("amount", (_value(match["amount"]) * _UNITS.get(match["scale"], 1),), *match.span())
-        else:
-            parts = match["year"], match["month"] or match["only_month"], match["day"] or match["its_day"]
-            yield Figure("date", tuple(_value(part) if part else None for part in parts), *match.span())
+def _rate(match: re.Match[str]) -> tuple[Kind, Value, str]:
+    if match["times"]:
+        return "rate", (value_of(match["times"]),), "倍"
+    if match["interest"]:  # 一分 is 1% a month, or 10% a year
+        fen = (value_of(match["fen"] or "0") or 0) + Decimal(whole(match["li"]) or 0) / 10
+        return "rate", (fen * (10 if match["interest"] == "年" else 1),), match["interest"]
+    number = value_of(match["before_sign"] or match["after_share"])
+    return "rate", (number and number * _PARTS[match["sign"] or match["share"]],), match["period"] or ""
+
+
+def _read(match: re.Match[str]) -> tuple[Kind, Value, str] | None:
+    if match["number"]:
+        return _sum(match)
+    if match["dotted"]:
+        return "date", tuple(map(int, match["dotted"].split(match["dot"]))), ""
+    if match["year"] or match["only_month"]:
+        parts = match["year"], match["month"] or match["only_month"], match["day"] or match["its_day"]
+        return "date", tuple(map(whole, parts)), ""
+    if match["endless"]:
+        return "term", (None, None), match["endless"]
+    if match["sign"] or match["share"] or match["interest"] or match["times"]:
+        return _rate(match)
+    return _term(match) if match[0] else None
+
+
+def quantities(text: str) -> Iterator[Figure]:
+    """Every figure but the articles."""
+    for match in _FIGURE.finditer(text.translate(NARROW)):
+        if read := _read(match):
+            yield Figure(*read, *match.span())
+
+
+def figures(text: str) -> list[Figure]:
+    """In the text's order."""
+    cited = [each for each in citations(text) if each.number is not None]
+    articles = [Figure("article", (each.number, each.addition), each.statute, each.start, each.end) for each in cited]
+    return sorted([*quantities(text), *articles], key=lambda figure: figure.start)
+
+
+def _units_by_value(text: str) -> dict[tuple[Kind, Value], set[str]]:
+    known = defaultdict(set)
+    for kind, value, unit, _, _ in figures(text):
+        known[kind, value].add(unit)
+        if kind == "date":
+            year, month, day = value
+            for part in ((year, month, None), (year, None, None), (None, month, day)):
+                known[kind, part].add(unit)
+    for number in _BARE.findall(text.translate(NARROW)):
+        if (value := value_of(number)) and value >= 100:  # a list of costs often leaves 元 out
+            known["sum", (value,)].add("")
+    return known
+
+
+def _agrees(figure: Figure, unit: str) -> bool:
+    """Whether a figure of the same value, with this unit, bears it out."""
+    if figure.unit == unit:
+        return True
+    if "倍" in (figure.unit, unit):
+        return False
+    if not figure.unit:
+        return True
+    if figure.kind == "article":
+        return not unit or names_statute(figure.unit, unit)
+    return not unit and (figure.kind == "rate" or figure.unit == "CNY")
 
 
 def unsupported(summary: str, text: str) -> list[Figure]:
-    """The summary's figures that the text lacks. A date may be given in less detail than the text's."""
-    known = {(figure.kind, figure.value) for figure in figures(text)}
-    for year, month, day in [value for kind, value in known if kind == "date"]:
-        known |= {("date", part) for part in ((year, month, None), (year, None, None), (None, month, day))}
-    return [figure for figure in figures(summary) if (figure.kind, figure.value) not in known]
+    """The summary's figures that the text lacks. It may leave out a unit, or give a date in less detail."""
+    known = _units_by_value(text)
+    return [
+        figure
+        for figure in figures(summary)
+        if figure.unit not in (units := known.get((figure.kind, figure.value), set()))
+        and not any(_agrees(figure, unit) for unit in units)
+    ]

@@ -1,0 +1,69 @@
+"""A judgment's fields for a program, and as they look in JSON, in a spreadsheet and in the terminal."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from rich.text import Text
+
+from legal_nlp import judgments
+from legal_nlp.inference.given import given_text
+from legal_nlp.judgments.records import Fields, Statute, Sum, Term
+from legal_nlp.text.escaping import one_line
+
+NO_STRUCTURE = "not laid out as a judgment"
+_PLAIN = ("court", "case_number", "type", "instance", "cause", "date")
+COLUMNS = (*_PLAIN, "parties", "statutes", "ruling", "sums", "terms", "note")
+
+
+def extract(document: str | os.PathLike[str]) -> Fields:
+    """The fields of a judgment, which is its text or the `Path` of its file."""
+    return judgments.extract(given_text(document))
+
+
+def record(fields: Fields) -> dict[str, Any]:
+    """Plain values, with the date in ISO form."""
+    return msgspec.to_builtins(fields)
+
+
+def _cited(statute: Statute) -> str:
+    return f"《{statute.name}》{'、'.join(article.text for article in statute.articles)}"
+
+
+def _amount(figure: Sum) -> str:
+    return f"{figure.value} {figure.currency or ''}".strip()
+
+
+def _length(term: Term) -> str:
+    counts = (
+        f" {count} {unit}{'s' * (count > 1)}" for count, unit in ((term.months, "month"), (term.days, "day")) if count
+    )
+    return term.penalty + "".join(counts)
+
+
+def _shown(fields: Fields) -> dict[str, list[str]]:
+    """By column. Sums and terms that the ruling sets aside are left out."""
+    items = fields.ruling.items if fields.ruling else []
+    return {
+        **{name: [str(value)] if (value := getattr(fields, name)) else [] for name in _PLAIN},
+        "parties": [f"{party.role}：{party.name}" for party in fields.parties],
+        "statutes": list(map(_cited, fields.statutes)),
+        "ruling": [item.text for item in items],
+        "sums": [_amount(figure) for item in items for figure in item.sums if not figure.set_aside],
+        "terms": [_length(term) for item in items for term in item.terms if not term.set_aside],
+        "note": [] if fields.sections else [NO_STRUCTURE],
+    }
+
+
+def cells(fields: Fields) -> list[str]:
+    """One for each of `COLUMNS`, not yet escaped."""
+    return [(" " if name == "ruling" else "; ").join(values) for name, values in _shown(fields).items()]
+
+
+def lines(fields: Fields) -> Iterator[Text]:
+    """For the terminal, under the document's name."""
+    for name, values in _shown(fields).items():
+        for number, value in enumerate(["; ".join(values)] if values and name in ("sums", "terms") else values):
+            label = "" if number else name.replace("_", " ")
+            yield Text.assemble((f"  {label:<13}", "dim"), (one_line(value), "bold" if name == "ruling" else ""))

@@ -1,0 +1,119 @@
+"""The end of a judgment: where its ruling starts, and the costs, the appeal notice and the signature after it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.records import SectionName
+from legal_nlp.judgments.voices import Turn
+from legal_nlp.text.numerals import DATE, SMALL, YEAR
+
+_JUDGE = "(?:代理?|助理)?(?:审判[长员]|人民陪审员)"
+_CLERK = "(?:代理?|见习|实习)?书记员|法官助理|速录员|本件与原本|执行员|（院印）"
+_DAY = rf"{YEAR}年(?:{SMALL}|元)月{SMALL}日"
+_SIGNATURE = re.compile(
+    r"(?<![^\n。）”])(?:（此页无正文）\n?)?"
+    rf"(?:{_JUDGE}(?=[^。，]{{0,200}}?(?:{_DAY}|{_CLERK}|\Z))(?![^\n。，]{{0,20}}(?:担任|独任|组成|适用))"
+    rf"|{_DAY}(?=[\n、]?(?:{_CLERK}|\Z)))"
+)
+_SIGNED = re.compile(rf"[^。]{{0,300}}?(?:{DATE})")
+_CLERKS = re.compile(rf"(?:[\n、]?(?:{_CLERK}|{_JUDGE})(?:(?!附|{_CLERK})[^\n。，《]){{0,12}}){{0,12}}")
+_OPENER = re.compile(
+    r"(?P<ruled>(?:判决|裁定|决定|判处|裁决|裁判)(?:意见|结果|主文)?(?:如下|以下)"
+    r"|[作做]出?[如以]下(?:判决|裁定|决定))[：，。；]?"
+    r"|(?P<agreed>达成了?(?:[如以]下|下列)(?:调解|和解)?(?:协议|意见)|协议(?:内容)?如下"
+    r"|达成(?:调解)?协议(?=：))[：，。]?"
+    r"|(?:规定|[条款项]|决定|据此)，?(?:本院|本案)?(?:现|特|依法|缺席){0,2}"
+    r"(?:(?:判决|裁定)(?:[：，]|(?=\n|驳回|准许|被告|撤销|一、))|：(?=\n?(?:一、|驳回|准许|被告)))"
+)
+_BASIS = re.compile("依[照据]|根据|规定|综上|据此")
+_FEE = "(?:受理|诉讼|保全|公告|申请|上诉|邮寄送达)费"
+_COSTS = re.compile(
+    r"（?(?:[^，。]{0,40}?(?:如果?|若|逾期)[^。]{0,60}?(?:[未不]能?[按在依]|逾期|未履行|不履行)[^。]{0,140}"
+    r"(?:迟延履行|延迟履行|加倍支付)"
+    r"|(?:本案|案件|本诉|反诉|[原一二再]审|原一审|[、及和的收取应征]|减半|财产|诉前|诉讼|依法|预[交缴]|全部|两审"
+    rf"|[原被]告已?){{0,8}}(?:{_FEE}|案件费|鉴定费.{{0,30}}[负承]担)"
+    r"|本案(?:不|免)予?[收交征]|负有[^。]{0,10}义务的?[^。]{0,60}(?:未按|迟延履行))"
+)
+_NOTICE = re.compile(
+    r"（?(?:(?:当事人|双方|[原被]告|各方)?[如若]果?(?:当事人|[原被]告|双方)?(?:不服|对本(?:判决|裁定)[^，]{0,4}不服)"
+    r"|不服本(?:判决|裁定|决定)"
+    r"|本(?:判决|裁定|决定|案)书?(?:为|系|是|即为|实行)[^，。]{0,8}(?:终审|发生法律效力)"
+    r"|本(?:裁定|决定|调解)书?[^。]{0,30}(?:法律效力|生效|立即执行|立即开始执行)[。，]"
+    r"|本调解(?:书|协议)[^。]{0,40}效力|特此通知)"
+)
+_CONFIRMED = re.compile(r"(?:上述|以上|该)(?:调解)?协议[^。]{0,60}(?:确认|效力)|双方当事人一致同意[^。]{0,60}效力")
+_STILL_RULING = re.compile(
+    r"(?:[一二三四五六七八九十]{1,3}、|（[一二三四五六七八九十]{1,3}）)(?![一二三]审)|驳回|准许|撤销|维持"
+    r"|被告人.{1,12}犯"
+)
+
+
+class Opener(NamedTuple):
+    end: int
+    agreed: bool  # it opens a settlement
+
+
+class Signature(NamedTuple):
+    start: int
+    end: int
+    date: re.Match[str] | None
+
+
+def signature_of(page: Page, start: int) -> Signature | None:
+    """The first one. What follows it is appended, be it another court's judgment."""
+    if not (found := _SIGNATURE.search(page.own, start)):
+        return None
+    dated = _SIGNED.match(page.own, found.start())
+    clerks = _CLERKS.match(page.own, dated.end() if dated else found.start())
+    return Signature(found.start(), clerks.end() if clerks else found.end(), dated)
+
+
+def last_opener(page: Page, body: range, mediated: bool) -> Opener | None:
+    """The last words that announce a decision. A settlement counts only if this court brought it about."""
+    ruled, agreed, loose = [], [], []
+    for match in _OPENER.finditer(page.own, body.start, body.stop):
+        before = page.own[max(match.start() - 60, body.start) : match.start()].rpartition("。")[2]
+        if match["ruled"]:
+            if not ruled or _BASIS.search(before) or not re.search("撤销|维持|变更", before):
+                ruled.append(match)
+        elif not match["agreed"]:
+            loose.append(match)
+        elif mediated or re.search("本院[^，]{0,6}调解", before):
+            agreed.append(match)
+    opinion = page.own.rfind("本院认为", body.start, body.stop)
+    if agreed and (mediated or agreed[-1].start() > max([opinion, *(match.start() for match in ruled)])):
+        return Opener(agreed[-1].end(), True)
+    if loose and (not ruled or ruled[-1].start() < opinion):
+        ruled += [match for match in loose if match.start() > opinion][-1:]
+    return Opener(ruled[-1].end(), False) if ruled else None
+
+
+def _closing_name(sentence: str) -> SectionName | None:
+    if _NOTICE.match(sentence):
+        return "appeal_notice"
+    if _CONFIRMED.match(sentence):
+        return "reasoning"
+    return "costs" if _COSTS.match(sentence) else None
+
+
+def closing(page: Page, place: range) -> Iterator[Turn]:
+    """The sections of what follows the opener. Costs that stand among the ruling's items stay in the ruling."""
+    pieces = [
+        range(sentence.start + piece.start(), sentence.start + piece.end())
+        for sentence in page.sentences_in(place)
+        for piece in re.finditer("[^；]+；?", page.words(sentence))
+    ]
+    names = [_closing_name(page.words(piece)[:300]) for piece in pieces]
+    noticed = names.index("appeal_notice") if "appeal_notice" in names else len(names)
+    items = [n for n, piece in enumerate(pieces[:noticed]) if _STILL_RULING.match(page.words(piece))]
+    state: SectionName = "ruling"
+    yield Turn(place.start, state)
+    for number in range(max([0, *items]) + 1, len(pieces)):
+        start, name = pieces[number].start, names[number]
+        if re.match("附[：录件页一相本法]|附$", page.words(pieces[number])) and state != "ruling":
+            yield Turn(start, "appendix")
+            return
+        if name and name != state:
+            yield Turn(start, state := name)

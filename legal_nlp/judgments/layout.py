@@ -1,0 +1,123 @@
+"""The sections of a judgment as a court issues it."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from legal_nlp.judgments.ending import closing, last_opener, signature_of
+from legal_nlp.judgments.heading import heading_of, instance_of
+from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.parties import Entry, entries, instance_by_role
+from legal_nlp.judgments.records import Instance, SectionName
+from legal_nlp.judgments.voices import OPENING, Turn, cue_of, turns
+
+LONGEST_TITLE = 200  # characters
+
+_PROCEDURE = re.compile(
+    r"[一两二]案|纠纷案?[，。]|提起公诉|起诉书|向本院(?:提|申|起诉|递交)|本院[^。]{0,30}(?:受理|立案|收到)"
+    r"|审[理查]终结|诉至本院"
+)
+_CUSTODY = re.compile("拘留|逮捕|取保候审|监视居住|羁押|释放|判处|抓获|服刑")
+_SURELY_PROCEDURE = re.compile("提起公诉|起诉书|指控|一案，|本院[^。]{0,30}受理|上诉[。，]")
+_AFTER_EARLIER_RULING = re.compile(
+    r"(?<![^\n。])(?:本院(?:经审[查理]|再审)?认为|(?:一审|原审)?宣判后|[^。\n]{0,40}(?:上诉称|上诉请求|申请再审称))"
+)
+_REVIEW = re.compile("原审|一审|原判|复核")
+
+
+@dataclass
+class Layout:
+    """Places in a `Page`."""
+
+    turns: list[Turn] = field(default_factory=list)
+    court: range | None = None
+    type: range | None = None
+    case_number: range | None = None
+    instance: tuple[Instance, range] | None = None
+    date: re.Match[str] | None = None
+    parties: list[Entry] = field(default_factory=list)
+    published: bool = False  # an editor's report of a case
+
+    def sections(self, page: Page) -> list[tuple[SectionName, range]]:
+        """They cover the page. None is empty, and no two neighbours have one name."""
+        starts: list[Turn] = []
+        for turn, following in pairwise([*self.turns, Turn(len(page.text), "other")]):
+            if page.trimmed(range(turn.start, following.start)) and not (starts and starts[-1].name == turn.name):
+                starts.append(Turn(page.trimmed(range(turn.start, following.start)).start if starts else 0, turn.name))
+        ends = [*(turn.start for turn in starts[1:]), len(page.text)]
+        return [(turn.name, range(turn.start, end)) for turn, end in zip(starts, ends, strict=False)]
+
+
+def _body_start(page: Page, place: range) -> tuple[int, bool]:
+    """The first sentence after the parties, and whether it tells how the case came to court."""
+    for sentence in page.sentences_in(place):
+        words = page.words(sentence)
+        if (
+            _CUSTODY.search(words)
+            and not _SURELY_PROCEDURE.search(words)
+            and not words.startswith(("本院认为", "经审", "原判"))
+        ):
+            continue
+        if _PROCEDURE.search(words[: 5 * OPENING]):
+            return sentence.start, True
+        if (cue := cue_of(words)) and not re.match("[^，]{0,12}(?:辩护人|代理人|负责人)[^，]{0,12}，", words):
+            return sentence.start, cue == "hearing"
+    return place.stop, False
+
+
+def _instance(page: Page, layout: Layout) -> tuple[Instance, range] | None:
+    if layout.case_number and (instance := instance_of(page.words(layout.case_number))):
+        return instance, layout.case_number
+    told = [
+        (instance, party.role) for party in layout.parties if (instance := instance_by_role(page.words(party.role)))
+    ]
+    return min(told, key=lambda each: ("再审", "二审", "一审").index(each[0]), default=None)
+
+
+def _stage(page: Page, layout: Layout, body: range) -> Instance | None:
+    """The instance to read the body by, where the document names none: is there a lower court to tell apart?"""
+    if layout.instance:
+        return layout.instance[0]
+    if page.own.find("申请再审称", body.start, body.stop) >= 0:
+        return "再审"
+    return "二审" if _REVIEW.search(page.own, 0, body.stop) else None
+
+
+def layout_of(page: Page) -> Layout:
+    """With no turns, if nothing but a stray phrase suggests a judgment."""
+    heading = heading_of(page)
+    layout = Layout([], heading.court, heading.type, heading.case_number)
+    signature = signature_of(page, heading.end)
+    end = signature.start if signature else len(page.text)
+    opener = last_opener(page, range(heading.end, end), "调解" in page.words(heading.type or range(0)))
+    if opener and _AFTER_EARLIER_RULING.search(page.own, opener.end, end):
+        opener = None
+    start, procedure = _body_start(page, range(heading.end, opener.end if opener else end))
+    if opener:
+        start = min(start, max(page.sentence_at(opener.end - 1).start, heading.end))
+    layout.parties = list(entries(page, range(heading.end, start)))
+    layout.instance = _instance(page, layout)
+
+    body = range(start, opener.end if opener else end)
+    middle = [Turn(start, "procedure" if procedure else "other")]
+    middle += turns(page, body, _stage(page, layout, body), "procedure")
+    if opener:
+        ending = list(closing(page, range(opener.end, end)))
+        closed = signature or opener.agreed or re.search("本(?:判决|裁定)[为系是]终审", page.own[opener.end :])
+        if middle[-1].name == "reasoning":
+            middle += ending
+        elif closed or middle[-1].name != "lower_court":
+            basis = max(page.sentence_at(opener.end - 1).start, middle[-1].start)
+            middle += [Turn(basis, "procedure" if opener.agreed else "reasoning"), *ending]
+
+    headed = heading.court and (heading.type or heading.case_number)
+    signs = {turn.name for turn in middle} - {"other", "costs", "appeal_notice"}
+    if not (headed or ("ruling" in signs and "本院" in page.own) or (layout.parties and signs) or len(signs) > 2):
+        return Layout()
+    titled = headed or heading.end <= LONGEST_TITLE
+    layout.turns = [Turn(0, "heading" if titled else "other")]
+    layout.turns += [Turn(heading.end, "parties" if layout.parties else "other"), *middle]
+    if signature:
+        layout.date = signature.date
+        layout.turns += [Turn(signature.start, "signature"), Turn(signature.end, "appendix")]
+    return layout

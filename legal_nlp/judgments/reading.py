@@ -1,0 +1,104 @@
+"""One judgment, divided into its sections, and the fields that are read from them."""
+
+import datetime
+import re
+from functools import cached_property
+
+from legal_nlp.judgments.cause import cause_of_action, charges, labelled_cause
+from legal_nlp.judgments.layout import layout_of
+from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.published import published_layout
+from legal_nlp.judgments.records import Fields, Party, Place, Section, SectionName, Statute
+from legal_nlp.judgments.ruling import item_places, ruling_of
+from legal_nlp.judgments.statutes import statutes_in
+from legal_nlp.text.numerals import whole
+
+
+def _date(written: re.Match[str]) -> datetime.date | None:
+    year, month, day = (whole(written[part]) or 0 for part in ("year", "month", "day"))
+    try:
+        return datetime.date(year, month, day)
+    except ValueError:  # incomplete, or mistyped
+        return None
+
+
+class Reading:
+    """Ranges are places in its `page`. Records count the characters of the text that it was given."""
+
+    def __init__(self, text: str) -> None:
+        self.page = Page(text)
+        self.layout = published_layout(self.page) or layout_of(self.page)
+        self.parts = self.layout.sections(self.page)
+
+    def places(self, *names: SectionName) -> list[range]:
+        return [place for name, place in self.parts if name in names]
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        edges = [0, *(self.page.origin(place.start) for _, place in self.parts[1:]), len(self.page.source)]
+        return [Section(name, edges[number], edges[number + 1]) for number, (name, _) in enumerate(self.parts)]
+
+    @cached_property
+    def ruling(self) -> range | None:
+        return next(iter(self.places("ruling")), None)
+
+    @cached_property
+    def basis(self) -> range:
+        """The citations that lead up to the ruling: its own sentence, or from the last 依照 before it."""
+        if not self.ruling or self.layout.published:
+            return range(0)
+        reasons = [place for place in self.places("reasoning") if place.stop == self.ruling.start]
+        if not reasons:
+            return range(0)
+        for sentence in reversed(self.page.sentences_in(reasons[0])[-30:]):
+            if re.search("(?:依[照据]|根据|按照|参照)[^。]{0,30}《|依[照据][^。]{0,20}法第", self.page.words(sentence)):
+                return range(sentence.start, self.ruling.start)
+        return range(self.page.sentence_at(self.ruling.start - 2).start, self.ruling.start)
+
+    @cached_property
+    def cause(self) -> list[range]:
+        """The offences that this court convicts of, or else those that it was asked to try; or the cause of action."""
+        page, opening = self.page, self.places("procedure")[:1]
+        if convicted := list(charges(page, item_places(page, self.ruling) if self.ruling else [])):
+            return convicted
+        if self.layout.published:
+            opening = self.places("lower_court")
+        if charged := list(charges(page, (each for place in opening for each in page.sentences_in(place)[:3]))):
+            return charged
+        names = [page.text[party.name.start : party.name.stop] for party in self.layout.parties]
+        cause = cause_of_action(page, opening[0], names) if opening else None
+        cause = cause or next((labelled_cause(page, place) for place in self.places("heading")), None)
+        return [cause] if cause else []
+
+    def _statutes(self) -> list[Statute]:
+        listed = statutes_in(self.page, self.places("appendix") if self.layout.published else [self.basis])
+        return listed or statutes_in(self.page, self.places("reasoning"))
+
+    def fields(self) -> Fields:
+        page, layout = self.page, self.layout
+        if not self.parts:
+            return Fields()
+        date = _date(layout.date) if layout.date else None
+        read = [
+            ("court", layout.court),
+            ("case_number", layout.case_number),
+            ("type", layout.type),
+            ("instance", layout.instance[1] if layout.instance else None),
+            *(("cause", place) for place in self.cause),
+            ("date", range(layout.date.start("year"), layout.date.end()) if layout.date and date else None),
+        ]
+        return Fields(
+            court=page.written(layout.court) if layout.court else None,
+            case_number=page.written(layout.case_number) if layout.case_number else None,
+            type=page.written(layout.type) if layout.type else None,
+            instance=layout.instance[0] if layout.instance else None,
+            cause="、".join(map(page.written, self.cause)) or None,
+            date=date,
+            parties=[
+                Party(page.written(role), page.written(name), *page.locate(name)) for role, name in layout.parties
+            ],
+            statutes=self._statutes(),
+            ruling=ruling_of(page, self.ruling) if self.ruling else None,
+            sections=self.sections,
+            places=[Place(name, *page.locate(place)) for name, place in read if place],
+        )
