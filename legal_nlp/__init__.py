@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from legal_nlp.documents import read_document
+    from legal_nlp.documents.collection import read_documents
     from legal_nlp.errors import UserError
     from legal_nlp.inference.fields import extract
     from legal_nlp.inference.model import Model, load
@@ -12,7 +13,18 @@ if TYPE_CHECKING:
     from legal_nlp.papers.results import Answer, Evidence, Summary
 
 __version__ = "0.1.0"
-__all__ = ["Answer", "Evidence", "Fields", "Model", "Summary", "UserError", "extract", "load", "read_document"]
+__all__ = [
+    "Answer",
+    "Evidence",
+    "Fields",
+    "Model",
+    "Summary",
+    "UserError",
+    "extract",
+    "load",
+    "read_document",
+    "read_documents",
+]
 
 _HOMES = {
     **dict.fromkeys(["Answer", "Evidence", "Summary"], "papers.results"),
@@ -21,6 +33,7 @@ _HOMES = {
     "UserError": "errors",
     "extract": "inference.fields",
     "read_document": "documents",
+    "read_documents": "documents.collection",
 }
 
 

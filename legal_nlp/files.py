@@ -3,23 +3,24 @@
 import codecs
 import hashlib
 import io
-import math
 import os
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
+import chardet
 import filelock
 import msgspec
 
 from legal_nlp.errors import UserError, unknown
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5"]
+OPENING = 2**20  # bytes, which tell the encoding of a file that is read a line at a time
 _UNDECODED = "\ud800"  # half a surrogate pair, which no decoder gives
 codecs.register_error("legal_nlp.mark", lambda error: (_UNDECODED, error.end))
 _PACKAGE = Path(__file__).resolve().parent
@@ -46,50 +47,93 @@ def on_disk(path: Path) -> Path:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes]]:
-    file = on_disk(path)
+def explaining(file: object) -> Iterator[None]:
+    """Turn the failure to read a file, or to unpack it, into a UserError."""
     try:
-        if file == path:
-            with path.open("rb") as stream:
-                yield stream
-            return
-        with zipfile.ZipFile(file) as archive:
-            member = path.relative_to(file).as_posix()
-            if member not in archive.namelist():
-                raise unknown(f"file in {file} named", member, archive.namelist())
-            with archive.open(member) as packed:
-                yield packed
+        yield
     except OSError as error:
-        raise UserError(f"{file}: {error.strerror}. Check the path and its permissions.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # the last: a password, or a rare method
+        raise UserError(f"{file}: {error.strerror or error}. Check the path and its permissions.") from error
+    # RuntimeError is a password or a rare method, and ValueError a broken name or offset.
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise UserError(f"{file} cannot be unpacked: {error}. Download it again, or unpack it yourself.") from error
 
 
-def _not_text(where: object) -> UserError:
+def zip_members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
+    """Its files by name. Windows writes names in its own encoding, which `zipfile` takes for code page 437."""
+
+    def unmarked(member: zipfile.ZipInfo) -> bool:
+        return not member.flag_bits & 0x800 and not member.filename.isascii()
+
+    sample = [member.orig_filename.encode("cp437") for member in islice(filter(unmarked, archive.infolist()), 1000)]
+    encoding = _encoding(b"\n".join(sample))
+    for member in archive.infolist():
+        name = member.filename
+        if unmarked(member):
+            name = member.orig_filename.encode("cp437").decode(encoding, "backslashreplace")
+        if not name.endswith(("/", "\\")):
+            yield name.replace("\\", "/"), member
+
+
+def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    """`zipfile` can hold only these two methods to the number of bytes that are asked for."""
+    if member.flag_bits & 1:
+        raise RuntimeError("it has a password")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise RuntimeError("it is compressed by another method than Deflate")
+    return archive.open(member)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """A file, which may lie in a zip."""
+    file = on_disk(path)
+    with explaining(file), path.open("rb") if file == path else _in_zip(file, path) as stream:
+        yield stream
+
+
+def size_of(file: IO[bytes]) -> int:
+    """A file in a zip is unpacked to its end to find it."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    return size
+
+
+@contextmanager
+def _in_zip(file: Path, path: Path) -> Iterator[IO[bytes]]:
+    with zipfile.ZipFile(file) as archive:
+        members, name = dict(zip_members(archive)), path.relative_to(file).as_posix()
+        if name not in members:
+            raise unknown(f"file in {file} named", name, islice(members, 50))
+        with open_member(archive, members[name]) as packed:
+            yield packed
+
+
+def _encoding(raw: bytes) -> str:
+    found = chardet.detect(
+        raw, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=len(raw) + 1, compat_names=False
+    )
+    return found["encoding"] or "utf-8"  # of binary data, which then fails to decode
+
+
+def _not_text(where: object, raw: bytes = b"") -> UserError:
+    if raw.startswith(b"PK\x03\x04"):
+        return UserError(f"{where} is a zip. Name a file inside it, as in {Path(str(where)).name}/train.json.")
     return UserError(
-        f"{where} is not UTF-8, GB18030 or UTF-16 text, or is cut off inside a character. "
+        f"{where} is not UTF-8, GB18030, Big5 or UTF-16 text, or is cut off inside a character. "
         "Copy it again, or save it as UTF-8."
     )
 
 
-def _decoded(path: Path, raw: bytes) -> charset_normalizer.CharsetMatch | None:
-    if raw.startswith(b"PK\x03\x04"):
-        raise UserError(f"{path} is a zip. Name a file inside it, as in {path.name}/train.json.")
-    # The library's measure of noise misjudges masked names and dates (×月××日), so it is switched off,
-    # and of the encodings that fit, the strictest is taken.
-    matches = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=math.inf)
-    return min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-
-
-def to_text(raw: bytes, path: Path) -> str:
-    """UTF-8, GB18030 (so also GBK) or UTF-16, without its byte-order mark. `path` is for errors."""
-    if (match := _decoded(path, raw)) is None:
-        raise _not_text(path)
-    return str(match)
+def to_text(raw: bytes, where: object) -> str:
+    """UTF-8, GB18030 (so also GBK), Big5 or UTF-16, without its byte-order mark. `where` is for errors."""
+    try:
+        return raw.decode(_encoding(raw))
+    except UnicodeError as error:
+        raise _not_text(where, raw) from error
 
 
 def read_bytes(path: Path, most: int = -1) -> bytes:
-    with _opened(path) as file:
+    with opened(path) as file:
         return file.read(most)
 
 
@@ -97,19 +141,26 @@ def read_text(path: Path) -> str:
     return to_text(read_bytes(path), path)
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """As `read_text`, a line at a time and without line ends. The file's first megabyte tells its encoding."""
-    with _opened(path) as file:
-        opening = file.read(2**20) + file.readline()
-        match = _decoded(path, opening + file.read(len(opening) % 2))  # a UTF-16 line end has two bytes
-        if match is None:
-            raise _not_text(path)
-        file.seek(0)
-        # Bad bytes are marked, not raised, since the decoder reads ahead of the line that is being counted.
-        for number, line in enumerate(io.TextIOWrapper(file, match.encoding, "legal_nlp.mark"), start=1):
+def text_lines(file: IO[bytes], where: object, longest: int = -1) -> Generator[str, None, None]:
+    """As `to_text`, a line at a time, each with a line feed for its line end. A longer line comes in parts."""
+    opening = file.read(OPENING)
+    file.seek(0)
+    # Bad bytes are marked, not raised, since the decoder reads ahead of the line that is being counted.
+    text = io.TextIOWrapper(file, _encoding(opening), "legal_nlp.mark")
+    try:
+        for number, line in enumerate(iter(lambda: text.readline(longest), ""), start=1):
             if _UNDECODED in line:
-                raise _not_text(f"{path}, line {number},")
-            yield line.removeprefix("\ufeff").removesuffix("\n")
+                raise _not_text(where, opening) if opening[:2] == b"PK" else _not_text(f"{where}, line {number},")
+            yield line.removeprefix("\ufeff")  # files that were joined have several marks
+    finally:
+        if not file.closed:
+            text.detach()  # the file is the caller's to close
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """A file's lines, without their ends."""
+    with opened(path) as file:
+        yield from (line.removesuffix("\n") for line in text_lines(file, path))
 
 
 def check_output(output: Path, inputs: Iterable[Path], folder: bool = False) -> None:
@@ -175,7 +226,7 @@ def write_json(path: Path, value: Any, indent: int = 2) -> None:
 
 
 def sha256(path: Path) -> str:
-    with _opened(path) as file:
+    with opened(path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 

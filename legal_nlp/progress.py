@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from rich import progress
@@ -38,6 +40,18 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         self._bar.live.stop()
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Takes the bar off the terminal while something else is printed there."""
+        if self._bar.disable:
+            yield
+            return
+        self._bar.live.stop()
+        try:
+            yield
+        finally:
+            self._bar.live.start(refresh=True)
 
     def advance(self, amount: int = 1) -> None:
         self.done += amount

@@ -1,40 +1,29 @@
-"""Answers and summaries in the terminal. Brackets mark an answer where there is no colour."""
+"""A document's results as they are printed."""
 
-from collections.abc import Iterator
+from typing import Any
 
+import msgspec
 from rich.console import Console
 from rich.text import Text
 
-from legal_nlp.inference.batch import NO_ANSWER, Outcome
-from legal_nlp.papers.results import Answer, Evidence, Summary
-from legal_nlp.text.escaping import one_line, printable
+from legal_nlp.files import to_json
+from legal_nlp.inference.batch import Job, Outcome
+from legal_nlp.text.escaping import one_line
 
 
-def _marked(evidence: Evidence, answer: Answer) -> Text:
-    start, end = (max((at or 0) - evidence.start, 0) for at in (answer.start, answer.end))
-    text = printable(evidence.text)
-    if not text[start:end]:
-        return Text(text.strip())
-    return Text.assemble(text[:start].lstrip(), (f"【{text[start:end]}】", "bold reverse"), text[end:].rstrip())
+def names(document: str, row_id: str | None) -> dict[str, str]:
+    return {"document": document} | ({} if row_id is None else {"id": row_id})
 
 
-def _lines(result: Answer | Summary) -> Iterator[Text]:
-    if isinstance(result, Summary):
-        yield Text(f"  {one_line(result.summary)}")
-        if result.unsupported:
-            yield Text(f"  Not in the document: {one_line('、'.join(result.unsupported))}", "bold red")
-        yield Text(f"  passages used: {len(result.evidence)} (--json lists them)", "dim")
-        return
-    yield Text(f"  Q: {one_line(result.question)}")
-    said = one_line(result.answer) or NO_ANSWER
-    yield Text.assemble("  A: ", (said, "bold"), (f"  (confidence {result.confidence:.2f})", "dim"))
-    for evidence in result.evidence:
-        yield Text.assemble(("     | ", "dim"), _marked(evidence, result))
-
-
-def show(outcome: Outcome) -> None:
-    console = Console(highlight=False, soft_wrap=True)
-    console.print(Text(one_line(outcome.document), "bold underline"))
+def print_json(outcome: Outcome[Any]) -> None:
     for result in outcome.results:
-        for line in _lines(result):
-            console.print(line)
+        print(to_json(names(outcome.document, outcome.id) | msgspec.to_builtins(result), indent=-1), flush=True)
+
+
+def show(outcome: Outcome[Any], job: Job[Any], console: Console) -> None:
+    title = Text.assemble((one_line(outcome.document), "bold underline"), f"  {one_line(outcome.id or '')}".rstrip())
+    text = Text("\n").join([title, *(line for result in outcome.results for line in job.lines(result))])
+    if console.is_terminal:
+        console.print(text, highlight=False, soft_wrap=True)
+    else:
+        print(text.plain, flush=True)

@@ -1,19 +1,18 @@
-"""The documents and questions that a command names."""
+"""The questions that a command is given."""
 
-import logging
-import os
-import sys
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from legal_nlp.documents import SUFFIXES, document_text, read_document
-from legal_nlp.documents.limits import LONGEST_QUESTION, MOST_BYTES
+from legal_nlp.documents import SUFFIXES, TABLES, read_document
+from legal_nlp.documents.limits import LONGEST_QUESTION
+from legal_nlp.documents.records import cell_text
+from legal_nlp.documents.tables import Table, read_tables
 from legal_nlp.errors import UserError
-from legal_nlp.files import read_text
+from legal_nlp.files import opened, read_text, size_of
 
-log = logging.getLogger(__name__)
-
-STANDARD_INPUT = "-"
+_COLUMNS = ("question", "questions", "问题", "问题内容", "提问", "问句", "题目", "q")
+_NUMBER = re.compile(r"^[（(]?(?:\d{1,3}|[一二三四五六七八九十]+)(?:[、)）\t]|[.．](?!\d))\s*")
 
 
 def require_unicode(what: str, text: str) -> str:
@@ -32,38 +31,52 @@ def checked_question(question: str) -> str:
     return require_unicode("A question", question)
 
 
+def _question_column(table: Table) -> str:
+    cells = {c: list(filter(None, (cell_text(r.cells.get(c)).strip() for r in table.sample))) for c in table.columns}
+    worded = [column for column in table.columns if not all(map(str.isdigit, cells[column]))]
+    asking = [column for column in worded if all(cell.endswith(("？", "?")) for cell in cells[column])]
+    for found in (table.named(_COLUMNS), worded, asking):
+        if len(found) == 1:
+            return found[0]
+    raise UserError(f"{table.name}: head one column question or 问题. Its columns are: {table.listed()}.")
+
+
+def _in_table(table: Table) -> Iterator[str]:
+    lone = len(table.columns) == 1
+    if lone and table.headed and table.unit == "row" and not table.named(_COLUMNS):
+        yield table.columns[0]  # a plain list, whose first question has no question mark
+    column = _question_column(table) if table.sample and table.columns else ""
+    for row in table.rows:
+        if row.problem:
+            raise UserError(f"{table.place(row)}: {row.problem}.")
+        yield " ".join(cell_text(row.cells.get(column)).split("\n"))
+
+
+def _in_document(file: Path) -> Iterator[str]:
+    """A paragraph each, less its number in a list. Of a table in it, the column that is headed as the questions."""
+    column = None
+    for line in read_document(file).splitlines():
+        cells = [cell.strip() for cell in line.split("\t")]
+        if heads := [place for place, cell in enumerate(cells) if cell.lower() in _COLUMNS]:
+            column = heads[0]
+        else:
+            yield cells[column] if column is not None and len(cells) > max(column, 1) else _NUMBER.sub("", line.strip())
+
+
+def _listed(file: Path) -> Iterator[str]:
+    suffix = file.suffix.lower()
+    if suffix in TABLES:
+        with opened(file) as stream:
+            for table in read_tables(stream, str(file), size_of(stream), _COLUMNS):
+                yield from _in_table(table)
+    elif suffix in SUFFIXES and suffix != ".txt":
+        yield from _in_document(file)
+    else:
+        yield from read_text(file).splitlines()
+
+
 def questions_of(given: Sequence[str], file: Path | None) -> list[str]:
-    listed = [line.strip() for line in read_text(file).splitlines() if line.strip()] if file else []
+    listed = [line.strip() for line in _listed(file) if line.strip()] if file else []
     if not (questions := [*given, *listed]):
         raise UserError("Give a question with -q, or a file that has one on each line with --questions.")
     return list(map(checked_question, questions))
-
-
-def _in_folder(folder: str) -> Iterator[str]:
-    """Less hidden files, and those that Word keeps beside an open document."""
-    for path in sorted(Path(folder).rglob("*")):
-        inside = path.relative_to(folder)
-        if not path.is_dir() and not any(part.startswith((".", "~$")) for part in inside.parts):
-            yield f"{folder.rstrip(os.sep)}{os.sep}{inside}"
-
-
-def documents_of(given: Sequence[str]) -> list[str]:
-    """The paths as given, with each folder's documents in its place."""
-    found = []
-    for name in given:
-        if name == STANDARD_INPUT or not Path(name).is_dir():
-            found.append(name)
-            continue
-        files = list(_in_folder(name))
-        if not (documents := [file for file in files if file.lower().endswith(SUFFIXES)]):
-            raise UserError(f"The folder {name} has no {', '.join(SUFFIXES)} file. Check the path.")
-        if others := len(files) - len(documents):
-            log.warning("%s: files that are left out, as none of %s: %d.", name, ", ".join(SUFFIXES), others)
-        found += documents
-    return found
-
-
-def text_of(name: str) -> str:
-    if name == STANDARD_INPUT:
-        return document_text(sys.stdin.buffer.read(MOST_BYTES + 1), Path("standard input"))
-    return read_document(name)

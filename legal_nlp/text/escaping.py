@@ -5,12 +5,14 @@ import io
 import re
 from collections.abc import Iterable
 
-# A spreadsheet would run the first kind as a formula, and round the second, such as an account number.
-_NOT_KEPT = re.compile(r"[=+\-@＝＋－＠]|\d{12,}\Z|0\d+\Z")
+# A spreadsheet would run the first kind as a formula, and change the others: an account number, 007, 12E3 and 3-1.
+_NOT_KEPT = re.compile(r"[=+\-@＝＋－＠]|(?:\d{12,}|0\d+|\d+[eE][+-]?\d+|\d{1,4}[-/]\d{1,2})\Z")
 EXCEL = "utf-8-sig"  # Excel needs the mark to show Chinese
 
 
 def printable(text: str) -> str:
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else " " for character in text)
 
 

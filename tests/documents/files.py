@@ -1,10 +1,17 @@
 """Small files in the formats that users have, built from their specifications."""
 
+import csv
 import io
+import math
 import struct
+import zipfile
 
+import openpyxl
 import pypdf
-from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject
+from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject, NumberObject
+
+W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="r" xmlns:mc="mc"'
+PICTURE = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID ff> EI Q "
 
 
 def _dictionary(**entries):
@@ -13,21 +20,55 @@ def _dictionary(**entries):
     )
 
 
-def pdf(*pages, password=None):
-    """Each page is a list of lines."""
+def at(x, y, text, size=12, angle=0, ink=""):
+    """Draws text, each character an em wide. `ink` is any operators that set how."""
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    matrix = f"{cos:.4f} {sin:.4f} {-sin:.4f} {cos:.4f} {x} {y}"
+    return f"q BT {ink} /F {size} Tf {matrix} Tm <{text.encode('utf-16-be').hex()}> Tj ET Q "
+
+
+def body(*lines, x=72, top=740):
+    return "".join(at(x, top - 20 * number, line) for number, line in enumerate(lines))
+
+
+def pdf(*pages, password=None, encoding="UniGB-UTF16-H"):
+    """Each page is what it draws. The font has no ToUnicode map."""
     writer, file = pypdf.PdfWriter(), io.BytesIO()
-    inner = _dictionary(Type="Font", Subtype="CIDFontType0", BaseFont="STSong-Light")
-    font = _dictionary(Type="Font", Subtype="Type0", Encoding="UniGB-UTF16-H", DescendantFonts=ArrayObject([inner]))
-    for lines in pages:
+    inner = _dictionary(Type="Font", Subtype="CIDFontType0", BaseFont="STSong-Light", DW=NumberObject(1000))
+    font = _dictionary(Type="Font", Subtype="Type0", Encoding=encoding, DescendantFonts=ArrayObject([inner]))
+    for drawn in pages:
         page, content = writer.add_blank_page(595, 842), DecodedStreamObject()
-        shown = "".join(f"<{line.encode('utf-16-be').hex()}> Tj 0 -20 Td " for line in lines)
-        content.set_data(f"BT /F 12 Tf 50 800 Td {shown}ET".encode())
+        content.set_data(drawn.encode())
         page[NameObject("/Resources")] = _dictionary(Font=_dictionary(F=font))
         page.replace_contents(content)
     if password is not None:
         writer.encrypt(password, "owner", algorithm="AES-128")
     writer.write(file)
     return file.getvalue()
+
+
+def packed(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, method)
+    return file.getvalue()
+
+
+def run(text, properties=""):
+    return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def paragraph(*runs, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{''.join(each if '<' in each else run(each) for each in runs)}</w:p>"
+
+
+def docx(content, links=(), files=(), **parts):
+    """`parts` are such as `styles`, by their content, and `links` the targets of relationships, by id."""
+    listed = "".join(f'<Relationship Id="{name}" Type="x" Target="{to}"/>' for name, to in dict(links).items())
+    members = {"word/document.xml": f"<w:document {W}><w:body>{content}</w:body></w:document>"}
+    members["word/_rels/document.xml.rels"] = f"<Relationships>{listed}</Relationships>"
+    members |= {f"word/{name}.xml": f"<w:{name} {W}>{part}</w:{name}>" for name, part in parts.items()}
+    return packed(members | dict(files))
 
 
 def ole(name, content):
@@ -44,3 +85,19 @@ def ole(name, content):
     table = struct.pack("<10I", 0xFFFFFFFD, end, *range(3, 10), end)
     directory = entry("Root Entry", 5, 1, end, 0) + entry(name, 2, free, 2, len(content))
     return header.ljust(512, b"\xff") + table.ljust(512, b"\xff") + directory.ljust(512, b"\0") + content
+
+
+def delimited(rows, encoding="utf-8-sig", **dialect):
+    csv.writer(file := io.StringIO(), **dialect).writerows(rows)
+    return file.getvalue().encode(encoding)
+
+
+def workbook(*sheets, change=lambda book: None):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"表{number + 1}") if number else book.active
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    book.save(file)
+    return file.getvalue()

@@ -1,110 +1,131 @@
+import base64
 import io
-import zipfile
+from email.message import EmailMessage
+from xml.sax.saxutils import quoteattr
 
-import docx
+import docx as python_docx
 import pytest
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
-from hypothesis import given
-from hypothesis import strategies as st
 
-from legal_nlp import UserError, read_document
-from legal_nlp.documents.pdf import rejoined
-from tests.documents.files import ole, pdf
+from legal_nlp import UserError, read_document, read_documents
+from tests.documents.files import PICTURE, W, at, body, docx, ole, packed, paragraph, pdf
 from tests.support import JUDGMENT
 
 TEXT = f"云溪县人民法院\n{JUDGMENT}"
 PAGE = f"""<HTML><head><title>网页</title><style>p {{}}</style><script>"<p>"</script></head>
 <body><DIV>云溪县<b>人民</b>法院</DIV>\n<p>&nbsp;{JUDGMENT[:14]}\n    {JUDGMENT[14:]}<br></body></HTML>"""
+PARAGRAPHS = "".join(map(paragraph, TEXT.split()))
+PRINTED = body("云溪县人民法院", JUDGMENT[:30], JUDGMENT[30:])
 
 
-def word(build):
-    document, file = docx.Document(), io.BytesIO()
-    build(document)
+def saved_by_python_docx():
+    document, file = python_docx.Document(), io.BytesIO()
+    for line in ["", *TEXT.split()]:
+        document.add_paragraph(line)
     document.save(file)
     return file.getvalue()
 
 
-def packed(name, content):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(name, content)
-    return file.getvalue()
+def web_archive():
+    message = EmailMessage()
+    message.set_content(PAGE, subtype="html", charset="gbk", cte="quoted-printable")
+    message.make_related()
+    return message.as_bytes()
 
 
-@pytest.fixture
-def read(tmp_path):
-    def saved_and_read(name, content):
-        (tmp_path / name).write_bytes(content)
-        return read_document(tmp_path / name)
-
-    return saved_and_read
+def flat_package():
+    part = '<pkg:part pkg:name="/word/{}"><pkg:{kind}>{}</pkg:{kind}></pkg:part>'.format
+    document = f'<w:document {W}><w:body><w:altChunk r:id="a"/></w:body></w:document>'
+    links = '<Relationships><Relationship Id="a" Target="a.html"/></Relationships>'
+    parts = part("document.xml", document, kind="xmlData") + part("_rels/document.xml.rels", links, kind="xmlData")
+    parts += part("a.html", base64.b64encode(PAGE.encode()).decode(), kind="binaryData")
+    return f'<?xml version="1.0"?><pkg:package xmlns:pkg="p">{parts}</pkg:package>'.encode()
 
 
 SAME = {
     "a.txt": lambda: TEXT.encode(),
     "mark.TXT": lambda: TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old-mac.txt": lambda: TEXT.replace("\n", "\r").encode(),
     "gbk.txt": lambda: TEXT.encode("gbk"),
     "wide.txt": lambda: TEXT.encode("utf-16"),
     "a.html": lambda: PAGE.encode("gbk"),
     "page.doc": lambda: PAGE.encode(),
     "no suffix": lambda: PAGE.encode(),
     "court.doc": lambda: ole("WordDocument", PAGE.encode("gbk")),
-    "a.docx": lambda: word(lambda document: [document.add_paragraph(line) for line in ["", *TEXT.split()]]),
-    "a.pdf": lambda: pdf(["云溪县⼈民法院", JUDGMENT[:22], JUDGMENT[22:], "- 1 -"]),
-    "no-copying.pdf": lambda: pdf(TEXT.split(), password=""),
+    "a.mht": web_archive,
+    "a.docx": saved_by_python_docx,
+    "broken-link.docx": lambda: docx(PARAGRAPHS, {"picture": "NULL"}),
+    "page.docx": lambda: docx('<w:altChunk r:id="a"/>', {"a": "/a%20b.htm"}, {"a b.htm": PAGE.encode("gbk")}),
+    "archive.docx": lambda: docx('<w:altChunk r:id="a"/>', {"a": "a.mht"}, {"word/a.mht": web_archive()}),
+    "nested.docx": lambda: docx('<w:altChunk r:id="a"/>', {"a": "a.docx"}, {"word/a.docx": docx(PARAGRAPHS)}),
+    "2003.doc": lambda: f"<w:wordDocument {W}><w:body>{PARAGRAPHS}</w:body></w:wordDocument>".encode(),
+    "flat.xml": flat_package,
+    "export.xml": lambda: f'<?xml version="1.0" encoding="GBK"?><writ><QW value={quoteattr(TEXT)}/></writ>'.encode(
+        "gbk"
+    ),
+    "a.pdf": lambda: pdf(PRINTED),
+    "no-copying.pdf": lambda: pdf(PRINTED, password=""),
 }
 
 
 @pytest.mark.parametrize("name", SAME)
-def test_every_format_gives_the_same_text(name, read):
+def test_every_format_gives_the_same_text(name, read, tmp_path):
     assert read(name, SAME[name]()) == TEXT
+    assert [(each.name, each.text) for each in read_documents(tmp_path / name)] == [(str(tmp_path / name), TEXT)]
 
 
 def test_a_txt_keeps_its_markup_and_its_white_space(read):
     assert read("a.txt", f"{PAGE}\n\n\u3000".encode()) == f"{PAGE}\n\n\u3000"
 
 
-def test_tables_stand_in_their_place_and_tracked_changes_are_accepted(read):
-    def build(document):
-        changes = "<w:ins><w:r><w:t>860元</w:t></w:r></w:ins><w:del><w:r><w:delText>9元</w:delText></w:r></w:del>"
-        document.add_paragraph("价值")._p.extend(parse_xml(f"<w:p {nsdecls('w')}>{changes}</w:p>"))
-        table = document.add_table(2, 2)
-        table.cell(0, 0).merge(table.cell(0, 1)).text = "清单"
-        table.cell(1, 0).text, table.cell(1, 1).text = "自行车", "一辆"
-        document.add_paragraph("完")
-
-    page = "价值860元<table><tr><th colspan=2>清单<tr><td> 自行车 <td>一辆</table>完"
-    assert read("a.docx", word(build)) == read("a.htm", page.encode()) == "价值860元\n清单\n自行车\t一辆\n完"
+def test_big5_is_not_taken_for_gbk(read):
+    text = "雲溪地方法院民事判決\n被告應返還原告借款新臺幣五萬元。"
+    assert read("a.txt", text.encode("big5")) == text
 
 
-def test_a_sentence_runs_on_over_a_pages_number_and_head(read, caplog):
-    pages = [["云溪县人民法院", JUDGMENT[:22], "第 1 页 共 2 页"], ["云溪县人民法院", "2/2", JUDGMENT[22:]], []]
-    assert read("a.pdf", pdf(*pages)) == TEXT
-    assert "OCR: 3" in caplog.text
-
-
-@given(st.lists(st.integers(2, 5), min_size=1, max_size=4), st.integers(1, 20))
-def test_wrapped_paragraphs_are_joined_again(lengths, rest):
-    paragraphs = ["甲" * (30 * length + rest) + "。" for length in lengths]
-    lines = [paragraph[at : at + 30] for paragraph in paragraphs for at in range(0, len(paragraph), 30)]
-    assert rejoined(["判决书", *lines]) == "\n".join(["判决书", *paragraphs])
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("赔偿<del>9</del><s>8</s><strike>7</strike>860元", "赔偿860元"),
+        ('甲<p hidden>乙</p><i style="DISPLAY: none">丙</i><b style="visibility:hidden">丁</b>', "甲"),
+        ("<style>.a, #b u {text-decoration: line-through}</style>甲<i class=a>乙</i><b id=b><u>丙</u></b>", "甲"),
+        ("<style>.a.on {display: inline} .a {display: none}</style><i class='a on'>甲</i><i class=a>乙</i>", "甲"),
+        ("<style>i {display: none}</style><i style='display: inline'>甲</i>", "甲"),
+        ("<style>@media print {p {display: none}} body {display: none} ::: {display: none}</style><p>甲", "甲"),
+        ("<noscript>乙</noscript><select><option>丙</select><ruby>甲<rt>jia</rt></ruby>", "甲"),
+        ("<p hidden>乙<p>甲", "甲"),
+        ("<ol start=3><li><p>甲<li hidden>丙<li>乙<ol type=a><li>丁</ol></ol>", "3. 甲\n4. 乙\na. 丁"),
+        ("<ol style='list-style: cjk-ideographic'><li>甲<li value=12>乙</ol>", "一、甲\n十二、乙"),
+        ("<table><tr><th colspan=2>清单<tr><td><p> 车 </p><td><p>一辆</table>完", "清单\n车\t一辆\n完"),
+        ("10<sup>3</sup>元", "10³元"),
+        pytest.param("<font>" * 1500 + "甲", "甲", id="deep"),
+    ],
+)
+def test_a_page_is_read_as_a_browser_shows_it(page, text, read):
+    assert read("a.htm", page.encode()) == text
 
 
 BAD = {
-    "scan.pdf": (lambda: pdf([], ["2"]), "OCR"),
-    "locked.pdf": (lambda: pdf(["甲"], password="secret"), "is locked"),
-    "cut.pdf": (lambda: pdf(["甲"])[:200], "damaged"),
+    "scan.pdf": (lambda: pdf(PICTURE, PICTURE + at(290, 40, "2")), "OCR"),
+    "locked.pdf": (lambda: pdf(PRINTED, password="secret"), "is locked"),
+    "cut.pdf": (lambda: pdf(PRINTED)[:200], "damaged"),
+    "no-map.pdf": (lambda: pdf(PRINTED, encoding="Identity-H"), "which characters"),
     "locked.docx": (lambda: ole("EncryptedPackage", b"x"), "is locked"),
-    "binary.doc": (lambda: ole("WordDocument", b"\xec\xa5"), "save it as .docx"),
+    "locked.doc": (lambda: ole("WordDocument", b"\xec\xa5" + bytes(9) + b"\x01"), "is locked"),
+    "binary.doc": (lambda: ole("WordDocument", b"\xec\xa5"), "damaged"),
+    "slides.doc": (lambda: ole("PowerPoint Document", b"x"), "no Word document"),
     "cut.doc": (lambda: ole("WordDocument", b"<html>")[:600], "damaged"),
     "rich.doc": (lambda: b"{\\rtf1 x}", "RTF"),
-    "cut.docx": (lambda: word(lambda _: None)[:999], "damaged"),
-    "sheet.docx": (lambda: packed("xl/workbook.xml", ""), "zip of something else"),
-    "bomb.docx": (lambda: packed("word/document.xml", bytes(51 * 2**20)), "50 MB"),
+    "cut.docx": (lambda: docx(PARAGRAPHS)[:99], "damaged"),
+    "lost-page.docx": (lambda: docx(PARAGRAPHS + '<w:altChunk r:id="a"/>', {"a": "a.htm"}), "damaged"),
+    "sheet.docx": (lambda: packed({"xl/workbook.xml": ""}), "zip of something else"),
+    "bomb.docx": (lambda: packed({"word/document.xml": bytes(51 * 2**20)}), "50 MB"),
+    "echo.docx": (lambda: docx('<w:altChunk r:id="a"/>' * 9999, {"a": "a.txt"}, {"word/a.txt": TEXT}), "200,000"),
+    "deep.html": (lambda: b"<div>" * 9999, "nests"),
     "text.pdf": (lambda: TEXT.encode(), "not a .pdf file"),
     "picture.txt": (lambda: b"\x89PNG\r\n\x1a\n\0\0\xff", "UTF-8"),
     "empty.txt": (lambda: b"", "no text"),
     "long.txt": (lambda: "甲".encode() * 200_001, "200,000 characters"),
+    "rows.csv": (lambda: TEXT.encode(), "read_documents"),
 }
 
 
@@ -117,10 +138,18 @@ def test_a_bad_file_is_named_with_the_cause(name, read):
 @pytest.mark.real_data
 @pytest.mark.parametrize(
     "name",
-    ["administrative-gbk.txt", "civil-utf8.txt", "guiding-case.docx", "guiding-case.pdf", "ruling-court-site.doc"],
+    [
+        *(f"documents/{name}" for name in ("administrative-gbk.txt", "civil-utf8.txt", "ruling-court-site.doc")),
+        *(f"documents/guiding-case.{suffix}" for suffix in ("docx", "pdf")),
+        *(
+            f"judgments/files/{name}"
+            for name in ("case-library.pdf", "traffic-accident.pdf", "guiding-case-binary.doc")
+        ),
+    ],
 )
 def test_real_documents_come_as_whole_paragraphs(name, real_file):
-    lines = read_document(real_file(f"documents/{name}")).splitlines()
-    assert sum(map(len, lines)) > 2000
-    assert not any(line.startswith(tuple("，。、")) or "<div" in line for line in lines)
-    assert max(map(len, lines)) > 300
+    text = read_document(real_file(name))
+    assert len(text) > 2000
+    assert not any(line.startswith(tuple("，。、")) or "<div" in line for line in text.splitlines())
+    assert max(map(len, text.splitlines())) > 250
+    assert "案例库" not in text

@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from legal_nlp.cli import main
-from legal_nlp.inference.batch import Outcome
-from legal_nlp.inference.display import show
+from legal_nlp.inference.readings import answer_lines
 from legal_nlp.papers.results import Answer
 from legal_nlp.text.escaping import to_sheet
 from legal_nlp.training.config import compose
@@ -40,6 +39,7 @@ def test_a_folder_gives_a_sheet_and_a_bad_file_stops_no_other(small_run, folder,
     assert [(a["document"], a["question"]) for a in answers] == [(p, q) for p in paths[::2] for q in QUESTIONS]
     assert list(answers[0]) == ["document", "question", "kind", "answer", "start", "end", "confidence", "evidence"]
     assert "坏.pdf is not a .pdf file" in caplog.text
+    assert "Skipped: ./文书/清单.xlsx" in caplog.text
     assert (tmp_path / "答案.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     rows = list(csv.DictReader(io.StringIO((tmp_path / "答案.csv").read_text(encoding="utf-8-sig"))))
     assert [(row["document"], bool(row["error"])) for row in rows] == [(path, "坏" in path) for path in paths]
@@ -74,15 +74,15 @@ def test_a_mistake_is_refused_before_any_work(line, message, folder, capsys):
     assert message in capsys.readouterr().err
 
 
-def test_the_terminal_marks_the_answer_and_takes_no_orders_from_the_text(capsys):
+def test_the_terminal_marks_the_answer_and_takes_no_orders_from_the_text():
     text = "[bold]\x1b[2J价值860元。"
-    show(Outcome("a.txt", [Answer.span("多少？", text, range(12, 16), 0.5, [range(len(text))])]))
-    assert capsys.readouterr().out.splitlines()[2:] == [
+    lines = answer_lines(Answer.span("多少？", text, range(12, 16), 0.5, [range(len(text))]))
+    assert [line.plain for line in lines][1:] == [
         "  A: 860元  (confidence 0.50)",
         "     | [bold] [2J价值【860元】。",
     ]
 
 
-@pytest.mark.parametrize("cell", ["=A1", "\t+1", " -1", "@x", "＝1", "123456789012345678", "007"])
+@pytest.mark.parametrize("cell", ["=A1", "\t+1", " -1", "@x", "＝1", "123456789012345678", "007", "12E3", "3-1"])
 def test_a_spreadsheet_neither_runs_nor_rounds_a_cell(cell):
     assert to_sheet([[cell, "860", -1.5]]) == f"'{cell.strip()},860,-1.5\r\n"

@@ -1,0 +1,62 @@
+"""Reading order. A gap down the page parts columns if prose fills both sides of it; otherwise it is a table's."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from legal_nlp.documents.pdf.lines import Line, Sheet
+
+NARROWEST = 9  # ems, of a column of prose
+FULL = 0.8  # of a column's width
+
+
+class Column(NamedTuple):
+    lines: Sequence[Line]
+    paper: float | None  # the page's width, or None for one of several columns
+
+
+def _side(lines: Sequence[Line], gutter: float, right: bool) -> list[Line]:
+    parts = (replace(line, pieces=[each for each in line.pieces if (each.left >= gutter) == right]) for line in lines)
+    return [line for line in parts if line.pieces]
+
+
+def _width(lines: Sequence[Line]) -> float:
+    return max(line.pieces[0].right for line in lines) - min(line.left for line in lines)
+
+
+def _are_columns(left: Sequence[Line], right: Sequence[Line]) -> bool:
+    if len(left) < 2 or not right or min(_width(left), _width(right)) < NARROWEST * left[0].size:
+        return False
+    edge = min(line.left for line in left) + FULL * _width(left)
+    wrapped = sum(len(line.pieces) == 1 and line.right >= edge for line in left)
+    prose = all(any(mark in line.text for line in side for mark in "，。；,.") for side in (left, right))
+    return prose and wrapped >= len(left) / 2 and 0.6 < _width(right) / _width(left) < 1.6
+
+
+def _divided(lines: Sequence[Line], paper: float | None, gutters: Sequence[float]) -> Iterator[Column]:
+    if not gutters:
+        yield Column(lines, paper)
+        return
+    gutter, *further = gutters
+    undivided: list[Line] = []
+    for crossed, grouped in groupby(lines, lambda line: any(p.left < gutter < p.right for p in line.pieces)):
+        block = list(grouped)
+        left, right = _side(block, gutter, right=False), _side(block, gutter, right=True)
+        if crossed or not _are_columns(left, right):
+            undivided += block
+            continue
+        yield from _divided(undivided, paper, further)
+        yield Column(left, None)
+        yield from _divided(right, None, further)
+        undivided = []
+    yield from _divided(undivided, paper, further)
+
+
+def in_reading_order(sheet: Sheet) -> list[Column]:
+    """A title across the columns ends those above it, and new ones begin below."""
+    starts = Counter(round(piece.left) for line in sheet.lines for piece in line.pieces)
+    inner = [start for start, _ in starts.most_common() if 0.3 < start / sheet.width < 0.75]
+    gutters = sorted(start - 3 for start in inner[:4])
+    return [column for column in _divided(sheet.lines, sheet.width, gutters) if column.lines]

@@ -1,0 +1,178 @@
+"""A page's characters as lines, from its top down. Distances are in points, and gaps in ems."""
+
+import math
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+from legal_nlp.documents.numerals import raised
+from legal_nlp.documents.pdf.glyphs import Box, Glyph, Page
+from legal_nlp.documents.pdf.watermarks import SLANT
+
+WORD_GAP = 0.18  # beyond the line's own letter spacing
+WIDE_GAP = 0.9  # Word sets a quarter of an em between Chinese and digits, and a justified line more
+CELL_GAP = 1.4
+STRUCK = "\uffff"  # holds the place of a character that is struck out, until the line is measured
+MARGIN = 0.12  # of the page, at each edge
+
+
+class Piece(NamedTuple):
+    """Text with no wide gap in it: a table's cell, or one column's share of a line."""
+
+    text: str
+    left: float
+    right: float
+
+
+@dataclass(frozen=True)
+class Line:
+    pieces: Sequence[Piece]
+    top: float  # of its baseline, from the page's top
+    size: float
+
+    @cached_property
+    def text(self) -> str:
+        return "\t".join(piece.text for piece in self.pieces)
+
+    @property
+    def left(self) -> float:
+        return self.pieces[0].left
+
+    @property
+    def right(self) -> float:
+        return self.pieces[-1].right
+
+
+class Sheet(NamedTuple):
+    width: float
+    height: float
+    lines: list[Line]
+    pictured: bool
+
+
+def _is_narrow(character: str) -> bool:
+    """A digit or a Latin letter, which needs a space to part it from the next word or number."""
+    return character.isascii() or character.isdecimal() or (character.isalpha() and character < "\u2e80")
+
+
+def _between(before: str, after: str, gap: float, typed: bool) -> str:
+    """`typed` says that the file has a space there."""
+    if gap >= WIDE_GAP:
+        return " "
+    narrow = _is_narrow(before) + _is_narrow(after)
+    if narrow == 2:
+        return " " * (typed or gap >= WORD_GAP)
+    return " " * (typed and not narrow and before.isalpha() and after.isalpha())
+
+
+def _once(row: Sequence[Glyph]) -> Iterator[tuple[Glyph, bool]]:
+    """Each character, and whether a space was typed before it. Bold may be printed twice, a hair apart."""
+    last, typed = None, False
+    for glyph in row:
+        again = last and last.text == glyph.text and glyph.x - last.x < min(0.35 * glyph.width, 0.2 * glyph.ink.size)
+        if glyph.text.isspace():
+            typed = True
+        elif not again and glyph.text >= " " and glyph.text not in "\u200b\ufeff":
+            yield glyph, typed
+            last, typed = glyph, False
+
+
+def _spread_out(pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """A lone character is no cell, but part of a word that is set wide, such as 审　判　长."""
+    held, lone = pieces[0], len(pieces[0].text) == 1 and pieces[0].text.isalpha()
+    for piece in pieces[1:]:
+        if lone and not any(map(_is_narrow, held.text[-1] + piece.text[0])):
+            held = Piece(f"{held.text} {piece.text}", held.left, piece.right)
+        else:
+            yield held
+            held = piece
+        lone = len(piece.text) == 1 and piece.text.isalpha()
+    yield held
+
+
+def _line(row: list[Glyph]) -> Line | None:
+    if not (shown := list(_once(sorted(row, key=lambda glyph: glyph.x)))):
+        return None
+    size, top = median_low(glyph.ink.size for glyph, _ in shown), median_low(glyph.y for glyph, _ in shown)
+    gaps = [(after.x - before.x - before.width) / size for (before, _), (after, _) in pairwise(shown)]
+    close = [gap for gap, (_, typed) in zip(gaps, shown[1:], strict=True) if gap < WIDE_GAP and not typed]
+    spacing = max(median_low(close), 0) if len(close) > 4 else 0
+    groups: list[tuple[list[str], list[Glyph]]] = []
+    for (glyph, typed), gap in zip(shown, [math.inf, *gaps], strict=True):
+        if gap >= CELL_GAP + spacing:
+            groups.append(([], []))
+        texts, glyphs = groups[-1]
+        if glyphs:
+            texts.append(_between(glyphs[-1].text[-1], glyph.text[0], gap - spacing, typed))
+        texts.append(raised(glyph.text) if glyph.ink.size < 0.8 * size and top - glyph.y > 0.2 * size else glyph.text)
+        glyphs.append(glyph)
+    pieces = [Piece(_whole("".join(texts)), each[0].x, each[-1].x + each[-1].width) for texts, each in groups]
+    pieces = [piece for piece in pieces if piece.text]
+    return Line(list(_spread_out(pieces)), top, size) if pieces else None
+
+
+def _whole(text: str) -> str:
+    """PDFium may give a rare character as its two halves in UTF-16."""
+    return text.replace(STRUCK, "").strip().encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _rows(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
+    row: list[Glyph] = []
+    for glyph in sorted(glyphs, key=lambda glyph: glyph.y):
+        if row and glyph.y - row[len(row) // 2].y > 0.55 * max(glyph.ink.size, row[len(row) // 2].ink.size):
+            yield row
+            row = []
+        row.append(glyph)
+    if row:
+        yield row
+
+
+def _middle(rule: Box) -> float:
+    return (rule.top + rule.bottom) / 2
+
+
+def _unstruck(row: list[Glyph], rules: Sequence[Box]) -> list[Glyph]:
+    """A rule strikes characters out if it runs through their middles, and begins and ends where they do."""
+    y, size = row[len(row) // 2].y, row[len(row) // 2].ink.size
+    low, high = (
+        bisect(rules, y - share * size, key=lambda rule: (rule.top + rule.bottom) / 2) for share in (0.5, 0.18)
+    )
+    struck: set[Glyph] = set()
+    for rule in rules[low:high][: 2 * len(row)]:
+        under = [glyph for glyph in row if rule.left < glyph.x + glyph.width / 2 < rule.right]
+        left, right = min((g.x for g in under), default=math.inf), max((g.x + g.width for g in under), default=0)
+        if abs(left - rule.left) < 0.3 * size and abs(right - rule.right) < 0.3 * size:
+            struck.update(under)
+    return [glyph._replace(text=STRUCK) if glyph in struck else glyph for glyph in row] if struck else row
+
+
+def _upright(page: Page, angle: int) -> Sheet:
+    """The characters that run at that angle, on the page turned so that they are level."""
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    corners = [(x * cos + y * sin, x * sin - y * cos) for x in page.box[::2] for y in page.box[1::2]]
+    (left, right), (top, bottom) = ((min(values), max(values)) for values in zip(*corners, strict=True))
+    glyphs = [g._replace(x=g.x * cos + g.y * sin - left, y=g.x * sin - g.y * cos - top) for g in page.glyphs]
+    rules = [Box(r.left - left, -r.bottom - top, r.right - left, -r.top - top) for r in page.rules if not angle]
+    rules.sort(key=_middle)
+    lines = (_line(_unstruck(row, rules)) for row in _rows(glyphs))
+    return Sheet(right - left, bottom - top, list(filter(None, lines)), page.pictured)
+
+
+def lines_of(page: Page) -> Sheet:
+    """Text that runs another way than the most follows it, unless it stands in a margin, as a binding line does."""
+    sheets: list[Sheet] = []
+    rest = page.glyphs
+    while rest or not sheets:
+        angle = max((angles := Counter(glyph.ink.angle for glyph in rest)), key=angles.__getitem__, default=0)
+        along = {other for other in angles if abs((other - angle + 180) % 360 - 180) <= SLANT}
+        sheets.append(_upright(page._replace(glyphs=[glyph for glyph in rest if glyph.ink.angle in along]), angle))
+        rest = [glyph for glyph in rest if glyph.ink.angle not in along]
+    main, *others = sheets
+    aside = [line for each in others for line in each.lines if MARGIN < line.top / each.height < 1 - MARGIN]
+    body = sum(line.top < (1 - MARGIN) * main.height for line in main.lines)
+    return main._replace(lines=[*main.lines[:body], *aside, *main.lines[body:]])

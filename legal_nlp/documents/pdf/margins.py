@@ -1,0 +1,94 @@
+"""Page numbers and running heads. A line is one only if it stands outside the page's body."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median, median_low
+from typing import NamedTuple
+
+from legal_nlp.documents.pdf.lines import MARGIN, Line, Sheet
+
+MOST_LINES = 3  # in a head or a foot
+APART = 1.25  # times the usual distance between lines
+_DASH = "[-—–―─·•~]{1,2}"
+_WORDED = r"(?:共\d+[页頁][/,]?)?第[\d一二三四五六七八九十百]+[页頁](?:[/,]?\(?共\d+[页頁]\)?)?|page\d+(?:of\d+)?"
+_DRESSED_NUMBER = re.compile(rf"{_DASH}\d{{1,4}}{_DASH}|{_WORDED}")  # as no line of a judgment is written
+_BARE_NUMBER = re.compile(r"(\d{1,4})(?:/\d{1,4})?")
+
+
+class _Outer(NamedTuple):
+    """A line near the top or the bottom of its page."""
+
+    page: int  # from 1
+    line: Line
+    in_margin: bool
+    apart: bool  # a gap or a smaller type sets it off from the body
+    indented: bool
+
+
+def _plain(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def _edge(page: int, sheet: Sheet, inwards: Sequence[Line], size: float, pitch: float) -> Iterator[_Outer]:
+    """The outermost lines at one end of a page."""
+    depths = [min(line.top, sheet.height - line.top) / sheet.height for line in inwards[:MOST_LINES]]
+    gaps = [abs(outer.top - inner.top) > APART * pitch for outer, inner in pairwise(inwards[: MOST_LINES + 1])]
+    gaps += [len(inwards) == 1]
+    left = min((line.left for line in inwards), default=0)
+    for place, (line, depth) in enumerate(zip(inwards, depths, strict=False)):
+        margin = 1.4 * MARGIN if place == 0 and gaps[0] else MARGIN  # court paper has margins of 37 mm
+        apart = any(gap and below < margin for gap, below in zip(gaps[place:], depths[place:], strict=False))
+        yield _Outer(page, line, depth < margin, apart or line.size < 0.9 * size, line.left > left + 4 * size)
+
+
+def _pattern(outer: _Outer) -> str:
+    """What the same line of another page has too: its words, and how far its number is from the page's own."""
+
+    def counted(text: str) -> str:
+        bare = _BARE_NUMBER.fullmatch(text)
+        return f"#{int(bare[1]) - outer.page}" if bare else _DRESSED_NUMBER.sub("#", text)
+
+    return "".join(counted(_plain(word)) for piece in outer.line.pieces for word in _words(piece.text))
+
+
+def _words(text: str) -> list[str]:
+    return [text] if _BARE_NUMBER.fullmatch(_plain(text)) or _DRESSED_NUMBER.search(_plain(text)) else text.split()
+
+
+def without_margins(sheets: Sequence[Sheet]) -> list[Sheet]:
+    lines = [line for sheet in sheets for line in sheet.lines]
+    size = median_low([line.size for line in lines for _ in line.text] or [0])
+    steps = [below.top - above.top for sheet in sheets for above, below in pairwise(sheet.lines)]
+    pitch = median([step for step in steps if 0 < step < 3 * size] or [1.5 * size])
+    edges = [
+        list(_edge(page, sheet, inwards, size, pitch))
+        for page, sheet in enumerate(sheets, start=1)
+        for inwards in (sheet.lines, sheet.lines[::-1])
+    ]
+    pages: defaultdict[tuple[str, int], set[int]] = defaultdict(set)
+    for outer in (outer for edge in edges for outer in edge):
+        for top in range(round(outer.line.top) - 2, round(outer.line.top) + 3):
+            pages[_pattern(outer), top].add(outer.page)
+    title = _plain("".join(line.text for line in lines[:6]))
+
+    def is_margin(outer: _Outer) -> bool:
+        text, pattern = _plain(outer.line.text), _pattern(outer)
+        repeats = len(pages[pattern, round(outer.line.top)]) >= max(len(sheets) // 3, 2)
+        if _DRESSED_NUMBER.fullmatch(text):
+            return True
+        if _BARE_NUMBER.fullmatch(text) and len(outer.line.pieces) == 1:
+            return outer.in_margin and (outer.apart or outer.indented) and (repeats or pattern == "#0")
+        titled = outer.page > 1 and outer.line.size < 0.9 * size and len(text) > 5 and text in title
+        return outer.in_margin and outer.apart and (repeats or titled or "#0" in pattern)
+
+    dropped = set()
+    for edge in edges:
+        for outer in edge:
+            if is_margin(outer):
+                dropped.add(id(outer.line))
+            elif not (outer.in_margin and outer.apart):
+                break  # the body begins
+    return [sheet._replace(lines=[line for line in sheet.lines if id(line) not in dropped]) for sheet in sheets]

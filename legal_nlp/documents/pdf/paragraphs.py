@@ -1,0 +1,73 @@
+"""Lines that the page's width broke, joined into paragraphs again."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from legal_nlp.documents.pdf.columns import Column
+from legal_nlp.documents.pdf.lines import Line
+
+FULL = 0.85  # of the column's width. A line of digits may break early
+NARROWEST = 0.4  # of the page's width. Where every line is shorter, none was wrapped
+_ITEM = re.compile(r"[（(]?(?:[一二三四五六七八九十]{1,3}|\d{1,2})(?:[、）)]|[.．](?!\d))")
+_STOPS = "。？！：；?!:;"
+
+
+class _Placed(NamedTuple):
+    line: Line
+    indented: bool
+    full: bool  # it takes most of the width
+    flush: bool  # it has no room for another character
+
+
+def _placed(columns: Sequence[Column]) -> Iterator[_Placed]:
+    """Pages of one width share their margins, which a page with few lines could not tell."""
+    alike: defaultdict[object, list[Line]] = defaultdict(list)
+    keys = [id(column) if column.paper is None else round(column.paper) for column in columns]
+    for key, column in zip(keys, columns, strict=True):
+        alike[key] += column.lines
+    edges = {key: _edges(lines) for key, lines in alike.items()}
+    for key, column in zip(keys, columns, strict=True):
+        left, right = _edges(column.lines) if _has_own_edges(column, *edges[key]) else edges[key]
+        wrapped = right - left >= NARROWEST * (column.paper or 0)
+        for line in column.lines:
+            full = wrapped and line.right >= left + FULL * (right - left) and line.left < left + (right - left) / 3
+            yield _Placed(line, line.left > left + line.size, full, full and line.right > right - 1.2 * line.size)
+
+
+def _edges(lines: Sequence[Line]) -> tuple[float, float]:
+    """Less the few lines that stick out, as a wide table's do."""
+    lines = [line for line in lines if len(line.pieces) == 1] or lines
+    outliers = len(lines) // 10
+    return sorted(line.left for line in lines)[outliers], sorted(line.right for line in lines)[-1 - outliers]
+
+
+def _has_own_edges(column: Column, left: float, right: float) -> bool:
+    """A book's left and right pages have their margins the other way round."""
+    own_left, own_right = _edges(column.lines)
+    return len(column.lines) >= 10 and own_right - own_left >= FULL * (right - left)
+
+
+def _goes_on(above: _Placed, below: _Placed, indents: bool) -> bool:
+    """`indents` says that this document's paragraphs begin with an indent."""
+    end, start = above.line.text, below.line.text
+    if start[0] in "，。、；：？！）》”" or end[-1] in "、（《“" or re.fullmatch("[0-9A-Za-z]-", end[-2:]):
+        return len(above.line.pieces) == len(below.line.pieces) == 1
+    in_table = len(above.line.pieces) > 1 and (len(below.line.pieces) > 1 or not above.flush or below.indented)
+    if not above.full or in_table or abs(above.line.size - below.line.size) > 0.15 * above.line.size:
+        return False
+    if end.rstrip("”）)")[-1:] in _STOPS:
+        return above.flush and not below.indented and not _ITEM.match(start) and (indents or end[-1] in "；;")
+    return above.flush or not below.indented
+
+
+def paragraphs(columns: Sequence[Column]) -> str:
+    lines = list(_placed(columns))
+    openings = [below.indented for above, below in pairwise(lines) if below.full and not above.full]
+    indents, parts = sum(openings) > len(openings) / 2, []
+    for above, below in pairwise(lines):
+        between_words = re.fullmatch("[A-Za-z,.][A-Za-z]", above.line.text[-1] + below.line.text[0])
+        parts.append(above.line.text + ("\n" if not _goes_on(above, below, indents) else " " if between_words else ""))
+    return "".join([*parts, lines[-1].line.text])

@@ -1,0 +1,89 @@
+"""The records of a JSON or JSON Lines file, however it arranges them."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from legal_nlp.documents.limits import MOST_BYTES
+from legal_nlp.errors import UserError
+
+DEEPEST = 3  # levels of objects, whose keys become columns
+
+
+class Row(NamedTuple):
+    number: int  # of its row, its line or its record, from 1
+    cells: dict[str, Any]  # by column
+    share: float  # of the file that has been read
+    problem: str = ""  # why it has no cells
+
+
+def parse(text: str) -> Any:
+    """Raises ValueError. Exports have NaN for empty cells, and line breaks within strings."""
+    try:
+        return json.loads(text, strict=False, parse_constant=lambda _: None)
+    except RecursionError as error:
+        raise ValueError("it is nested too deeply") from error
+
+
+def cell_text(value: Any) -> str:
+    """As a spreadsheet shows it. A list is a text's paragraphs."""
+    if isinstance(value, list):
+        parts = (part.get("sentence", part.get("text")) if isinstance(part, dict) else part for part in value)
+        return "\n".join(cell_text(part) for part in parts if isinstance(part, str | int | float))
+    if isinstance(value, float):
+        return str(int(value)) if math.isfinite(value) and value.is_integer() else f"{value:.15g}"
+    return "" if value is None or isinstance(value, dict) else str(value)
+
+
+def _cells(record: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict) and depth < DEEPEST:
+            yield from _cells(value, f"{prefix}{key}.", depth + 1)
+        else:
+            yield prefix + key, value
+
+
+def _row(number: int, record: Any, share: float) -> Row:
+    if isinstance(record, dict | str):
+        return Row(number, dict(_cells(record)) if isinstance(record, dict) else {"text": record}, share)
+    return Row(number, {}, share, "it is no JSON object. Give each record in braces, with its keys")
+
+
+def line_rows(lines: Iterator[str], share: Callable[[], float]) -> Iterator[Row]:
+    for number, line in enumerate(lines, start=1):
+        if len(line) > MOST_BYTES:
+            while not line.endswith("\n"):
+                line = next(lines, "\n")
+            yield Row(number, {}, share(), "it is over the limit of 50 MB. Divide it")
+        elif line.strip():
+            try:
+                row = _row(number, parse(line), share())
+            except ValueError as error:
+                reason = (
+                    f"{error.msg}, at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
+                )
+                row = Row(number, {}, share(), f"it is not JSON, or is cut off ({reason}). Mend that line")
+            yield row
+
+
+def _listed(value: Any, is_record: Callable[[dict[str, Any]], bool], depth: int = 1) -> list[Any] | None:
+    """A list, an object of records by id, or either within an export's wrapping. None for a single record."""
+    if not isinstance(value, dict) or is_record(value):
+        return value if isinstance(value, list) else None
+    inner = list(value.values())
+    if len(inner) > 1 and all(isinstance(each, dict) and each.keys() == inner[0].keys() for each in inner):
+        if all(map(str.isdigit, inner[0])):  # pandas writes a column at a time
+            return [{column: cells[index] for column, cells in value.items()} for index in inner[0]]
+        return [{"id": name} | record for name, record in value.items()]
+    within = (_listed(each, is_record, depth + 1) for each in inner if depth < DEEPEST)
+    return max((each for each in within if each and isinstance(each[0], dict)), key=len, default=None)
+
+
+def json_rows(text: str, where: str, is_record: Callable[[dict[str, Any]], bool]) -> list[Row]:
+    try:
+        value = parse(text)
+    except ValueError as error:
+        raise UserError(f"{where} is not JSON, or is cut off: {error}. Mend it there, or export it again.") from error
+    records = [value] if (listed := _listed(value, is_record)) is None else listed
+    return [_row(number, record, number / len(records)) for number, record in enumerate(records, start=1)]

@@ -1,0 +1,105 @@
+"""The text of a Word document's body: a line for each paragraph, and a tab between a row's cells."""
+
+from collections.abc import Callable, Iterable
+from xml.etree.ElementTree import Element
+
+from legal_nlp.documents.limits import check_length
+from legal_nlp.documents.numerals import raised
+from legal_nlp.documents.word.formatting import Numbering, Styles, is_on
+
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SYMBOLS = {"F0B4": "×", "F0B8": "÷", "F0B1": "±", "F0A3": "≤", "F0B3": "≥", "F0B0": "°", "F02D": "-", "F02B": "+"}
+_TICKS = {"F0FE": "☑", "F052": "☑", "F0FC": "✓", "F050": "✓", "F0FD": "☒", "F0A8": "□", "F0A3": "□", "F06F": "□"}
+# Tracked removals, properties (which hold tab stops, and Word 2003's headers), and pinyin.
+_UNSEEN = ("del", "moveFrom", "pPr", "rPr", "sectPr", "rt")
+_HIDING = ("rPr/vanish", "rPr/strike", "rPr/dstrike")
+
+
+class Body:
+    def __init__(
+        self,
+        where: object,
+        styles: Styles,
+        numbering: Numbering,
+        notes: Iterable[Element | None],
+        embedded: Callable[[str], str],
+    ) -> None:
+        """`notes` are the parts with footnotes and endnotes, and `embedded` gives the text of a linked file."""
+        self._where, self._styles, self._numbering, self._embedded = where, styles, numbering, embedded
+        self._notes = {(note.tag, note.get("id")): note for part in notes if part is not None for note in part}
+        self._cited: list[Element] = []
+        self._length = 0
+
+    def text_of(self, body: Element) -> str:
+        """Footnotes and endnotes follow it, each with the number that marks its place."""
+        text = self._inner(body, None)
+        for number, note in enumerate(list(self._cited), start=1):
+            text += f"\n[{number}] {self._inner(note, None).strip()}"
+        return "\n".join(line for line in text.split("\n") if line.strip())
+
+    def _inner(self, element: Element, style: str | None) -> str:
+        return "".join([self._text(child, style) for child in element])
+
+    def _counted(self, text: str) -> str:
+        """A small file can repeat a long number or an embedded page without end."""
+        self._length += len(text.strip())
+        check_length(self._where, self._length)
+        return text
+
+    def _text(self, element: Element, style: str | None) -> str:
+        """`style` is that of the paragraph which it stands in."""
+        match element.tag:
+            case "t":
+                return element.text or ""
+            case "r":
+                return self._run(element, style)
+            case "p":
+                return self._paragraph(element)
+            case "tr":
+                return self._row(element)
+            case "sym":
+                table = _SYMBOLS if element.get("font") == "Symbol" else _TICKS
+                return table.get(element.get("char", "").upper(), "\ufffd")
+            case "altChunk":
+                return self._counted(self._embedded(element.attrib["id"])) + "\n"
+            case "AlternateContent":  # the same text box, for new and for old readers
+                return next(filter(None, (self._inner(choice, style) for choice in element)), "")
+            case "footnoteReference" | "endnoteReference":
+                return self._cite(self._notes.pop((element.tag.removesuffix("Reference"), element.get("id")), None))
+            case "footnote" | "endnote":  # Word 2003 keeps a note in its place
+                return self._cite(element)
+            case "txbxContent":
+                return "\n" + self._inner(element, style)
+            case tag if tag in _UNSEEN or tag in _CHARACTERS:
+                return _CHARACTERS.get(tag, "")
+        return self._inner(element, style)
+
+    def _cite(self, note: Element | None) -> str:
+        if note is None:
+            return ""
+        self._cited.append(note)
+        return f"[{len(self._cited)}]"
+
+    def _run(self, run: Element, style: str | None) -> str:
+        styles = (self._styles.setting(run, "rPr/rStyle"), style)
+        if any(is_on(self._styles.setting(run, path, *styles)) for path in _HIDING):
+            return ""
+        text = self._inner(run, style)
+        return raised(text) if self._styles.setting(run, "rPr/vertAlign", *styles) == "superscript" else text
+
+    def _paragraph(self, paragraph: Element) -> str:
+        style = self._styles.setting(paragraph, "pPr/pStyle")
+        text = self._inner(paragraph, style).rstrip("\t")
+        removed = any(paragraph.find(f"pPr/rPr/{tag}") is not None for tag in ("del", "moveFrom"))
+        if removed or (not text and is_on(self._styles.setting(paragraph, "pPr/rPr/vanish"))):
+            return text  # with its mark gone, it runs on into the next paragraph, and takes no number
+        number = self._counted(self._numbering.next(paragraph, style))
+        return f"{number}{text}\n" if text.strip() else "\n"
+
+    def _row(self, row: Element) -> str:
+        if row.find("trPr/del") is not None:
+            return ""
+        cells = [self._inner(cell, None).strip() for cell in row if cell.tag not in ("trPr", "tblPrEx")]
+        if sum(map(bool, cells)) == 1:  # a table that only frames the page keeps its paragraphs
+            return "\t".join(cells).rstrip("\t") + "\n"
+        return "\t".join(cell.replace("\n", " ") for cell in cells).rstrip("\t") + "\n"

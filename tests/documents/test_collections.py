@@ -1,0 +1,254 @@
+import json
+import os
+import random
+import struct
+import tracemalloc
+import zipfile
+from xml.sax.saxutils import escape, quoteattr
+
+import pytest
+
+from legal_nlp import read_documents
+from legal_nlp.documents import collection, limits
+from legal_nlp.documents.collection import NO_TEXT
+from tests.documents.files import body, delimited, docx, packed, pdf, workbook
+from tests.documents.test_documents import SAME
+from tests.documents.test_word import BINARY, CASES, NUMBERING, STYLES
+from tests.support import JUDGMENT
+
+CASE_ROWS = [["（2031）云民初1号", f'{JUDGMENT}\n他说："好, 行; 可以"。'], ["（2031）云民初2号", JUDGMENT * 2]]
+ROWS = [["案号", "全文"], *CASE_ROWS]
+RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in CASE_ROWS]
+UNTIDY = [
+    ["云溪县文书一览"],
+    ["导出人", "丙某"],
+    [],
+    [" 案号 ", "全文（必填）", ""],
+    CASE_ROWS[0],
+    ["", ""],
+    CASE_ROWS[1],
+]
+
+
+def as_json(value, **options):
+    return json.dumps(value, ensure_ascii=False, **options).encode()
+
+
+def tagged(row, cell, rows=ROWS):
+    return "".join(row.format("".join(cell.format(escape(text)) for text in cells)) for cells in rows)
+
+
+TABLES = {
+    "excel.csv": lambda: delimited(ROWS),
+    "wps.CSV": lambda: delimited(UNTIDY, "gbk"),
+    "semicolons.csv": lambda: delimited(ROWS, delimiter=";"),
+    "declared.csv": lambda: b"sep=|\r\n" + delimited(ROWS, "utf-8", delimiter="|"),
+    "unicode.tsv": lambda: delimited(ROWS, "utf-16", delimiter="\t"),
+    "joined.csv": lambda: delimited(ROWS[:2]) + delimited(ROWS[::2]),
+    "unknown.csv": lambda: delimited([["id", "裁判内容"], *CASE_ROWS]),
+    "a.xlsx": lambda: workbook([[None, *row] for row in UNTIDY]),
+    "sheets.xlsx": lambda: workbook(ROWS[:2], [["说明"], ["无"]], ROWS[::2]),
+    "page.xls": lambda: f"<table>{tagged('<tr>{}', '<td><pre>{}</pre>')}</table>".encode("gbk"),
+    "2003.xls": lambda: f"<Workbook>{tagged('<Row>{}</Row>', '<Cell><Data>{}</Data></Cell>')}</Workbook>".encode(),
+    "a.jsonl": lambda: b"\r\n\r\n".join(map(as_json, RECORDS)),
+    "lines.json": lambda: b"\n".join(map(as_json, RECORDS)),
+    "list.json": lambda: as_json([record | {"n": float("nan")} for record in RECORDS], indent=1),
+    "wrapped.json": lambda: as_json({"code": 0, "data": {"rows": [{"doc": record} for record in RECORDS]}}),
+    "by-id.json": lambda: as_json({name: {"text": text.split("\n")} for name, text in CASE_ROWS}),
+    "pandas.json": lambda: as_json({name: dict(enumerate(cells)) for name, *cells in zip(*ROWS, strict=True)}),
+    "court.xml": lambda: "<writs>{}</writs>".format(
+        "".join(f'<QW value={quoteattr(text)}><WS><AH value="{name}"/></WS></QW>' for name, text in CASE_ROWS)
+    ).encode(),
+    "rows.xml": lambda: "<a>{}</a>".format(
+        "".join(f'<case id="{name}"><content>{escape(text)}</content></case>' for name, text in CASE_ROWS)
+    ).encode(),
+    "table.zip": lambda: packed({"文书/a.csv": delimited(ROWS), "__MACOSX/._a.csv": "x"}),
+}
+
+
+@pytest.fixture
+def documents(tmp_path, monkeypatch):
+    def saved_and_read(name, content, *columns):
+        (tmp_path / name).write_bytes(content)
+        return list(read_documents(name, columns))
+
+    monkeypatch.chdir(tmp_path)
+    return saved_and_read
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_kind_of_table_gives_the_same_judgments(name, documents):
+    found = documents(name, TABLES[name]())
+    assert [[each.id, each.text] for each in found] == CASE_ROWS
+    assert 0 < found[0].share <= found[1].share <= 1
+    assert list(read_documents(found[1].name)) == found[1:]
+
+
+def test_a_table_with_no_header_loses_no_row(documents):
+    found = documents("a.csv", delimited(CASE_ROWS))
+    assert [(each.name, each.id, each.text) for each in found] == [(f"a.csv#{i}", str(i), ROWS[i][1]) for i in (1, 2)]
+
+
+def test_sections_are_named_and_joined_with_what_they_overflow_into(documents):
+    table = delimited([["序号", "事实", "事实2", "主文"], [7, JUDGMENT[:9], JUDGMENT[9:], "驳回起诉。" * 4]])
+    (unclear,) = documents("a.csv", table)
+    assert "--column" in unclear.error
+    assert "序号, 事实, 事实2, 主文" in unclear.error
+    assert "Did you mean '事实'" in documents("a.csv", table, "事实段")[0].error
+    (joined,) = documents("a.csv", table, "事实", "主文")
+    assert (joined.id, joined.text) == ("7", f"{JUDGMENT}\n{'驳回起诉。' * 4}")
+
+
+def test_openlaws_sections_are_found_and_get_their_lines_back(documents):
+    cells = ["云溪县人民法院、民事裁定书、(2031)云民初1号", "原告甲某、乙某。、被告丙某。", "", "裁定如下:、驳回起诉。"]
+    signed = "审判员丁某、戊某、二〇三一年三月五日、书记员己某"
+    (found,) = documents("a.csv", delimited([["头部", "当事人", "法院意见", "判决结果", "结尾"], [*cells, signed]]))
+    assert found.text.split("\n") == [
+        *(
+            "云溪县人民法院",
+            "民事裁定书",
+            "(2031)云民初1号",
+            "原告甲某、乙某。",
+            "被告丙某。",
+            "裁定如下:",
+            "驳回起诉。",
+        ),
+        *("审判员丁某、戊某", "二〇三一年三月五日", "书记员己某"),
+    ]
+
+
+def test_a_bad_row_stops_no_other(documents, caplog):
+    texts = ["", "甲" * 200_001, "\ud800", "<p>甲<del>乙</del></p>"]
+    lines = [json.dumps({"text": JUDGMENT}), '{"text": ', "7", *(json.dumps({"text": text}) for text in texts)]
+    found = documents("a.jsonl", "\n".join(lines).encode())
+    assert [each.text for each in found] == [JUDGMENT, "", "", "", "", "", "甲"]
+    for each, cause in zip(found[1:], ["line 2", "line 3", NO_TEXT, "200,000", "half of"], strict=False):
+        assert cause in each.error
+    assert "1 of its 7 lines have no text: 4" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("1,甲,乙", "row 3: it has more cells"), ('1,"甲\n2,乙', "row 3: a cell's")]
+)
+def test_a_row_that_lost_its_quotation_marks_is_not_cut_short(row, cause, documents):
+    *_, bad = documents("a.csv", f"id,text\n0,{JUDGMENT}\n{row}\n".encode())
+    assert cause in bad.error
+
+
+def test_a_zip_from_windows_is_read_and_what_is_skipped_is_named(documents, caplog):
+    name = "文书/民事判决书.txt"
+    members = {
+        "x" * len(name.encode("gbk")): JUDGMENT,
+        "b.pdf": pdf(body("判决")),
+        "c.png": "",
+        "d.zip": "",
+        "e.docx": "坏",
+    }
+    archive = packed(members).replace(b"x" * len(name.encode("gbk")), name.encode("gbk"))
+    found = documents("a.zip", archive)
+    assert [(each.name, each.text) for each in found] == [
+        (f"a.zip/{name}", JUDGMENT),
+        ("a.zip/b.pdf", "判决"),
+        ("a.zip/e.docx", ""),
+    ]
+    assert list(read_documents(found[0].name)) == found[:1]
+    assert "c.png" in caplog.text
+    assert "d.zip" in caplog.text
+
+
+def test_in_a_folder_a_table_that_is_no_collection_is_skipped(tmp_path, caplog):
+    (tmp_path / "cases.csv").write_bytes(delimited(ROWS))
+    (tmp_path / "results.csv").write_bytes(delimited([["document", "summary"], ["a", JUDGMENT]]))
+    if os.name == "posix":
+        (tmp_path / "loop").symlink_to(tmp_path)
+    reader = collection.Reader()
+    assert [[each.id, each.text] for each in reader.read([str(tmp_path)])] == CASE_ROWS
+    assert reader.skipped == 1
+    assert "results.csv" in caplog.text
+
+
+def understated(archive):
+    """With 9 for the size of its one file."""
+    place = archive.rindex(b"PK\x01\x02") + 24
+    return archive[:place] + struct.pack("<I", 9) + archive[place + 4 :]
+
+
+def far_apart(book):
+    book.active["XFD1048576"] = 1
+
+
+BOMBS = {
+    "large.zip": (lambda: packed({"a.pdf": bytes(2**21)}), "50 MB"),
+    "understated.zip": (lambda: understated(packed({"a.pdf": bytes(2**21)})), "cannot be unpacked"),
+    "bzip2.zip": (lambda: packed({"a.txt": "x"}, zipfile.ZIP_BZIP2), "another method"),
+    "large.json": (lambda: b"[" + b" " * 2**21, "500 MB"),
+    "large.xlsx": (lambda: packed({"xl/sheet.xml": bytes(2**21)}), "500 MB"),
+    "understated.xlsx": (lambda: understated(packed({"xl/sheet.xml": bytes(2**21)})), "cannot be unpacked"),
+    "sparse.xlsx": (lambda: workbook(ROWS, change=far_apart), "memory limit"),
+}
+
+
+@pytest.mark.parametrize("name", BOMBS)
+def test_what_unpacks_past_a_limit_is_refused(name, documents, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(limits, "MOST_TABLE_BYTES", 2**20)
+    (refused,) = documents(name, BOMBS[name][0]())
+    assert BOMBS[name][1] in refused.error
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+def test_a_collection_is_not_held_in_memory(name, tmp_path):
+    peaks, row = (
+        [],
+        delimited([[JUDGMENT * 50]], "utf-8") if name == "a.csv" else as_json({"text": JUDGMENT * 50}) + b"\n",
+    )
+    for count in (300, 3000):
+        (tmp_path / name).write_bytes(row * count)
+        tracemalloc.start()
+        assert sum(each.text == JUDGMENT * 50 for each in read_documents(tmp_path / name)) == count
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.5 * peaks[0]
+
+
+def damaged(raw, chance):
+    raw = bytearray(raw)
+    for _ in range(chance.choice([1, 1, 2, 8])):
+        start, source, size = (
+            chance.randrange(len(raw) + 1),
+            chance.randrange(len(raw) + 1),
+            chance.choice([1, 1, 4, 40]),
+        )
+        raw[start : start + chance.choice([0, size])] = chance.choice(
+            [b"", raw[source : source + size], chance.randbytes(size), bytes([chance.choice(b'"\n,<>{}[]-09')])]
+        )
+    return bytes(raw)
+
+
+def fuzzed(chance, rounds):
+    """Names and contents. A .docx is damaged inside its zip, or the checksum would hide it from our code."""
+    samples = {name: make() for name, make in (SAME | TABLES).items() if not name.endswith(".xlsx")}
+    for name, raw in (samples | {"binary.doc": BINARY.read_bytes()}).items():
+        yield from ((name, damaged(raw, chance)) for _ in range(rounds))
+    parts = {"content": "".join(content for content, _ in CASES.values()), "styles": STYLES, "numbering": NUMBERING}
+    for _ in range(10 * rounds):
+        words = {name: part.split('"') for name, part in parts.items()}
+        for part in words.values():
+            part[chance.randrange(1, len(part), 2)] = chance.choice(["", "-1", "0", "99", "x", "%9", "1" * 30])
+        yield "a.docx", docx(**{name: '"'.join(part) for name, part in words.items()})
+
+
+def test_a_damaged_file_gives_text_or_an_error_that_names_it(documents):
+    for name, raw in fuzzed(random.Random(0), 6):
+        for each in documents(name, raw):
+            assert each.text.strip().encode() or name in each.error or each.error == NO_TEXT, (name, raw)
+            assert "unpacked" not in each.error or name.endswith(".zip"), (name, raw)
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize(("name", "count"), [("openlaw-export.xlsx", 765), ("judge-criminal.jsonl", 501)])
+def test_real_collections_give_whole_judgments(name, count, real_file):
+    found = list(read_documents(real_file(f"judgments/{name}")))
+    assert {each.error for each in found} <= {"", NO_TEXT}
+    assert sum(bool(each.text) for each in found) == count
+    assert sum("法院" in each.text[:30] for each in found) > 0.9 * count

@@ -1,0 +1,104 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from legal_nlp.documents import document_text
+from tests.documents.files import PICTURE, at, body, pdf
+
+FIRST = "本院查明，被告丙某在云溪镇向原告丁某购买木材一批，尚欠的货款共计"
+SECOND = "4200元，至今没有支付。"
+
+
+def text_of(*pages):
+
+    return document_text(pdf(*pages), Path("a.pdf"))
+
+
+def tiled(**how):
+    return "".join(at(x, y, "云溪文书库", **how) for x in (80, 380) for y in (150, 450, 738))
+
+
+MARGINS = {
+    "bare": lambda page: at(290, 40, str(page)),
+    "counted from elsewhere": lambda page: at(520, 800, str(page + 16)),
+    "of the whole": lambda page: at(290, 40, f"{page}/2"),
+    "dashes": lambda page: at(290, 90, f"— {page} —"),
+    "full-width": lambda page: at(290, 40, f"－{'０１２'[page]}－"),
+    "worded": lambda page: at(250, 40, f"第 {page} 页 共 2 页"),
+    "head and foot": lambda page: (
+        at(72, 800, "云溪县人民法院", 9) + at(72, 40, "请勿外传", 9) + at(500, 40, f"{page}/2", 9)
+    ),
+    "binding line": lambda page: at(30, 400, "装订线", angle=90),
+    "slanted": lambda page: tiled(angle=30),
+    "pale": lambda page: at(100, 740, "副本", ink="0.8 g") * (page == 1),
+    "large": lambda page: at(150, 400, "仅供参考", 60),
+    "tiled": lambda page: tiled(),
+    "off the page": lambda page: at(72, 900 + page, "草稿"),
+}
+
+
+@pytest.mark.parametrize("name", MARGINS)
+def test_a_sentence_runs_on_past_what_is_not_the_body(name):
+    assert text_of(MARGINS[name](1) + body(FIRST), body(SECOND) + MARGINS[name](2)) == FIRST + SECOND
+
+
+def test_a_level_watermark_is_known_on_a_single_page_by_what_it_covers():
+    assert text_of(body(FIRST, SECOND) + tiled()) == FIRST + SECOND
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.sampled_from(["1", "2", "3", "450", "1/2", "误工费", "驳回起诉。"]), min_size=4, max_size=12), st.data()
+)
+def test_no_line_of_the_body_is_dropped(lines, data):
+    cut, top = data.draw(st.integers(2, len(lines) - 2)), data.draw(st.sampled_from([800, 740, 260]))
+    assert text_of(body(*lines[:cut], top=top), body(*lines[cut:], top=top)).split("\n") == lines
+
+
+@settings(max_examples=20)
+@given(st.lists(st.integers(40, 150), min_size=2, max_size=4), st.integers(1, 5))
+def test_wrapped_paragraphs_are_joined_again(lengths, cut):
+    paragraphs = [("甲乙丙，丁戊己。" * 20)[:length] + "庚。" for length in lengths]
+    lines = [f"　　{each}"[start : start + 32] for each in paragraphs for start in range(0, len(each) + 2, 32)]
+    assert text_of(body("判决书", *lines[:cut]), body(*lines[cut:])) == "\n".join(["判决书", *paragraphs])
+
+
+@pytest.mark.parametrize(
+    ("drawn", "text"),
+    [
+        (at(72, 700, "赔偿6600元") + at(72.4, 700.2, "赔偿6600元"), "赔偿6600元"),
+        (at(72, 700, "借款") + at(99, 700, "860") + at(138, 700, "元"), "借款860元"),
+        (at(72, 700, "借款") + at(96, 700, " ", 4) + at(100, 700, "860"), "借款860"),
+        (at(72, 700, "审判员 丙某"), "审判员 丙某"),
+        (at(72, 700, "860") + at(112, 700, "450"), "860 450"),
+        (at(72, 700, "⼈⺠法院审判⻓⻩某，⼾籍⻘岛"), "人民法院审判长黄某，户籍青岛"),
+        (at(72, 700, "面积9m") + at(120, 705, "2", 7), "面积9m²"),
+        (at(72, 700, "利息900元860元") + "96 703.5 48 0.6 re f 72 698 120 0.6 re f", "利息860元"),
+        (at(72, 700, "红线穿过") + "40 703.5 500 0.6 re f", "红线穿过"),
+        (at(300, 100, "横放的一页", angle=90) + at(320, 100, "第二行", angle=90), "横放的一页\n第二行"),
+        (body("医疗费", "交通费") + body("860", "45", x=320), "医疗费\t860\n交通费\t45"),
+        (at(400, 700, "审判员丙某某某某某某") + at(400, 680, "书记员丁某") + body(FIRST + "。"), None),
+    ],
+)
+def test_characters_are_read_as_they_show(drawn, text):
+    assert text_of(drawn) == (text or f"{FIRST}。\n审判员丙某某某某某某\n书记员丁某")
+
+
+@pytest.mark.parametrize("lower", [0, 9])
+def test_columns_are_read_one_after_the_other(lower):
+    left, right = [FIRST[:16], FIRST[16:], SECOND], ["被告辩称，木材已经受潮发霉，不能", "使用，请求驳回。"]
+    page = at(200, 780, "丙某与丁某买卖合同纠纷案") + body(*right, x=320, top=740 - lower) + body(*left)
+    assert text_of(page) == f"丙某与丁某买卖合同纠纷案\n{FIRST}{SECOND}\n{''.join(right)}"
+
+
+def test_a_scanned_page_is_named_whatever_is_stamped_on_it(caplog):
+    scans = [PICTURE, at(290, 40, "- 3 -"), PICTURE + at(72, 400, "用手机扫描")]
+    assert text_of(body(SECOND), *scans).startswith(SECOND)
+    assert "OCR: 2, 3, 4." in caplog.text
+
+
+def test_the_unseen_text_that_ocr_lays_over_a_scan_is_read():
+    lines = [FIRST, FIRST, SECOND]
+    assert text_of(PICTURE + "3 Tr " + body(*lines)) == "".join(lines)
