@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import overload
 
+from legal_nlp.inference.evidence import shown
 from legal_nlp.inference.given import given_text
 from legal_nlp.inference.inputs import checked_question
+from legal_nlp.inference.summary import summary_of
+from legal_nlp.judgments import sections_of
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer, Summary
 from legal_nlp.training.hardware import Hardware
@@ -35,12 +38,16 @@ class Model:
         with self.hardware.autocast():
             for first in range(0, len(questions), QUESTIONS_AT_ONCE):
                 answers += self.predictor.answer(text, questions[first : first + QUESTIONS_AT_ONCE])
+        sections = sections_of(text)
+        answers = [shown(answer, text, sections) for answer in answers]
         return answers[0] if isinstance(question, str) else answers
 
     def summarize(self, document: str | os.PathLike[str]) -> Summary:
+        """In labelled parts, of which the ruling is whole and verbatim."""
         text = given_text(document)
         with self.hardware.autocast():
-            return self.predictor.summary(text)
+            own = self.predictor.summary(text)
+        return summary_of(text, own)
 
 
 def load(model: str | Path, device: str = "auto", precision: Precision = "auto") -> Model:

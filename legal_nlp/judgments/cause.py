@@ -9,14 +9,19 @@ from legal_nlp.judgments.ruling import set_aside
 
 LONGEST = 30  # characters
 
-_OFFENCE = r"(?:犯罪|(?![犯的]|判处|被告|一案)[\u4e00-\u9fff、]|(?<=侵)犯){2,32}+罪"
+_OFFENCE = r"(?:犯罪|(?![犯罪]|的[^食产医卫]|判处|被告|一案)[\u4e00-\u9fff、]|(?<=侵)犯){2,32}+罪"
 _CHARGED = re.compile(rf"(?<![侵主从累初共罪原曾因前])犯有?(?!罪|数罪|新罪)({_OFFENCE}(?:[、和及与]{_OFFENCE}){{0,9}})")
 _ONE_OFFENCE = re.compile(rf"[、和及与]?({_OFFENCE})")
 _CASE = re.compile(r"(?<=纠纷)(?:[一两二]?案|(?=[，。]))|[一两二]案")
 _AFTER_NAME = re.compile(
-    r"(?:（[^（）]{0,80}）)*(?:等(?:[\d一二三四五六七八九十]{1,3}[人户名]|人)?)?(?:之?间的?|因|为|关于|发生的?|，)*"
+    r"(?:（[^（）]{0,80}）)*(?:等(?:[\d一二三四五六七八九十]{1,3}[人户名]|人)?)?"
+    r"(?:之?间的?|因|为|关于|发生的?|不服|作出的|，)*"
 )
-_NO_CAUSE = re.compile(rf"{ROLE}|[\d，：；（）〓某×]|^[、与及和诉]|不服|[^公起上申]诉(?!讼)|作出|有限|本院")
+_NAME_ENDING = re.compile(
+    "(?<!损害)(?<!与)公司(?!利益|决议|解散|盈余|证照|合并|分立|[增减]资|登记|设立)|[支分]行|医院|分局|派出所|委员会"
+    "|原、?被告|简称[^（）]{2,20}）"
+)
+_NO_CAUSE = re.compile(rf"{ROLE}|[\d，：；（）〓某×]|^[、与及和诉]|不服|[^公起上申]诉(?!讼)|作出|有限|本院|附带|提起")
 _LABELLED = re.compile(r"案由\n?：?\n?(?:[^\n/>]{1,30}[/>]){0,6}([^\n/>*]{2,30}?(?:纠纷|争议|罪))(?=\n|$)")
 _KEYWORD = re.compile(r"关键词\n?：?(?:民事|刑事)/?([^\n/]{2,20}?(?:纠纷|(?<!犯)罪))")
 
@@ -34,15 +39,19 @@ def charges(page: Page, places: Iterable[range]) -> Iterator[range]:
 
 
 def cause_of_action(page: Page, procedure: range, names: Sequence[str]) -> range | None:
-    """The words between the last party's name and 一案. With no such name, nothing says where the cause begins."""
+    """The words between the last party and 一案. A party may go by a short name there, whose ending then tells it."""
     case = _CASE.search(page.own, procedure.start, procedure.stop)
     if not case:
         return None
     first = max(page.sentence_at(case.start()).start, case.start() - 10 * LONGEST)
-    ends = [at + len(name) for name in names if (at := page.text.rfind(name, first, case.start())) >= 0]
-    link = _AFTER_NAME.match(page.own, max(ends), case.start()) if ends else None
-    place = range(link.end(), case.start()) if link else range(0)
-    return place if 2 <= len(place) <= LONGEST and not _NO_CAUSE.search(page.words(place)) else None
+    named = [at + len(name) for name in names if (at := page.text.rfind(name, first, case.start())) >= 0]
+    shortened = [ending.end() for ending in _NAME_ENDING.finditer(page.own, first, case.start())]
+    for ends in (named, named + shortened):
+        link = _AFTER_NAME.match(page.own, max(ends), case.start()) if ends else None
+        place = range(link.end(), case.start()) if link else range(0)
+        if 2 <= len(place) <= LONGEST and not _NO_CAUSE.search(page.words(place)):
+            return place
+    return None
 
 
 def labelled_cause(page: Page, heading: range) -> range | None:

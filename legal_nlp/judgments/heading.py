@@ -17,8 +17,8 @@ CASE_NUMBER = (
 )
 _FIELD = "刑事附带民事(?:公益诉讼)?|行政附带民事|行政赔偿|国家赔偿|司法救助|民事|刑事|行政|执行|赔偿"
 _TYPE = rf"(?:{_FIELD})?(?:判决书|裁定书|调解书|决定书)|(?:驳回(?:申诉|再审申请))?通知书|支付令"
-_NEXT = rf"(?=[\n、]|$|{CASE_NUMBER}|{ROLE}|案号)"
-_ALONE = r"(?:^|(?<=[\n书案网、）\d]))"
+_NEXT = rf"(?=[\n、]|$|[^，。\n]{{1,8}}字第|{CASE_NUMBER}|{ROLE}|案号)"
+_ALONE = r"(?:^|(?<=[\n书案网、）\d，/>]))"
 
 _COURT_AND_TYPE = re.compile(rf"{_ALONE}(?P<court>{COURT})[\n、]?(?P<type>{_TYPE}){_NEXT}")
 _COURT_LINE = re.compile(rf"(?:{_ALONE}|(?<=法院：))({COURT}){_NEXT}")

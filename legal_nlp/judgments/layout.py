@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from legal_nlp.judgments.cues import OPENING, cue_of
 from legal_nlp.judgments.ending import closing, last_opener, signature_of
 from legal_nlp.judgments.heading import heading_of, instance_of
 from legal_nlp.judgments.page import Page
-from legal_nlp.judgments.parties import Entry, entries, instance_by_role
+from legal_nlp.judgments.parties import ROLE, Entry, entries, instance_by_role
 from legal_nlp.judgments.records import Instance, SectionName
-from legal_nlp.judgments.voices import OPENING, Turn, cue_of, turns
+from legal_nlp.judgments.voices import Turn, turns
 
 LONGEST_TITLE = 200  # characters
 
@@ -19,8 +20,15 @@ _PROCEDURE = re.compile(
 )
 _CUSTODY = re.compile("拘留|逮捕|取保候审|监视居住|羁押|释放|判处|抓获|服刑")
 _SURELY_PROCEDURE = re.compile("提起公诉|起诉书|指控|一案，|本院[^。]{0,30}受理|上诉[。，]")
+_INTRODUCES = re.compile(
+    rf"{ROLE}(?:：|[^，：]{{2,40}}(?:，(?:男|女|住|.族|[曾又]|\d{{4}}年.{{2,7}}生)|[原被]告：|法定代表人|。))"
+)
+_NAMES_SIDES = re.compile(
+    r"(?<![被审诉（系、])(?:原告|上诉人|再审申请人|申请人)(?:（[^（）]*+）)?：?"
+    r"(?:(?!原告|法定|委托)[^，：（]|（[^（）]*+）){2,80}?[与诉因]"
+)
 _AFTER_EARLIER_RULING = re.compile(
-    r"(?<![^\n。])(?:本院(?:经审[查理]|再审)?认为|(?:一审|原审)?宣判后|[^。\n]{0,40}(?:上诉称|上诉请求|申请再审称))"
+    r"(?<![^\n。])(?:本院(?:经审[查理]|再审)?认为|(?:一审|原审)?宣判后|[^。\n]{0,40}(?:上诉称|上诉请求：|申请再审称))"
 )
 _REVIEW = re.compile("原审|一审|原判|复核")
 
@@ -36,7 +44,9 @@ class Layout:
     instance: tuple[Instance, range] | None = None
     date: re.Match[str] | None = None
     parties: list[Entry] = field(default_factory=list)
+    settled: bool = False  # the ruling is the parties' agreement
     published: bool = False  # an editor's report of a case
+    title: range | None = None  # of such a report
 
     def sections(self, page: Page) -> list[tuple[SectionName, range]]:
         """They cover the page. None is empty, and no two neighbours have one name."""
@@ -58,8 +68,13 @@ def _body_start(page: Page, place: range) -> tuple[int, bool]:
             and not words.startswith(("本院认为", "经审", "原判"))
         ):
             continue
-        if _PROCEDURE.search(words[: 5 * OPENING]):
-            return sentence.start, True
+        if brought := _PROCEDURE.search(words):
+            # With no full stop after the last party, the list runs on into this sentence.
+            sides = _NAMES_SIDES.search(words, max(brought.start() - 2 * OPENING, 1), brought.start())
+            clause = words.rfind("，", 0, brought.start()) + 1
+            return sentence.start + ((sides.start() if sides else clause) if _INTRODUCES.match(words) else 0), True
+        if _INTRODUCES.match(words) and not re.search("[诉辩]称", words[:OPENING]):
+            continue
         if (cue := cue_of(words)) and not re.match("[^，]{0,12}(?:辩护人|代理人|负责人)[^，]{0,12}，", words):
             return sentence.start, cue == "hearing"
     return place.stop, False
@@ -102,13 +117,17 @@ def layout_of(page: Page) -> Layout:
     middle = [Turn(start, "procedure" if procedure else "other")]
     middle += turns(page, body, _stage(page, layout, body), "procedure")
     if opener:
-        ending = list(closing(page, range(opener.end, end)))
+        names = [turn.name for turn in middle]
         closed = signature or opener.agreed or re.search("本(?:判决|裁定)[为系是]终审", page.own[opener.end :])
-        if middle[-1].name == "reasoning":
-            middle += ending
-        elif closed or middle[-1].name != "lower_court":
+        if not closed and "claims" not in names and names[-2:] == ["lower_court", "reasoning"]:
+            middle.pop()  # the text breaks off in words that were copied from the lower court
+        if closed or middle[-1].name != "lower_court":
             basis = max(page.sentence_at(opener.end - 1).start, middle[-1].start)
-            middle += [Turn(basis, "procedure" if opener.agreed else "reasoning"), *ending]
+            middle += [
+                Turn(basis, "procedure" if opener.agreed else "reasoning"),
+                *closing(page, range(opener.end, end)),
+            ]
+            layout.settled = opener.agreed
 
     headed = heading.court and (heading.type or heading.case_number)
     signs = {turn.name for turn in middle} - {"other", "costs", "appeal_notice"}

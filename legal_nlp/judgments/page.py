@@ -10,9 +10,13 @@ WIDEST_WRAP = 80  # characters: a document with a longer line was not wrapped to
 
 _MARKS = NARROW | str.maketrans(",;:()?!﹙﹚﹕︰∶", "，；：（）？！（）：：：")
 # Some databases put a 、 where a line ended.
-_GAP = re.compile(r"(?:(?<=[。：；，！？、])|(?<=。[”）]))[\s、]+|[\s\u200b\ufeff]+")
-_QUOTATION = re.compile(r'“([^“”]{2,2000}+)”|(?<=[：定条明为即])"([^"\n]{2,1000}+)"|《([^《》\n]{2,120}+)》')
+_GAP = re.compile(r"(?<=。)[\s、；]+|(?:(?<=[：；，！？、])|(?<=。[”）]))[\s、]+|[\s\u200b\ufeff]+")
+_QUOTATION = re.compile(
+    r'“([^“”]{2,2000}+)”|(?<=[：定条明为即])["”]([^"“”\n]{2,1000}+)["”](?<![：定条明为即].)|《([^《》\n]{2,120}+)》'
+)
 _SENTENCE = re.compile(r"[^。！？\n]+[。！？]*[”’\"）]*")
+_NEW_TOPIC = re.compile("本院认为|经审理查明|如不服本|本(?:判决|裁定)为终审")
+_DOT_FOR_STOP = re.compile(r"(?<=[\u4e00-\u9fff])(?<![一二三四五六七八九十])\.(?![\d.a-zA-Z])")
 _LINE_BREAK = re.compile(r"[\n\r\v\f\u2028\u2029]")
 
 
@@ -20,7 +24,10 @@ def _hidden(quotation: re.Match[str]) -> str:
     words = quotation[0][1:-1]
     if "如不服本" in words or "。\n本院认为" in words:  # a mark that was never closed
         return quotation[0]
-    return quotation[0][0] + QUOTED * (len(words) - 1) + ("。" if words[-1] == "。" else QUOTED) + quotation[0][-1]
+    ends_sentence = words[-1] == "。" and not quotation.string.startswith(
+        tuple("的之，、；。等为及和"), quotation.end()
+    )
+    return quotation[0][0] + QUOTED * (len(words) - 1) + ("。" if ends_sentence else QUOTED) + quotation[0][-1]
 
 
 class Page:
@@ -32,7 +39,7 @@ class Page:
 
     def __init__(self, source: str) -> None:
         self.source = source
-        marked = source.translate(_MARKS)
+        marked = _DOT_FOR_STOP.sub("。", source.translate(_MARKS))
         widest = max(map(len, marked.splitlines()), default=0)
         self._full_line = 0.75 * widest if 15 < widest <= WIDEST_WRAP else len(source) + 1
         self._starts, self._origins = [0], [0]  # of each run of characters that was kept
@@ -52,10 +59,12 @@ class Page:
         before, after = gap.string[max(gap.start() - 2, 0) : gap.start()], gap.string[gap.end() : gap.end() + 1]
         if not before or not after:
             return ""
-        if before[-1] in "。：；！？" or before in ("。”", "。）"):
+        if before[-1] in "。：；！？" or before in ("。”", "。）") or _NEW_TOPIC.match(gap.string, gap.end()):
             return "" if after in "）”" else "\n"
         if _LINE_BREAK.search(gap[0]) and (line_length < self._full_line or len(gap[0].replace("\r", "")) > 1):
             return "" if before[-1] in "，、" else "\n"
+        if _LINE_BREAK.search(gap[0]) and after.isdigit():
+            return ""
         return " " if (before[-1] + after).isascii() and (before[-1] + after).isalnum() else ""
 
     def origin(self, at: int) -> int:
@@ -78,8 +87,8 @@ class Page:
 
     def written(self, place: range) -> str:
         """In the source's own characters, without the white space that `text` drops."""
-        kept = (at for at in self.trimmed(place) if self.text[at] != "\n")
-        return "".join(" " if self.text[at] == " " else self.source[self.origin(at)] for at in kept)
+        kept = (at for at in self.trimmed(place) if self.text[at] != "\n" or self.text[at - 1].isalnum())
+        return "".join(" " if self.text[at].isspace() else self.source[self.origin(at)] for at in kept)
 
     def words(self, place: range) -> str:
         return self.own[place.start : place.stop]

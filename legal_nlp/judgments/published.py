@@ -30,6 +30,7 @@ _DECISION = re.compile(
     r"(?:刑事附带民事(?:公益诉讼)?|行政赔偿|民事|刑事|行政|执行|国家赔偿)?"
     r"(?:判决|裁定|调解|决定)书?[：，]\n?"
 )
+_TITLE = re.compile(r"(?<![^\n号\d：])[^\n：\d][^\n：]{3,80}?案(?=[\n—（]|关键词|$)")
 _DATE = re.compile(DATE)
 _AFTERWARDS = re.compile(
     r"(?<![^\n。])[^。\n]{0,12}"
@@ -82,4 +83,6 @@ def published_layout(page: Page) -> Layout | None:
             layout.turns += [*turns(page, told, "一审", name), *decided]
     kind = re.search("指导性?案例", page.own[: layout.turns[1].start])
     layout.type = range(*kind.span()) if kind else None
+    title = _TITLE.search(page.text, 0, layout.turns[1].start)
+    layout.title = range(*title.span()) if title else None
     return layout

@@ -13,6 +13,8 @@ from legal_nlp.judgments.ruling import item_places, ruling_of
 from legal_nlp.judgments.statutes import statutes_in
 from legal_nlp.text.numerals import whole
 
+_APPLIES = re.compile("(?:依[照据]|根据|[按参]照|适用)[^。]{0,30}(?:《|法第)")
+
 
 def _date(written: re.Match[str]) -> datetime.date | None:
     year, month, day = (whole(written[part]) or 0 for part in ("year", "month", "day"))
@@ -44,16 +46,22 @@ class Reading:
 
     @cached_property
     def basis(self) -> range:
-        """The citations that lead up to the ruling: its own sentence, or from the last 依照 before it."""
+        """The citations that lead up to the ruling. They run over several sentences where they quote the articles."""
         if not self.ruling or self.layout.published:
             return range(0)
         reasons = [place for place in self.places("reasoning") if place.stop == self.ruling.start]
         if not reasons:
             return range(0)
-        for sentence in reversed(self.page.sentences_in(reasons[0])[-30:]):
-            if re.search("(?:依[照据]|根据|按照|参照)[^。]{0,30}《|依[照据][^。]{0,20}法第", self.page.words(sentence)):
-                return range(sentence.start, self.ruling.start)
-        return range(self.page.sentence_at(self.ruling.start - 2).start, self.ruling.start)
+        *earlier, last = self.page.sentences_in(self.page.trimmed(reasons[0]))[-30:]
+        start = last.start
+        if re.search("规定|第.{1,8}条", self.page.words(last)) and not _APPLIES.search(self.page.words(last)):
+            start = next((each.start for each in reversed(earlier) if _APPLIES.search(self.page.words(each))), start)
+        for sentence in reversed(earlier):  # with several defendants, each may have a sentence
+            if sentence.start < start:
+                if not re.search("(?:规定|[条款项])[。；：]?$", self.page.words(sentence)):
+                    break
+                start = sentence.start if _APPLIES.search(self.page.words(sentence)) else start
+        return range(start, self.ruling.start)
 
     @cached_property
     def cause(self) -> list[range]:

@@ -39,7 +39,7 @@ def _numbered(words: str) -> list[int]:
     numbering = next((each for each in _NUMBERINGS if (first := each.match(words)) and whole(first[1]) == 1), None)
     if not numbering:
         later = _NUMBERINGS[0].search(words)
-        if not later or whole(later[1]) != 1 or re.search("即|判决", words[: later.start()][-6:]):
+        if not later or whole(later[1]) not in (1, 2) or re.search("即|判决", words[: later.start()][-6:]):
             return []
         numbering = _NUMBERINGS[0]
     marks = [(whole(mark[1]) or 0, mark) for mark in numbering.finditer(words)]
@@ -63,9 +63,9 @@ def _numbered(words: str) -> list[int]:
 def item_places(page: Page, place: range) -> list[range]:
     """By their numbers, or else a sentence each, with the sentences that say how it is carried out."""
     place = page.trimmed(place)
-    words = _BRACKETED.sub(lambda inside: f"（{QUOTED * (len(inside[0]) - 2)}）", page.words(place))
+    words = _BRACKETED.sub(lambda inside: f"（{QUOTED * (len(inside[0]) - 3)}{inside[0][-2:]}", page.words(place))
     starts = _numbered(words) or [
-        stop.end() for stop in re.finditer("[。；]）?\n|。", words) if not _GOES_ON.match(words, stop.end())
+        stop.end() for stop in re.finditer("[。；]）?\n|。）?", words) if not _GOES_ON.match(words, stop.end())
     ]
     edges = sorted({0, *starts, len(words)})
     places = (page.trimmed(range(place.start + start, place.start + end)) for start, end in pairwise(edges))

@@ -1,10 +1,13 @@
 """What a model says of a user's document. Offsets count the characters of its text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from legal_nlp.judgments.records import SectionName
+
 AnswerKind = Literal["span", "yes", "no", "unanswerable"]
+Label = Literal["case", "lower_court", "claim", "defence", "finding", "ruling", "other"]
 
 
 @dataclass(frozen=True)
@@ -12,6 +15,7 @@ class Evidence:
     start: int
     end: int
     text: str
+    section: SectionName | None = None  # None in a document that is not laid out as a judgment
 
 
 def evidence_of(text: str, places: Iterable[range]) -> list[Evidence]:
@@ -41,7 +45,14 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Part:
+    label: Label
+    text: str
+
+
+@dataclass(frozen=True)
 class Summary:
-    summary: str
+    summary: str  # all the parts, each on a new line after its caption
     evidence: list[Evidence]  # the parts of the document that it was made from
-    unsupported: list[str]  # its amounts, dates and article numbers that the document lacks
+    unsupported: list[str]  # its figures that the document lacks
+    parts: list[Part] = field(default_factory=list)  # none in a model's own output

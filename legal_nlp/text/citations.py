@@ -25,7 +25,7 @@ _TOKEN = re.compile(
 # What may stand between a statute and its articles: a version, the words of an article, and conjunctions.
 _LINK = re.compile(
     r"(?:“[^“”]*+”|\"[^\"]*+\"|‘[^‘’]*+’|【[^【】]*+】|\[[^\[\]]*+\]|[（(](?:[^（()）]|[（(][^（()）]*+[）)])*+[）)]"
-    r"|[之的]?规定|[该同本]法|该?解释|以及|[总分]则|[前后但][段书]|第.{1,3}[章节编]|[依参按][照据]|[\s、，,；;：:及和与并的之中第])*+"
+    r"|[之的]?规定|[该同本]法|该?解释|以及|[总分]则|[前后但][段书]|第.{1,3}[章节编]|[依参按][照据]|[\s、，,；;：:及和与并至的之中第])*+"
 )
 
 
@@ -38,8 +38,8 @@ class Citation(NamedTuple):
     end: int
 
 
-def _numbers(listed: str) -> Iterator[int]:
-    last = 0
+def _numbers(listed: str, last: int) -> Iterator[int]:
+    """With those that 至 spans. `last` is the article before the list."""
     for link, numeral in re.findall(rf"(至?)第?({_NUMERAL})", listed):
         if (number := whole(numeral)) is not None:
             yield from range(last + 1, number) if link and number - last < 10 else ()
@@ -49,7 +49,7 @@ def _numbers(listed: str) -> Iterator[int]:
 def citations(text: str) -> Iterator[Citation]:
     """Every title, and every article. An article belongs to the title before it, if a list joins the two."""
     text = text.translate(NARROW)
-    statute, place, reached = "", range(0), 0
+    statute, place, reached, last = "", range(0), 0, 0
     for token in _TOKEN.finditer(text):
         if not token["numbers"]:
             statute = (token["issuer"] or "").strip("、 ") + (token["title"] or token["unmarked"])
@@ -60,8 +60,9 @@ def citations(text: str) -> Iterator[Citation]:
             statute, place = "", range(0)
         reached = token.end()
         if token["marked"] or statute:  # 三条 alone may count anything
-            for number in _numbers(token["numbers"]):
-                yield Citation(statute, place, number, whole(token["addition"]), *token.span())
+            spanning = "至" * text.endswith("条至", 0, token.start())
+            for number in _numbers(spanning + token["numbers"], last):
+                yield Citation(statute, place, last := number, whole(token["addition"]), *token.span())
 
 
 def _core(statute: str) -> str:

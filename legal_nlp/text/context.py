@@ -7,7 +7,8 @@ import numpy as np
 from legal_nlp.text.windows import closest, slide
 
 REACH = 80  # characters on each side
-_ENDS = (re.compile(r"[。？！?!\n][”’）]*"), re.compile(r"[，；;]|(?<!\d),|,(?!\d)"))  # of sentences, of clauses
+# Of sentences, and of clauses.
+_ENDS = (re.compile(r"[。？！?!\n][”’）]*"), re.compile(r"[；;]|(?<!\d)[,，]|[,，](?!\d{3}(?!\d))"))
 
 
 def around(text: str, start: int, end: int) -> range:

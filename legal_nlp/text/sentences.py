@@ -5,11 +5,42 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
+_NUMBER = re.compile(
+    r"(?:\d+(?:[,，] ?\d{3}(?!\d))*(?:[.．]\d+)?"
+    r"|[〇零一二两三四五六七八九十百千壹贰叁肆伍陆柒捌玖拾佰仟]+) ?[余多]?[万亿]*[元%％‰]?"
+)
+_CLAUSE_END = re.compile(
+    r"[（(](?:[^（()）]|[（(][^（()）]{0,40}+[）)]){0,200}+[）)](?<!。.)|“[^“”]{0,400}+”(?<!。.)|《[^《》]{0,120}+》"
+    r"|(?<=\d)[,，](?= ?\d{3}(?!\d))|(?P<mark>[，。；？！,;?!\n][，。；？！”’）)\n]*)"
+)
+
 
 def clauses(text: str) -> list[str]:
     """Cut as CAIL2020's contexts are. Joined, the clauses give the text back."""
     # An ASCII comma between digits, as in 1,200, ends no clause.
     return re.findall(r".+?(?:(?:[，。；？！;?!]|(?<!\d),|,(?!\d))[，。；？！”’）]*|\Z)", text, flags=re.DOTALL)
+
+
+def in_number(text: str, at: int) -> bool:
+    """Whether a cut just before `text[at]` would divide a number, or part it from its unit."""
+    near = max(at - 40, 0)
+    return any(number.start() < at < number.end() for number in _NUMBER.finditer(text, near, at + 40))
+
+
+def whole_numbers(text: str, place: range) -> range:
+    """The place, widened so that neither end lies inside a number."""
+    start, end = place.start, place.stop
+    while start > place.start - 40 and in_number(text, start):
+        start -= 1
+    while end < place.stop + 40 and in_number(text, end):
+        end += 1
+    return range(start, end)
+
+
+def whole_clauses(text: str) -> list[range]:
+    """Clauses for a person to read, which cover the text: none ends inside a number, a bracket or a quotation."""
+    ends = [match.end() for match in _CLAUSE_END.finditer(text) if match["mark"]]
+    return [range(*pair) for pair in pairwise(sorted({0, *ends, len(text)}))]
 
 
 def places_of(parts: Iterable[str], start: int = 0) -> list[range]:

@@ -50,8 +50,11 @@ def test_a_named_summariser_reads_standard_input(monkeypatch, capsys):
     train(compose(["experiment=summarizer", "baseline=opening", *SMALL, "name=开头"]))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(JUDGMENT.encode("utf-16"))))
     assert main(["summarize", "开头", "-", "--json"]) == 0
-    evidence = [{"start": 0, "end": len(JUDGMENT), "text": JUDGMENT}]
-    assert printed(capsys) == [{"document": "-", "summary": JUDGMENT, "evidence": evidence, "unsupported": []}]
+    evidence = [{"start": 0, "end": len(JUDGMENT), "text": JUDGMENT, "section": None}]
+    parts = [{"label": "other", "text": JUDGMENT}]
+    assert printed(capsys) == [
+        {"document": "-", "summary": JUDGMENT, "evidence": evidence, "unsupported": [], "parts": parts}
+    ]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems take only Unicode names")

@@ -3,7 +3,7 @@ from itertools import accumulate, pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legal_nlp.text.sentences import clauses, slide_sentences
+from legal_nlp.text.sentences import clauses, slide_sentences, whole_clauses, whole_numbers
 
 
 def test_clauses_end_at_stops_but_not_inside_a_number_or_before_a_closing_quote():
@@ -13,6 +13,34 @@ def test_clauses_end_at_stops_but_not_inside_a_number_or_before_a_closing_quote(
         "未还；",
         "\n完",
     ]
+
+
+NUMBERS = st.builds(
+    lambda amount, comma, cents: f"{amount:,}{cents}元".replace(",", comma),
+    st.integers(0, 10**9),
+    st.sampled_from([",", "，", ", "]),
+    st.sampled_from(["", ".5", "万"]),
+)
+
+
+@given(st.lists(NUMBERS | st.sampled_from(["甲（东，西）公司", "《某，某法》", "付款", "，", "。", "；", "\n"])))
+def test_whole_clauses_keep_every_number_and_name_and_end_at_every_other_mark(pieces):
+    text, edges = "".join(pieces), list(accumulate(map(len, pieces)))
+    marks = [piece in "，。；\n" for piece in pieces]
+    found = whole_clauses(text)
+    assert "".join(text[clause.start : clause.stop] for clause in found) == text
+    ends = [
+        edge
+        for edge, mark, following in zip(edges, marks, [*marks[1:], None], strict=False)
+        if following is None or (mark and not following)
+    ]
+    assert [clause.stop for clause in found] == ends
+
+
+@given(NUMBERS, st.data())
+def test_a_place_inside_a_number_is_widened_to_all_of_it(number, data):
+    start = data.draw(st.integers(2, len(number) + 1))
+    assert whole_numbers(f"付款{number}，已清", range(start, start + 1)) == range(2, 2 + len(number))
 
 
 @given(st.text("甲1，。,”\n ", max_size=20))

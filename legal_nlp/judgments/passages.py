@@ -1,0 +1,132 @@
+"""The court's own passages that can be quoted alone without misleading, and how much each says."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from legal_nlp.judgments.cues import cue_of
+from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.reading import Reading
+
+LONG = 120  # characters: a longer sentence of the court's own may be quoted by its parts between semicolons
+
+_REPORTS = re.compile(
+    "[辩诉所]称|辩解|抗辩|(?<!本院)(?<!审查)(?<!审理)(?<!合议庭)(?<!法院)(?<!裁判)认为|提出|所提"
+    "|(?:原告|被告|上诉人|申请人|公司)[^，]{0,8}(?:主张|要求|称)"
+)
+_ANSWERS = re.compile(
+    "本院|经查|经审[查理]|不予|予以|[不能]成立|[无有]据|依据|不符|应予|不能|未能|没有提[交供]|未提[交供]|不足|采[纳信]"
+)
+_CONCLUDES = re.compile(
+    "构成[^。]{0,30}(?:罪|侵权|违约)|综上|(?:不予|予以|应予)(?:支持|维持|纠正|准许|驳回|撤销|改判)|[不能]成立"
+    "|应当?[^。，]{0,12}(?:承担|赔偿|支付|偿还|返还|给付)"
+    "|酌[情定]|合法有效|无效|(?:从轻|减轻|从重)处罚"
+)
+_STATES_LAW = re.compile("的，|规定|是指|应当|可以|有权|受法律保护|法律保护|不得")
+_OF_THIS_CASE = re.compile(
+    r"本案|本院(?![^，]{0,4}认为)|[原被]告|上诉|申请人|公司|[原一二]审|原判|双方|[案涉][涉案]|某|\d(?!\d*条)|综上"
+)
+_ASKS = re.compile("焦点|是否[^，]*[。？]?$|问题[。：]?$|如下[。：]?$")
+_LEANS_BACK = re.compile(
+    "(?:故|因此|据此|对此|所以)?，?(?:本院)?对?于?(?:[该此其这]|上述|前述|以上)|但|然而|否则|故|因此|所以|即|可见|且|而|本院(?:对此|予以|不予)|[^，]{0,12}(?:该项?|此项|这一|上述)"
+)
+_TURNS = re.compile("但|然而|不过|可是")
+_SAYS_NOTHING = re.compile("(?:事实|认定|查明)[^。]{0,30}(?:一致|相同|无异|属实|无误|清楚)|如下。$|证据|[没无]有?争议")
+_EXHIBITS = re.compile("证据|证实|证明|质证|证言|佐证|为证|在[卷案]|焦点|异议")
+
+
+class Passage(NamedTuple):
+    place: range
+    weight: float  # from 0 to 1: how much it says, as far as its wording shows
+
+
+def _pieces(page: Page, sentence: range) -> list[range]:
+    words = page.words(sentence)
+    if len(sentence) <= LONG or _REPORTS.search(words) or re.search("：|如果|若|[规约]定", words[8:]):
+        return [sentence]
+    return [sentence[part.start() : part.end()] for part in re.finditer("(?:[^；（]|（[^（）]*+）|（)+；?", words)]
+
+
+def _bundled(page: Page, pieces: list[range]) -> Iterator[range]:
+    """A piece stays with the one that it refers back to, and a party's argument with the court's answer to it."""
+    bundle, waiting = range(0), 0
+    for piece in pieces:
+        words = page.words(piece)
+        unfinished = bundle and page.own[bundle.stop - 1] == "："
+        if bundle and (waiting or unfinished or _TURNS.match(words) or _LEANS_BACK.match(words)):
+            bundle = range(bundle.start, piece.stop)
+        else:
+            if bundle:
+                yield bundle
+            bundle = piece
+        reported = list(_REPORTS.finditer(words))
+        if reported or waiting:
+            answered = _ANSWERS.search(words, reported[-1].start() if reported else 0)
+            waiting = 0 if answered else waiting + 1
+        if waiting > 4:  # never answered, so nothing shows where the party's words end
+            bundle, waiting = range(0), 0
+    if bundle and not waiting:
+        yield bundle
+
+
+def _is_whole(words: str) -> bool:
+    closed = sum(map(words.count, '“”"')) % 2 == 0 and words.count("（") >= words.count("）") - 1
+    return len(words) > 8 and closed and words[-1] not in "：>" and not words.startswith("为了")
+
+
+def reasons(reading: Reading) -> Iterator[Passage]:
+    """Less the statutes applied, and what only states the law or asks a question."""
+    page = reading.page
+    names = {page.words(party.name) for party in reading.layout.parties[:20]}
+    for place in reading.places("reasoning"):
+        if reading.basis and reading.basis.start in place:
+            cites = re.search(
+                "(?:据此|综上(?:所述)?|故|现)?，?(?:依[照据]|根据|[按参]照)[^，]{0,30}(?:《|法第)",
+                page.words(reading.basis),
+            )
+            kept = cites.start() if cites and _CONCLUDES.search(page.words(reading.basis)[2 : cites.start()]) else 0
+            place = range(place.start, reading.basis.start + kept)
+        pieces = [piece for sentence in page.sentences_in(place) for piece in _pieces(page, sentence)]
+        for bundle in _bundled(page, [piece for piece in pieces if len(piece) > 4 or piece is not pieces[0]]):
+            words = page.words(bundle)
+            concludes = _CONCLUDES.search(re.sub("(?:是否|应否|能否)[^，。；]*", "", words))
+            general = (
+                _STATES_LAW.search(words)
+                and not _OF_THIS_CASE.search(words)
+                and not any(name in words for name in names)
+            )
+            if _is_whole(words) and not general and (concludes or not _ASKS.search(words)):
+                decisive = concludes and re.search("(?<!是否)构成[^。，]{0,30}罪|综上", words)
+                yield Passage(bundle, 1.0 if decisive else 0.6 if concludes else 0.15)
+
+
+def verdicts(reading: Reading) -> Iterator[Passage]:
+    """For a judgment with no reasoning of its own heading: the sentences in which the court upholds or rejects."""
+    page = reading.page
+    for place in reading.places("facts", "other"):
+        for bundle in _bundled(page, page.sentences_in(place)):
+            if re.search("本院[^。]{0,20}(?:支持|采[纳信])", page.words(bundle)) and _is_whole(page.words(bundle)):
+                yield Passage(bundle, 0.6)
+
+
+def findings(reading: Reading) -> Iterator[Passage]:
+    """What the court says that it found, as opposed to what the exhibits and witnesses say."""
+    page = reading.page
+    for place in reading.places("facts"):
+        found: list[range] = []
+        finding = reading.layout.published
+        for sentence in page.sentences_in(place):
+            words = page.words(sentence)
+            cue = cue_of(words)
+            finding = cue == "facts" or (finding and cue is None and not _EXHIBITS.search(words))
+            if finding and (cue or len(words) > 4):
+                found.append(sentence)
+        runs = [[each] for each in found[:1]]
+        for sentence in found[1:]:
+            if sentence.start - runs[-1][-1].stop > 1:
+                runs.append([])
+            runs[-1].append(sentence)
+        for run in runs:
+            for number, bundle in enumerate(_bundled(page, run)):
+                if _is_whole(words := page.words(bundle)) and not _SAYS_NOTHING.search(words):
+                    yield Passage(bundle, 0.6 if number == 0 and run is runs[0] else 0.1)

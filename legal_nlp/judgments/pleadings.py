@@ -1,0 +1,125 @@
+"""What each party says and asks for, and what the courts below decided."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from legal_nlp.judgments.cues import cue_of
+from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.reading import Reading
+
+_SPEAKER = re.compile("[^：]{0,110}?(?:称|指控|请求|提出|认为|理由|意见|辩解)(?:是|为|如下)?[：，]")
+_NEW_SPEAKER = re.compile(
+    r"(?!对|关于|针对|[\d一二三四五六]+[、.]|[^，]*[诉辩]称的)[^：]{0,60}?"
+    "(?:[诉辩述]称|再审称|意见称|[^，]{2}上诉(?:请求|提出)|辩护人[^，]{0,12}(?:提出|意见)|未[^，]{0,8}答辩)"
+)
+_REQUEST = re.compile(
+    "(?:请求|要求|诉请|恳请|请)(?:[一二]审)?(?:人民)?(?:法院|法庭|贵院|本院)?[：，]?(?:依法)?(?:予以)?"
+    "(?:判[令决处如]|驳回|撤销|改判|维持|确认|再审|发回)"
+    "|诉讼请求(?:为|是|如下)?[：，]|(?:[上申]诉|再审)请求[：，]|请求："
+    "|(?:诉至|诉诸|诉来|起诉|提起诉讼)[^。]{0,30}(?:请求|要求)"
+    "|(?:应当?以|构成)[^。，]{2,40}罪[^。]{0,12}追究|(?:请求|建议)[^。]{0,20}(?:从轻|减轻|缓刑|无罪)"
+)
+_GROUNDS = re.compile("(?:主要)?(?:事实[和与及、]?)?理由")
+_NUMBERED = re.compile(r"（?[\d一二三四五六七八九十]{1,2}[、.）](?![一二三]审)")
+_COURT_SPEAKS = re.compile("(?<![向至请求])本院|经(?:审理?)?查|不予采|予以采|[上以][述上]事实")
+_SILENT = re.compile("[^称：]{0,80}[未不没][^称：]{0,30}答辩[^称：]*+$")
+_DECIDES = re.compile(
+    "(?:判决|裁定)(?:如下[：，]?|书?：|，?(?=驳回|准许|撤销|维持|被告|一、)|，(?=认定))|(?:遂|故|据此)，?判[决令]"
+    "|(?=(?:认定|以|对|判处)[^，。]{0,40}(?:罪，?(?:分别)?判处|有期徒刑|拘役))"
+)
+_ORDERS = re.compile("[（驳被附]|[^，]{0,30}(?:赔偿|支付|判处)")
+_AFTER_DECISION = re.compile(
+    "[^。；]{0,24}(?:受理费|诉讼费)|如果?[^。]{0,30}未|[^。]{0,40}(?:不服|上诉[称期请]|提[起出][上抗]诉)"
+    "|(?:[一原二]审)?(?:宣判|判决)(?:生效)?后|本院|[上以][述上]事实|[该本]判决[已生现]"
+)
+
+
+class Pleading(NamedTuple):
+    """One party's turn."""
+
+    speaker: range  # such as 原告诉称：
+    request: range  # empty where it asks for nothing
+    statement: range  # from the speaker on, as far as the words are surely this party's
+
+
+def _request(page: Page, sentences: list[range], speaker: range) -> range:
+    """The one that follows the speaker's name or, failing that, the last. It takes in its numbered items."""
+    asking = [
+        (n, found) for n, each in enumerate(sentences) if (found := _REQUEST.search(page.own, each.start, each.stop))
+    ]
+    if not asking or not speaker:
+        return range(0)
+    number, found = asking[0] if asking[0][1].start() <= speaker.stop else asking[-1]
+    last = first = sentences[number]
+    for following in sentences[number + 1 :]:
+        words = page.words(following)
+        if _GROUNDS.match(words) or not (_NUMBERED.match(words) or page.own[last.stop - 1] in "：；"):
+            break
+        last = following
+    return range(max(page.own.rfind("，", first.start, found.start()) + 1, first.start), last.stop)
+
+
+def _pleading(page: Page, turn: list[range]) -> Pleading:
+    first = turn[0]
+    rest = [] if _SILENT.match(page.words(first)) else turn[1:]
+    own = [first, *takewhile(lambda sentence: not _COURT_SPEAKS.search(page.words(sentence)), rest)]
+    named = _SPEAKER.match(page.own, first.start, first.stop)
+    speaker, end = range(first.start, named.end() if named else first.start), first.stop
+    for sentence in own[1:]:
+        # A new paragraph that tells of a date may be the court's own account.
+        if end > speaker.stop and page.opens_paragraph(sentence.start) and re.match(r"\d{4}年", page.words(sentence)):
+            break
+        end = sentence.stop
+    return Pleading(speaker, _request(page, own, speaker), range(first.start, end))
+
+
+def _turns(page: Page, place: range) -> Iterator[list[range]]:
+    turn: list[range] = []
+    for sentence in page.sentences_in(place):
+        if turn and _NEW_SPEAKER.match(page.words(sentence)) and cue_of(page.words(sentence)):
+            yield turn
+            turn = []
+        turn.append(sentence)
+    yield turn
+
+
+def pleadings(page: Page, places: list[range]) -> Iterator[Pleading]:
+    """Less those that announce a speaker and give no words."""
+    found = (_pleading(page, turn) for place in places for turn in _turns(page, place) if turn)
+    return (pleading for pleading in found if page.own[pleading.statement.stop - 1] != "：")
+
+
+def _decisions(page: Page, place: range, own_section: bool) -> Iterator[range]:
+    sentences, reached = page.sentences_in(place), place.start
+    for number, sentence in enumerate(sentences):
+        if sentence.start < reached or not (decides := _DECIDES.search(page.own, sentence.start, sentence.stop)):
+            continue
+        lead = page.own[sentence.start : decides.start()]
+        if re.search("请求|要求|建议|曾因|[诉辩]称|应当?$|可以?$", lead[-40:]) and "规定" not in lead[-6:]:
+            continue
+        reached, announced = sentence.stop, own_section and re.search("如下|：", decides[0])
+        for following in sentences[number + 1 : number + 40]:
+            words = page.words(following)
+            listed = _NUMBERED.match(words)
+            goes_on = announced or page.own[reached - 1] in "：；" or _ORDERS.match(words)
+            if not listed and (not goes_on or _AFTER_DECISION.match(words) or cue_of(words) == "lower_court"):
+                break
+            reached = following.stop
+        accused = -1 if decides[0] else lead.rfind("被告人")  # a sentence is passed on someone
+        yield range(sentence.start + (0 if len(lead) < 12 else len(lead) if accused < 0 else accused), reached)
+
+
+def earlier_decisions(reading: Reading) -> list[range]:
+    """Less the costs. A criminal appeal may tell of the decision along with its procedure."""
+    instance = reading.layout.instance
+    if not reading.places("lower_court") and (not instance or instance[0] == "一审"):
+        return []
+    ours = reading.ruling.start if reading.ruling else None
+    return [
+        decision
+        for name, place in reading.parts
+        if name in ("lower_court", "procedure", "other") and place.stop != ours
+        for decision in _decisions(reading.page, place, name == "lower_court")
+    ]

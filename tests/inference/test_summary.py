@@ -1,0 +1,108 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from legal_nlp.inference.evidence import shown
+from legal_nlp.inference.summary import summary_of
+from legal_nlp.judgments import extract, sections_of
+from legal_nlp.papers.results import Answer, Part, Summary, evidence_of
+from tests.judgments.samples import APPEAL, KINDS, LOAN, MEDIATION, RETRIAL, THEFT, section, text_of
+from tests.judgments.test_sections import PIECES
+
+
+def picking(text, *words):
+    """The summary of a model that picks these words."""
+    return Summary("".join(words), evidence_of(text, [range(at := text.index(w), at + len(w)) for w in words]), [])
+
+
+def parts(text, *words):
+    return {part.label: part.text for part in summary_of(text, picking(text, *words)).parts}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_ruling_is_whole_whatever_the_model_wrote(kind):
+    summary = summary_of(text := text_of(KINDS[kind]), Summary("被告赔偿99万元。", [], ["99万元"]))
+    assert summary.parts[-1] == Part("ruling", section(KINDS[kind], "ruling"))
+    assert all(part.text in summary.summary for part in summary.parts)
+    assert "99万" not in summary.summary
+    assert not summary.unsupported
+    assert all(text[each.start : each.end] == each.text and each.section for each in summary.evidence)
+
+
+def test_on_appeal_each_sum_stands_under_the_one_who_named_it():
+    said = parts(text_of(APPEAL), "改判韩某返还运费6000元", "远帆公司赔偿韩某70000元")
+    assert list(said) == ["case", "lower_court", "claim", "defence", "finding", "ruling"]
+    assert said["lower_court"] == "判决如下：远帆公司赔偿韩某70000元。"
+    assert said["claim"].startswith("远帆公司上诉请求：撤销原判，改判韩某返还运费6000元。")
+    assert "25000元" in said["finding"]
+    assert not re.search("6000|全额", said["finding"] + said["ruling"])
+
+
+def test_a_retrial_tells_of_both_courts_below():
+    assert parts(text_of(RETRIAL))["lower_court"] == "判决驳回乔某的诉讼请求。……判决驳回上诉，维持原判。"
+
+
+def test_a_settlement_is_called_one_and_names_and_cause_stay_as_written():
+    text = text_of(MEDIATION)
+    assert parts(text)["case"].endswith("原告：孟某；被告：孟某某。案由：融资租赁合同纠纷。")
+    assert "【调解协议】1.孟某某" in summary_of(text, picking(text)).summary
+
+
+def test_an_argument_is_never_quoted_without_the_court_s_answer():
+    finding = parts(text_of(THEFT), "其只是受人指使。")["finding"]
+    assert "辩护人提出，严某系从犯。其只是受人指使。经查，本案并无他人参与，该意见不予采纳。" in finding
+
+
+@pytest.mark.parametrize("batch", [7, 150])
+def test_of_a_long_judgment_the_model_chooses_and_the_length_holds(batch):
+    def fact(number):
+        return f"双方另于第{number}次对账时确认了{number + 40}根木料的去向。"
+
+    text = LOAN.replace("\n上述事实", "".join(map(fact, range(200))) + "\n上述事实")
+    said = parts(text, fact(batch))
+    assert fact(batch) in said["finding"]
+    assert "本院" in said["finding"]
+    assert 300 <= sum(len(words) for label, words in said.items() if label != "ruling") <= 520
+
+
+@given(st.integers(0, 150), st.integers(1000, 10**8), st.sampled_from([",", "，"]))
+def test_a_long_plea_is_cut_between_numbers_and_names_and_says_that_it_is(padding, amount, comma):
+    written = f"{amount:,}.50元".replace(",", comma)
+    plea = "陆某川辩称，" + "款" * padding + f"已还远帆（青岚，白鹭）公司{written}，" * 20 + "不欠。"
+    defence = parts(re.sub("陆某川辩称.*\n.*\n", plea + "\n", LOAN))["defence"]
+    assert re.fullmatch(rf"陆某川辩称，款*(?:已还远帆（青岚，白鹭）公司{written}，?)+……", defence)
+
+
+@given(st.lists(st.sampled_from([*PIECES, *"“”（）\n 。；"]), min_size=1, max_size=40).map("".join))
+def test_any_text_gets_a_summary_with_no_figure_of_its_own(text):
+    summary, ruling = summary_of(text, picking(text, text[:30])), extract(text).ruling
+    assert not ruling or ruling.text in summary.summary
+    assert all(text[each.start : each.end] == each.text for each in summary.evidence)
+    assert set(re.findall(r"\d+元", summary.summary)) <= set(re.findall(r"\d+元", re.sub(r"\s", "", text)))
+
+
+def test_a_text_with_no_structure_gets_whole_sentences_and_no_label_of_a_judgment():
+    text = "会议在上午召开。预算为86，500元，全部用于修路。散会。"
+    assert parts(text, "预算为86，") == {"other": "预算为86，500元，全部用于修路。"}
+
+
+def test_evidence_names_its_section():
+    def section_of(words):
+        place = range(at := LOAN.index(words), at + len(words))
+        return [
+            each.section for each in shown(Answer.span("", LOAN, place, 1, [place]), LOAN, sections_of(LOAN)).evidence
+        ]
+
+    assert section_of("偿还借款本金200000元") == ["claims"]
+    assert section_of("转账188000元") == ["facts"]
+    assert section_of("借款本金158000元") == ["ruling"]
+    assert section_of("一直推托。\n陆某川辩称") == ["claims", "defence"]
+
+
+def test_an_answer_from_a_clause_that_ends_inside_a_number_has_the_number_whole():
+    text = "共赔偿86，500元，已付清。"
+    answer = shown(Answer.span("", text, range(6, 10), 1, [range(6), range(6, 11)]), text, [])
+    assert answer.answer == text[answer.start : answer.end] == "86，500元"
+    assert [(each.text, each.section) for each in answer.evidence] == [("共赔偿86，500元，", None)]

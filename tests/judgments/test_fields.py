@@ -1,0 +1,157 @@
+from datetime import date
+
+import pytest
+
+from legal_nlp.judgments import extract
+from tests.judgments.samples import KINDS, LOAN, text_of
+
+HEADING = "白鹭县人民法院\n民事判决书\n"
+
+
+def ruled(ruling):
+    return extract(f"{HEADING}本院认为，应予处理。判决如下：\n{ruling}\n本判决为终审判决。").ruling
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [
+        ("theft", ("白鹭县人民法院", "(2021)鹭0421刑初77号", "刑事判决书", "一审", "盗窃罪", date(2021, 4, 20))),
+        (
+            "appeal",
+            ("青岚市中级人民法院", "（2022）鹭04民终305号", "民事判决书", "二审", "运输合同纠纷", date(2022, 7, 1)),
+        ),
+        (
+            "retrial",
+            ("云川省高级人民法院", "〔2020〕云川行申12号", "行政裁定书", "再审", "行政处罚", date(2020, 12, 31)),
+        ),
+        (
+            "mediation",
+            ("白鹭县人民法院", "（2019）鹭0421民初8号", "民事调解书", "一审", "融资租赁合同纠纷", date(2019, 1, 9)),
+        ),
+        ("report", ("青岚市中级人民法院", "（2022）鹭04刑终9号", None, "二审", "非法采矿罪", date(2022, 11, 2))),
+    ],
+)
+def test_the_plain_fields(kind, expected):
+    fields = extract(text_of(KINDS[kind]))
+    assert (fields.court, fields.case_number, fields.type, fields.instance, fields.cause, fields.date) == expected
+
+
+def test_each_plain_field_says_where_it_was_read():
+    assert {place.field: LOAN[place.start : place.end] for place in extract(LOAN).places} == {
+        "court": "白鹭县人民法院",
+        "case_number": "（2023）鹭0421民初618号",
+        "type": "民事判决书",
+        "instance": "（2023）鹭0421民初618号",
+        "cause": "民间借贷纠纷",
+        "date": "二〇二三年五月十八日",
+    }
+
+
+def test_what_a_document_lacks_is_not_taken_from_the_judgment_that_it_cites():
+    fields = extract(text_of(pair for pair in KINDS["appeal"] if pair[0] not in ("heading", "signature")))
+    assert (fields.court, fields.case_number, fields.type, fields.date) == (None,) * 4
+    assert fields.instance == "二审"
+
+
+def test_an_impossible_date_is_none():
+    assert extract(LOAN.replace("二〇二三年五月十八日", "二〇二三年二月三十日")).date is None
+
+
+@pytest.mark.parametrize(
+    ("listed", "expected"),
+    [
+        ("原告（反诉被告）：韩某（曾用名韩某某），女。", [("原告（反诉被告）", "韩某")]),
+        ("被告远帆（青岚）投资中心（有限合伙）。负责人严某。", [("被告", "远帆（青岚）投资中心（有限合伙）")]),
+        ("被告人民路商店。被告人陆某。", [("被告", "人民路商店"), ("被告人", "陆某")]),
+        ("原告：乔某、孟某。\n二原告的委托代理人：严某，系原告乔某之子。", [("原告", "乔某"), ("原告", "孟某")]),
+        ("被告：韩某，男，住东村。被告：韩某，女，住西村。", [("被告", "韩某"), ("被告", "韩某")]),  # masked alike
+        ("被告人严某，男。被告人严某因涉嫌盗窃被拘留。", [("被告人", "严某")]),
+        ("原告：韩某，女，住东村，被告：陆某，男，", [("原告", "韩某"), ("被告", "陆某")]),  # no full stops
+        ("原告：韩某被告：陆某男", [("原告", "韩某"), ("被告", "陆某")]),
+        ("第三人：Far Sail Co., Ltd.，住所地某岛。", [("第三人", "Far Sail Co.,Ltd.")]),
+        ("自诉人暨附带民事诉讼原告人乔某，女。", [("自诉人暨附带民事诉讼原告人", "乔某")]),
+    ],
+)
+def test_parties_and_their_roles(listed, expected):
+    fields = extract(f"{HEADING}{listed}原告韩某诉被告陆某合同纠纷一案，本院已审理终结。")
+    assert [(party.role, party.name) for party in fields.parties] == expected
+
+
+@pytest.mark.parametrize(
+    ("sides", "cause"),
+    [
+        ("原告韩某诉被告陆某等三人生命权、健康权纠纷", "生命权、健康权纠纷"),
+        ("原告韩某与被告陆某、松涛公司损害公司利益责任纠纷", "损害公司利益责任纠纷"),  # a short name
+        ("原告韩某与被告陆某（以下简称“被告一”）为不当得利纠纷", "不当得利纠纷"),
+        ("原告韩某与被告陆某、小乔合伙纠纷", None),  # nothing says where the unknown name ends
+    ],
+)
+def test_the_cause_is_as_written(sides, cause):
+    assert extract(f"{HEADING}原告：韩某。被告：陆某。{sides}一案，本院已审理终结。").cause == cause
+
+
+def test_charges_are_those_that_stand():
+    ruling = "一、撤销原判，即严某犯抢劫罪；二、严某犯掩饰、隐瞒犯罪所得罪，判处拘役；犯侵犯著作权罪，判处管制。"
+    assert extract(f"{HEADING}本院认为，应予改判。判决如下：{ruling}").cause == "掩饰、隐瞒犯罪所得罪、侵犯著作权罪"
+
+
+@pytest.mark.parametrize(
+    ("basis", "expected"),
+    [
+        ("《刑法》第一百三十三条之一第一款第（二）项、第72条、73条", {"刑法": [(133, 1), (72, None), (73, None)]}),
+        ("《民法典》第五条“依照本法第九条的规定办理，不得违反。”、第六条", {"民法典": [(5, None), (6, None)]}),
+        ("合同法第六十条及《借款合同》第三条", {"合同法": [(60, None)]}),
+        (
+            "最高人民法院《关于适用〈甲法〉的解释》第二条至第四条",
+            {"最高人民法院关于适用〈甲法〉的解释": [(2, None), (3, None), (4, None)]},
+        ),
+    ],
+)
+def test_statutes_are_those_that_the_ruling_rests_on(basis, expected):
+    text = f"{HEADING}原告诉称，依照《保险法》第二条应赔。本院认为，不应赔。依照{basis}之规定，判决如下：驳回起诉。"
+    assert {law.name: [(a.number, a.addition) for a in law.articles] for law in extract(text).statutes} == expected
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        ["一、维持原判第一、二项；", "二、驳回其他请求。"],
+        ["一、撤销原判，即：一、甲还款；二、乙担保；", "二、驳回甲的请求。"],
+        [
+            "一、甲赔偿：1、医疗费5元；2、误工费6元。如未按期履行，加倍付息；",
+            "二、诉讼费由甲负担。",
+        ],
+        ["（一）准予离婚；", "（二）房屋归甲。"],
+        ["1.甲还款1.5万元；", "2.乙担保。"],
+        ["甲犯盗窃罪，判处拘役一个月。（刑期自今日起算。羁押一日折抵一日。）", "乙无罪。"],
+    ],
+)
+def test_a_ruling_is_split_into_its_items(items):
+    assert [item.text for item in ruled("".join(items)).items] == items
+
+
+@pytest.mark.parametrize("opener", ["之规定，判决：", "的规定，裁定", "之规定，作出如下判决：", "规定，判决如下\n"])
+def test_a_ruling_is_found_however_it_is_announced(opener):
+    assert extract(f"{HEADING}本院认为，无据。依照《民法典》第五条{opener}驳回起诉。").ruling.text == "驳回起诉。"
+
+
+def test_sums_and_terms_are_numbers():
+    (item,) = ruled("判处有期徒刑一年零二个月，拘役二个月十五日，无期徒刑，罚金三千元，十日内退赔1，200.5美元。").items
+    assert [(each.value, each.currency) for each in item.sums] == [(3000, "CNY"), (1200.5, "USD")]
+    terms = [(each.penalty, each.months, each.days) for each in item.terms]
+    assert terms == [("有期徒刑", 14, 0), ("拘役", 2, 15), ("无期徒刑", None, None)]
+
+
+@pytest.mark.parametrize(
+    ("ruling", "standing"),
+    [
+        ("撤销某号民事判决第一项，即甲付900元。", []),
+        ("撤销某号民事判决第一项，即甲付900元，改判甲付700元。", [700]),
+        ("变更某号民事判决第一项“甲付900元”为“甲付700元”。", [700]),
+        ("变更某号民事判决第一项为：甲付700元。", [700]),
+        ("维持某号民事判决第一项，即甲付900元。", [900]),
+        ("撤销甲乙的合同，甲退还900元。", [900]),
+    ],
+)
+def test_a_sum_that_is_quashed_is_marked(ruling, standing):
+    assert [each.value for item in ruled(ruling).items for each in item.sums if not each.set_aside] == standing

@@ -1,0 +1,98 @@
+import re
+import textwrap
+from itertools import groupby, pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from legal_nlp.judgments import extract, sections_of
+from legal_nlp.judgments.records import Fields
+from tests.judgments.samples import APPEAL, KINDS, LOAN, THEFT, section, text_of
+
+SAVED_AS = {
+    "written": lambda text: text,
+    "indented, with blank lines": lambda text: text.replace("\n", "\r\n\r\n\u3000\u3000"),
+    "spaces for line breaks": lambda text: text.replace("\n", " "),
+    "no line breaks": lambda text: text.replace("\n", ""),
+    "wrapped": lambda text: "\n".join(line for whole in text.split("\n") for line in textwrap.wrap(whole, 28)),
+    "narrow punctuation": lambda text: text.translate(str.maketrans("，：；（）", ",:;()")),
+    "spaces round digits": lambda text: re.sub(r"\d[\d,.，]*\d|\d(?!\.)", r" \g<0> ", text),
+    "a 、 for a line break": lambda text: text.replace("。\n", "。、"),
+}
+
+
+def letters(text):
+    return re.sub(r"\W", "", text)
+
+
+@pytest.mark.parametrize("saved", SAVED_AS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_is_divided_alike_however_it_was_saved(kind, saved):
+    text = SAVED_AS[saved](text_of(KINDS[kind]))
+    expected = [(name, letters(text_of(own))) for name, own in groupby(KINDS[kind], key=lambda pair: pair[0])]
+    assert [(each.name, letters(text[each.start : each.end])) for each in sections_of(text)] == expected
+
+
+@pytest.mark.parametrize("saved", SAVED_AS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_fields_are_the_same_however_it_was_saved(kind, saved):
+    def plain(fields):
+        items = [[figure.value for figure in item.sums] for item in fields.ruling.items]
+        articles = [(law.name, [article.number for article in law.articles]) for law in fields.statutes]
+        named = (fields.court, fields.case_number, fields.type, fields.cause, *(each.name for each in fields.parties))
+        return [letters(name or "") for name in named], fields.instance, fields.date, articles, items
+
+    text = text_of(KINDS[kind])
+    assert plain(extract(SAVED_AS[saved](text))) == plain(extract(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "会议纪要\n一、通过年度预算。\n二、下次会议于2024年3月1日召开。",
+        "经审理查明：韩某盗走一部手机。",  # a passage alone
+        "本报讯 白鹭县人民法院昨日宣判一起盗窃案。法院认为，严某构成盗窃罪，判处有期徒刑一年。",
+        "甲乙双方达成如下协议：\n一、甲方付款500元。\n二〇二〇年一月一日",
+        "白鹭县人民法院",
+        " ",
+    ],
+)
+def test_another_kind_of_text_gets_no_section_and_no_field(text):
+    assert extract(text) == Fields()
+
+
+@pytest.mark.parametrize("end", ["claims", "defence", "reasoning"])
+def test_an_appeal_that_breaks_off_has_no_ruling_though_the_lower_court_had(end):
+    fields = extract(text_of(APPEAL[: [name for name, _ in APPEAL].index(end)]))
+    assert fields.ruling is None
+    assert fields.date is None
+    assert fields.court == "青岚市中级人民法院"
+
+
+def test_a_judgment_that_is_appended_or_quoted_gives_no_ruling():
+    quoting = text_of(THEFT).replace("经查，", "另案判决载明：“本院认为，陆某无罪。判决如下：陆某无罪。”经查，")
+    assert extract(quoting + text_of(APPEAL)).ruling.text == section(THEFT, "ruling")
+
+
+def test_an_opinion_on_one_exhibit_does_not_start_the_reasoning():
+    text = LOAN.replace("本院经审理认定", "韩某梅为证明其主张，提交了录音。\n本院认为，该证据不完整。\n本院经审理认定")
+    (reasoning,) = (each for each in sections_of(text) if each.name == "reasoning")
+    assert text[reasoning.start :].startswith("本院认为，韩某梅与陆某川之间")
+
+
+PIECES = sorted({piece for sample in KINDS.values() for piece in re.findall(".+?(?:[，。：、\n]|$)", text_of(sample))})
+
+
+@given(st.lists(st.sampled_from([*PIECES, *"“”（）《》\n 。；"]), max_size=40).map("".join))
+def test_sections_cover_any_text_and_offsets_give_back_the_words(text):
+    fields = extract(text)
+    if fields.sections:
+        assert (fields.sections[0].start, fields.sections[-1].end) == (0, len(text))
+        assert all(a.start < a.end == b.start and a.name != b.name for a, b in pairwise(fields.sections))
+    items = fields.ruling.items if fields.ruling else []
+    quoted = [*items, *(each for item in items for each in (*item.sums, *item.terms))]
+    quoted += [article for statute in fields.statutes for article in statute.articles]
+    assert all(text[each.start : each.end] == each.text for each in quoted)
+    assert all(letters(text[each.start : each.end]) == letters(each.name) for each in fields.parties)
+    assert letters("".join(item.text for item in items)) == letters(fields.ruling.text if fields.ruling else "")
