@@ -74,9 +74,9 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         "with no download: demo, demo-cail2020, demo-dureader, demo-sfzy",
     )
     fetch.set_defaults(run=run.fetch)
-    check = data.add_parser("check", help="read a file, and count what it holds")
+    check = data.add_parser("check", help="count what a file holds, show how its labels are read, list bad records")
     check.add_argument("task", help=TASKS)
-    check.add_argument("file", type=Path)
+    check.add_argument("file", type=Path, help="in the task's official format, or any that own_data takes")
     check.add_argument("--json", action="store_true", help="print JSON")
     check.set_defaults(run=run.check)
     return parser, {name: commands.choices[name] for name in ("table", *documents.MIXED)}

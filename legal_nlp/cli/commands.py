@@ -102,13 +102,27 @@ def fetch(args: argparse.Namespace) -> int:
 
 
 def check(args: argparse.Namespace) -> int:
+    from legal_nlp.data import checking
     from legal_nlp.papers import find_task
+    from legal_nlp.text.escaping import one_line
 
-    counts = find_task(args.task).check_file(args.file)
+    found = checking.check(find_task(args.task), args.file)
+    counts = found.counts | ({"bad_records": len(found.problems)} if found.problems else {})
     if args.json:
-        print(to_json(counts, indent=-1))
+        labels = {} if found.labels is None else {"labels": [each._asdict() for each in found.labels]}
+        print(to_json(counts | labels, indent=-1))
     else:
         _print_grid(["", "count"], list(counts.items()))
+        if found.labels:
+            rows = [(one_line(each.written) or "(empty)", *each[1:]) for each in found.labels]
+            _print_grid(["label", "understood as", "rows", "first row"], rows, 2)
+    if found.problems:
+        official = "Training leaves them out, and scoring refuses the file."
+        raise UserError(
+            "\n".join(
+                [f"{args.file} has bad records. {official if found.labels is None else 'Mend each.'}", *found.problems]
+            )
+        )
     return 0
 
 

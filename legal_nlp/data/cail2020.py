@@ -1,16 +1,17 @@
 """CAIL2020 reading: questions with their supporting clauses, and its submissions."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
-from legal_nlp.data.cases import Case, Labelled, Said, read_simple
-from legal_nlp.data.cjrc import occurrences
-from legal_nlp.data.parsing import Id, read_json, require_labels, require_unique
-from legal_nlp.data.task import Task
-from legal_nlp.errors import UserError
+from legal_nlp.data.cases import Case, Said
+from legal_nlp.data.labels import occurrences
+from legal_nlp.data.parsing import Id, good_items, read_json
+from legal_nlp.data.problems import Problems, leniently, strictly
+from legal_nlp.data.simple import Labelled, read_simple
+from legal_nlp.data.task import SimpleFormat, Task
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cail2020 as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -25,6 +26,8 @@ class Question(msgspec.Struct, frozen=True):
     question: str
     answer: str | None = None
     supporting_facts: list[Fact] | None = None
+    # Of a user's answer, where the support does not tell which occurrence is meant. Official files have none.
+    start: int | msgspec.UnsetType = msgspec.field(default=msgspec.UNSET, name="_start")
 
     @property
     def labelled(self) -> bool:
@@ -58,6 +61,8 @@ class Question(msgspec.Struct, frozen=True):
     def answer_start(self, inside_support: bool) -> int | None:
         """The files have no offsets. This is the answer's first place, or its first that starts in the support."""
         starts = occurrences(self.answer or "", self.text)
+        if self.start is not msgspec.UNSET and self.start in starts:
+            return self.start
         if inside_support:
             marked = [flag for flag, sentence in zip(self.supports, self.sentences, strict=True) for _ in sentence]
             starts = [start for start in starts if marked[start]] or starts
@@ -74,19 +79,31 @@ class _Submission(msgspec.Struct):
     sp: dict[str, list[Fact]]
 
 
+def _sift(path: Path, problems: Problems) -> Iterator[Question]:
+    problems.expected = 'a CAIL2020 reading file: [{"_id", "context", "question", "answer", "supporting_facts"}, ...]'
+    items = good_items(read_json(path, list[msgspec.Raw], problems.expected), Question, "$", problems)
+    return problems.unique((question for _, question in items), lambda question: question.id)
+
+
+def _sift_labelled(path: Path, problems: Problems) -> Iterator[Question]:
+    for question in _sift(path, problems):
+        if question.labelled:
+            yield question
+        else:
+            problems.unlabelled(question.id)
+
+
 def read(path: Path) -> list[Question]:
-    expected = 'a CAIL2020 reading file: [{"_id", "context", "question", "answer", "supporting_facts"}, ...]'
-    questions = read_json(path, list[Question], expected)
-    if not questions:
-        raise UserError(f"{path} holds no questions. Expected {expected}.")
-    require_unique(path, (question.id for question in questions))
-    return questions
+    return list(strictly(_sift, path))
 
 
 def read_gold(path: Path) -> list[Question]:
-    questions = read(path)
-    require_labels(path, (question.id for question in questions if not question.labelled))
-    return questions
+    return list(strictly(_sift_labelled, path))
+
+
+def read_training(path: Path) -> list[Question]:
+    """As `read_gold`, but a bad record is reported and left out."""
+    return list(leniently(_sift_labelled, path))
 
 
 def write(path: Path, questions: Sequence[Question]) -> None:
@@ -141,16 +158,25 @@ def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Cas
     return [Case(name, question.text, question.question, _said(question), _said(guessed) if guessed else None)]
 
 
-def _from_line(name: str, line: Labelled) -> Question:
+def _from_row(row: Labelled) -> Question:
     """With no support given, a span's own clauses are its support."""
-    sentences, answer = clauses(line.text), {"span": line.span, "unanswerable": "unknown"}.get(line.kind, line.kind)
-    quoted = [(line.text.find(each), len(each)) for each in line.quotations(with_answer=not line.support)]
-    held = [any(at < place.stop and place.start < at + size for at, size in quoted) for place in places_of(sentences)]
-    return Question(name, [("", sentences)], line.question, answer, [("", i) for i, flag in enumerate(held) if flag])
+    sentences, answer = clauses(row.text), {"span": row.span, "unanswerable": "unknown"}.get(row.kind, row.kind)
+    quoted = row.support or tuple(filter(None, [row.place]))
+    held = [any(each.start < at.stop and at.start < each.stop for each in quoted) for at in places_of(sentences)]
+    question = Question(
+        row.id, [("", sentences)], row.question, answer, [("", i) for i, flag in enumerate(held) if flag]
+    )
+    if row.place is None or {question.answer_start(inside) for inside in (True, False)} == {row.place.start}:
+        return question
+    return msgspec.structs.replace(question, start=row.place.start)
+
+
+def _from_rows(rows: Iterable[Labelled]) -> list[Question]:
+    return list(map(_from_row, rows))
 
 
 def from_simple(path: Path) -> list[Question]:
-    return [_from_line(name, line) for name, line in read_simple(path, "span").items()]
+    return _from_rows(read_simple(path, "span"))
 
 
 TASK = Task(
@@ -164,4 +190,7 @@ TASK = Task(
     score,
     cases=cases,
     from_simple=from_simple,
+    simple=SimpleFormat("span", _from_rows),
+    sift=_sift,
+    sift_labelled=_sift_labelled,
 )

@@ -3,18 +3,20 @@
 The format extends SQuAD's, so SQuAD-format files such as CMRC 2018 are read here too.
 """
 
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import msgspec
 
-from legal_nlp.data.cases import Case, Said, read_simple
-from legal_nlp.data.parsing import Id, read_json, require_labels, require_unique
-from legal_nlp.data.task import Task
-from legal_nlp.errors import UserError
+from legal_nlp.data.cases import Case, Said
+from legal_nlp.data.labels import occurrences
+from legal_nlp.data.parsing import Id, good_items, read_json, require_unique
+from legal_nlp.data.problems import Problems, leniently, strictly
+from legal_nlp.data.simple import Labelled, read_simple
+from legal_nlp.data.task import SimpleFormat, Task
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cjrc as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -29,6 +31,7 @@ class Kind(StrEnum):
 
 CLOSED_ANSWERS = {Kind.YES: "YES", Kind.NO: "NO", Kind.UNANSWERABLE: ""}
 _SHAPE = '{"data": [{"paragraphs": [{"context", "qas": [{"id", "question", "answers"}]}]}]}'
+_Item = TypeVar("_Item")  # raw when a file is read, so that a bad one spoils no other
 KIND_OF_TEXT = {text: kind for kind, text in CLOSED_ANSWERS.items()}
 
 
@@ -77,30 +80,25 @@ class _Question(msgspec.Struct):
     is_impossible: str | bool | None = None
 
 
-class _Paragraph(msgspec.Struct):
+class _Paragraph(msgspec.Struct, Generic[_Item]):
     context: str
-    qas: list[_Question]
+    qas: list[_Item]
     casename: str = ""
 
 
-class _Case(msgspec.Struct):
-    paragraphs: list[_Paragraph]
+class _Case(msgspec.Struct, Generic[_Item]):
+    paragraphs: list[_Item]
     caseid: Id = ""
     domain: str = ""
 
 
-class _File(msgspec.Struct):
-    data: list[_Case]
+class _File(msgspec.Struct, Generic[_Item]):
+    data: list[_Item]
 
 
 class _Prediction(msgspec.Struct):
     id: Id
     answer: str
-
-
-def occurrences(span: str, text: str) -> list[int]:
-    """Where `span` starts in `text`, overlapping places included."""
-    return [match.start() for match in re.finditer(f"(?={re.escape(span)})", text)]
 
 
 def _place(raw: _Answer, context: str) -> Answer:
@@ -124,31 +122,43 @@ def _question(raw: _Question, context: str, file_has_answers: bool) -> Question:
     return Question(str(raw.id), raw.question, answers)
 
 
-def read(path: Path) -> list[Judgment]:
-    expected = f"a CJRC file, or another in SQuAD's format: {_SHAPE}"
-    cases = read_json(path, _File, expected).data
-    questions = [question for case in cases for paragraph in case.paragraphs for question in paragraph.qas]
-    if not questions:
-        raise UserError(f"{path} holds no questions. Expected {expected}.")
-    require_unique(path, (question.id for question in questions))
-    has_answers = any(question.answers for question in questions)
-    return [
-        Judgment(
-            id=str(case.caseid),
-            text=paragraph.context,
-            questions=tuple(_question(raw, paragraph.context, has_answers) for raw in paragraph.qas),
-            domain=case.domain.strip().lower(),
-            cause=paragraph.casename,
-        )
-        for case in cases
-        for paragraph in case.paragraphs
+def _sift(path: Path, problems: Problems) -> Iterator[Judgment]:
+    problems.expected = f"a CJRC file, or another in SQuAD's format: {_SHAPE}"
+    cases = read_json(path, _File[msgspec.Raw], problems.expected).data
+    found = [
+        (case, paragraph, [raw for _, raw in good_items(paragraph.qas, _Question, f"{inner}.qas", problems)])
+        for outer, case in good_items(cases, _Case[msgspec.Raw], "$.data", problems)
+        for inner, paragraph in good_items(case.paragraphs, _Paragraph[msgspec.Raw], f"{outer}.paragraphs", problems)
     ]
+    kept = {id(raw): raw for raw in problems.unique((raw for *_, raws in found for raw in raws), lambda raw: raw.id)}
+    has_answers = any(raw.answers for raw in kept.values())
+    for case, paragraph, raws in found if kept else ():
+        questions = tuple(_question(raw, paragraph.context, has_answers) for raw in raws if id(raw) in kept)
+        if questions or not paragraph.qas:
+            yield Judgment(
+                str(case.caseid), paragraph.context, questions, case.domain.strip().lower(), paragraph.casename
+            )
+
+
+def _sift_labelled(path: Path, problems: Problems) -> Iterator[Judgment]:
+    for judgment in _sift(path, problems):
+        for question in (question for question in judgment.questions if not question.answers):
+            problems.unlabelled(question.id)
+        if (labelled := tuple(q for q in judgment.questions if q.answers)) or not judgment.questions:
+            yield msgspec.structs.replace(judgment, questions=labelled)
+
+
+def read(path: Path) -> list[Judgment]:
+    return list(strictly(_sift, path))
 
 
 def read_gold(path: Path) -> list[Judgment]:
-    judgments = read(path)
-    require_labels(path, (q.id for judgment in judgments for q in judgment.questions if not q.answers))
-    return judgments
+    return list(strictly(_sift_labelled, path))
+
+
+def read_training(path: Path) -> list[Judgment]:
+    """As `read_gold`, but a bad record is reported and left out."""
+    return list(leniently(_sift_labelled, path))
 
 
 def write(path: Path, judgments: Sequence[Judgment]) -> None:
@@ -212,13 +222,16 @@ def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
     return [Case(q.id, judgment.text, q.text, _said(q.answers[0]), said.get(q.id)) for q in judgment.questions]
 
 
-def from_simple(path: Path) -> list[Judgment]:
+def _from_rows(rows: Iterable[Labelled]) -> list[Judgment]:
     asked: dict[str, list[Question]] = {}
-    for name, line in read_simple(path, "span").items():
-        closed = CLOSED_ANSWERS.get(Kind(line.kind))
-        answer = Answer(line.span, line.text.find(line.span)) if closed is None else Answer(closed)
-        asked.setdefault(line.text, []).append(Question(name, line.question, (answer,)))
+    for row in rows:
+        answer = Answer(CLOSED_ANSWERS[Kind(row.kind)]) if row.place is None else Answer(row.span, row.place.start)
+        asked.setdefault(row.text, []).append(Question(row.id, row.question, (answer,)))
     return [Judgment(questions[0].id, text, tuple(questions)) for text, questions in asked.items()]
+
+
+def from_simple(path: Path) -> list[Judgment]:
+    return _from_rows(read_simple(path, "span"))
 
 
 TASK = Task(
@@ -232,4 +245,7 @@ TASK = Task(
     score,
     cases=cases,
     from_simple=from_simple,
+    simple=SimpleFormat("span", _from_rows),
+    sift=_sift,
+    sift_labelled=_sift_labelled,
 )

@@ -4,15 +4,18 @@ No field that derives from the answer is read: not `is_selected`, `most_related_
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
-from legal_nlp.data.cases import Case, Said, read_simple
-from legal_nlp.data.parsing import Id, read_json_lines, require_labels, require_unique, write_json_lines
-from legal_nlp.data.task import Task
+from legal_nlp.data.cases import Case, Said
+from legal_nlp.data.parsing import Id, good_lines, read_json_lines, require_unique, write_json_lines
+from legal_nlp.data.problems import Problems, leniently, strictly
+from legal_nlp.data.simple import Labelled, read_simple
+from legal_nlp.data.task import SimpleFormat, Task
+from legal_nlp.errors import UserError
 from legal_nlp.metrics import dureader as metric
 from legal_nlp.metrics.scores import Item, Scores
 from legal_nlp.text.cleaning import clean
@@ -58,13 +61,23 @@ class Prediction(msgspec.Struct, frozen=True):
     entity_answers: list[list[str]] = msgspec.field(default_factory=lambda: [[]])
 
 
-def stream(path: Path) -> Iterator[Question]:
+def _sift(path: Path, problems: Problems) -> Iterator[Question]:
     expected = 'DuReader JSON Lines: {"question_id", "question", "documents", "answers"} on each line'
-    ids = []
-    for question in read_json_lines(path, Question, expected):
-        ids.append(question.question_id)
+    return problems.unique(good_lines(Question, expected, problems), lambda question: question.question_id)
+
+
+def _sift_labelled(path: Path, problems: Problems) -> Iterator[Question]:
+    """Labelled files have some questions without an answer, so only a file with no answers is refused."""
+    question, labelled = None, False
+    for question in _sift(path, problems):
+        labelled |= bool(question.answers)
         yield question
-    require_unique(path, ids)
+    if question and not labelled:
+        raise UserError(f"{path}: record {str(question.question_id)!r} has no reference answer. Use a labelled file.")
+
+
+def stream(path: Path) -> Iterator[Question]:
+    return strictly(_sift, path)
 
 
 def read(path: Path) -> list[Question]:
@@ -72,13 +85,12 @@ def read(path: Path) -> list[Question]:
 
 
 def stream_gold(path: Path) -> Iterator[Question]:
-    """Labelled files have some questions without an answer, so only a file with no answers is refused."""
-    labelled = False
-    for question in stream(path):
-        labelled |= bool(question.answers)
-        yield question
-    if not labelled:
-        require_labels(path, [question.question_id])
+    return strictly(_sift_labelled, path)
+
+
+def stream_training(path: Path) -> Iterator[Question]:
+    """As `stream_gold`, but a bad record is reported and left out."""
+    return leniently(_sift_labelled, path)
 
 
 def read_gold(path: Path) -> list[Question]:
@@ -149,12 +161,21 @@ def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Cas
     return [Case(name, text, question.question, reference, Said("".join(guess.answers)) if guess else None)]
 
 
+def _from_row(row: Labelled) -> Question:
+    """Answers are free-form here. A yes or a no is an opinion, whose support is the answer, as in DuReader itself."""
+    documents = [Document("", row.text.split("\n"))]
+    if row.kind in ("yes", "no") and row.support:
+        support = "".join(map(row.quoted, row.support))
+        return Question(row.id, row.question, "YES_NO", [support], documents, [row.kind.capitalize()])
+    return Question(row.id, row.question, "", [row.written] * (row.kind == "span"), documents)
+
+
+def _from_rows(rows: Iterable[Labelled]) -> list[Question]:
+    return list(map(_from_row, rows))
+
+
 def from_simple(path: Path) -> list[Question]:
-    """Answers are free-form here, and an empty one is no answer."""
-    return [
-        Question(name, line.question, "", [line.answer] if line.answer else [], [Document("", line.text.split("\n"))])
-        for name, line in read_simple(path, "answer").items()
-    ]
+    return _from_rows(read_simple(path, "answer"))
 
 
 TASK = Task(
@@ -171,4 +192,7 @@ TASK = Task(
     examples=examples,
     cases=cases,
     from_simple=from_simple,
+    simple=SimpleFormat("answer", _from_rows),
+    sift=_sift,
+    sift_labelled=_sift_labelled,
 )

@@ -1,13 +1,15 @@
 """CAIL2020 summaries (司法摘要): the official JSON Lines, plain `text`/`answer` ones, and submissions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
-from legal_nlp.data.cases import Case, Said, read_simple
-from legal_nlp.data.parsing import Id, read_json_lines, require_labels, require_unique, write_json_lines
-from legal_nlp.data.task import Task
+from legal_nlp.data.cases import Case, Said
+from legal_nlp.data.parsing import Id, good_lines, read_json_lines, require_unique, write_json_lines
+from legal_nlp.data.problems import Problems, leniently, strictly
+from legal_nlp.data.simple import Labelled, read_simple
+from legal_nlp.data.task import SimpleFormat, Task
 from legal_nlp.metrics import sfzy as metric
 from legal_nlp.metrics.scores import Item, Scores
 
@@ -34,24 +36,32 @@ class _Prediction(msgspec.Struct):
     summary: str
 
 
-def read(path: Path) -> list[Judgment]:
+def _sift(path: Path, problems: Problems) -> Iterator[Judgment]:
     expected = 'summary JSON Lines: {"id", "text", "summary"} or {"id", "text", "answer"} on each line'
-    judgments = [
-        Judgment(
-            id=str(record.id),
-            text=record.text if isinstance(record.text, str) else "".join(s.sentence for s in record.text),
-            summary=record.summary or record.answer,
-        )
-        for record in read_json_lines(path, _Record, expected)
-    ]
-    require_unique(path, (judgment.id for judgment in judgments))
-    return judgments
+    for record in problems.unique(good_lines(_Record, expected, problems), lambda record: record.id):
+        text = record.text if isinstance(record.text, str) else "".join(each.sentence for each in record.text)
+        yield Judgment(str(record.id), text, record.summary or record.answer)
+
+
+def _sift_labelled(path: Path, problems: Problems) -> Iterator[Judgment]:
+    for judgment in _sift(path, problems):
+        if judgment.summary:
+            yield judgment
+        else:
+            problems.unlabelled(judgment.id)
+
+
+def read(path: Path) -> list[Judgment]:
+    return list(strictly(_sift, path))
 
 
 def read_gold(path: Path) -> list[Judgment]:
-    judgments = read(path)
-    require_labels(path, (judgment.id for judgment in judgments if not judgment.summary))
-    return judgments
+    return list(strictly(_sift_labelled, path))
+
+
+def read_training(path: Path) -> list[Judgment]:
+    """As `read_gold`, but a bad record is reported and left out."""
+    return list(leniently(_sift_labelled, path))
 
 
 def count(judgments: Sequence[Judgment]) -> dict[str, int]:
@@ -89,9 +99,12 @@ def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
     return [Case(judgment.id, judgment.text, "", Said(judgment.summary), guess)]
 
 
+def _from_rows(rows: Iterable[Labelled]) -> list[Judgment]:
+    return [Judgment(row.id, row.text, row.written) for row in rows]
+
+
 def from_simple(path: Path) -> list[Judgment]:
-    lines = read_simple(path, "summary")
-    return [Judgment(name, line.text, line.summary or line.answer or "") for name, line in lines.items()]
+    return _from_rows(read_simple(path, "summary"))
 
 
 TASK = Task(
@@ -107,5 +120,8 @@ TASK = Task(
     examples=examples,
     cases=cases,
     from_simple=from_simple,
+    simple=SimpleFormat("summary", _from_rows),
+    sift=_sift,
+    sift_labelled=_sift_labelled,
     score_options=("words", "recall"),
 )

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from legal_nlp.data.cases import Case
+from legal_nlp.data.problems import Sifter, leniently
+from legal_nlp.data.simple import Labelled, Needs
 from legal_nlp.errors import UserError
 from legal_nlp.metrics.scores import Scores
 
@@ -23,6 +25,14 @@ def _reads(read: Callable[[], object]) -> bool:
     except UserError:
         return False
     return True
+
+
+@dataclass(frozen=True)
+class SimpleFormat(Generic[Record]):
+    """The two halves of a task's `from_simple`, so that `data check` can show how the labels were understood."""
+
+    needs: Needs
+    records: Callable[[Iterable[Labelled]], list[Record]]
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,16 @@ class Task(Generic[Record, Prediction]):
     score_options: tuple[str, ...] = ()  # the flags that `score` takes besides
     cases: Callable[[Record, Mapping[str, Prediction]], list[Case]] | None = None  # for reports and `own_data`
     from_simple: Callable[[Path], list[Record]] | None = None  # reads the simple format
+    simple: SimpleFormat[Record] | None = None
+    sift: Sifter[Record] | None = None  # as `read`, but goes on past a bad record
+    sift_labelled: Sifter[Record] | None = None  # the same, where a record without a label is bad too
+
+    def read_training(self, path: Path) -> list[Record]:
+        """A labelled file's records, less any bad ones, which are reported."""
+        if self.sift_labelled is None:
+            self.read_gold(path)  # refuses a file with no labels, but may keep less than training needs
+            return self.read(path)
+        return list(leniently(self.sift_labelled, path))
 
     def parts(self, path: Path) -> Iterator[list[Record]]:
         """A file's records, in as many lists as memory calls for."""

@@ -25,16 +25,21 @@ def _marked(evidence: Evidence, answer: Answer) -> Text:
     return Text.assemble(text[:start].lstrip(), (f"【{text[start:end]}】", "bold reverse"), text[end:].rstrip())
 
 
+def _section(evidence: Evidence) -> str:
+    return f"[{evidence.section}] " if evidence.section else ""
+
+
 def answer_lines(answer: Answer) -> Iterator[Text]:
     yield Text(f"  Q: {one_line(answer.question)}")
     said = one_line(answer.answer) or NO_ANSWER
     yield Text.assemble("  A: ", (said, "bold"), (f"  (confidence {answer.confidence:.2f})", "dim"))
     for evidence in answer.evidence:
-        yield Text.assemble(("     | ", "dim"), _marked(evidence, answer))
+        yield Text.assemble((f"     | {_section(evidence)}", "dim"), _marked(evidence, answer))
 
 
 def _answer_cells(answer: Answer) -> list[object]:
-    return [answer.answer or NO_ANSWER, round(answer.confidence, 2), " … ".join(each.text for each in answer.evidence)]
+    evidence = " … ".join(_section(each) + each.text for each in answer.evidence)
+    return [answer.answer or NO_ANSWER, round(answer.confidence, 2), evidence]
 
 
 def _summary_lines(summary: Summary) -> Iterator[Text]:

@@ -1,60 +1,145 @@
 """`own_data=FILE`: the three splits of any paper, from one labelled file of a user's."""
 
+import hashlib
+import logging
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from legal_nlp.data.cases import Case, is_simple
-from legal_nlp.data.task import Split
+from legal_nlp.data import trained_on
+from legal_nlp.data.cases import Case
+from legal_nlp.data.simple import Labelled, is_simple, read_simple
+from legal_nlp.data.task import Split, Task
 from legal_nlp.errors import UserError
-from legal_nlp.files import sha256
+from legal_nlp.files import json_sha256, sha256
 from legal_nlp.papers import find_paper
-from legal_nlp.text.overlap import folded
+from legal_nlp.text.overlap import folded, repeats
+
+log = logging.getLogger(__name__)
 
 HELD_OUT = 0.1  # of the documents, for validation and again for test
+
+
+class _Document(NamedTuple):
+    text: str
+    records: list[Any]
+
+    @property
+    def lot(self) -> float:
+        """From 0 to 1, by its text alone, so that it keeps its side whatever else the file holds."""
+        return int.from_bytes(hashlib.sha256(folded(self.text).encode()).digest()[:6]) / 2**48
+
+
+class _Division(NamedTuple):
+    documents: dict[Split, list[_Document]]
+    caveats: Sequence[str] = ()  # why its scores may be too high
+
+
+def _shuffled(documents: list[_Document]) -> _Division:
+    random.Random(0).shuffle(documents)
+    size = max(round(HELD_OUT * len(documents)), 1)
+    return _Division(
+        {"test": documents[:size], "validation": documents[size : 2 * size], "train": documents[2 * size :]}
+    )
+
+
+def _by_lot(documents: Sequence[_Document], unseen: Sequence[_Document]) -> dict[Split, list[_Document]]:
+    """The lowest lots of those that may be held out. A split that a small file leaves empty takes the next one."""
+    ranked = sorted(unseen, key=lambda document: document.lot)[: len(documents) - 1]
+    tested = min(max(sum(each.lot < HELD_OUT for each in ranked), 1), len(ranked) - 1)
+    held = max(sum(each.lot < 2 * HELD_OUT for each in ranked), tested + 1)
+    held_out = {each.text for each in ranked[:held]}
+    train = [each for each in documents if each.text not in held_out]
+    return {"test": ranked[:tested], "validation": ranked[tested:held], "train": train}
+
+
+def _by_content(documents: list[_Document], start_from: Path | None) -> _Division:
+    unseen, caveats = documents, []
+    if start_from is not None:
+        earlier = trained_on.TrainedOn.of(start_from)
+        seen = earlier.includes(each.text for each in documents)
+        unseen = [each for each, known in zip(documents, seen, strict=True) if not known]
+        if len(unseen) < 2:
+            unseen = documents
+            caveats.append("start_from was trained on the held-out documents, or on near copies")
+        elif any(seen):
+            log.info("%d documents that start_from was trained on are kept out of validation and test.", sum(seen))
+        if not earlier.complete:
+            caveats.append("it cannot be known whether start_from was trained on the held-out documents")
+    parts = _by_lot(documents, unseen)
+    twins = repeats((each.text for each in parts["train"]), (each.text for each in parts["test"] + parts["validation"]))
+    if all(twins):
+        caveats.append("every training document nearly repeats a held-out one")
+    elif any(twins):
+        log.info("%d of %d training documents nearly repeat held-out ones, and are left out.", sum(twins), len(twins))
+        parts["train"] = [each for each, twin in zip(parts["train"], twins, strict=True) if not twin]
+    return _Division(parts, caveats)
 
 
 @dataclass(frozen=True)
 class OwnData:
     paper: str
     file: str
+    split_by: Literal["content", "shuffle"] = "shuffle"  # `own_data=` gives the first. Stored runs may have the other
+    start_from: str | None = None  # the folder of the model that training goes on from
 
     @property
     def _path(self) -> Path:
         return Path(self.file).expanduser()
 
-    def _cases(self, record: Any) -> list[Case]:
-        if (cases := find_paper(self.paper).task.cases) is None:
-            raise UserError(f"The task of {self.paper} has no `cases`, which own_data needs. Use its `data` keys.")
-        return cases(record, {})
+    @property
+    def _task(self) -> Task[Any, Any]:
+        return find_paper(self.paper).task
 
-    def _records(self) -> list[Any]:
-        task = find_paper(self.paper).task
-        if task.from_simple is None or not is_simple(self._path):
-            task.read_gold(self._path)  # refuses a file with no labels, but may keep less than training needs
-            return task.read(self._path)
-        return task.from_simple(self._path)
+    def _cases(self, record: Any) -> list[Case]:
+        if self._task.cases is None:
+            raise UserError(f"The task of {self.paper} has no `cases`, which own_data needs. Use its `data` keys.")
+        return self._task.cases(record, {})
 
     @cached_property
-    def _splits(self) -> dict[Split, list[Any]]:
-        by_document: dict[str, list[Any]] = {}
+    def _rows(self) -> list[Labelled]:
+        """None of an official file."""
+        simple = self._task.simple
+        return read_simple(self._path, simple.needs) if simple and is_simple(self._path) else []
+
+    def _records(self) -> list[Any]:
+        task = self._task
+        if task.simple and self._rows:
+            self._report(task.simple.needs)
+            return task.simple.records(self._rows)
+        if task.from_simple and is_simple(self._path):
+            return task.from_simple(self._path)
+        return task.read_training(self._path)
+
+    def _report(self, needs: str) -> None:
+        """The readings that a user may not have meant."""
+        if self._path.suffix.lower() != ".jsonl" and (empty := sum(not row.written.strip() for row in self._rows)):
+            log.warning("%s: empty answers, which are taught as no answer: %d.", self._path, empty)
+        if needs == "answer" and (bare := sum(row.kind in ("yes", "no") and not row.support for row in self._rows)):
+            log.warning(
+                "%s: answers of yes or no, which this model learns only with their support: %d.", self._path, bare
+            )
+
+    @cached_property
+    def _division(self) -> _Division:
+        by_text: dict[str, _Document] = {}
         for record in self._records():
             for case in self._cases(record)[:1]:
-                by_document.setdefault(folded(case.text), []).append(record)
-        documents = list(by_document.values())
-        if len(documents) < 3:
+                by_text.setdefault(folded(case.text), _Document(case.text, [])).records.append(record)
+        if len(documents := list(by_text.values())) < 3:
             raise UserError(f"{self._path} has under three distinct documents, one for each split. Label more.")
-        random.Random(0).shuffle(documents)
-        size = max(round(HELD_OUT * len(documents)), 1)
-        parts: dict[Split, slice] = {"test": slice(size), "validation": slice(size, 2 * size)}
-        parts["train"] = slice(2 * size, None)
-        return {name: [record for records in documents[part] for record in records] for name, part in parts.items()}
+        if self.split_by == "shuffle":
+            return _shuffled(documents)
+        division = _by_content(documents, Path(self.start_from) if self.start_from else None)
+        for caveat in division.caveats:
+            log.warning("%s: %s, so its scores may be too high.", self._path, caveat)
+        return division
 
     def split(self, name: Split) -> list[Any]:
-        return self._splits[name]
+        return [record for document in self._division.documents[name] for record in document.records]
 
     def texts(self) -> Iterator[str]:
         for record in self.split("train"):
@@ -62,7 +147,16 @@ class OwnData:
                 yield from (case.text, case.question, case.reference.text)
 
     def describe(self) -> str:
-        return f"{self._path.name}, with {HELD_OUT:.0%} of its documents for validation and {HELD_OUT:.0%} for test"
+        share = f"{'about ' * (self.split_by == 'content')}{HELD_OUT:.0%}"
+        shares = f"{self._path.name}, with {share} of its documents for validation and {share} for test"
+        return "; ".join([shares, *(self._division.caveats if self._path.exists() else ())])
 
     def checksums(self) -> dict[str, str | None]:
-        return {"file": sha256(self._path)}
+        """The file's own stands for labels that mean what they say, letter for letter."""
+        checksums: dict[str, str | None] = {"file": sha256(self._path)}
+        if (simple := self._task.simple) and not all(row.is_plain(simple.needs) for row in self._rows):
+            checksums["labels"] = json_sha256(simple.records(self._rows))
+        if self.start_from:
+            record = Path(self.start_from, trained_on.FILE)
+            checksums["start_from"] = sha256(record) if record.exists() else None
+        return checksums

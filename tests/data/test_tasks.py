@@ -2,6 +2,7 @@
 
 import pytest
 
+from legal_nlp.data.checking import check
 from legal_nlp.errors import UserError
 from legal_nlp.papers import find_task
 from tests.support import JUDGMENT, cjrc_file, question, save, save_lines
@@ -122,3 +123,17 @@ def test_predictions_replace_only_earlier_predictions(tmp_path, name):
     for path in (gold_file(tmp_path / "gold", name), tmp_path / "notes"):
         with pytest.raises(UserError, match="would be lost"):
             find_task(name).check_replaceable(path)
+
+
+def test_training_leaves_bad_records_out_and_scoring_lists_them_all(tmp_path, name, caplog):
+    record, key = FILES[name][2], {"cail2020": "_id", "dureader": "question_id"}.get(name, "id")
+    good = [record | {key: number} for number in range(4)]
+    bad = [record | {key: None}, {key: 8}, good[0]]
+    task, path = find_task(name), gold_file(tmp_path / "some bad", name, [good[0], *bad, *good[1:]])
+    assert task.read_training(path) == task.read(gold_file(tmp_path / "good", name, good))
+    assert "left out: 3" in caplog.text
+    with pytest.raises(UserError, match="3 bad records") as raised:
+        task.read_gold(path)
+    assert str(raised.value).splitlines()[1:4] == check(task, path).problems
+    with pytest.raises(UserError, match="bad records"):
+        task.read_training(gold_file(tmp_path / "mostly bad", name, [good[0], *bad]))

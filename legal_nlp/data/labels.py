@@ -1,0 +1,155 @@
+"""What a label that a user wrote means: yes, no, no answer, or a place in the text. It is never guessed."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Literal
+
+Kind = Literal["span", "yes", "no", "unanswerable"]
+
+_YES = {"yes", "true", "是", "是的", "对的", "對的", "√", "✓", "✔"}
+_NO = {"no", "false", "否", "不是", "不是的", "不对", "不對", "不正确", "并非", "✗", "✘"}
+_NONE = {
+    "",
+    "unknown",
+    "unanswerable",
+    "noanswer",
+    "n/a",
+    "na",
+    "#n/a",
+    "none",
+    "null",
+    "nan",
+    "-",
+    "--",
+    "—",
+    "——",
+    "/",
+}
+_NONE |= {"未知", "不详", "不詳", "不明", "不知道", "不清楚", "不确定", "不适用", "空", "暂无", "\\", "?"}
+_NOT_STATED = re.compile(
+    "(?:(?:原文|文书|判决书?|文本|文|材料)中?)?(?:并?(?:未|没有?)(?:提及|提到|载明|记载|说明|写明|找到|写)"
+    "|[无無][法从](?:回答|确定|判断|得知)|(?:[无無]|没有|未找到|找不到)(?:答案|相关(?:信息|内容)|此信息))"
+)
+# These are yes or no only to a question that asks for one. To another, 无 is no answer, and 1 a number.
+_YES_IF_ASKED = {"y", "t", "1", "有", "有的", "对", "對", "正确", "属实", "已", "能", "可以", "会"}
+_NO_IF_ASKED = {"n", "f", "0", "×", "x", "不", "非", "错", "错误", "不属实", "不能", "不可以", "不会"}
+_NOTHING = {"无", "無", "没有", "沒有", "没", "未", "尚未", "并未", "均无"}
+_WHETHER = re.compile(
+    r"是否|有无|有無|有否|能否|可否|应否|与否|[吗嗎否][?？\s]*$|(?<!什)么[?？\s]*$|(.).?[不没]\1|没有[?？\s]*$"
+)
+_WHAT = re.compile("什么|甚麼|什麼|多少|多[久长大远高重]|[几幾哪谁誰啥]|(?<!任)何|怎")
+_DIGITS, _UNITS = "零〇一二两三四五六七八九壹贰叁肆伍陆柒捌玖", "十百千万亿拾佰仟"
+# What follows the last character of a quotation, or precedes its first, if that is only part of a number or a name.
+_GOES_ON = re.compile(
+    rf"(?<=\d)(?:[\d万亿]|[.．]\d|[,，]\d{{3}}(?!\d))|(?<=[A-Za-z])[A-Za-z]|(?<=[某×])[某×]|(?<=[某×xX])\d(?![\d年月日时元万次])"
+    rf"|(?<=[{_DIGITS}])[{_UNITS}]|(?<=[{_UNITS}])[{_DIGITS}{_UNITS}]"
+)
+_CAME_BEFORE = re.compile(
+    rf"(?<=\d)[\d万亿]|(?<=\d[.．])\d|(?<=\d[,，])\d{{3}}(?!\d)|(?<=\d[万亿])\d|(?<=[A-Za-z])[A-Za-z]"
+    rf"|(?<=[{_UNITS}零])[{_DIGITS}{_UNITS}]|(?<=[{_DIGITS}])[{_UNITS}]"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d年")  # begins a number of its own, even after 张某1 or an item's 1.
+_NUMBER = re.compile(r"(\d{1,3}(?:[,，]\d{3})+(?!\d)|\d{1,18})([.．]\d{1,9})?([%％万亿])?")
+_POWERS = {"%": -2, "％": -2, "万": 4, "亿": 8}
+_DATE = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})(?: ?日)?")
+
+
+class LabelError(ValueError):
+    """Its message says what is wrong, and the mend."""
+
+
+def _folded(label: str) -> str:
+    folded = "".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return folded.strip("。.!,;()[]【】“”\"'") or folded
+
+
+def says_nothing(label: str) -> bool:
+    """Whether it can only mean that there is no answer."""
+    return _folded(label) in _NONE or bool(_NOT_STATED.fullmatch(_folded(label)))
+
+
+def _echo(label: str, question: str) -> Kind:
+    """Chinese says yes with the question's own verb: 是否构成自首？构成。"""
+    found = re.fullmatch("(不|未|没有?)?(.{2})", label)
+    return "span" if not found or f"是否{found[2]}" not in question else "no" if found[1] else "yes"
+
+
+def kind_of(label: str, question: str) -> Kind:
+    folded = _folded(label)
+    if folded in _YES or folded in _NO:
+        return "yes" if folded in _YES else "no"
+    if says_nothing(label):
+        return "unanswerable"
+    whether, what = bool(_WHETHER.search(question)), bool(_WHAT.search(question))
+    if folded not in _YES_IF_ASKED | _NO_IF_ASKED | _NOTHING:
+        return _echo(folded, question) if whether and not what else "span"
+    if whether and not what:
+        return "yes" if folded in _YES_IF_ASKED else "no"
+    if not whether and folded in (_NOTHING if what else ("无", "無")):
+        return "unanswerable"
+    if folded.isascii() and not whether:
+        return "span"
+    raise LabelError(
+        f"{label!r} may mean several things as an answer to {question!r}. Write yes or no, leave it empty for no "
+        "answer, or give its `start` if it is a quotation"
+    )
+
+
+def occurrences(span: str, text: str) -> list[int]:
+    """Where `span` starts in `text`, overlapping places included."""
+    return [match.start() for match in re.finditer(f"(?={re.escape(span)})", text)]
+
+
+def stands_alone(place: range, text: str) -> bool:
+    """It is not a part of a longer number, Latin word or masked name, as 860元 is of 1860元."""
+    edges = ((_CAME_BEFORE, place.start), (_GOES_ON, place.stop))
+    return not any(joined.match(text, at) and not _YEAR.match(text, at) for joined, at in edges)
+
+
+def _value(number: re.Match[str]) -> Decimal:
+    digits = unicodedata.normalize("NFKC", number[1] + (number[2] or "")).replace(",", "")
+    return Decimal(digits).scaleb(_POWERS.get(number[3], 0))
+
+
+def _by_value(label: str, text: str) -> Iterator[range]:
+    """A spreadsheet turns 1,860.50 into 1860.5, 24% into 0.24, and 2031年3月5日 into a date."""
+    if date := _DATE.fullmatch(label):
+        wanted = list(map(int, date.groups()))
+        yield from (range(*each.span()) for each in _DATE.finditer(text) if list(map(int, each.groups())) == wanted)
+    elif number := _NUMBER.fullmatch(label):
+        yield from (range(*each.span()) for each in _NUMBER.finditer(text) if _value(each) == _value(number))
+
+
+def _is_word(place: range, text: str) -> bool:
+    return not any(text[max(at, 0) : at + 1].isalnum() for at in (place.start - 1, place.stop))
+
+
+def place_of(label: str, text: str, support: Sequence[range] = ()) -> range:
+    """Its first occurrence that stands alone, within the support if there is one there."""
+    literal = [range(start, start + len(label)) for start in occurrences(label, text)]
+    for places in (literal, _by_value(label, text)):
+        if alone := [place for place in places if stands_alone(place, text)]:
+            return max(
+                alone,
+                key=lambda place: (
+                    any(place.start in each for each in support),
+                    len(place) == 1 and _is_word(place, text),
+                ),
+            )
+    if not literal:
+        raise LabelError(f"{label!r} is not in the text. Copy it exactly")
+    around = text[max(literal[0].start - 6, 0) : literal[0].stop + 6]
+    raise LabelError(
+        f"{label!r} is only a part of a number or a name, in {around!r}. Copy it whole, or give its `start`"
+    )
+
+
+def place_at(label: str, text: str, start: int) -> range:
+    """Programs count from 0, and a spreadsheet's FIND from 1."""
+    for at in (start, start - 1):
+        if at >= 0 and text.startswith(label, at):
+            return range(at, at + len(label))
+    there = text[start : start + len(label)]
+    raise LabelError(f"the text has {there!r} at `start` {start}, and not {label!r}. Mend the number, or leave it out")

@@ -1,0 +1,194 @@
+"""The simple format, in which users write their own labels: a table or JSON Lines with a text and a label a row."""
+
+import logging
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from legal_nlp.data.labels import Kind, LabelError, kind_of, place_at, place_of, says_nothing
+from legal_nlp.data.problems import Problems
+from legal_nlp.documents import TABLES
+from legal_nlp.documents.records import cell_text
+from legal_nlp.documents.tables import Table, plain_name, read_tables
+from legal_nlp.errors import UserError
+from legal_nlp.files import opened, size_of
+
+log = logging.getLogger(__name__)
+
+Needs = Literal["span", "answer", "summary"]  # `span` is for the readers that can only point at their answers
+_NAMES = {
+    "text": "text context passage document content 文本 全文 正文 原文 文书 判决书 文书内容 文书全文 内容 案情",
+    "question": "question 问题 提问 问句",
+    "answer": "answer 答案 回答 参考答案 标准答案",
+    "summary": "summary 摘要 参考摘要",
+    "support": "support 支持句 原文依据",
+    "start": "start answerstart offset 起始位置 答案位置",
+}
+_KEYS = {name: key for key, names in _NAMES.items() for name in names.split()}
+_PLAIN: dict[str, Kind] = {"yes": "yes", "是": "yes", "no": "no", "否": "no", "": "unanswerable"}
+
+
+class Labelled(NamedTuple):
+    """A row, as it was understood."""
+
+    id: str
+    text: str
+    question: str  # empty for a summary
+    written: str  # the answer or the summary
+    kind: Kind = "span"
+    place: range | None = None  # of a span, for a reader that points
+    support: tuple[range, ...] = ()
+
+    @property
+    def span(self) -> str:
+        return self.written.strip() if self.place is None else self.quoted(self.place)
+
+    def quoted(self, place: range) -> str:
+        return self.text[place.start : place.stop]
+
+    def is_plain(self, needs: Needs) -> bool:
+        """Whether taking the label letter for letter, at its first occurrence, teaches the same."""
+        if needs != "span":
+            return self.kind == "span" or not self.written
+        places = [*self.support, *filter(None, [self.place])]
+        first = all(self.text.find(self.quoted(place)) == place.start for place in places)
+        return first and self.span == self.written.strip() and self.kind == _PLAIN.get(self.span.lower(), "span")
+
+
+def _mistyped(column: str, missing: Iterable[str]) -> str | None:
+    return next((key for key in missing if OSA.distance(plain_name(column), key) <= len(key) // 7 + 1), None)
+
+
+@lru_cache(maxsize=64)
+def _columns(names: tuple[str, ...], needs: Needs) -> dict[str, str]:
+    """By key. A key's own name goes before its synonyms, and columns that are none of ours are left alone."""
+    columns = {}
+    for key in _NAMES:
+        meant = [name for name in names if name == key] or [n for n in names if _KEYS.get(plain_name(n)) == key]
+        if len(meant) > 1:
+            raise LabelError(f"{meant[0]!r} and {meant[1]!r} could both be the {key}. Rename one of them")
+        if meant:
+            columns[key] = meant[0]
+    wanted = ["text", "summary"] if needs == "summary" else ["text", "question", "answer", "support", "start"]
+    for name in names:
+        if plain_name(name) not in _KEYS and (near := _mistyped(name, (key for key in wanted if key not in columns))):
+            raise LabelError(f"there is no key {name!r}. Did you mean {near!r}? If not, give it a less similar name")
+    if needs == "summary" and "answer" in columns:
+        wanted.pop()
+    for key in wanted[:3]:
+        if key not in columns:
+            chinese = next(name for name in _NAMES[key].split() if not name.isascii())
+            raise LabelError(f"a value is missing: name a column {key!r} or {chinese!r}. It has {', '.join(names)}")
+    return columns
+
+
+def _start(cell: Any) -> int | None:
+    written = cell_text(cell).strip()
+    if written not in ("", "-1") and not (written.isdecimal() and len(written) < 10):
+        raise LabelError(f"`start` is {written!r}. Give the number of characters before the answer, or leave it out")
+    return int(written) if written.isdecimal() else None
+
+
+def _support(cell: Any, text: str) -> tuple[range, ...]:
+    """A list of quotations, which a table's cell has a line each."""
+    if isinstance(cell, dict):
+        raise LabelError("`support` is an object. Give a list of quotations")
+    quotations = list(map(cell_text, cell)) if isinstance(cell, list) else map(str.strip, cell_text(cell).splitlines())
+    return tuple(place_of(quotation, text) for quotation in quotations if quotation)
+
+
+def _answer(cell: Any) -> str:
+    if isinstance(cell, dict) or (isinstance(cell, list) and (len(cell) > 1 or any(isinstance(c, dict) for c in cell))):
+        raise LabelError("the answer is a list or an object. Give one quotation")
+    return cell_text(cell)
+
+
+def _understood(name: str, cells: dict[str, Any], needs: Needs) -> Labelled:
+    text, question = cell_text(cells["text"]), cell_text(cells.get("question"))
+    summary = cell_text(cells.get("summary")) or cell_text(cells.get("answer"))
+    given = {"text": text.strip()}
+    if needs == "summary":
+        given["summary"] = "" if says_nothing(summary) or summary.strip() == "无" else summary
+    else:
+        given |= {"question": question.strip(), "answer": "" if cells["answer"] is None else "given"}
+    if missing := [key for key, value in given.items() if not value]:
+        raise LabelError(f"a value is missing: the {' and the '.join(missing)}. Fill it in, or delete the row")
+    try:
+        (text + question + summary).encode()
+    except UnicodeEncodeError as error:
+        raise LabelError("it has half of a character, as a \\u escape. Export it again") from error
+    if needs == "summary":
+        return Labelled(name, text, "", summary)
+    written, support = _answer(cells["answer"]), _support(cells.get("support"), text)
+    label, start = written.strip(), _start(cells.get("start"))
+    if label and start is not None and (label in text or kind_of(label, question) == "span"):
+        return Labelled(name, text, question, written, "span", place_at(label, text, start), support)
+    kind = kind_of(label, question)
+    place = place_of(label, text, support) if kind == needs == "span" else None
+    return Labelled(name, text, question, written, kind, place, support)
+
+
+def _tables(path: Path) -> Generator[Table, None, None]:
+    with opened(path) as file:
+        yield from read_tables(file, str(path), size_of(file), _KEYS)
+
+
+def _rows(table: Table, needs: Needs, problems: Problems) -> Iterator[Labelled]:
+    for row in table.rows:
+        try:
+            if row.problem:
+                raise LabelError(row.problem)
+            cells = {key: row.cells[column] for key, column in _columns(tuple(row.cells), needs).items()}
+            yield _understood(table.key(row), cells, needs)
+        except LabelError as error:
+            problems.found.append(f"{table.place(row)}: {error}.")
+
+
+def sift_simple(path: Path, needs: Needs, problems: Problems) -> list[Labelled]:
+    """Of a workbook, every sheet that has the columns."""
+    rows: list[Labelled] = []
+    unread, any_read = [], False
+    for table in _tables(path):
+        try:
+            if table.unit == "row":
+                _columns(tuple(table.columns), needs)
+        except LabelError as error:
+            unread.append(f"{table.name}, in its header: {error}.")
+            continue
+        rows += _rows(table, needs, problems)
+        any_read = True
+    if unread and not any_read:
+        raise UserError("\n".join(unread))
+    if not (rows or problems.found):
+        raise UserError(f"{path} is empty but for any header. Give it a row for each label.")
+    for reason in unread:
+        log.warning("Skipped: %s", reason)
+    return rows
+
+
+def read_simple(path: Path, needs: Needs) -> list[Labelled]:
+    rows = sift_simple(path, needs, problems := Problems(path))
+    if problems.found:
+        raise problems.refusal()
+    return rows
+
+
+def is_simple(path: Path) -> bool:
+    """The official formats are JSON, with their texts in lists or their labels deeper down."""
+    if path.suffix.lower() in TABLES and "json" not in path.suffix.lower():
+        return True
+    try:
+        with closing(_tables(path)) as tables:
+            sample = next((table.sample for table in tables), [])
+    except UserError:
+        return False
+    for row in sample:
+        keys = {_KEYS.get(plain_name(name)) or _mistyped(name, _NAMES): cell for name, cell in row.cells.items()}
+        official = isinstance(keys.get("text", [] if "question_id" in row.cells else ""), list)
+        if not official and keys.keys() & {"question", "answer", "summary"}:
+            return True
+    return False
