@@ -109,7 +109,8 @@ class Chooser:
     def _finding(self, room: int) -> list[range]:
         """The chief reason, however long. Then what is worth most, what follows on from that, and the statutes."""
         reading = self.reading
-        opinions = list(reasons(reading)) or list(verdicts(reading))
+        stated = list(reasons(reading))
+        opinions = [each for each in stated if each.weight] or list(verdicts(reading)) or stated
         statutes = [reading.basis] if "《" in self.page.words(reading.basis) else []
         worth = {place: weight + self.preference(place) for place, weight in (*opinions, *self.facts)}
         if not worth:

@@ -22,7 +22,7 @@ _NAME_ENDING = re.compile(
     "|原、?被告|简称[^（）]{2,20}）"
 )
 _NO_CAUSE = re.compile(rf"{ROLE}|[\d，：；（）〓某×]|^[、与及和诉]|不服|[^公起上申]诉(?!讼)|作出|有限|本院|附带|提起")
-_LABELLED = re.compile(r"案由\n?：?\n?(?:[^\n/>]{1,30}[/>]){0,6}([^\n/>*]{2,30}?(?:纠纷|争议|罪))(?=\n|$)")
+_LABELLED = re.compile(r"案由\n?：?\n?(?:[^\n/>]{1,30}[/>]){0,6}([^\n/>*]{2,30}?(?:纠纷|争议|罪))(?=[\n。]|案号|$)")
 _KEYWORD = re.compile(r"关键词\n?：?(?:民事|刑事)/?([^\n/]{2,20}?(?:纠纷|(?<!犯)罪))")
 
 
@@ -55,6 +55,6 @@ def cause_of_action(page: Page, procedure: range, names: Sequence[str]) -> range
 
 
 def labelled_cause(page: Page, heading: range) -> range | None:
-    """As a database or an editor gives it, above the text."""
+    """As a database, an editor or a short form gives it, above the body."""
     found = _LABELLED.search(page.text, 0, heading.stop) or _KEYWORD.search(page.text, 0, heading.stop)
     return range(*found.span(1)) if found else None

@@ -30,6 +30,7 @@ _NAMES_SIDES = re.compile(
 _AFTER_EARLIER_RULING = re.compile(
     r"(?<![^\n。])(?:本院(?:经审[查理]|再审)?认为|(?:一审|原审)?宣判后|[^。\n]{0,40}(?:上诉称|上诉请求：|申请再审称))"
 )
+_GIVES_REASONS = re.compile("本院(?:经审[理查])?认为|依[照据].{0,8}《|本院予以确认")
 _REVIEW = re.compile("原审|一审|原判|复核")
 
 
@@ -131,7 +132,12 @@ def layout_of(page: Page) -> Layout:
 
     headed = heading.court and (heading.type or heading.case_number)
     signs = {turn.name for turn in middle} - {"other", "costs", "appeal_notice"}
-    if not (headed or ("ruling" in signs and "本院" in page.own) or (layout.parties and signs) or len(signs) > 2):
+    if not (
+        headed
+        or ("ruling" in signs and _GIVES_REASONS.search(page.own))
+        or (layout.parties and signs)
+        or len(signs) > 2
+    ):
         return Layout()
     titled = headed or heading.end <= LONGEST_TITLE
     layout.turns = [Turn(0, "heading" if titled else "other")]

@@ -19,7 +19,7 @@ _STANDING = (
 _PLAIN_ROLE = rf"(?:(?:{_STAGE})、?){{0,4}}(?:{_STANDING})"
 ROLE = rf"{_PLAIN_ROLE}(?:[暨兼、]{_PLAIN_ROLE})?(?:（[^（）\n]{{1,50}}）)?"
 
-_AFTER_NAME = "住所|住址|(?:委托|法定)(?:诉讼)?代[理表]人|辩护人|曾?因涉嫌|曾?因犯|曾因|因本案"
+_AFTER_NAME = "住所|住址|(?:委托|法定)(?:诉讼)?代[理表]人|(?:主要)?负责人|经营者|辩护人|曾?因涉嫌|曾?因犯|曾因|因本案"
 _LETTER = (
     rf"(?:(?!{_AFTER_NAME}|(?:[原一二]审)?"
     r"(?:[原被]告|被?上诉人|第三人|附带民事|再审申请人|被申请人))[^，。；：（）、\n])"
@@ -30,9 +30,15 @@ _NAME = rf"{_LETTER}(?:{_LETTER}|{_INNER}|(?<=[A-Za-z.])，(?=[A-Za-z])){{0,90}}
 _ENTRY = re.compile(
     rf"(?P<role>{ROLE})(?:[一二三四五六七八九\d](?=：))?[：，]?\n?(?:自报名?)?(?P<names>{_NAME}(?:、{_NAME}){{0,30}})"
 )
-_ENTRY_START = re.compile(rf"(?<![^\n。；.，、])(?={ROLE})|(?<![审诉请被暨兼（])(?={ROLE}：)")
+# A list that has lost its line breaks may have no punctuation either.
+_ENTRY_START = re.compile(
+    rf"(?<![^\n。；.，、])(?={ROLE})|(?<![审诉请被暨兼（])(?={ROLE}：)"
+    r"|(?<![审诉被暨兼（系为是的与及和二两三四五六各列述上位名本案讼原对向因])(?=[原被]告|第三人|被?上诉人)"
+)
 _NOT_A_NAME = re.compile(
-    r"^(?:之|系|均|在|因|共同|现|曾因|到案)|[及与]其?$|代理|辩护|代表人|负责人|之[父母妻夫子女兄弟姐妹]|(?<!美)的"
+    r"^(?:之|系|均|在|因|共同|现|曾因|到案|[员职]工|职员|公司|单位|法务|经理|所在|本人|[父母]亲|丈夫|妻子"
+    r"|[儿女][子儿]|亲属)"
+    r"|[及与]其?$|代理|辩护|代表人|负责人|之[父母妻夫子女兄弟姐妹]|(?<!美)的"
     r"|[诉辩]称|\d年\d|到庭|纠纷|认为|犯.+罪|夫妇"
 )
 _REMARK = re.compile(
@@ -51,7 +57,7 @@ def _name(written: str, following: str) -> str:
     if len(name) > 2 and name[-1] in "男女" and not re.match("，[男女]", following):
         name = name[:-1]
     represents = re.match("、?(?:委托|法定|辩护)", following) and re.search("(?:共同|诉讼|之|[二两])$", name)
-    return "" if len(name) < 2 or represents or _NOT_A_NAME.search(name) else name
+    return "" if not re.match("..|[甲乙丙丁戊A-Z]", name) or represents or _NOT_A_NAME.search(name) else name
 
 
 def entries(page: Page, place: range) -> Iterator[Entry]:

@@ -28,7 +28,8 @@ _OF_THIS_CASE = re.compile(
 )
 _ASKS = re.compile("焦点|是否[^，]*[。？]?$|问题[。：]?$|如下[。：]?$")
 _LEANS_BACK = re.compile(
-    "(?:故|因此|据此|对此|所以)?，?(?:本院)?对?于?(?:[该此其这]|上述|前述|以上)|但|然而|否则|故|因此|所以|即|可见|且|而|本院(?:对此|予以|不予)|[^，]{0,12}(?:该项?|此项|这一|上述)"
+    "(?:故|因此|据此|对此|所以)?，?(?:本院)?对?于?(?:[该此其这]|上述|前述|以上)|但|然而|否则|故|因此|所以|即|可见|且"
+    "|而|本院(?:对此|予以|不予)|[^，]{0,12}(?:该项?|此项|这一|上述)"
 )
 _TURNS = re.compile("但|然而|不过|可是")
 _SAYS_NOTHING = re.compile("(?:事实|认定|查明)[^。]{0,30}(?:一致|相同|无异|属实|无误|清楚)|如下。$|证据|[没无]有?争议")
@@ -75,7 +76,7 @@ def _is_whole(words: str) -> bool:
 
 
 def reasons(reading: Reading) -> Iterator[Passage]:
-    """Less the statutes applied, and what only states the law or asks a question."""
+    """Less the statutes applied, and what only asks a question. What only states the law has no weight."""
     page = reading.page
     names = {page.words(party.name) for party in reading.layout.parties[:20]}
     for place in reading.places("reasoning"):
@@ -95,9 +96,9 @@ def reasons(reading: Reading) -> Iterator[Passage]:
                 and not _OF_THIS_CASE.search(words)
                 and not any(name in words for name in names)
             )
-            if _is_whole(words) and not general and (concludes or not _ASKS.search(words)):
+            if _is_whole(words) and (concludes or not _ASKS.search(words)):
                 decisive = concludes and re.search("(?<!是否)构成[^。，]{0,30}罪|综上", words)
-                yield Passage(bundle, 1.0 if decisive else 0.6 if concludes else 0.15)
+                yield Passage(bundle, 0.0 if general else 1.0 if decisive else 0.6 if concludes else 0.15)
 
 
 def verdicts(reading: Reading) -> Iterator[Passage]:

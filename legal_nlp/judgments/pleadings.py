@@ -114,12 +114,13 @@ def _decisions(page: Page, place: range, own_section: bool) -> Iterator[range]:
 def earlier_decisions(reading: Reading) -> list[range]:
     """Less the costs. A criminal appeal may tell of the decision along with its procedure."""
     instance = reading.layout.instance
-    if not reading.places("lower_court") and (not instance or instance[0] == "一审"):
+    if instance and instance[0] == "一审" and not reading.places("lower_court"):
         return []
+    told_in = ("lower_court", "procedure", "other") if instance else ("lower_court", "procedure")
     ours = reading.ruling.start if reading.ruling else None
     return [
         decision
         for name, place in reading.parts
-        if name in ("lower_court", "procedure", "other") and place.stop != ours
+        if name in told_in and place.stop != ours
         for decision in _decisions(reading.page, place, name == "lower_court")
     ]

@@ -8,7 +8,7 @@ from legal_nlp.judgments.layout import Layout
 from legal_nlp.judgments.page import Page
 from legal_nlp.judgments.records import SectionName
 from legal_nlp.judgments.voices import Turn, turns
-from legal_nlp.text.numerals import DATE
+from legal_nlp.text.numerals import DATE, YEAR
 
 _HEADINGS: dict[str, SectionName] = {
     **dict.fromkeys(
@@ -24,11 +24,10 @@ _HEADING = re.compile(
     rf"({'|'.join(_HEADINGS)})(?![，。的是为如])[】\]]?：?"
 )
 _DECISION = re.compile(
-    rf"(?:(?<![^\n。，；])(?:{DATE.replace('?P<', '?P<first_')}，?)?(?:[一二再]审法院)?(?P<court>{COURT})"
-    rf"(?:经[^，。]{{0,12}}，?)?)?"
-    rf"(?:于{DATE}，?)?(?:依法)?(?:作出|以)(?P<number>{CASE_NUMBER})?"
-    r"(?:刑事附带民事(?:公益诉讼)?|行政赔偿|民事|刑事|行政|执行|国家赔偿)?"
-    r"(?:判决|裁定|调解|决定)书?[：，]\n?"
+    rf"(?:(?<![^\n。，；])(?:{YEAR}年[\d月日]{{0,6}}，?)?(?:[一二再]审法院)?(?P<court>{COURT})[^，。：]{{0,50}}?"
+    r"(?:日，)?)?"
+    rf"(?:(?:作出|以)(?P<number>{CASE_NUMBER})?)?(?:刑事附带民事(?:公益诉讼)?|行政赔偿|民事|刑事|行政|执行|国家赔偿)?"
+    r"(?:判决|裁定|调解|决定)书?(?:[：，]\n?|(?=驳回|维持))"
 )
 _TITLE = re.compile(r"(?<![^\n号\d：])[^\n：\d][^\n：]{3,80}?案(?=[\n—（]|关键词|$)")
 _DATE = re.compile(DATE)
@@ -38,16 +37,23 @@ _AFTERWARDS = re.compile(
 )
 
 
+def _is_decision(match: re.Match[str]) -> bool:
+    """As opposed to the mention of one, as in 不服某法院判决，提起上诉."""
+    mentions = re.search("不服|撤销|维持|依据|根据|执行(?!裁定)|对", match[0]) and not re.search("作出|日以", match[0])
+    before = match.string[max(match.start() - 30, 0) : match.start()].rpartition("。")[2]
+    return bool(match["court"] or (match["number"] and not re.search("撤销|维持|不服", before))) and not mentions
+
+
 def _decided(page: Page, place: range, layout: Layout, otherwise: SectionName) -> Iterator[Turn]:
     """The report tells of each court in turn. The last decision is the ruling."""
-    decisions = [
-        each for each in _DECISION.finditer(page.own, place.start, place.stop) if each["court"] or each["number"]
-    ]
+    decisions = [each for each in _DECISION.finditer(page.own, place.start, place.stop) if _is_decision(each)]
     if not decisions:
         yield Turn(place.start, otherwise)
         return
     last = decisions[-1]
     yield Turn(place.start, "procedure" if otherwise == "ruling" else otherwise)
+    if len(decisions) == 1 and otherwise == "ruling" and "上诉" in page.own[place.start : last.start()]:
+        yield Turn(place.start, "lower_court")
     if len(decisions) > 1:
         yield Turn(max(page.sentence_at(decisions[0].start()).start, place.start), "lower_court")
     yield Turn(last.start(), "procedure")

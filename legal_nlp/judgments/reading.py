@@ -75,7 +75,8 @@ class Reading:
             return charged
         names = [page.text[party.name.start : party.name.stop] for party in self.layout.parties]
         cause = cause_of_action(page, opening[0], names) if opening else None
-        cause = cause or next((labelled_cause(page, place) for place in self.places("heading")), None)
+        above = self.places("heading", "parties")[-1:] + opening
+        cause = cause or labelled_cause(page, range(max((place.stop for place in above), default=0)))
         return [cause] if cause else []
 
     def _statutes(self) -> list[Statute]:

@@ -1,7 +1,6 @@
 """A ruling's items, each with its sums and its terms."""
 
 import re
-from collections import defaultdict
 from itertools import pairwise
 
 from legal_nlp.judgments.page import QUOTED, Page
@@ -10,7 +9,7 @@ from legal_nlp.text.figures import quantities
 from legal_nlp.text.numerals import whole
 
 _NUMBERINGS = [
-    re.compile(rf"(?:^|(?<=[\n。；：，）”即])){mark}")
+    re.compile(rf"(?:^|(?<=[\n。；：，）”即])|(?<=[）”]、)){mark}")
     for mark in (
         r"([一二三四五六七八九十]{1,3})[、.，：](?![一二三四五六七八九十]{1,3}[、项审])",
         r"(\d{1,2})(?:、|\.(?!\d(?!\d{3}年)))",
@@ -24,14 +23,8 @@ _GOES_ON = re.compile(
     "|决定执行|数罪|与|合并|总和|[已扣]"
 )
 _ON_APPEAL = re.compile("维持|撤销|变更|改判|驳回上诉")
-_QUASHED = re.compile(
-    r"撤销[^。；]{0,80}?(?:判决|裁定|原判)(?![^。；]{0,60}缓刑).*?(?=改判|[，；。]维持|\Z)", re.DOTALL
-)
-_CHANGED = re.compile(
-    r"变更.{0,80}?(?:判决|裁定|原判)(?:.*?(?:[”，；。）]\n?(?:变更|改判?)?为|变更为|改判?为)|[^即“]{0,20}?为)"
-    r"|即.*?(?:变更|改判?)为",
-    re.DOTALL,
-)
+_EARLIER_RULING = re.compile("(撤销|变更)[^。；]{0,80}?(?:判决|裁定|原判)")
+_INSTEAD = re.compile("改判|[，；。]维持|变更为|[”，；。）]\n?改?为")
 
 
 def _numbered(words: str) -> list[int]:
@@ -43,19 +36,20 @@ def _numbered(words: str) -> list[int]:
             return []
         numbering = _NUMBERINGS[0]
     marks = [(whole(mark[1]) or 0, mark) for mark in numbering.finditer(words)]
-    last_with = defaultdict(int, {number: mark.start() for number, mark in marks})
+    last_with = {number: mark.start() for number, mark in marks}
     starts: list[int] = []
     current, repeating = 0, False
     for number, mark in marks:
-        own = bool(_ON_APPEAL.match(words, mark.end()))
-        repeating = repeating or (bool(starts) and "即" in words[max(mark.start() - 3, 0) : mark.start()])
-        skips_one = number == current + 2 and last_with[current + 1] < mark.start()
-        follows = number == current + 1 or (number == current and not repeating and words[mark.start() - 1] == "\n")
-        if (follows or skips_one) and (own or not repeating or last_with[number] == mark.start()):
-            if "即" not in words[max(mark.start() - 3, 0) : mark.start()]:
-                starts.append(mark.start())
-                current, repeating = number, False
-        elif number <= current:
+        at = mark.start()
+        introduced = bool(starts) and words.endswith(("即", "即：", "即，", "即：\n"), 0, at)
+        # Courts also skip a number, or give one twice.
+        skips_one = number == current + 2 and last_with.get(current + 1, -1) < at
+        again = number == current and not repeating and words[at - 1] == "\n"
+        own = not repeating or last_with[number] == at or _ON_APPEAL.match(words, mark.end())
+        if (number == current + 1 or skips_one or again) and own and not introduced:
+            starts.append(at)
+            current, repeating = number, False
+        elif introduced or number <= current:
             repeating = True
     return starts
 
@@ -73,9 +67,17 @@ def item_places(page: Page, place: range) -> list[range]:
 
 
 def set_aside(words: str) -> range:
-    """The part of an item that repeats what it quashes or changes."""
-    found = _QUASHED.search(words[:2000]) or _CHANGED.search(words[:2000])
-    return range(found.start(), len(words) if found.end() == 2000 else found.end()) if found else range(0)
+    """The part of an item that repeats what it quashes or changes. A sentence whose suspension is revoked stands."""
+    if not (earlier := _EARLIER_RULING.search(words)):
+        return range(0)
+    if earlier[1] == "撤销" and re.search(
+        "(?:缓刑|假释)(?:的|部分|[，。；]|$)|宣告.{0,12}缓刑", words[earlier.end() :][:80]
+    ):
+        return range(0)
+    if earlier[1] == "变更" and re.match("[^即“：]{0,20}?为", words[earlier.end() :]):
+        return range(0)
+    instead = _INSTEAD.search(words, earlier.end())
+    return range(earlier.start(), instead.start() if instead else len(words) if earlier[1] == "撤销" else 0)
 
 
 def _item(page: Page, place: range) -> RulingItem:

@@ -68,6 +68,7 @@ def test_an_impossible_date_is_none():
         ("被告人严某，男。被告人严某因涉嫌盗窃被拘留。", [("被告人", "严某")]),
         ("原告：韩某，女，住东村，被告：陆某，男，", [("原告", "韩某"), ("被告", "陆某")]),  # no full stops
         ("原告：韩某被告：陆某男", [("原告", "韩某"), ("被告", "陆某")]),
+        ("原告韩某法定代理人严某，原告母亲被告陆某被告乔某。", [("原告", "韩某"), ("被告", "陆某"), ("被告", "乔某")]),
         ("第三人：Far Sail Co., Ltd.，住所地某岛。", [("第三人", "Far Sail Co.,Ltd.")]),
         ("自诉人暨附带民事诉讼原告人乔某，女。", [("自诉人暨附带民事诉讼原告人", "乔某")]),
     ],
@@ -133,6 +134,23 @@ def test_a_ruling_is_split_into_its_items(items):
 @pytest.mark.parametrize("opener", ["之规定，判决：", "的规定，裁定", "之规定，作出如下判决：", "规定，判决如下\n"])
 def test_a_ruling_is_found_however_it_is_announced(opener):
     assert extract(f"{HEADING}本院认为，无据。依照《民法典》第五条{opener}驳回起诉。").ruling.text == "驳回起诉。"
+
+
+def test_an_order_that_follows_the_warning_about_late_payment_is_in_the_ruling():
+    orders = "被告付货款900元。如果未按期履行，应加倍支付迟延履行期间的利息。被告另支付违约金70元。"
+    assert ruled(orders + "案件受理费25元，由被告负担。").text == orders
+
+
+def test_a_guiding_case_has_the_last_decision_of_its_result():
+    fields = extract(
+        "指导案例900号\n韩某诉陆某案\n裁判要点\n略。\n基本案情\n陆某欠款未还。\n裁判结果\n"
+        "白鹭县人民法院于2013年2月8日作出（2012）鹭民初字第8号判决：陆某还款900元。韩某不服白鹭县人民法院判决，提起上诉。"
+        "青岚市中级人民法院经审理于2013年6月2日以原审计算有误为由作出（2013）岚民终字第4号民事判决："
+        "一、撤销白鹭县人民法院（2012）鹭民初字第8号判决，二、陆某还款950元。该判决已发生法律效力。\n裁判理由\n略。"
+    )
+    assert (fields.court, fields.date, fields.type) == ("青岚市中级人民法院", date(2013, 6, 2), "指导案例")
+    assert fields.ruling.text.startswith("一、撤销")
+    assert fields.ruling.text.endswith("950元。")
 
 
 def test_sums_and_terms_are_numbers():
