@@ -9,7 +9,7 @@ from legal_nlp.judgments.ruling import set_aside
 
 LONGEST = 30  # characters
 
-_OFFENCE = r"(?:犯罪|(?![犯罪]|的[^食产医卫]|判处|被告|一案)[\u4e00-\u9fff、]|(?<=侵)犯){2,32}+罪"
+_OFFENCE = r"(?:犯罪|(?![犯罪]|的[^食产医卫]|判处|被告|一案)(?:[^\W\d_]|、)|(?<=侵)犯){2,32}+罪"
 _CHARGED = re.compile(rf"(?<![侵主从累初共罪原曾因前])犯有?(?!罪|数罪|新罪)({_OFFENCE}(?:[、和及与]{_OFFENCE}){{0,9}})")
 _ONE_OFFENCE = re.compile(rf"[、和及与]?({_OFFENCE})")
 _CASE = re.compile(r"(?<=纠纷)(?:[一两二]?案|(?=[，。]))|[一两二]案")

@@ -9,7 +9,7 @@ from legal_nlp.judgments.records import Instance
 
 REACH = 3000  # characters, since a saved web page has its menus first
 
-_PLACE_NAME = r"(?:(?![书案网]|审理|不服)[\u4e00-\u9fff×X某])"
+_PLACE_NAME = r"(?:(?![书案网]|审理|不服)(?:[^\W\d_]|×))"
 COURT = rf"{_PLACE_NAME}{{2,32}}?法院(?:{_PLACE_NAME}{{2,14}}?分院|赔偿委员会)?"
 CASE_NUMBER = (
     r"[（〔\[［【﹝][\dXx×]{4}[）〕\]］】﹞][^，。；：\n号]{1,30}?[\dXx×*一二三四五六七八九十]号"

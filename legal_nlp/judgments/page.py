@@ -16,7 +16,7 @@ _QUOTATION = re.compile(
 )
 _SENTENCE = re.compile(r"[^。！？\n]+[。！？]*[”’\"）]*")
 _NEW_TOPIC = re.compile("本院认为|经审理查明|如不服本|本(?:判决|裁定)为终审")
-_DOT_FOR_STOP = re.compile(r"(?<=[\u4e00-\u9fff])(?<![一二三四五六七八九十])\.(?![\d.a-zA-Z])")
+_DOT_FOR_STOP = re.compile(r"(?<=[^\W\da-zA-Z_])(?<![一二三四五六七八九十])\.(?![\d.a-zA-Z])")
 _LINE_BREAK = re.compile(r"[\n\r\v\f\u2028\u2029]")
 
 

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from legal_nlp.text.numerals import GAP, NARROW, whole
 
-_SHORT = {"民诉法": "民事诉讼法", "刑诉法": "刑事诉讼法", "行诉法": "行政诉讼法", "道交法": "道路交通安全法"}
+_SHORT = {
+    **{"民诉法": "民事诉讼法", "刑诉法": "刑事诉讼法", "行诉法": "行政诉讼法"},
+    **dict.fromkeys(["道交法", "交通安全法"], "道路交通安全法"),
+}
 # The laws that courts also cite with no title marks.
 _UNMARKED = (
     "刑法|民法典|民法通则|民法总则|(?:民事|刑事|行政)诉讼法|(?:劳动)?合同法|劳动法|侵权责任法|物权法|担保法|婚姻法|继承法|公司法|保险法"
@@ -67,12 +70,12 @@ def citations(text: str) -> Iterator[Citation]:
 
 def _core(statute: str) -> str:
     name = re.sub(r"中华人民共和国|最高人民法院|[（(][^（()）]*(?:年|修[正订]|试行)[^（()）]*[）)]|\W", "", statute)
-    return re.sub("|".join(_SHORT), lambda short: _SHORT[short[0]], name)
+    return _SHORT.get(name, name)
 
 
 def names_statute(name: str, statute: str) -> bool:
-    """A law needs its own name, as 合同法 is not 劳动合同法. The long title of an interpretation may be abridged."""
+    """A law needs its own name, as 合同法 is not 劳动合同法. The long title of any other statute may be abridged."""
     name, statute = _core(name), _core(statute)
-    if name.endswith(("法", "法典")):
+    if name.endswith(("法", "法典")) or statute.endswith(("法", "法典")):
         return name == statute
-    return ("关于" in statute and len(name) > 3 and set(name) - set("最高院司法") <= set(statute)) or name == statute
+    return set(name) - set("最高院司法") <= set(statute)

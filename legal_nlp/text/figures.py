@@ -24,7 +24,7 @@ _CURRENCIES = {
     **{"日元": "JPY", "韩元": "KRW", "澳元": "AUD", "加元": "CAD", "新加坡元": "SGD", "卢布": "RUB", "泰铢": "THB"},
 }
 _CURRENCY = "|".join(map(re.escape, _CURRENCIES))
-_NAMED = "|".join(name for name in _CURRENCIES if not name.isascii() and len(name) > 1)
+_NAMED = "|".join(name for name in _CURRENCIES if name.isalpha())
 _MEASURES = "尾斤吨克株棵只头件个条张份套台辆股人名户次米亩块支瓶粒片枚册字伏平立公千毫分"
 _PENALTIES = "有期徒刑|拘役|管制|缓刑|缓期|剥夺政治权利|拘留"
 _PARTS = {"%": 1, "百分之": 1, "‰": Decimal("0.1"), "千分之": Decimal("0.1"), "‱": Decimal("0.01")}
@@ -36,21 +36,21 @@ _RATE = (
     rf"(?:(?P<before_sign>{ARABIC}){GAP}(?P<sign>[%‰‱])|(?P<share>[百千万]分之){GAP}(?P<after_share>{NUMBER}))"
     rf"|(?P<interest>[年月])(?:利率|利?息|利)[为按是]?(?=[\d.一二两三四五六七八九壹贰叁]{{1,4}}[分厘])"
     rf"(?:(?P<fen>{NUMBER})分)?(?:(?P<li>{_DIGIT})(?:厘|(?![\d年月个万千百十])))?"
-    rf"|(?P<times>{NUMBER}){GAP}倍"
+    rf"|(?P<times>{NUMBER}|双){GAP}倍|(?P<under>{SMALL})分之(?P<over>{SMALL})"
 )
 _TERM = (
     rf"(?P<endless>无期徒刑|死刑|剥夺政治权利终身)"
     rf"|(?:(?P<penalty>{_PENALTIES})(?:考验期限?|执行|期限)?[为各]?{GAP}|(?<![第\d.十百千]))"
-    rf"(?=(?:{SMALL}|半){GAP}(?:年|个半?月|[日天])|(?<=[刑役制]){SMALL}月)"
+    rf"(?=(?:{SMALL}|半){GAP}(?:年|个半?月|(?:个?工作)?日|天)|(?<=[刑役制]){SMALL}月)"
     rf"(?:(?P<years>{SMALL}){GAP}年{GAP}[零又]?)?(?P<half_year>半年|(?<=年)半)?"
-    rf"(?:(?P<months>{SMALL}){GAP}个?(?P<half_month>半)?月{GAP}[零又]?)?(?:(?P<days>{SMALL}){GAP}[日天])?"
+    rf"(?:(?P<months>{SMALL}){GAP}个?(?P<half_month>半)?月{GAP}[零又]?)?(?:(?P<days>{SMALL}){GAP}(?:(?:个?工作)?日|天))?"
 )
 _SUM = (
     rf"(?:(?P<before>{_CURRENCY})[：:]?{GAP}[￥¥]?)?(?P<number>{NUMBER})(?:{GAP}[余多](?P<scale>[万亿])?)?"
     rf"(?:[（(][^（()）]{{1,20}}[）)](?=元))?{GAP}"
     rf"(?:(?P<after>{_NAMED})|(?P<yuan>[元圆]|块钱)(?P<trailing>{_NAMED})?"
     rf"(?:零?(?P<jiao>{_DIGIT})[角毛])?(?:零?(?P<cents>{_DIGIT})分(?!别))?"
-    rf"|(?(before)|(?:(?<=[万亿])|(?<=[万亿][余多]))(?![{_MEASURES}])))"
+    rf"|(?(before)|(?:(?<=[万亿])|(?<=[万亿][余多\d]))(?![{_MEASURES}])))"
 )
 _FIGURE = re.compile(
     rf"(?P<dotted>(?<![\d.])(?:19|20)\d\d(?P<dot>[-./])[01]?\d(?P=dot)[0-3]?\d(?![\d.]))|{DATE}"
@@ -79,7 +79,7 @@ class Figure(NamedTuple):
 def _sum(match: re.Match[str]) -> tuple[Kind, Value, str] | None:
     amount = value_of(match["number"])
     named = match["after"] or match["trailing"] or match["before"]
-    if amount is None or not (named or match["yuan"] or amount >= 10**4):
+    if amount is None:
         return None
     amount *= {"万": 10**4, "亿": 10**8}.get(match["scale"], 1)
     amount += Decimal(whole(match["jiao"]) or 0) / 10 + Decimal(whole(match["cents"]) or 0) / 100
@@ -94,7 +94,9 @@ def _term(match: re.Match[str]) -> tuple[Kind, Value, str]:
 
 def _rate(match: re.Match[str]) -> tuple[Kind, Value, str]:
     if match["times"]:
-        return "rate", (value_of(match["times"]),), "倍"
+        return "rate", (value_of(match["times"].replace("双", "二")),), "倍"
+    if match["under"]:
+        return "rate", (Decimal(100 * (whole(match["over"]) or 0)) / (whole(match["under"]) or 1),), ""
     if match["interest"]:  # 一分 is 1% a month, or 10% a year
         fen = (value_of(match["fen"] or "0") or 0) + Decimal(whole(match["li"]) or 0) / 10
         return "rate", (fen * (10 if match["interest"] == "年" else 1),), match["interest"]
@@ -112,7 +114,7 @@ def _read(match: re.Match[str]) -> tuple[Kind, Value, str] | None:
         return "date", tuple(map(whole, parts)), ""
     if match["endless"]:
         return "term", (None, None), match["endless"]
-    if match["sign"] or match["share"] or match["interest"] or match["times"]:
+    if match["sign"] or match["share"] or match["interest"] or match["times"] or match["under"]:
         return _rate(match)
     return _term(match) if match[0] else None
 

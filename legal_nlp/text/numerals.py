@@ -12,9 +12,11 @@ _SCALES = {"百": 100, "千": 10**3, "万": 10**4, "十万": 10**5, "百万": 10
 _PLAIN = str.maketrans(dict.fromkeys(ZEROS[:3] + ZEROS[5:], "零") | dict.fromkeys(",， \u3000\xa0"))
 
 GAP = "[ \u3000\xa0]?"  # as PDFs leave round digits
-ARABIC = r"(?<!\d)(?:\d{1,3}(?:[,，] ?\d{3}(?!\d)){1,5}|\d{1,20}(?!\d))(?:\.\d{1,6})?"
+ARABIC = (
+    r"(?<!\d)(?:\d{1,3}(?:[,，] ?\d{3}(?!\d)){1,5}|\d{1,3}(?: \d{3}(?!\d)){1,3}(?= ?元)|\d{1,20}(?!\d))(?:\.\d{1,6})?"
+)
 CHINESE = rf"[{_DIGITS}十拾零][{_DIGITS}〇○零十拾百佰千仟万亿点]{{0,24}}+"
-NUMBER = rf"(?:{ARABIC}(?:{GAP}[十百千万亿]{{1,2}}(?:\d{{1,4}}(?=[百千万元]))?){{0,3}}|{CHINESE})"
+NUMBER = rf"(?:{ARABIC}(?:{GAP}[十百千万亿]{{1,2}}(?:\d{{1,4}}(?=[百千万元，。；]|$))?){{0,3}}|{CHINESE})"
 SMALL = rf"(?:(?<!\d)\d{{1,3}}|[二三四五六七八九]?十[一二三四五六七八九]?|[廿卅][一二三四五六七八九]?|[{_DIGITS}])"
 YEAR = rf"(?:(?<!\d)[12]\d{{3}}|(?:一九|二[{ZEROS}])[{ZEROS}一二三四五六七八九]{{2}})"
 DATE = rf"(?P<year>{YEAR}){GAP}年(?:{GAP}(?P<month>{SMALL}|元){GAP}月(?:{GAP}(?P<day>{SMALL}){GAP}[日号])?)?"
