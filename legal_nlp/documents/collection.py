@@ -6,7 +6,6 @@ import re
 import shutil
 import sys
 import tempfile
-import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from legal_nlp.documents import SUFFIXES, TABLES, WORD_XML, document_text
+from legal_nlp.documents import SUFFIXES, TABLES, WORD_XML, archives, document_text
 from legal_nlp.documents.columns import KNOWN, Layout, NoTextError, layout_of
 from legal_nlp.documents.limits import MOST_BYTES, MOST_CHARACTERS, check_length, check_size
 from legal_nlp.documents.records import Row
@@ -147,37 +146,38 @@ class Reader:
             yield Document(name, error=_unicode(str(error)))
 
     def _zip(self, source: _Source, file: IO[bytes]) -> Iterator[Document]:
-        with zipfile.ZipFile(file) as archive:
-            members = (each for each in zip_members(archive) if not _is_litter(each[0].removeprefix("./")))
-            sources = (
-                (
-                    member.file_size + 1,
-                    _Source(f"{source.name}/{name}", partial(open_member, archive, member), True, member.file_size),
-                )
-                for name, member in members
-            )
-            total, empty = sum(member.file_size + 1 for member in archive.infolist()), True
-            for document in _in_parts(((weight, self._source(each)) for weight, each in sources), total):
-                empty = False
-                yield document
+        size, empty = size_of(file), True
+        for archive in archives.in_parts(file):
+            for name, member in (each for each in zip_members(archive) if not _is_litter(each[0].removeprefix("./"))):
+                packed = _Source(f"{source.name}/{name}", partial(open_member, archive, member), True, member.file_size)
+                for document in self._source(packed):
+                    empty = False
+                    yield replace(document, share=(member.header_offset + document.share * member.compress_size) / size)
         if empty and not source.found:
             raise UserError(f"{source.name} holds no document. Check that this is the right file.")
 
     def _tables(self, source: _Source, file: IO[bytes]) -> Iterator[Document]:
-        """A table that was not named may be a list or an earlier result, so its text column is not guessed."""
-        known, unclear, any_read = KNOWN | set(map(plain_name, self.columns)), [], False
-        for table in read_tables(file, source.name, source.size or size_of(file), known):
-            try:
-                layout = self._layout(table, guess=not (source.found or table.sheet))
-            except NoTextError as error:
-                unclear.append(str(error))
-                continue
-            any_read = True
-            yield from _rows(table, layout)
-        if not (any_read or unclear):
-            unclear.append(f"{source.name} is empty.")
-        if not (any_read or source.found):
-            raise UserError("\n".join(unclear))
+        """A text column with an unusual name is a last resort, since a cover sheet may have long lines too.
+
+        A table that the user did not name may be a list or an earlier result, so there it is none.
+        """
+        known, size = KNOWN | set(map(plain_name, self.columns)), source.size or size_of(file)
+        for guess in (False,) if source.found or self.columns else (False, True):
+            unclear, any_read = [], False
+            for table in read_tables(file, source.name, size, known):
+                try:
+                    layout = self._layout(table, guess)
+                except NoTextError as error:
+                    unclear.append(str(error))
+                else:
+                    any_read = True
+                    yield from _rows(table, layout)
+            if any_read:
+                break
+        else:
+            unclear = unclear or [f"{source.name} is empty."]
+            if not source.found:
+                raise UserError("\n".join(unclear))
         for reason in unclear:
             self._skip(reason)
 

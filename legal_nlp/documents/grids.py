@@ -63,7 +63,8 @@ def csv_rows(
         for number, cells in enumerate(
             csv.reader(rest, delimiter=delimiter or ",", strict=True, skipinitialspace=padded), 1
         ):
-            yield GridRow("", number, cells if delimiter else [",".join(cells).rstrip(",")], share())
+            if cells:
+                yield GridRow("", number, cells if delimiter else [",".join(cells).rstrip(",")], share())
     except csv.Error as error:
         raise UserError(
             f"{where}, row {number + 1}: a cell's quotation marks do not pair up ({error}). Save it from Excel again."

@@ -119,6 +119,16 @@ def _grid_tables(file: str, grid: Iterable[GridRow], known: Collection[str], del
         yield _table(file, "row", body, sheet, place is not None, columns)
 
 
+def _opening(lines: Iterator[str]) -> list[str]:
+    """Up to the second line that is not blank."""
+    opening, filled = [], 0
+    for line in islice(lines, SAMPLE):
+        opening.append(line)
+        if (filled := filled + bool(line.strip())) == 2 or len(line) > MOST_BYTES:
+            break
+    return opening
+
+
 def _is_line_of_json(opening: Sequence[str], suffix: str) -> bool:
     """Whether each line is a record, whatever the file's name says."""
     filled = [line for line in opening if line.strip()]
@@ -145,16 +155,17 @@ def read_tables(file: IO[bytes], name: str, size: int, known: Collection[str]) -
             plain_name(key) in known and isinstance(value, str) and len(value) > 50 for key, value in record.items()
         )
 
+    file.seek(0)
     start, suffix = file.read(len(OLE)), Path(name).suffix.lower()
     file.seek(0)
     if start.startswith((ZIP, OLE)):
         yield from _grid_tables(name, grids.workbook_rows(whole(), name), known, delimited=False)
         return
     with closing(text_lines(file, name, MOST_BYTES + 1)) as lines:
-        opening: list[str] = []
-        while sum(map(bool, map(str.strip, opening[-2:]))) < 2 and len(opening) < SAMPLE and (line := next(lines, "")):
-            opening.append(line)
-        first = "".join(line[:100] for line in opening).lstrip()[:1]
+        opening = _opening(lines)
+        first = "".join(line.lstrip()[:1] for line in opening)[:1]
+        if opening and len(opening[-1]) > MOST_BYTES and suffix in (".json", ".xml"):
+            check_table_size(name, size)
         if not first and len(opening) < SAMPLE:
             return
         if suffix in (".csv", ".tsv") or (first not in ("{", "[", "<") and "json" not in suffix and suffix != ".xml"):

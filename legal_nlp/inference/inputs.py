@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from legal_nlp.documents import SUFFIXES, TABLES, read_document
@@ -67,8 +68,13 @@ def _listed(file: Path) -> Iterator[str]:
     suffix = file.suffix.lower()
     if suffix in TABLES:
         with opened(file) as stream:
-            for table in read_tables(stream, str(file), size_of(stream), _COLUMNS):
-                yield from _in_table(table)
+            found = read_tables(stream, str(file), size_of(stream), _COLUMNS)
+            tables = [replace(table, rows=iter(list(table.rows))) for table in found]
+        headed = [table for table in tables if table.named(_COLUMNS)]
+        if len(tables) > 1 and not headed:
+            raise UserError(f"{file} has several sheets. Head the column of questions with question or 问题.")
+        for table in headed or tables:
+            yield from _in_table(table)
     elif suffix in SUFFIXES and suffix != ".txt":
         yield from _in_document(file)
     else:
@@ -77,6 +83,8 @@ def _listed(file: Path) -> Iterator[str]:
 
 def questions_of(given: Sequence[str], file: Path | None) -> list[str]:
     listed = [line.strip() for line in _listed(file) if line.strip()] if file else []
+    if file and not (given or listed):
+        raise UserError(f"{file} has no question. Give a question on each line, or in each row.")
     if not (questions := [*given, *listed]):
         raise UserError("Give a question with -q, or a file that has one on each line with --questions.")
     return list(map(checked_question, questions))

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import random
@@ -9,7 +10,7 @@ from xml.sax.saxutils import escape, quoteattr
 import pytest
 
 from legal_nlp import read_documents
-from legal_nlp.documents import collection, limits
+from legal_nlp.documents import archives, collection, limits
 from legal_nlp.documents.collection import NO_TEXT
 from tests.documents.files import body, delimited, docx, packed, pdf, workbook
 from tests.documents.test_documents import SAME
@@ -47,7 +48,7 @@ TABLES = {
     "joined.csv": lambda: delimited(ROWS[:2]) + delimited(ROWS[::2]),
     "unknown.csv": lambda: delimited([["id", "裁判内容"], *CASE_ROWS]),
     "a.xlsx": lambda: workbook([[None, *row] for row in UNTIDY]),
-    "sheets.xlsx": lambda: workbook(ROWS[:2], [["说明"], ["无"]], ROWS[::2]),
+    "sheets.xlsx": lambda: workbook([["说明"], [JUDGMENT]], ROWS[:2], ROWS[::2]),
     "page.xls": lambda: f"<table>{tagged('<tr>{}', '<td><pre>{}</pre>')}</table>".encode("gbk"),
     "2003.xls": lambda: f"<Workbook>{tagged('<Row>{}</Row>', '<Cell><Data>{}</Data></Cell>')}</Workbook>".encode(),
     "a.jsonl": lambda: b"\r\n\r\n".join(map(as_json, RECORDS)),
@@ -165,6 +166,19 @@ def test_in_a_folder_a_table_that_is_no_collection_is_skipped(tmp_path, caplog):
     assert [[each.id, each.text] for each in reader.read([str(tmp_path)])] == CASE_ROWS
     assert reader.skipped == 1
     assert "results.csv" in caplog.text
+
+
+@pytest.mark.parametrize("wide", [False, True])
+@pytest.mark.parametrize("count", [1, 6, 7])
+def test_a_zip_is_listed_a_part_at_a_time(count, wide, monkeypatch):
+    monkeypatch.setattr(archives, "AT_ONCE", 3)
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 0 if wide else 99)  # past it, a zip ends in another way
+    members = {f"文书{number}.txt": JUDGMENT.encode() * number for number in range(1, count + 1)}
+    parts = list(archives.in_parts(io.BytesIO(packed(members))))
+    assert [(name, part.read(name)) for part in parts for name in part.namelist()] == list(members.items())
+    assert len(parts) == (count + 2) // 3
+    (whole,) = archives.in_parts(io.BytesIO(b"a program that unpacks it" + packed(members)))
+    assert whole.namelist() == list(members)
 
 
 def understated(archive):

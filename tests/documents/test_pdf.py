@@ -76,6 +76,7 @@ def test_wrapped_paragraphs_are_joined_again(lengths, cut):
         (at(72, 700, "⼈⺠法院审判⻓⻩某，⼾籍⻘岛"), "人民法院审判长黄某，户籍青岛"),
         (at(72, 700, "面积9m") + at(120, 705, "2", 7), "面积9m²"),
         (at(72, 700, "利息900元860元") + "96 703.5 48 0.6 re f 72 698 120 0.6 re f", "利息860元"),
+        (at(72, 700, "左栏的三行") + at(320, 706, "下划线") + "320 704 36 0.6 re f", "左栏的三行\t下划线"),
         (at(72, 700, "红线穿过") + "40 703.5 500 0.6 re f", "红线穿过"),
         (at(300, 100, "横放的一页", angle=90) + at(320, 100, "第二行", angle=90), "横放的一页\n第二行"),
         (body("医疗费", "交通费") + body("860", "45", x=320), "医疗费\t860\n交通费\t45"),
@@ -102,3 +103,29 @@ def test_a_scanned_page_is_named_whatever_is_stamped_on_it(caplog):
 def test_the_unseen_text_that_ocr_lays_over_a_scan_is_read():
     lines = [FIRST, FIRST, SECOND]
     assert text_of(PICTURE + "3 Tr " + body(*lines)) == "".join(lines)
+
+
+def test_what_every_one_of_many_pages_repeats_in_its_margin_needs_no_gap():
+    pages = [
+        body("云溪律师事务所", "驳回起诉。", top=790) + body("驳回上诉。", str(page), top=80) for page in (1, 2, 3)
+    ]
+    assert text_of(*pages).split() == ["驳回起诉。", "驳回上诉。"] * 3
+
+
+def test_columns_are_told_apart_where_a_comma_hangs_between_them():
+    left, right = (
+        ["甲乙丙丁戊己庚辛壬癸"] * 3 + ["子丑寅卯辰巳午未申酉，", "完。"],
+        ["一二三四五六七八九十"] * 4 + ["终。"],
+    )
+    assert text_of(body(*left, x=170) + body(*right, x=305)) == f"{''.join(left)}\n{''.join(right)}"
+
+
+def test_a_ruled_tables_cells_are_read_whole():
+    levels = "".join(f"66 {y} m 460 {y} l S " for y in (756, 712, 672))
+    uprights = "".join(f"{x} 672 m {x} 756 l S " for x in (66, 260, 460))
+    page = body("原告主张误工费，每日二百元，", "共三十日。", "医疗费") + body("被告认为没有证据，不予认可。", x=266)
+    page += body("860", "45", x=266, top=700)
+    assert text_of(levels + uprights + page).split("\n") == [
+        "原告主张误工费，每日二百元，共三十日。\t被告认为没有证据，不予认可。",
+        "医疗费\t860 45",
+    ]

@@ -4,7 +4,7 @@ import cn2an
 import pytest
 
 from legal_nlp.documents.numerals import numeral
-from tests.documents.files import docx, paragraph, run
+from tests.documents.files import W, docx, paragraph, run
 
 # A fictional ruling with lists, hidden text, tracked changes, a link and a table, as LibreOffice saves it for Word 97.
 BINARY = Path(__file__).with_name("ruling.doc")
@@ -106,6 +106,15 @@ def test_a_document_is_read_as_word_shows_it(name, read):
     assert read("a.docx", docx(content, styles=STYLES, numbering=NUMBERING, footnotes=notes)) == lines.replace(
         "|", "\n"
     )
+
+
+def test_word_2003s_xml_keeps_its_numbers(read):
+    level = '<w:lvl w:ilvl="0"><w:start w:val="2"/><w:nfc w:val="39"/><w:lvlText w:val="%1、"/></w:lvl>'
+    lists = f'<w:listDef w:listDefId="0">{level}</w:listDef><w:list w:ilfo="1"><w:ilst w:val="0"/></w:list>'
+    removed = f'<w:annotation w:type="Word.Deletion">{run("乙")}</w:annotation>'
+    item = paragraph("甲", removed, properties='<w:listPr><w:ilvl w:val="0"/><w:ilfo w:val="1"/></w:listPr>')
+    document = f"<w:wordDocument {W}><w:lists>{lists}</w:lists><w:body>{item}</w:body></w:wordDocument>"
+    assert read("a.doc", document.encode()) == "二、甲"
 
 
 def test_chinese_numerals_are_those_of_another_library():

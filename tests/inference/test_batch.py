@@ -114,6 +114,7 @@ LISTS = {
     "plain.csv": lambda: "\n".join(QUESTIONS).encode(),
     "unknown.csv": lambda: delimited([["类别", "内容"], *(["事实", each] for each in QUESTIONS)]),
     "a.xlsx": lambda: workbook([[number, each] for number, each in enumerate(QUESTIONS)]),
+    "sheets.xlsx": lambda: workbook([["说明"], ["请勿改动"]], NUMBERED),
     "a.json": lambda: json.dumps(QUESTIONS).encode(),
     "list.docx": lambda: docx("".join(paragraph(q, properties=listed(1)) for q in QUESTIONS), numbering=NUMBERING),
     "table.docx": lambda: docx(f"<w:tbl>{''.join(row(*cells) for cells in NUMBERED)}</w:tbl>"),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -32,7 +33,11 @@ def _are_columns(left: Sequence[Line], right: Sequence[Line]) -> bool:
     edge = min(line.left for line in left) + FULL * _width(left)
     wrapped = sum(len(line.pieces) == 1 and line.right >= edge for line in left)
     prose = all(any(mark in line.text for line in side for mark in "，。；,.") for side in (left, right))
-    return prose and wrapped >= len(left) / 2 and 0.6 < _width(right) / _width(left) < 1.6
+    return prose and wrapped >= max(len(left) / 4, min(len(left) / 2, 3)) and 0.6 < _width(right) / _width(left) < 1.6
+
+
+def _crosses(gutter: float, line: Line) -> bool:
+    return line.ruled or any(piece.left < gutter < piece.right for piece in line.pieces)
 
 
 def _divided(lines: Sequence[Line], paper: float | None, gutters: Sequence[float]) -> Iterator[Column]:
@@ -41,7 +46,7 @@ def _divided(lines: Sequence[Line], paper: float | None, gutters: Sequence[float
         return
     gutter, *further = gutters
     undivided: list[Line] = []
-    for crossed, grouped in groupby(lines, lambda line: any(p.left < gutter < p.right for p in line.pieces)):
+    for crossed, grouped in groupby(lines, partial(_crosses, gutter)):
         block = list(grouped)
         left, right = _side(block, gutter, right=False), _side(block, gutter, right=True)
         if crossed or not _are_columns(left, right):
@@ -58,5 +63,5 @@ def in_reading_order(sheet: Sheet) -> list[Column]:
     """A title across the columns ends those above it, and new ones begin below."""
     starts = Counter(round(piece.left) for line in sheet.lines for piece in line.pieces)
     inner = [start for start, _ in starts.most_common() if 0.3 < start / sheet.width < 0.75]
-    gutters = sorted(start - 3 for start in inner[:4])
+    gutters = sorted(start - 2 for start in inner[:4])
     return [column for column in _divided(sheet.lines, sheet.width, gutters) if column.lines]

@@ -14,6 +14,7 @@ from legal_nlp.documents.limits import check_length
 from legal_nlp.errors import UserError
 
 UNKNOWN = "\ufffd"
+THIN = 3  # points
 MOST_DRAWN = 3  # times the limit on a document's length, since watermarks and running heads are drawn too
 _COMPATIBLE = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFB07)]  # the Kangxi radicals, variants and ligatures
 # Fonts give these radicals for the characters that they look like. NFKC lacks the supplement's, and takes two of the
@@ -55,7 +56,7 @@ class Glyph(NamedTuple):
 class Page(NamedTuple):
     box: Box
     glyphs: list[Glyph]
-    rules: list[Box]  # thin level lines, of which some may strike text out
+    rules: list[Box]  # thin lines, which may part a table's cells or strike text out
     pictured: bool  # pictures cover most of it
 
 
@@ -101,7 +102,7 @@ def _page(page: Any, text: Any) -> Page:
         box = Box(*drawn.get_bounds())
         if drawn.type == pdfium.FPDF_PAGEOBJ_IMAGE:
             pictures += (box.right - box.left) * (box.top - box.bottom)
-        elif box.top - box.bottom < 2.5 < box.right - box.left:
+        elif min(sides := (box.top - box.bottom, box.right - box.left)) < THIN < max(sides):
             rules.append(box)
     area = (paper.right - paper.left) * (paper.top - paper.bottom)
     return Page(paper, list(_glyphs(text.raw, paper)), rules, pictures > area / 2)

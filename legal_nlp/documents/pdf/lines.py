@@ -11,12 +11,15 @@ from statistics import median_low
 from typing import NamedTuple
 
 from legal_nlp.documents.numerals import raised
-from legal_nlp.documents.pdf.glyphs import Box, Glyph, Page
+from legal_nlp.documents.pdf.cells import Cell, in_cells
+from legal_nlp.documents.pdf.glyphs import THIN, Box, Glyph, Page
 from legal_nlp.documents.pdf.watermarks import SLANT
 
 WORD_GAP = 0.18  # beyond the line's own letter spacing
 WIDE_GAP = 0.9  # Word sets a quarter of an em between Chinese and digits, and a justified line more
 CELL_GAP = 1.4
+SPREAD = 5
+MOST_RULES = 5000  # on a page. More are a drawing's
 STRUCK = "\uffff"  # holds the place of a character that is struck out, until the line is measured
 MARGIN = 0.12  # of the page, at each edge
 
@@ -34,6 +37,7 @@ class Line:
     pieces: Sequence[Piece]
     top: float  # of its baseline, from the page's top
     size: float
+    ruled: bool = False  # it is a whole row of a table
 
     @cached_property
     def text(self) -> str:
@@ -82,11 +86,11 @@ def _once(row: Sequence[Glyph]) -> Iterator[tuple[Glyph, bool]]:
             last, typed = glyph, False
 
 
-def _spread_out(pieces: Sequence[Piece]) -> Iterator[Piece]:
+def _spread_out(pieces: Sequence[Piece], size: float) -> Iterator[Piece]:
     """A lone character is no cell, but part of a word that is set wide, such as 审　判　长."""
     held, lone = pieces[0], len(pieces[0].text) == 1 and pieces[0].text.isalpha()
     for piece in pieces[1:]:
-        if lone and not any(map(_is_narrow, held.text[-1] + piece.text[0])):
+        if lone and piece.left - held.right < SPREAD * size and not any(map(_is_narrow, held.text[-1] + piece.text[0])):
             held = Piece(f"{held.text} {piece.text}", held.left, piece.right)
         else:
             yield held
@@ -95,8 +99,8 @@ def _spread_out(pieces: Sequence[Piece]) -> Iterator[Piece]:
     yield held
 
 
-def _line(row: list[Glyph]) -> Line | None:
-    if not (shown := list(_once(sorted(row, key=lambda glyph: glyph.x)))):
+def _line(row: list[Glyph], cuts: set[int]) -> Line | None:
+    if not (shown := list(_once(row))):
         return None
     size, top = median_low(glyph.ink.size for glyph, _ in shown), median_low(glyph.y for glyph, _ in shown)
     gaps = [(after.x - before.x - before.width) / size for (before, _), (after, _) in pairwise(shown)]
@@ -104,7 +108,7 @@ def _line(row: list[Glyph]) -> Line | None:
     spacing = max(median_low(close), 0) if len(close) > 4 else 0
     groups: list[tuple[list[str], list[Glyph]]] = []
     for (glyph, typed), gap in zip(shown, [math.inf, *gaps], strict=True):
-        if gap >= CELL_GAP + spacing:
+        if gap >= CELL_GAP + spacing or (gap >= WORD_GAP + spacing and round(glyph.x) in cuts):
             groups.append(([], []))
         texts, glyphs = groups[-1]
         if glyphs:
@@ -113,7 +117,20 @@ def _line(row: list[Glyph]) -> Line | None:
         glyphs.append(glyph)
     pieces = [Piece(_whole("".join(texts)), each[0].x, each[-1].x + each[-1].width) for texts, each in groups]
     pieces = [piece for piece in pieces if piece.text]
-    return Line(list(_spread_out(pieces)), top, size) if pieces else None
+    return Line(list(_spread_out(pieces, size)), top, size) if pieces else None
+
+
+def _cell(lines: Sequence[Line]) -> Piece:
+    """A space keeps apart two numbers that stand one above the other."""
+    text = lines[0].text
+    for line in lines[1:]:
+        text += " " * (_is_narrow(text[-1]) and _is_narrow(line.text[0])) + line.text
+    return Piece(text.replace("\t", " "), min(line.left for line in lines), max(line.right for line in lines))
+
+
+def _table_row(cells: Sequence[Cell]) -> Line | None:
+    filled = [lines for cell in cells if (lines := list(filter(None, (_line(row, set()) for row in cell))))]
+    return Line(list(map(_cell, filled)), filled[0][0].top, filled[0][0].size, ruled=True) if filled else None
 
 
 def _whole(text: str) -> str:
@@ -138,17 +155,30 @@ def _middle(rule: Box) -> float:
 
 def _unstruck(row: list[Glyph], rules: Sequence[Box]) -> list[Glyph]:
     """A rule strikes characters out if it runs through their middles, and begins and ends where they do."""
-    y, size = row[len(row) // 2].y, row[len(row) // 2].ink.size
-    low, high = (
-        bisect(rules, y - share * size, key=lambda rule: (rule.top + rule.bottom) / 2) for share in (0.5, 0.18)
-    )
+    size = max(glyph.ink.size for glyph in row)
+    low, high = (bisect(rules, y, key=_middle) for y in (row[0].y - size, row[-1].y))
     struck: set[Glyph] = set()
     for rule in rules[low:high][: 2 * len(row)]:
-        under = [glyph for glyph in row if rule.left < glyph.x + glyph.width / 2 < rule.right]
+        along = (glyph for glyph in row if rule.left < glyph.x + glyph.width / 2 < rule.right)
+        under = [glyph for glyph in along if 0.18 < (glyph.y - _middle(rule)) / glyph.ink.size < 0.5]
         left, right = min((g.x for g in under), default=math.inf), max((g.x + g.width for g in under), default=0)
         if abs(left - rule.left) < 0.3 * size and abs(right - rule.right) < 0.3 * size:
             struck.update(under)
     return [glyph._replace(text=STRUCK) if glyph in struck else glyph for glyph in row] if struck else row
+
+
+def _cuts(rows: Sequence[list[Glyph]]) -> set[int]:
+    """Where many lines begin again after a gap. Columns may be closer than cells, as a comma hangs between them."""
+    starts = Counter(
+        round(after.x)
+        for row in rows
+        for before, after in pairwise(glyph for glyph in row if not glyph.text.isspace())
+        if after.x - before.x - before.width > 0.5 * after.ink.size
+    )
+    often = [(start, count) for start, count in starts.items() if count >= 3]
+    return {
+        start for start, count in often if count >= sum(row[0].x < start <= row[-1].x + 1 for row in rows if row) / 4
+    }
 
 
 def _upright(page: Page, angle: int) -> Sheet:
@@ -158,8 +188,12 @@ def _upright(page: Page, angle: int) -> Sheet:
     (left, right), (top, bottom) = ((min(values), max(values)) for values in zip(*corners, strict=True))
     glyphs = [g._replace(x=g.x * cos + g.y * sin - left, y=g.x * sin - g.y * cos - top) for g in page.glyphs]
     rules = [Box(r.left - left, -r.bottom - top, r.right - left, -r.top - top) for r in page.rules if not angle]
-    rules.sort(key=_middle)
-    lines = (_line(_unstruck(row, rules)) for row in _rows(glyphs))
+    levels = sorted((rule for rule in rules if rule.bottom - rule.top < THIN), key=_middle)
+    uprights = [rule for rule in rules if rule.right - rule.left < THIN][:MOST_RULES]
+    rows = [sorted(_unstruck(row, levels), key=lambda glyph: glyph.x) for row in _rows(glyphs)]
+    cuts = _cuts(rows)
+    parted = in_cells(rows, list(map(_middle, levels)), uprights)
+    lines = (_table_row(cells) if len(cells) > 1 else _line(cells[0][0], cuts) for cells in parted)
     return Sheet(right - left, bottom - top, list(filter(None, lines)), page.pictured)
 
 

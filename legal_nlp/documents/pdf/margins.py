@@ -76,13 +76,17 @@ def without_margins(sheets: Sequence[Sheet]) -> list[Sheet]:
 
     def is_margin(outer: _Outer) -> bool:
         text, pattern = _plain(outer.line.text), _pattern(outer)
-        repeats = len(pages[pattern, round(outer.line.top)]) >= max(len(sheets) // 3, 2)
+        count = len(pages[pattern, round(outer.line.top)])
+        repeats, always = count >= max(len(sheets) // 3, 2), count == len(sheets) > 2
         if _DRESSED_NUMBER.fullmatch(text):
             return True
         if _BARE_NUMBER.fullmatch(text) and len(outer.line.pieces) == 1:
-            return outer.in_margin and (outer.apart or outer.indented) and (repeats or pattern == "#0")
+            return outer.in_margin and (outer.apart or outer.indented or always) and (repeats or pattern == "#0")
+        if text[-1:] in "。,;:" and outer.line.size >= 0.9 * size:  # a sentence in the body's type
+            return False
         titled = outer.page > 1 and outer.line.size < 0.9 * size and len(text) > 5 and text in title
-        return outer.in_margin and outer.apart and (repeats or titled or "#0" in pattern)
+        label = always and len(outer.line.pieces) == 1  # and no table's header
+        return outer.in_margin and (label or (outer.apart and (repeats or titled or "#0" in pattern)))
 
     dropped = set()
     for edge in edges:

@@ -1,5 +1,6 @@
 """Lines that the page's width broke, joined into paragraphs again."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from legal_nlp.documents.pdf.lines import Line
 FULL = 0.85  # of the column's width. A line of digits may break early
 NARROWEST = 0.4  # of the page's width. Where every line is shorter, none was wrapped
 _ITEM = re.compile(r"[（(]?(?:[一二三四五六七八九十]{1,3}|\d{1,2})(?:[、）)]|[.．](?!\d))")
+_UNBROKEN = re.compile("[^!-~]?[“（《]?[!-~]{4,}")  # moves to the next line whole, and leaves this one short
 _STOPS = "。？！：；?!:;"
 
 
@@ -19,7 +21,11 @@ class _Placed(NamedTuple):
     line: Line
     indented: bool
     full: bool  # it takes most of the width
-    flush: bool  # it has no room for another character
+    room: float  # ems that are left at its end
+
+    @property
+    def flush(self) -> bool:
+        return self.full and self.room < 1.2
 
 
 def _placed(columns: Sequence[Column]) -> Iterator[_Placed]:
@@ -34,7 +40,9 @@ def _placed(columns: Sequence[Column]) -> Iterator[_Placed]:
         wrapped = right - left >= NARROWEST * (column.paper or 0)
         for line in column.lines:
             full = wrapped and line.right >= left + FULL * (right - left) and line.left < left + (right - left) / 3
-            yield _Placed(line, line.left > left + line.size, full, full and line.right > right - 1.2 * line.size)
+            yield _Placed(
+                line, line.left > left + line.size, full, (right - line.right) / line.size if wrapped else math.inf
+            )
 
 
 def _edges(lines: Sequence[Line]) -> tuple[float, float]:
@@ -53,10 +61,14 @@ def _has_own_edges(column: Column, left: float, right: float) -> bool:
 def _goes_on(above: _Placed, below: _Placed, indents: bool) -> bool:
     """`indents` says that this document's paragraphs begin with an indent."""
     end, start = above.line.text, below.line.text
+    if above.line.ruled or below.line.ruled:
+        return False
     if start[0] in "，。、；：？！）》”" or end[-1] in "、（《“" or re.fullmatch("[0-9A-Za-z]-", end[-2:]):
         return len(above.line.pieces) == len(below.line.pieces) == 1
     in_table = len(above.line.pieces) > 1 and (len(below.line.pieces) > 1 or not above.flush or below.indented)
-    if not above.full or in_table or abs(above.line.size - below.line.size) > 0.15 * above.line.size:
+    word = _UNBROKEN.match(start)
+    full = above.full or bool(word and not _ITEM.match(start) and 0.7 * len(word[0]) + 1 > above.room)
+    if not full or in_table or abs(above.line.size - below.line.size) > 0.15 * above.line.size:
         return False
     if end.rstrip("”）)")[-1:] in _STOPS:
         return above.flush and not below.indented and not _ITEM.match(start) and (indents or end[-1] in "；;")

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from legal_nlp.documents import ZIP, unchecked_text
 from legal_nlp.documents.limits import MOST_BYTES, check_size
 from legal_nlp.documents.word.body import Body
-from legal_nlp.documents.word.formatting import Numbering, Styles, without_namespaces
+from legal_nlp.documents.word.formatting import Numbering, Styles, from_2003, without_namespaces
 from legal_nlp.errors import UserError
 from legal_nlp.files import open_member
 
@@ -77,9 +77,9 @@ def flat_text(text: str, path: Path) -> str:
     """Of a document that was saved as one XML file, which websites hand out as `.doc`."""
     with _reading(path):
         root = without_namespaces(fromstring(text))
+        if root.tag == "wordDocument":
+            whole = {"document": from_2003(root), "styles": root.find("styles"), "numbering": root.find("lists")}
+            return _package_text(path, {f"word/{name}.xml": part for name, part in whole.items()}.get, lambda _: "")
         parts = {part.get("name", "").lstrip("/"): part.find("xmlData/*") for part in root.findall("part")}
         packed = {part.get("name", "").lstrip("/"): part.findtext("binaryData", "") for part in root.findall("part")}
-        whole = {"word/document.xml": root, "word/styles.xml": root.find("styles")}  # Word 2003's form
-        return _package_text(
-            path, (parts or whole).get, lambda name: unchecked_text(b64decode(packed[name]), path / name)
-        )
+        return _package_text(path, parts.get, lambda name: unchecked_text(b64decode(packed[name]), path / name))

@@ -68,6 +68,8 @@ class Body:
                 return self._cite(self._notes.pop((element.tag.removesuffix("Reference"), element.get("id")), None))
             case "footnote" | "endnote":  # Word 2003 keeps a note in its place
                 return self._cite(element)
+            case "annotation" if element.get("type") != "Word.Insertion":  # Word 2003's removals and comments
+                return ""
             case "txbxContent":
                 return "\n" + self._inner(element, style)
             case tag if tag in _UNSEEN or tag in _CHARACTERS:

@@ -8,6 +8,12 @@ from xml.etree.ElementTree import Element
 from legal_nlp.documents.numerals import numeral
 
 LEVELS = 9
+# Word 2003's names for the parts of a list, and its codes for their numerals.
+_RENAMED = {"listDef": "abstractNum", "listDefId": "abstractNumId", "ilst": "abstractNumId", "list": "num"}
+_RENAMED |= {"listPr": "numPr", "ilfo": "numId", "nfc": "numFmt"}
+_CODES = {"1": "upperRoman", "2": "lowerRoman", "3": "upperLetter", "4": "lowerLetter", "10": "ideographDigital"}
+_CODES |= {"18": "decimalEnclosedCircle", "23": "bullet", "28": "decimalEnclosedCircle", "30": "ideographTraditional"}
+_CODES |= dict.fromkeys(["11", "33", "35", "37", "39"], "chineseCounting") | {"38": "chineseLegal", "255": "none"}
 
 
 def without_namespaces(root: Element) -> Element:
@@ -15,6 +21,15 @@ def without_namespaces(root: Element) -> Element:
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
         element.attrib = {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
+    return root
+
+
+def from_2003(root: Element) -> Element:
+    for element in root.iter():
+        element.tag = _RENAMED.get(element.tag, element.tag)
+        element.attrib = {_RENAMED.get(name, name): value for name, value in element.attrib.items()}
+        if element.tag == "numFmt":
+            element.set("val", _CODES.get(element.get("val", ""), "decimal"))
     return root
 
 
@@ -77,8 +92,6 @@ class Numbering:
 
     def next(self, paragraph: Element, style: str | None) -> str:
         """What Word prints before the paragraph, unless that is a bullet."""
-        if printed := value(paragraph, "pPr/listPr/t"):  # Word 2003's XML spells it out
-            return _spaced(printed) if any(map(str.isalnum, printed)) else ""
         listed = self._lists.get(self._styles.setting(paragraph, "pPr/numPr/numId", style))
         if listed is None or (definition := self._definition(listed)) is None:
             return ""
