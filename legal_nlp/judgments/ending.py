@@ -24,7 +24,7 @@ _OPENER = re.compile(
     r"(?P<ruled>(?:判决|裁定|决定|判处|裁决|裁判)(?:意见|结果|主文)?(?:如下|以下)"
     r"|[作做]出?[如以]下(?:判决|裁定|决定))[：，。；]?"
     r"|(?P<agreed>达成了?(?:[如以]下|下列)(?:调解|和解)?(?:协议|意见)|协议(?:内容)?如下"
-    r"|达成(?:调解)?协议(?=：))[：，。]?"
+    r"|达成了?(?:一致)?的?(?:调解|和解)?(?:协议|意见)(?=：)|调解如下)[：，。]?"
     r"|(?:规定|[一二三四五六七八九十百\d）][条款项]|决定|据此)，?(?:本院|本案)?(?:现|特|拟|依法|缺席){0,2}"
     r"(?:(?:判决|裁定)(?:[：，]|(?=\n|驳回|准许|被告|撤销|一、))|：(?=\n?(?:一、|驳回|准许|被告)))"
 )
@@ -40,9 +40,10 @@ _NOTICE = re.compile(
     r"|不服本(?:判决|裁定|决定)"
     r"|本(?:判决|裁定|决定|案)书?(?:为|系|是|即为|实行)[^，。]{0,8}(?:终审|发生法律效力)"
     r"|本(?:裁定|决定|调解)书?[^。]{0,30}(?:法律效力|生效|立即执行|立即开始执行)[。，]"
-    r"|本调解(?:书|协议)[^。]{0,40}效力|特此通知)"
+    r"|本调解(?:书|协议)[^。]{0,40}效力|双方当事人一致同意[^。]{0,60}效力|特此通知)"
 )
-_CONFIRMED = re.compile(r"(?:上述|以上|该)(?:调解)?协议[^。]{0,60}(?:确认|效力)|双方当事人一致同意[^。]{0,60}效力")
+_CONFIRMED = re.compile(r"(?:上述|以上|该)(?:调解)?协议[^。]{0,60}(?:确认|效力)")
+_APPENDIX = re.compile("附(?!带|加)[^。]{0,20}(?:法律|法条|条文|《)|附[：录]?$")
 _STILL_RULING = re.compile(
     r"(?:[一二三四五六七八九十]{1,3}、|（[一二三四五六七八九十]{1,3}）)(?![一二三]审)|驳回|准许|撤销|维持"
     r"|被告人.{1,12}犯"
@@ -73,7 +74,8 @@ def signature_of(page: Page, start: int) -> Signature | None:
 
 def last_opener(page: Page, body: range, mediated: bool) -> Opener | None:
     """The last words that announce a decision. A settlement counts only if this court brought it about."""
-    ruled, agreed, loose = [], [], []
+    ruled: list[re.Match[str]] = []
+    agreed, loose = [], []
     for match in _OPENER.finditer(page.own, body.start, body.stop):
         before = page.own[max(match.start() - 60, body.start) : match.start()].rpartition("。")[2]
         if match["ruled"]:
@@ -84,8 +86,11 @@ def last_opener(page: Page, body: range, mediated: bool) -> Opener | None:
         elif mediated or re.search("本院[^，]{0,6}调解", before):
             agreed.append(match)
     opinion = page.own.rfind("本院认为", body.start, body.stop)
-    if agreed and (mediated or agreed[-1].start() > max([opinion, *(match.start() for match in ruled)])):
+    earlier = [match.start() for match in ruled] + ([] if mediated else [opinion])
+    if agreed and agreed[-1].start() > max(earlier, default=-1):
         return Opener(agreed[-1].end(), True)
+    if mediated:  # any decision in it is a lower court's
+        return None
     if loose and (not ruled or ruled[-1].start() < opinion):
         ruled += [match for match in loose if match.start() > opinion][-1:]
     return Opener(ruled[-1].end(), False) if ruled else None
@@ -106,15 +111,13 @@ def closing(page: Page, place: range) -> Iterator[Turn]:
         for sentence in page.sentences_in(place)
         for piece in re.finditer("[^；]+；?", page.words(sentence))
     ]
-    names = [_closing_name(page.words(piece)[:300]) for piece in pieces]
+    appended = next((n for n, piece in enumerate(pieces) if n and _APPENDIX.match(page.words(piece))), len(pieces))
+    names = [_closing_name(page.words(piece)[:300]) for piece in pieces[:appended]]
     noticed = names.index("appeal_notice") if "appeal_notice" in names else len(names)
     items = [n for n, piece in enumerate(pieces[:noticed]) if _STILL_RULING.match(page.words(piece))]
     state: SectionName = "ruling"
     yield Turn(place.start, state)
-    for number in range(max([0, *items]) + 1, len(pieces)):
-        start, name = pieces[number].start, names[number]
-        if re.match("附[：录件页一相本法]|附$", page.words(pieces[number])) and state != "ruling":
-            yield Turn(start, "appendix")
-            return
-        if name and name != state:
-            yield Turn(start, state := name)
+    for number in range(max([0, *items]) + 1, appended):
+        if (name := names[number]) and name != state:
+            yield Turn(pieces[number].start, state := name)
+    yield from (Turn(piece.start, "appendix") for piece in pieces[appended:][:1])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from legal_nlp.judgments.cues import OPENING, cue_of
-from legal_nlp.judgments.ending import closing, last_opener, signature_of
+from legal_nlp.judgments.ending import Opener, closing, last_opener, signature_of
 from legal_nlp.judgments.heading import heading_of, instance_of
 from legal_nlp.judgments.page import Page
 from legal_nlp.judgments.parties import ROLE, Entry, entries, instance_by_role
@@ -30,6 +30,7 @@ _NAMES_SIDES = re.compile(
 _AFTER_EARLIER_RULING = re.compile(
     r"(?<![^\n。])(?:本院(?:经审[查理]|再审)?认为|(?:一审|原审)?宣判后|[^。\n]{0,40}(?:上诉称|上诉请求：|申请再审称))"
 )
+_FINAL = re.compile("本(?:判决|裁定)[为系是]终审")
 _GIVES_REASONS = re.compile("本院(?:经审[理查])?认为|依[照据].{0,8}《|本院予以确认")
 _REVIEW = re.compile("原审|一审|原判|复核")
 
@@ -99,6 +100,34 @@ def _stage(page: Page, layout: Layout, body: range) -> Instance | None:
     return "二审" if _REVIEW.search(page.own, 0, body.stop) else None
 
 
+def _is_earlier(page: Page, rest: range) -> bool:
+    """Whether the decision that `rest` starts with is a lower court's: it is named so, or the case goes on after it."""
+    sentence = page.own[page.sentence_at(rest.start - 1).start : rest.start]
+    if re.search("(?:^|，)(?:据此|故|遂)?(?:一审|原审)(?:法院)?(?:据此|依法|遂)?(?:判决|裁定)(?:如下)?：$", sentence):
+        return True
+    final = _FINAL.search(page.own, rest.start, rest.stop)
+    return bool(_AFTER_EARLIER_RULING.search(page.own, rest.start, final.start() if final else rest.stop))
+
+
+def _middle(page: Page, layout: Layout, first: Turn, opener: Opener | None, end: int) -> list[Turn]:
+    """The sections between the parties and the signature, which starts at `end` if there is one."""
+    body = range(first.start, opener.end if opener else end)
+    middle = [first, *turns(page, body, _stage(page, layout, body), "procedure")]
+    if not opener:
+        return middle
+    if not (end < len(page.text) or opener.agreed or _FINAL.search(page.own, opener.end)):
+        # The text breaks off, maybe in words that were copied from the lower court.
+        names = [turn.name for turn in middle]
+        if "claims" not in names and names[-2:] == ["lower_court", "reasoning"]:
+            middle.pop()
+        if middle[-1].name == "lower_court":
+            return middle
+    basis = Turn(
+        max(page.sentence_at(opener.end - 1).start, middle[-1].start), "procedure" if opener.agreed else "reasoning"
+    )
+    return [*middle, basis, *closing(page, range(opener.end, end))]
+
+
 def layout_of(page: Page) -> Layout:
     """With no turns, if nothing but a stray phrase suggests a judgment."""
     heading = heading_of(page)
@@ -106,7 +135,7 @@ def layout_of(page: Page) -> Layout:
     signature = signature_of(page, heading.end)
     end = signature.start if signature else len(page.text)
     opener = last_opener(page, range(heading.end, end), "调解" in page.words(heading.type or range(0)))
-    if opener and _AFTER_EARLIER_RULING.search(page.own, opener.end, end):
+    if opener and _is_earlier(page, range(opener.end, end)):
         opener = None
     start, procedure = _body_start(page, range(heading.end, opener.end if opener else end))
     if opener:
@@ -114,30 +143,13 @@ def layout_of(page: Page) -> Layout:
     layout.parties = list(entries(page, range(heading.end, start)))
     layout.instance = _instance(page, layout)
 
-    body = range(start, opener.end if opener else end)
-    middle = [Turn(start, "procedure" if procedure else "other")]
-    middle += turns(page, body, _stage(page, layout, body), "procedure")
-    if opener:
-        names = [turn.name for turn in middle]
-        closed = signature or opener.agreed or re.search("本(?:判决|裁定)[为系是]终审", page.own[opener.end :])
-        if not closed and "claims" not in names and names[-2:] == ["lower_court", "reasoning"]:
-            middle.pop()  # the text breaks off in words that were copied from the lower court
-        if closed or middle[-1].name != "lower_court":
-            basis = max(page.sentence_at(opener.end - 1).start, middle[-1].start)
-            middle += [
-                Turn(basis, "procedure" if opener.agreed else "reasoning"),
-                *closing(page, range(opener.end, end)),
-            ]
-            layout.settled = opener.agreed
+    middle = _middle(page, layout, Turn(start, "procedure" if procedure else "other"), opener, end)
+    layout.settled = bool(opener and opener.agreed)
 
     headed = heading.court and (heading.type or heading.case_number)
     signs = {turn.name for turn in middle} - {"other", "costs", "appeal_notice"}
-    if not (
-        headed
-        or ("ruling" in signs and _GIVES_REASONS.search(page.own))
-        or (layout.parties and signs)
-        or len(signs) > 2
-    ):
+    reasoned = "ruling" in signs and _GIVES_REASONS.search(page.own)
+    if not (headed or reasoned or (layout.parties and signs) or len(signs) > 2):
         return Layout()
     titled = headed or heading.end <= LONGEST_TITLE
     layout.turns = [Turn(0, "heading" if titled else "other")]

@@ -12,21 +12,22 @@ from legal_nlp.judgments.reading import Reading
 _SPEAKER = re.compile("[^：]{0,110}?(?:称|指控|请求|提出|认为|理由|意见|辩解)(?:是|为|如下)?[：，]")
 _NEW_SPEAKER = re.compile(
     r"(?!对|关于|针对|[\d一二三四五六]+[、.]|[^，]*[诉辩]称的)[^：]{0,60}?"
-    "(?:[诉辩述]称|再审称|意见称|[^，]{2}上诉(?:请求|提出)|辩护人[^，]{0,12}(?:提出|意见)|未[^，]{0,8}答辩)"
+    "(?:[诉辩述]称|再审称|意见称|[^，]{2}上诉(?:请求|提出)|辩护人[^，]{0,12}(?:提出|意见)|未[^，]{0,12}答辩)"
 )
 _REQUEST = re.compile(
     "(?:请求|要求|诉请|恳请|请)(?:[一二]审)?(?:人民)?(?:法院|法庭|贵院|本院)?[：，]?(?:依法)?(?:予以)?"
-    "(?:判[令决处如]|驳回|撤销|改判|维持|确认|再审|发回)"
+    "(?:判[令如]|判[决处](?!。)|驳回|撤销|改判|维持|确认|再审|发回)"
     "|诉讼请求(?:为|是|如下)?[：，]|(?:[上申]诉|再审)请求[：，]|请求："
     "|(?:诉至|诉诸|诉来|起诉|提起诉讼)[^。]{0,30}(?:请求|要求)"
     "|(?:应当?以|构成)[^。，]{2,40}罪[^。]{0,12}追究|(?:请求|建议)[^。]{0,20}(?:从轻|减轻|缓刑|无罪)"
 )
 _GROUNDS = re.compile("(?:主要)?(?:事实[和与及、]?)?理由")
 _NUMBERED = re.compile(r"（?[\d一二三四五六七八九十]{1,2}[、.）](?![一二三]审)")
-_COURT_SPEAKS = re.compile("(?<![向至请求])本院|经(?:审理?)?查|不予采|予以采|[上以][述上]事实")
+_ANOTHER_SPEAKS = re.compile("[辩述]称[：，]|(?<![向至请求])本院|经(?:审理?)?查|不予采|予以采|[上以][述上]事实")
 _SILENT = re.compile("[^称：]{0,80}[未不没][^称：]{0,30}答辩[^称：]*+$")
 _DECIDES = re.compile(
     "(?:判决|裁定)(?:如下[：，]?|书?：|，?(?=驳回|准许|撤销|维持|被告|一、)|，(?=认定))|(?:遂|故|据此)，?判[决令]"
+    "|(?<=规定，)(?:判[决令]|裁定)"
     "|(?=(?:认定|以|对|判处)[^，。]{0,40}(?:罪，?(?:分别)?判处|有期徒刑|拘役))"
 )
 _ORDERS = re.compile("[（驳被附]|[^，]{0,30}(?:赔偿|支付|判处)")
@@ -64,7 +65,7 @@ def _request(page: Page, sentences: list[range], speaker: range) -> range:
 def _pleading(page: Page, turn: list[range]) -> Pleading:
     first = turn[0]
     rest = [] if _SILENT.match(page.words(first)) else turn[1:]
-    own = [first, *takewhile(lambda sentence: not _COURT_SPEAKS.search(page.words(sentence)), rest)]
+    own = [first, *takewhile(lambda sentence: not _ANOTHER_SPEAKS.search(page.words(sentence)), rest)]
     named = _SPEAKER.match(page.own, first.start, first.stop)
     speaker, end = range(first.start, named.end() if named else first.start), first.stop
     for sentence in own[1:]:
@@ -99,7 +100,7 @@ def _decisions(page: Page, place: range, own_section: bool) -> Iterator[range]:
         lead = page.own[sentence.start : decides.start()]
         if re.search("请求|要求|建议|曾因|[诉辩]称|应当?$|可以?$", lead[-40:]) and "规定" not in lead[-6:]:
             continue
-        reached, announced = sentence.stop, own_section and re.search("如下|：", decides[0])
+        reached, announced = sentence.stop, own_section and (re.search("如下|：", decides[0]) or "规定" in lead[-6:])
         for following in sentences[number + 1 : number + 40]:
             words = page.words(following)
             listed = _NUMBERED.match(words)

@@ -40,6 +40,14 @@ def test_on_appeal_each_sum_stands_under_the_one_who_named_it():
     assert not re.search("6000|全额", said["finding"] + said["ruling"])
 
 
+@pytest.mark.parametrize(
+    "reply", ["针对远帆公司的上诉，韩某答辩称：", "二审庭审时经法庭询问后由其本人陈明，韩某辩称，"]
+)
+def test_one_party_s_request_is_never_given_to_the_other(reply):
+    text = text_of(APPEAL).replace("上诉请求：撤销原判，改判韩某返还运费6000元。", "上诉称，货损不实。")
+    assert "维持" not in parts(text.replace("韩某辩称，", reply))["claim"]
+
+
 def test_a_retrial_tells_of_both_courts_below():
     assert parts(text_of(RETRIAL))["lower_court"] == "判决驳回乔某的诉讼请求。……判决驳回上诉，维持原判。"
 

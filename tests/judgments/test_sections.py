@@ -71,6 +71,18 @@ def test_an_appeal_that_breaks_off_has_no_ruling_though_the_lower_court_had(end)
     assert fields.court == "青岚市中级人民法院"
 
 
+def test_a_mediation_never_has_the_lower_court_s_decision_for_its_agreement():
+    lower = text_of(APPEAL[: [name for name, _ in APPEAL].index("defence")]).replace("民事判决书", "民事调解书")
+    signature = section(APPEAL, "signature")
+    assert extract(f"{lower}双方已自行了结。\n{signature}").ruling is None
+    assert extract(f"{lower}双方达成一致意见：远帆公司付9元。\n{signature}").ruling.text == "远帆公司付9元。"
+
+
+def test_statutes_that_are_appended_to_an_unsigned_ruling_are_no_part_of_it():
+    unsigned = text_of(THEFT[: [name for name, _ in THEFT].index("appeal_notice")])
+    assert extract(f"{unsigned}附：相关法律条文\n（一）管制；\n（二）拘役。").ruling.text == section(THEFT, "ruling")
+
+
 def test_a_judgment_that_is_appended_or_quoted_gives_no_ruling():
     quoting = text_of(THEFT).replace("经查，", "另案判决载明：“本院认为，陆某无罪。判决如下：陆某无罪。”经查，")
     assert extract(quoting + text_of(APPEAL)).ruling.text == section(THEFT, "ruling")
