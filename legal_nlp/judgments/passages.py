@@ -7,6 +7,7 @@ from typing import NamedTuple
 from legal_nlp.judgments.cues import cue_of
 from legal_nlp.judgments.page import Page
 from legal_nlp.judgments.reading import Reading
+from legal_nlp.text.figures import Value, quantities
 
 LONG = 120  # characters: a longer sentence of the court's own may be quoted by its parts between semicolons
 
@@ -76,10 +77,18 @@ def _is_whole(words: str) -> bool:
     return len(words) > 8 and closed and words[-1] not in "：>" and not words.startswith("为了")
 
 
+def _sums(words: str) -> set[Value]:
+    return {figure.value for figure in quantities(words) if figure.kind == "sum"}
+
+
 def reasons(reading: Reading) -> Iterator[Passage]:
-    """Less the statutes applied, and what only asks a question. What only states the law has no weight."""
+    """Less the statutes applied, and what only asks a question. What only states the law has no weight.
+
+    A conviction, a summing-up and the reason for a sum in the ruling have the most.
+    """
     page = reading.page
     names = {page.words(party.name) for party in reading.layout.parties[:20]}
+    awarded = _sums(page.words(reading.ruling or range(0)))
     for place in reading.places("reasoning"):
         if reading.basis and reading.basis.start in place:
             cites = re.search(
@@ -98,7 +107,9 @@ def reasons(reading: Reading) -> Iterator[Passage]:
                 and not any(name in words for name in names)
             )
             if _is_whole(words) and (concludes or not _ASKS.search(words)):
-                decisive = concludes and re.search("(?<!是否)构成[^。，]{0,30}罪|综上", words)
+                decisive = (concludes and re.search("(?<!是否)构成[^。，]{0,30}罪|综上", words)) or awarded & _sums(
+                    words
+                )
                 yield Passage(bundle, 0.0 if general else 1.0 if decisive else 0.6 if concludes else 0.15)
 
 

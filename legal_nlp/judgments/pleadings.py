@@ -115,7 +115,8 @@ def _decisions(page: Page, place: range, own_section: bool) -> Iterator[range]:
 def earlier_decisions(reading: Reading) -> list[range]:
     """Less the costs. A criminal appeal may tell of the decision along with its procedure."""
     instance = reading.layout.instance
-    if instance and instance[0] == "一审" and not reading.places("lower_court"):
+    unreviewed = reading.layout.published or (instance and instance[0] == "一审")
+    if unreviewed and not reading.places("lower_court"):
         return []
     told_in = ("lower_court", "procedure", "other") if instance else ("lower_court", "procedure")
     ours = reading.ruling.start if reading.ruling else None

@@ -52,10 +52,10 @@ def _decided(page: Page, place: range, layout: Layout, otherwise: SectionName) -
         return
     last = decisions[-1]
     yield Turn(place.start, "procedure" if otherwise == "ruling" else otherwise)
-    if len(decisions) == 1 and otherwise == "ruling" and "上诉" in page.own[place.start : last.start()]:
-        yield Turn(place.start, "lower_court")
-    if len(decisions) > 1:
-        yield Turn(max(page.sentence_at(decisions[0].start()).start, place.start), "lower_court")
+    reviewed = re.search("[上抗申]诉|再审|复议|复核|提审", page.own[place.start : last.end()])
+    if reviewed and (len(decisions) > 1 or otherwise == "ruling"):
+        first = page.sentence_at(decisions[0].start()).start if len(decisions) > 1 else place.start
+        yield Turn(max(first, place.start), "lower_court")
     yield Turn(last.start(), "procedure")
     yield Turn(last.end(), "ruling")
     if afterwards := _AFTERWARDS.search(page.own, last.end() + 1, place.stop):
