@@ -1,10 +1,12 @@
 """Progress with the time remaining, on standard error: a bar in a terminal, a line now and then in a log."""
 
 import logging
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
 from rich import progress
 from rich.console import Console
@@ -19,7 +21,8 @@ class Progress:
         self.description, self.total, self.done = description, total, done
         self._done_at_start = done
         self._started = self._logged = time.monotonic()
-        console = Console(stderr=True)
+        self._logs: list[logging.StreamHandler[Any]] = []
+        console = Console(stderr=True, soft_wrap=True)
         self._bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
@@ -35,15 +38,26 @@ class Progress:
 
     def __enter__(self) -> "Progress":
         if not self._bar.disable:
+            handlers = logging.getLogger().handlers
+            self._logs = [
+                each for each in handlers if isinstance(each, logging.StreamHandler) and each.stream is sys.stderr
+            ]
             self._bar.start()
+            self._aim_logs()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._bar.live.stop()
+        self._aim_logs()
+
+    def _aim_logs(self) -> None:
+        """While the bar shows, rich stands in for standard error, and prints what it is given above the bar."""
+        for handler in self._logs:
+            handler.setStream(sys.stderr)
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """Takes the bar off the terminal while something else is printed there."""
+        """Takes the bar off the terminal while results are printed there."""
         if self._bar.disable:
             yield
             return

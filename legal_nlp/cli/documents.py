@@ -35,7 +35,7 @@ def _printed(outcomes: Iterable["Outcome[Any]"], job: "Job[Any]", as_json: bool)
     with Progress("documents", STEPS) as progress:
         for outcome in outcomes:
             bad = outcome.error not in ("", NO_TEXT)
-            with progress.aside() if bad or console.is_terminal else nullcontext():
+            with progress.aside() if console.is_terminal else nullcontext():
                 if bad:
                     log.error("Error: %s", outcome.error)
                 elif as_json:

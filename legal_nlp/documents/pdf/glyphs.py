@@ -66,8 +66,8 @@ def _ink(text: Any, index: int, drawn: Any, box: Any) -> Ink:
     mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn)
     outlined = mode == pdfium.FPDF_TEXTRENDERMODE_STROKE
     (pdfium.FPDFText_GetStrokeColor if outlined else pdfium.FPDFText_GetFillColor)(text, index, *colour)
-    red, green, blue, alpha = (each.value / 255 for each in colour)
-    lightness = 1 - alpha * (1 - (0.3 * red + 0.59 * green + 0.11 * blue))
+    *channels, alpha = (each.value / 255 for each in colour)
+    lightness = 1 - alpha * (1 - min(channels))  # so that a heading in a bright colour is not pale
     size = abs(pdfium.FPDFText_GetFontSize(text, index)) * math.hypot(matrix.c, matrix.d)
     extent = max(box.top - box.bottom, box.right - box.left)
     return Ink(

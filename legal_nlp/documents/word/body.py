@@ -101,7 +101,7 @@ class Body:
     def _row(self, row: Element) -> str:
         if row.find("trPr/del") is not None:
             return ""
-        cells = [self._inner(cell, None).strip() for cell in row if cell.tag not in ("trPr", "tblPrEx")]
+        cells = [self._inner(cell, None).strip() for cell in row if cell.tag in ("tc", "sdt", "customXml")]
         if sum(map(bool, cells)) == 1:  # a table that only frames the page keeps its paragraphs
             return "\t".join(cells).rstrip("\t") + "\n"
         return "\t".join(cell.replace("\n", " ") for cell in cells).rstrip("\t") + "\n"
