@@ -8,7 +8,7 @@ import zipfile
 
 import openpyxl
 import pypdf
-from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject, NumberObject
+from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, FloatObject, NameObject, NumberObject
 
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="r" xmlns:mc="mc"'
 PICTURE = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID ff> EI Q "
@@ -31,15 +31,22 @@ def body(*lines, x=72, top=740):
     return "".join(at(x, top - 20 * number, line) for number, line in enumerate(lines))
 
 
-def pdf(*pages, password=None, encoding="UniGB-UTF16-H"):
-    """Each page is what it draws. The font has no ToUnicode map."""
+def pdf(*pages, password=None, encoding="UniGB-UTF16-H", group=""):
+    """Each page is what it draws. The font has no ToUnicode map. `/Faint gs /Group Do` draws `group` faintly."""
     writer, file = pypdf.PdfWriter(), io.BytesIO()
     inner = _dictionary(Type="Font", Subtype="CIDFontType0", BaseFont="STSong-Light", DW=NumberObject(1000))
     font = _dictionary(Type="Font", Subtype="Type0", Encoding=encoding, DescendantFonts=ArrayObject([inner]))
+    form, box = DecodedStreamObject(), ArrayObject(map(NumberObject, (0, 0, 595, 842)))
+    form.set_data(group.encode())
+    form.update(_dictionary(Subtype="Form", BBox=box, Group=_dictionary(S="Transparency")))
+    more = {
+        "XObject": _dictionary(Group=writer._add_object(form)),
+        "ExtGState": _dictionary(Faint=_dictionary(ca=FloatObject(0.2))),
+    }
     for drawn in pages:
         page, content = writer.add_blank_page(595, 842), DecodedStreamObject()
         content.set_data(drawn.encode())
-        page[NameObject("/Resources")] = _dictionary(Font=_dictionary(F=font))
+        page[NameObject("/Resources")] = _dictionary(Font=_dictionary(F=font), **more)
         page.replace_contents(content)
     if password is not None:
         writer.encrypt(password, "owner", algorithm="AES-128")

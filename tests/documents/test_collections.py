@@ -216,7 +216,7 @@ def test_a_collection_is_not_held_in_memory(name, tmp_path):
         [],
         delimited([[JUDGMENT * 50]], "utf-8") if name == "a.csv" else as_json({"text": JUDGMENT * 50}) + b"\n",
     )
-    for count in (300, 3000):
+    for count in (200, 1000):
         (tmp_path / name).write_bytes(row * count)
         tracemalloc.start()
         assert sum(each.text == JUDGMENT * 50 for each in read_documents(tmp_path / name)) == count

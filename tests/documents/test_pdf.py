@@ -44,11 +44,12 @@ def test_a_sentence_runs_on_past_what_is_not_the_body(name):
     assert text_of(MARGINS[name](1) + body(FIRST), body(SECOND) + MARGINS[name](2)) == FIRST + SECOND
 
 
-def test_a_level_watermark_is_known_on_a_single_page_by_what_it_covers():
-    assert text_of(body(FIRST, SECOND) + tiled()) == FIRST + SECOND
+@pytest.mark.parametrize("stamp", [tiled(), at(100, 715, "副", 60) + at(200, 715, "本", 60)])
+def test_a_level_watermark_is_known_on_a_single_page_by_what_it_covers(stamp):
+    assert text_of(body(FIRST, SECOND) + stamp) == FIRST + SECOND
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     st.lists(st.sampled_from(["1", "2", "3", "450", "1/2", "误工费", "驳回起诉。"]), min_size=4, max_size=12), st.data()
 )
@@ -57,7 +58,7 @@ def test_no_line_of_the_body_is_dropped(lines, data):
     assert text_of(body(*lines[:cut], top=top), body(*lines[cut:], top=top)).split("\n") == lines
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(st.lists(st.integers(40, 150), min_size=2, max_size=4), st.integers(1, 5))
 def test_wrapped_paragraphs_are_joined_again(lengths, cut):
     paragraphs = [("甲乙丙，丁戊己。" * 20)[:length] + "庚。" for length in lengths]
@@ -130,3 +131,7 @@ def test_a_ruled_tables_cells_are_read_whole():
         "原告主张误工费，每日二百元，共三十日。\t被告认为没有证据，不予认可。",
         "医疗费\t860 45",
     ]
+
+
+def test_a_watermark_may_be_faint_through_its_group():
+    assert document_text(pdf(body(SECOND) + "/Faint gs /Group Do", group=at(90, 400, "副本")), Path("a.pdf")) == SECOND

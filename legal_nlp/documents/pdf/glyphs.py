@@ -60,14 +60,29 @@ class Page(NamedTuple):
     pictured: bool  # pictures cover most of it
 
 
-def _ink(text: Any, index: int, drawn: Any, box: Any) -> Ink:
+def _address(drawn: Any) -> int:
+    return int.from_bytes(bytes(drawn))
+
+
+def _opacities(page: Any) -> dict[int, float]:
+    """By address, of the text that lies in groups. A group's opacity is not in its members' colours."""
+    opacities: dict[int, float] = {}
+    colour = [ctypes.c_uint() for _ in "rgba"]
+    for group in page.get_objects([pdfium.FPDF_PAGEOBJ_FORM]):
+        if pdfium.FPDFPageObj_GetFillColor(group, *colour) and colour[-1].value < 255:
+            members = page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT], form=group)
+            opacities |= {_address(member.raw): colour[-1].value / 255 for member in members}
+    return opacities
+
+
+def _ink(text: Any, index: int, drawn: Any, box: Any, opacity: float) -> Ink:
     matrix, colour = pdfium.FS_MATRIX(), [ctypes.c_uint() for _ in "rgba"]
     pdfium.FPDFText_GetMatrix(text, index, matrix)
     mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn)
     outlined = mode == pdfium.FPDF_TEXTRENDERMODE_STROKE
     (pdfium.FPDFText_GetStrokeColor if outlined else pdfium.FPDFText_GetFillColor)(text, index, *colour)
     *channels, alpha = (each.value / 255 for each in colour)
-    lightness = 1 - alpha * (1 - min(channels))  # so that a heading in a bright colour is not pale
+    lightness = 1 - min(alpha, opacity) * (1 - min(channels))  # so that a heading in a bright colour is not pale
     size = abs(pdfium.FPDFText_GetFontSize(text, index)) * math.hypot(matrix.c, matrix.d)
     extent = max(box.top - box.bottom, box.right - box.left)
     return Ink(
@@ -77,7 +92,7 @@ def _ink(text: Any, index: int, drawn: Any, box: Any) -> Ink:
     )
 
 
-def _glyphs(text: Any, paper: Box) -> Iterator[Glyph]:
+def _glyphs(text: Any, paper: Box, opacities: dict[int, float]) -> Iterator[Glyph]:
     x, y, box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
     inks: dict[int, Ink] = {}
     for index in range(pdfium.FPDFText_CountChars(text)):
@@ -89,8 +104,8 @@ def _glyphs(text: Any, paper: Box) -> Iterator[Glyph]:
         if not (seen and math.isfinite(x.value + y.value + box.left + box.right + box.top + box.bottom)):
             continue
         drawn, code = pdfium.FPDFText_GetTextObject(text, index), pdfium.FPDFText_GetUnicode(text, index)
-        if (ink := inks.get(run := int.from_bytes(bytes(drawn)))) is None:
-            ink = inks[run] = _ink(text, index, drawn, box)
+        if (ink := inks.get(run := _address(drawn))) is None:
+            ink = inks[run] = _ink(text, index, drawn, box, opacities.get(run, 1))
         named = 0 < code < 0x110000 and not pdfium.FPDFText_HasUnicodeMapError(text, index)
         width = box.top - box.bottom if 45 < ink.angle % 180 < 135 else box.right - box.left
         yield Glyph(chr(code).translate(_LOOK_ALIKES) if named else UNKNOWN, x.value, y.value, width, ink, run)
@@ -105,7 +120,7 @@ def _page(page: Any, text: Any) -> Page:
         elif min(sides := (box.top - box.bottom, box.right - box.left)) < THIN < max(sides):
             rules.append(box)
     area = (paper.right - paper.left) * (paper.top - paper.bottom)
-    return Page(paper, list(_glyphs(text.raw, paper)), rules, pictures > area / 2)
+    return Page(paper, list(_glyphs(text.raw, paper, _opacities(page))), rules, pictures > area / 2)
 
 
 def read_pages(raw: bytes, path: Path) -> list[Page]:

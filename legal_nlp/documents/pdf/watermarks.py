@@ -1,6 +1,6 @@
 """Watermarks: a few words that are slanted, pale, or stamped again and again."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, product
 from statistics import median
@@ -60,14 +60,25 @@ def _stamps(pages: Sequence[Page], usual: float) -> set[str]:
     for page, own in zip(pages, words, strict=True):
         tiled = {text for text, copies in own.items() if len(text) > 1 and _is_tiled(copies, page)}
         stamps |= tiled & everywhere
-        large = {text for text, copies in own.items() if copies[0][0].ink.size >= LARGE * usual}
-        if suspects := [text for text in (tiled | everywhere | large) - stamps if len(text) > 1]:
+        if suspects := [text for text in (tiled | everywhere) - stamps if len(text) > 1]:
             runs = {run[0].run for text in [*suspects, *stamps] for run in own.get(text, [])}
             body = {at for g in page.glyphs if g.run not in runs and g.text.strip() for at in _squares(g, usual)}
             for text in suspects:
                 over = [[not body.isdisjoint(_squares(glyph, usual)) for glyph in run] for run in own[text]]
                 stamps.update([text] * any(sum(run) > max(len(run) / 2, 1) for run in over))
     return stamps
+
+
+def _large_over_text(page: Page, usual: float) -> set[Ink]:
+    """A title stands clear of the body, and a large watermark covers some of it."""
+    large = [glyph for glyph in page.glyphs if glyph.ink.size >= LARGE * usual]
+    small = [g for g in page.glyphs if g.ink.size < LARGE * usual and g.text.strip()] if len(large) <= 4 * FEW else []
+    covering = Counter(
+        over.ink
+        for over in large
+        if any(0 < g.x + g.width / 2 - over.x < over.width and 0 < g.y - over.y < over.ink.size / 2 for g in small)
+    )
+    return {ink for ink, count in covering.items() if count > 1}
 
 
 def _without_stamps(page: Page, stamps: set[str]) -> Page:
@@ -82,6 +93,7 @@ def without_watermarks(pages: Sequence[Page]) -> list[Page]:
             letters[glyph.ink].add(glyph.text)
     usual = median([ink.size for ink, drawn in letters.items() for _ in drawn] or [1])
     marks = {ink for ink, drawn in letters.items() if len(drawn) <= FEW and _is_faint_or_slanted(ink, usual)}
+    marks |= {ink for page in pages for ink in _large_over_text(page, usual) if len(letters[ink]) <= FEW}
     pages = [page._replace(glyphs=[glyph for glyph in page.glyphs if glyph.ink not in marks]) for page in pages]
     stamps = _stamps(pages, usual)
     return [_without_stamps(page, stamps) for page in pages]
