@@ -14,14 +14,13 @@ from benchmarks.contenders import Contender
 from benchmarks.limit import limit
 from benchmarks.preparation import preparation_seconds
 from benchmarks.race import Result, race
-from benchmarks.workload import Workload, configure, draw_rounds, training_windows
+from benchmarks.workload import Workload, configure, draw_rounds, hardware_of, training_windows
 from legal_nlp.errors import UserError
 from legal_nlp.files import to_json
 from legal_nlp.tables.layout import Grid
 from legal_nlp.tables.writers import print_grid
-from legal_nlp.training.config import instantiate
-from legal_nlp.training.job import choose_hardware
-from legal_nlp.training.provenance import commit
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.making.provenance import commit
 
 TRAINING: dict[str, Contender] = {
     "stock": partial(contenders.train_transformers, tuned=False),
@@ -54,8 +53,8 @@ def _show(title: str, results: dict[str, Result]) -> None:
 
 
 def benchmark(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
-    config = configure(overrides)
-    hardware, windows = choose_hardware(config), training_windows(overrides)
+    recipe = configure(overrides)
+    hardware, windows = hardware_of(recipe), training_windows(overrides)
     on_cpu = hardware.device.type == "cpu"
     pace = (1 if hardware.precision == "bf16" else 0.5) if on_cpu else 40
     setup = f"{hardware.name}, {hardware.precision}, threads: {hardware.threads}, torch {torch.__version__}"
@@ -64,7 +63,7 @@ def benchmark(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
     def run(title: str, entrants: dict[str, Contender], batches: list[int], *more: str) -> dict[str, Result]:
         """`batches` has each round's number, for a CPU with bf16."""
         workload = Workload([*overrides, *more], draw_rounds(windows, [math.ceil(n * pace) for n in batches]))
-        shape = instantiate(workload.config["encoder"]).build(()).transformer.config
+        shape = build_pair(workload.recipe, {})[0].encoder.transformer.config
         title = f"{title}, {shape.num_hidden_layers} layers"
         results = race(title, entrants, partial(limit, shape, hardware, "Training" in title), workload, hardware)
         _show(title, results)
@@ -76,7 +75,7 @@ def benchmark(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
     if deep:
         deep_rounds = min(rounds, 3 if pace >= 1 else 2)  # a round cannot be less than one batch
         races["train_deep"] = run("Training", TRAINING, [1] * (1 + deep_rounds), f"encoder.layers={deep}")
-    preparation = preparation_seconds(config)
+    preparation = preparation_seconds(recipe)
     rows = [[f"{questions:,}", f"{seconds:.2f}"] for questions, seconds in preparation.items()]
     print_grid(Grid("Preparation", ["questions", "seconds"], rows, 0))
     return {

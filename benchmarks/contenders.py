@@ -13,22 +13,22 @@ import transformers
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from benchmarks.workload import BATCH_SIZE, MAX_LENGTH, Round, Workload, configure, in_batches
+from benchmarks.workload import BATCH_SIZE, MAX_LENGTH, Round, Workload, configure, hardware_of, in_batches
 from legal_nlp.nn.attention import Packing
-from legal_nlp.papers.cjrc.reader import CjrcReader
-from legal_nlp.training.callbacks import History
-from legal_nlp.training.config import instantiate
-from legal_nlp.training.fit import build, build_trainer
-from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.job import choose_hardware
+from legal_nlp.papers.cjrc.module import CjrcReader
+from legal_nlp.training.callbacks.history import History
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
+from legal_nlp.training.recipe import Recipe
 
 Lap = Callable[[], None]
 Contender = Callable[[Workload, Hardware, Lap], None]
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
 
-def _reader(config: dict[str, Any]) -> Any:
-    return build(config, instantiate(config["data"]))[0]
+def _reader(recipe: Recipe) -> Any:
+    return build_pair(recipe, {})[0]
 
 
 def _batches(reader: CjrcReader, windows: Round, tuned: bool) -> Iterator[dict[str, Tensor]]:
@@ -43,7 +43,7 @@ def _batches(reader: CjrcReader, windows: Round, tuned: bool) -> Iterator[dict[s
 
 def question_answering(workload: Workload, tuned: bool) -> tuple[Any, list[list[dict[str, Tensor]]]]:
     """`transformers`' own model on the same weights, and its batches, made beforehand as its example does."""
-    reader = _reader(workload.config)
+    reader = _reader(workload.recipe)
     with torch.device("meta"):
         model = transformers.AutoModelForQuestionAnswering.from_config(reader.encoder.transformer.config)
     model.bert, model.qa_outputs = reader.encoder.transformer, torch.nn.Linear(reader.encoder.width, 2)
@@ -126,19 +126,20 @@ class _Laps(pl.Callback):
 
 
 def train_ours(workload: Workload, hardware: Hardware, lap: Lap, fgm: bool = False) -> None:
-    config = configure([*workload.overrides, f"callbacks={'fgm' if fgm else 'none'}"])
-    hardware, model = choose_hardware(config), _reader(config)
+    recipe = configure([*workload.overrides, f"callbacks={'fgm' if fgm else 'none'}"])
+    hardware, model = hardware_of(recipe), _reader(recipe)
     windows: Any = [window for windows in workload.rounds for window in windows]
     loader = DataLoader(windows, BATCH_SIZE, collate_fn=model.collate, pin_memory=hardware.device.type == "cuda")
     warnings.filterwarnings("ignore", ".*have no `val_dataloader`")
-    build_trainer(config, hardware, None, [History(), _Laps(workload, lap)]).fit(model, loader)
+    with quiet_lightning():
+        build_trainer(recipe, hardware, None, [History(), _Laps(workload, lap)]).fit(model, loader)
 
 
 def predict_ours(workload: Workload, hardware: Hardware, lap: Lap) -> None:
     """Unlike the others, it also collates its batches and decodes each window's best spans."""
-    config = workload.config
-    hardware = choose_hardware(config)
-    model = _reader(config).to(hardware.device)
+    recipe = workload.recipe
+    hardware = hardware_of(recipe)
+    model = _reader(recipe).to(hardware.device)
     with hardware.autocast():
         for windows in workload.rounds:
             model.run(windows)

@@ -4,8 +4,8 @@ import time
 from statistics import median
 
 from legal_nlp.inference.model import load
-from legal_nlp.training.config import compose, instantiate, plain
-from legal_nlp.training.provenance import Meter
+from legal_nlp.training.making.provenance import Meter
+from legal_nlp.training.parsing import recipe_of
 
 LENGTHS = (2_500, 13_000, 20_000, 200_000)
 
@@ -14,9 +14,10 @@ def by_length(
     name: str, overrides: list[str], rounds: int, lengths: tuple[int, ...] = LENGTHS
 ) -> list[dict[str, float]]:
     """The document is CJRC's validation passages, end to end. A reader gets their questions, one to a round."""
-    judgments = instantiate(plain(compose(["profile=cpu", *overrides]))["data"]).split("validation")
+    judgments = recipe_of(["profile=cpu", *overrides]).data.build().split("validation")
     text, questions = "\n".join(j.text for j in judgments), [q.text for j in judgments for q in j.questions]
     model, measured = load(name), []
+    model.hardware.take_over_process()
     for length in lengths:
         document, laps = (text * (length // len(text) + 1))[:length], []
         with Meter(model.hardware) as meter:

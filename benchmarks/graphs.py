@@ -10,26 +10,27 @@ from typing import Any
 import torch
 
 from benchmarks.race import now
-from legal_nlp.papers.transformer_g.batch import GraphBatch
+from benchmarks.workload import hardware_of
+from legal_nlp.papers.transformer_g.features import GraphBatch
 from legal_nlp.papers.transformer_g.layers import max_pool
-from legal_nlp.training.config import compose, instantiate, plain
-from legal_nlp.training.fit import build
-from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.job import choose_hardware
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.recipe import Recipe
 
 RECIPES = {"cpu recipe": [], "at the encoder's width": ["model.width=null"]}
 
 
-def configure(overrides: list[str]) -> dict[str, Any]:
-    return plain(compose(["experiment=transformer_g", "profile=cpu", *overrides]))
+def configure(overrides: list[str]) -> Recipe:
+    return recipe_of(["experiment=transformer_g", "profile=cpu", *overrides])
 
 
 def building(overrides: list[str]) -> dict[str, float]:
     """From records to every window's graph, with no cache: tokenising, tagging, windows and edges."""
-    config = configure(overrides)
-    corpus = instantiate(config["data"] | ({"drop_overlap": False} if "drop_overlap" in config["data"] else {}))
+    recipe = configure(overrides)
+    corpus = recipe.data.build(**{"drop_overlap": False} if recipe.data.takes("drop_overlap") else {})
     records = [record for split in ("train", "validation", "test") for record in corpus.split(split)]
-    model, _ = build(config, corpus)
+    model, _ = build_pair(recipe, {})
     started = time.perf_counter()
     graphs = len(model.prepare(records))
     return {"questions": len(records), "graphs": graphs, "seconds": time.perf_counter() - started}
@@ -53,9 +54,9 @@ def _seconds(work: Callable[[], None], hardware: Hardware) -> float:
 
 def step_share(overrides: list[str], rounds: int) -> dict[str, float]:
     """The medians over `rounds` real batches, after one that warms up."""
-    config = configure(overrides)
-    hardware = choose_hardware(config)
-    model, datamodule = build(config, instantiate(config["data"]))
+    recipe = configure(overrides)
+    hardware = hardware_of(recipe)
+    model, datamodule = build_pair(recipe, {})
     optimizer, _ = model.optimization.build(model.to(hardware.device), rounds + 1)
     examples, generator = datamodule.training_examples(), random.Random(0)
 

@@ -3,14 +3,13 @@
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
 from legal_nlp.data import cjrc
 from legal_nlp.data.cjrc import Judgment
-from legal_nlp.training.config import instantiate
-from legal_nlp.training.fit import build
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.recipe import Recipe
 
 
 def _copy(judgment: Judgment, number: int) -> Judgment:
@@ -19,17 +18,17 @@ def _copy(judgment: Judgment, number: int) -> Judgment:
     return replace(judgment, text=judgment.text + " " * number, questions=questions)
 
 
-def preparation_seconds(config: dict[str, Any]) -> dict[int, float]:
+def preparation_seconds(recipe: Recipe) -> dict[int, float]:
     """To read, tokenise, window and collate the test split, and ten copies of it; by the number of questions."""
-    corpus, seconds = instantiate(config["data"]), {}
-    model, _ = build(config, corpus)
+    corpus, seconds = recipe.data.build(), {}
+    model, _ = build_pair(recipe, {})
     with tempfile.TemporaryDirectory() as folder:
         for copies in (1, 10):
             file = Path(folder) / "test.json"
             cjrc.write(file, [_copy(judgment, n) for n in range(copies) for judgment in corpus.split("test")])
             started = time.perf_counter()
             judgments = cjrc.read(file)
-            for _ in model.prediction_loader(model.prepare(judgments)):
-                pass
+            for examples in model.prediction_batches(model.prepare(judgments)):
+                model.collate(examples)
             seconds[sum(len(judgment.questions) for judgment in judgments)] = time.perf_counter() - started
     return seconds

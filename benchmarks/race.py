@@ -16,8 +16,8 @@ from benchmarks.contenders import Contender
 from benchmarks.workload import Round, Workload
 from legal_nlp.errors import UserError
 from legal_nlp.progress import Progress
-from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.provenance import Meter
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.making.provenance import Meter
 
 
 @dataclass

@@ -7,13 +7,15 @@ from typing import Any
 
 import msgspec
 
+from benchmarks.workload import hardware_of
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.parsing import read_json_lines
-from legal_nlp.training.config import compose, instantiate, plain, quote
-from legal_nlp.training.fit import build, build_trainer
-from legal_nlp.training.job import choose_hardware
-from legal_nlp.training.plan import plan
-from legal_nlp.training.provenance import Meter
+from legal_nlp.training.config import quote
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.making.provenance import Meter
+from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.steps.settling import plan
 
 _START = ["experiment=bert_att", "profile=cpu", "+trainer.max_steps=2", "+trainer.limit_val_batches=0"]
 
@@ -31,15 +33,15 @@ def write_repeats(samples: list[Path], size: float, path: Path) -> int:
 
 def start_up(overrides: list[str], gigabytes: float) -> dict[str, float]:
     """The peak is the whole process's, the model included. So measure a small file first."""
-    data = plain(compose([*_START, *overrides]))["data"]
+    data = recipe_of([*_START, *overrides]).data.arguments
     with tempfile.TemporaryDirectory(dir=".") as folder:
         path = Path(folder, "large.json").resolve()
         count = write_repeats([locate(Path(data["root"]), file) for file in data["train"]], gigabytes * 1e9, path)
-        config = plain(compose([*_START, *overrides, f"data.train=[{quote(str(path))}]"]))
-        with Meter(hardware := choose_hardware(config)) as meter:
-            plan(config)
-            model, datamodule = build(config, instantiate(config["data"]))
-            model.join_run(Path(folder))
-            build_trainer(config, hardware, None, []).fit(model, datamodule)
+        recipe = recipe_of([*_START, *overrides, f"data.train=[{quote(str(path))}]"])
+        with Meter(hardware := hardware_of(recipe)) as meter, quiet_lightning():
+            plan(recipe)
+            model, datamodule = build_pair(recipe, {})
+            model.use_cache(Path(folder))
+            build_trainer(recipe, hardware).fit(model, datamodule)
     peak = meter.provenance()["peak_memory_gb"]
     return {"gigabytes": gigabytes, "questions": count, "seconds": meter.seconds, "peak_gb": peak}

@@ -2,11 +2,12 @@
 
 import random
 from dataclasses import dataclass
-from typing import Any
 
-from legal_nlp.papers.cjrc.windows import Window
-from legal_nlp.training.config import compose, instantiate, plain
-from legal_nlp.training.fit import build
+from legal_nlp.papers.cjrc.features import Window
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.recipe import Recipe
 
 BATCH_SIZE = 8
 MAX_LENGTH = 512
@@ -21,31 +22,39 @@ class Workload:
     rounds: list[Round]  # the first warms up
 
     @property
-    def config(self) -> dict[str, Any]:
+    def recipe(self) -> Recipe:
         return configure(self.overrides)
 
 
-def configure(overrides: list[str]) -> dict[str, Any]:
+def configure(overrides: list[str]) -> Recipe:
     """The `cpu` profile's data and encoder under the paper's reader: sliding windows, and no aids."""
-    return plain(
-        compose(
-            [
-                "profile=cpu",
-                "recipe/cjrc=paper",
-                f"model.max_length={MAX_LENGTH}",
-                f"datamodule.batch_size={BATCH_SIZE}",
-                "encoder.dropout=0.1",
-                "trainer.max_epochs=1",
-                "+trainer.limit_val_batches=0",
-                *overrides,
-            ]
-        )
+    return recipe_of(
+        [
+            "profile=cpu",
+            "model=cjrc_paper",
+            "datamodule=cjrc_paper",
+            "profiles/cjrc=paper",
+            f"model.max_length={MAX_LENGTH}",
+            f"datamodule.batch_size={BATCH_SIZE}",
+            "encoder.dropout=0.1",
+            "trainer.max_epochs=1",
+            "+trainer.limit_val_batches=0",
+            *overrides,
+        ]
     )
 
 
+def hardware_of(recipe: Recipe) -> Hardware:
+    """With this process set up as a job's is."""
+    devices, runtime = recipe.devices, recipe.runtime
+    hardware = Hardware.choose(devices.accelerator, runtime.precision, runtime.threads, devices.numbers[0])
+    hardware.take_over_process()
+    return hardware
+
+
 def training_windows(overrides: list[str]) -> list[Window]:
-    config = configure([*overrides, "encoder.layers=1"])
-    return list(build(config, instantiate(config["data"]))[1].training_examples())
+    recipe = configure([*overrides, "encoder.layers=1"])
+    return list(build_pair(recipe, {})[1].training_examples())
 
 
 def draw_rounds(windows: list[Window], batches_in_rounds: list[int]) -> list[Round]:

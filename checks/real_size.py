@@ -6,7 +6,7 @@ docs/paper-profile.md has the method. It needs the data of the cpu profile.
 import logging
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -20,14 +20,14 @@ from legal_nlp.data.task import Corpus, Split
 from legal_nlp.files import json_sha256
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.tokenizer import Tokenizer
-from legal_nlp.papers import find_paper
-from legal_nlp.papers.module import is_trained
 from legal_nlp.tables.jobs import expand
 from legal_nlp.tables.spec import list_specs
-from legal_nlp.training.config import compose, instantiate, plain
-from legal_nlp.training.fit import build
-from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.plan import Step, sketch
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.making.building import build_model
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.recipe import Recipe
+from legal_nlp.training.steps.graph import Step
+from legal_nlp.training.steps.settling import sketch
 
 OPERATIONS_A_SECOND = 60e12  # assumed: a fifth of an A100's peak in bf16
 SECONDS_A_TOKEN = 0.01  # assumed, for each hypothesis of a summary that is written token by token
@@ -65,7 +65,7 @@ class Sample:
 
 @cache
 def _corpus(paper: str) -> Any:
-    return Sample(instantiate(plain(compose([f"experiment={paper}", "profile=cpu"]))["data"]))
+    return Sample(recipe_of([f"experiment={paper}", "profile=cpu"]).data.build())
 
 
 @cache
@@ -78,20 +78,22 @@ def _random_encoder(xlnet: bool, folder: Path) -> str:
     return str(folder / config.model_type)
 
 
-def _runnable(config: dict[str, Any], folder: Path) -> dict[str, Any]:
-    encoder, model = dict(config["encoder"]), dict(config["model"])
-    if "name" in encoder:
-        encoder["name"] = _random_encoder("xlnet" in encoder["name"], folder)
-    if "tagger" in model:
-        model["tagger"] = model["tagger"] | {"name": "rjieba"}
-    return config | {"encoder": encoder, "model": model, "datamodule": config["datamodule"] | {"batch_size": 1}}
+def _runnable(recipe: Recipe, folder: Path) -> Recipe:
+    encoder, model = recipe.encoder, recipe.model
+    if encoder and "name" in encoder.arguments:
+        encoder = encoder.with_arguments(name=_random_encoder("xlnet" in encoder.arguments["name"], folder))
+    if "tagger" in model.parts:
+        model = model.with_arguments(tagger=model.arguments["tagger"] | {"name": "rjieba"})
+    return replace(recipe, encoder=encoder, model=model, upstream=())
 
 
-def measure(config: dict[str, Any], hardware: Hardware) -> Work:
+def measure(recipe: Recipe, hardware: Hardware) -> Work:
     """Two optimiser steps on the median and the longest example, and one prediction."""
-    corpus, cases = _corpus(config["paper"]), find_paper(config["paper"]).task.cases
+    corpus, cases = _corpus(recipe.paper.name), recipe.paper.task.cases
     assert cases is not None
-    model, datamodule = build(config, corpus)
+    assert recipe.datamodule is not None
+    model = build_model(recipe, corpus, {})
+    datamodule = recipe.datamodule.build(corpus=corpus, model=model, seed=recipe.seed)
     examples, (optimizer, _) = sorted(datamodule.training_examples(), key=len), model.optimization.build(model, 2)
     kept: dict[int, int] = {}
 
@@ -124,16 +126,16 @@ def measure(config: dict[str, Any], hardware: Hardware) -> Work:
     )
 
 
-def _key(config: dict[str, Any]) -> str:
+def _key(recipe: Recipe) -> str:
     """Models that differ only in their decoding, or in which BERT they start from, are the same here."""
-    decoding = find_paper(config["paper"]).decoding_keys
-    shape = [config["encoder"]["_target_"], "xlnet" in config["encoder"].get("name", "")]
-    return json_sha256([shape, {key: value for key, value in config["model"].items() if key not in decoding}])
+    shape = recipe.encoder and [recipe.encoder.target, "xlnet" in recipe.encoder.arguments.get("name", "")]
+    model = recipe.model.without(*recipe.paper.decoding_keys)
+    return json_sha256([shape, model.target, model.arguments])
 
 
 def cost(step: Step, work: Work) -> tuple[float, float]:
     """Hours, and GB."""
-    config, kind = step.config, step.identity["kind"]
+    config, kind = step.recipe.config, step.kind
     count = SIZES[config["data"]["_target_"].rpartition(".")[2]].get(kind, 0)
     if kind != "fit":
         written = SUMMARY_TOKENS * config["model"]["beam_width"] if "search" in config["model"] else 0
@@ -148,15 +150,16 @@ def cost(step: Step, work: Work) -> tuple[float, float]:
 def main() -> None:
     logging.disable(logging.WARNING)
     hardware, works, hours, lines = Hardware.choose("cpu", "bf16"), dict[str, Work](), dict[str, float](), []
+    hardware.take_over_process()
     with tempfile.TemporaryDirectory() as folder:
         for name, spec in list_specs().items():
             jobs = [] if spec.counts else expand(name, spec, ["profile=paper"]).jobs
-            steps = {step.name: step for job in jobs for step in sketch(job.config).steps}
+            steps = {step.name: step for job in jobs for step in sketch(job.recipe).steps}
             costs = {}
-            for step in (step for step in steps.values() if is_trained(step.config["model"])):
-                if (key := _key(step.config)) not in works:
-                    works[key] = measure(_runnable(step.config, Path(folder)), hardware)
-                    print(f"{name}: {step.config['model']['_target_']} steps and predicts.", flush=True)
+            for step in (step for step in steps.values() if step.recipe.is_trained):
+                if (key := _key(step.recipe)) not in works:
+                    works[key] = measure(_runnable(step.recipe, Path(folder)), hardware)
+                    print(f"{name}: {step.recipe.model.target} steps and predicts.", flush=True)
                 costs[step.name] = cost(step, works[key])
             hours |= {step: each[0] for step, each in costs.items()}
             memory = max((each[1] for each in costs.values()), default=0)

@@ -1,8 +1,8 @@
-# The profile picks the encoder and the trainer. The experiment brings its model, and its data and
-# recipe for that profile.
+# Later entries win, and what is typed on the command line wins over them all. An experiment's file has its whole
+# recipe, in a section for each profile: docs/training.md explains.
 defaults:
   - _self_
-  - encoder: tiny
+  - encoder: cjrc_${profile}
   - trainer: auto
   - callbacks: none
   - logger: wandb
@@ -12,7 +12,7 @@ defaults:
   - noise: none
   - experiment: cjrc
   - baseline: none
-  - profile: demo # after the experiment, or Hydra cannot resolve ${profile} in it
+  - profile: demo # last, or Hydra cannot resolve ${profile} in the others
   - override hydra/sweeper: waves
   - override hydra/job_logging: stderr
   - override hydra/hydra_logging: stderr
@@ -28,6 +28,8 @@ ensemble: 1 # average the probabilities of this many models, which differ in the
 precision: auto # auto, fp32, bf16 or fp16
 threads: null # null: the cores that this process has
 checkpoint_seconds: 120
+force: false # make this job's own steps again, although they are finished
+keep_runs: false # your edits to the code alter no result, so keep the steps that were made before them
 
 optimizer:
   _target_: legal_nlp.nn.optimization.Optimization
@@ -47,17 +49,18 @@ paths:
 # Set by `legal-nlp table`, to group the wandb runs.
 table: null
 row: null
-# Set by a sweep, for a job that makes one upstream step.
+# Set by a sweep: for a job that makes one upstream step, and so that all its jobs take one precision.
 only_step: null
+auto_precision: null
 
 hydra:
   job:
     name: train
   output_subdir: null # each step's folder has its config.yaml
   run:
-    dir: ${paths.runs}/logs/${now:%Y-%m-%d_%H-%M-%S}
+    dir: ${paths.runs}/logs/${now:%Y-%m-%d_%H-%M-%S_%f}
   sweep:
-    dir: ${paths.runs}/logs/${now:%Y-%m-%d_%H-%M-%S}
+    dir: ${paths.runs}/logs/${now:%Y-%m-%d_%H-%M-%S_%f}
   help:
     app_name: legal-nlp train
     header: "legal-nlp train [-m] experiment=NAME profile=NAME key=value ...\n"

@@ -2,15 +2,22 @@
 
 from typing import Any
 
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.plugins.sweeper import Sweeper
 
 
-class WaveSweeper(BasicSweeper):
+class WaveSweeper(Sweeper):
     """Hydra's grid sweep, launched in waves so that a step which jobs share is made once, before them."""
 
-    def setup(self, *, hydra_context: Any, task_function: Any, config: Any) -> None:
-        from legal_nlp.training.sweep import WaveLauncher  # every Hydra application imports this module
+    def __init__(self, max_batch_size: int | None = None, params: dict[str, str] | None = None) -> None:
+        from legal_nlp.training.launching.hydra_internals import grid_sweeper  # every Hydra application imports this
 
-        super().setup(hydra_context=hydra_context, task_function=task_function, config=config)
-        launcher: Any = self.launcher
-        self.launcher = WaveLauncher(launcher, hydra_context, config)  # type: ignore[assignment]
+        self.grid = grid_sweeper(max_batch_size, params)
+
+    def setup(self, *, hydra_context: Any, task_function: Any, config: Any) -> None:
+        from legal_nlp.training.launching.sweep import WaveLauncher
+
+        self.grid.setup(hydra_context=hydra_context, task_function=task_function, config=config)
+        self.grid.launcher = WaveLauncher(self.grid.launcher, hydra_context, config)
+
+    def sweep(self, arguments: list[str]) -> Any:
+        return self.grid.sweep(arguments)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from legal_nlp.inference.model import Model, load
     from legal_nlp.judgments.records import Fields
     from legal_nlp.papers.results import Answer, Evidence, Summary
+    from legal_nlp.training.job import build
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Model",
     "Summary",
     "UserError",
+    "build",
     "extract",
     "load",
     "read_document",
@@ -31,6 +33,7 @@ _HOMES = {
     **dict.fromkeys(["Model", "load"], "inference.model"),
     "Fields": "judgments.records",
     "UserError": "errors",
+    "build": "training.job",
     "extract": "inference.fields",
     "read_document": "documents",
     "read_documents": "documents.collection",

@@ -1,8 +1,11 @@
 """Annotations for config values. Planning holds every config against them before any training."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta
+
+from legal_nlp.errors import UserError
 
 Count = Annotated[int, Meta(ge=1)]
 Natural = Annotated[int, Meta(ge=0)]
@@ -12,3 +15,10 @@ NonNegative = Annotated[float, Meta(ge=0)]
 Positive = Annotated[float, Meta(gt=0)]
 Bias = Annotated[float, Meta(ge=-50, le=50)]  # to a log-probability
 Seed = Annotated[int, Meta(ge=0, lt=2**32)]
+
+
+def typed(key: str, value: Any, annotation: Any) -> Any:
+    try:
+        return msgspec.convert(value, annotation)
+    except msgspec.ValidationError as error:
+        raise UserError(f"{key}={value!r} is not valid: {error}.") from error

@@ -17,7 +17,7 @@ LOG_EVERY_SECONDS = 30
 
 
 class Progress:
-    def __init__(self, description: str, total: int, done: int = 0) -> None:
+    def __init__(self, description: str, total: int | None, done: int = 0) -> None:
         self.description, self.total, self.done = description, total, done
         self._done_at_start = done
         self._started = self._logged = time.monotonic()
@@ -71,7 +71,7 @@ class Progress:
         self.done += amount
         self._bar.advance(self._task, amount)
         now = time.monotonic()
-        if self._bar.disable and now - self._logged >= LOG_EVERY_SECONDS and self.done < self.total:
+        if self._bar.disable and now - self._logged >= LOG_EVERY_SECONDS and self.total and self.done < self.total:
             self._logged = now
             left = (now - self._started) * (self.total - self.done) / (self.done - self._done_at_start)
             share = self.done / self.total

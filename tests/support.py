@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 # A job of a second or two.
@@ -41,12 +42,36 @@ def web_question(*pages, text="", answers=(), kind="", opinions=(), name=1):
 
 
 def built(*overrides):
-    """A config, with its untrained model and its DataModule."""
-    from legal_nlp.training.config import compose, instantiate, plain
-    from legal_nlp.training.fit import build
+    """A recipe with no upstream step, with its untrained model and its DataModule."""
+    from legal_nlp.training.making.building import build_pair
+    from legal_nlp.training.parsing import recipe_of
 
-    config = plain(compose(overrides))
-    return config, *build(config, instantiate(config["data"]))
+    recipe = recipe_of(overrides)
+    return recipe, *build_pair(without_steps(recipe), {})
+
+
+def released_names(*overrides):
+    """As format 1 named the steps, which hashed `auto` as it is written."""
+    from legal_nlp.training.parsing import recipe_of
+    from legal_nlp.training.steps.plan import Planner
+
+    return [step.name for step in Planner(recipe_of(overrides), "auto").plan().steps]
+
+
+def built_on(recipe):
+    """The untrained model and its DataModule, on the recipe's finished upstream steps."""
+    from legal_nlp.training.making.building import build_pair
+    from legal_nlp.training.steps.settling import plan
+    from legal_nlp.training.steps.store import Store
+
+    inputs = plan(recipe).fit.inputs
+    return build_pair(recipe, {role: Store(recipe.runtime.runs).folder(step) for role, step in inputs.items()})
+
+
+def without_steps(recipe):
+    from legal_nlp.training.upstream import StartFrom
+
+    return replace(recipe, upstream=tuple(each for each in recipe.upstream if isinstance(each, StartFrom)))
 
 
 def save(path, value, encoding="utf-8"):

@@ -1,5 +1,10 @@
 # @package _global_
-# No model, for experiment=bert_att: the opening of the first document.
+# For experiment=bert_att: no model, but the opening of the first document.
 defaults:
-  - override /model: lead
-  - override /recipe/bert_att: null
+  - override /model: lead_${profile}
+
+profiles:
+  all:
+    model:
+      _target_: legal_nlp.papers.bert_att.baselines.lead.Lead
+      characters: 200

@@ -1,4 +1,4 @@
-_target_: legal_nlp.training.tracking.Wandb
+_target_: legal_nlp.training.launching.tracking.Wandb
 mode: offline # or online, after `wandb login`
 project: legal-nlp
 entity: null

@@ -1,14 +1,14 @@
-# The 2019 data with rule-made support labels, so that TransformerG's own layers can be pre-trained.
+# @package _global_
+# As cail2019, but with rule-made support labels, so that TransformerG's own layers can be pre-trained.
 defaults:
   - cail2019
   - _self_
-  - override /model@model: transformer_g
+  - override /model@pretraining.model: transformer_g_paper
 
-data:
-  pseudo_support: true
-model:
-  width: ${model.width}
-  layers: ${oc.select:model.layers,0}
-  fusion: ${oc.select:model.fusion,G}
-datamodule:
-  placement: support
+pretraining:
+  data: {pseudo_support: true}
+  model:
+    width: ${model.width}
+    layers: ${oc.select:model.layers,0}
+    fusion: ${oc.select:model.fusion,G}
+  datamodule: {placement: support}

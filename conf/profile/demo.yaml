@@ -1,6 +1,4 @@
 # @package _global_
 # Fictional cases and a tiny encoder: no network, and minutes on two cores.
-defaults:
-  - override /encoder: tiny
-
 profile_name: demo
+profiles: null # the other files' sections, which have been read by now

@@ -1,7 +1,7 @@
 # @package _global_
 # The full official data, and the paper's encoder and hyperparameters.
 defaults:
-  - override /encoder: roberta_wwm_ext
   - override /trainer: gpu
 
 profile_name: paper
+profiles: null # the other files' sections, which have been read by now

@@ -12,7 +12,7 @@ from legal_nlp.signals import stopping
 
 def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["train"]:
-        from legal_nlp.training.app import main as train
+        from legal_nlp.training.launching.app import main as train
 
         train(arguments[1:])
         return 0
@@ -21,7 +21,6 @@ def _run(arguments: list[str]) -> int:
     args = own.parse_intermixed_args(arguments[1:]) if own else parser.parse_args(arguments)
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("legal_nlp").setLevel(logging.INFO)
-    logging.getLogger("pypdf").setLevel(logging.ERROR)
     return args.run(args)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from legal_nlp import __version__
 from legal_nlp.cli import commands as run
 from legal_nlp.cli import documents
-from legal_nlp.cli.shared import MODEL, add_hardware
+from legal_nlp.cli.shared import MODEL, add_hardware, add_trust
 
 TASKS = "cjrc, cail2020, dureader or sfzy"
 
@@ -59,11 +59,13 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     predict.add_argument("input", type=Path, help="a file in the task's format, labelled or not")
     predict.add_argument("-o", "--output", type=Path, required=True, help="the file to write")
     add_hardware(predict)
+    add_trust(predict)
     predict.set_defaults(run=run.predict)
 
     ensemble = commands.add_parser("ensemble", help="join saved models into one that averages their probabilities")
     ensemble.add_argument("models", type=Path, nargs="+", metavar="MODEL", help=MODEL)
     ensemble.add_argument("-o", "--output", type=Path, required=True, help="the folder to make")
+    add_trust(ensemble)
     ensemble.set_defaults(run=run.ensemble)
 
     data = commands.add_parser("data", help="fetch or check data").add_subparsers(required=True, metavar="ACTION")

@@ -78,10 +78,11 @@ def score(args: argparse.Namespace) -> int:
 
 
 def predict(args: argparse.Namespace) -> int:
-    from legal_nlp.training.evaluate import predict_file
-    from legal_nlp.training.hardware import Hardware
+    from legal_nlp.inference.submission import predict_file
+    from legal_nlp.training.launching.hardware import Hardware
 
-    count = predict_file(args.model, args.input, args.output, Hardware.choose(args.device, args.precision))
+    (hardware := Hardware.choose(args.device, args.precision)).take_over_process()
+    count = predict_file(args.model, args.input, args.output, hardware, args.trust_code)
     log.info("Wrote %d predictions to %s.", count, args.output)
     return 0
 
@@ -89,7 +90,7 @@ def predict(args: argparse.Namespace) -> int:
 def ensemble(args: argparse.Namespace) -> int:
     from legal_nlp.training.saved import save_ensemble
 
-    save_ensemble(args.models, args.output)
+    save_ensemble(args.models, args.output, args.trust_code)
     log.info("Wrote an ensemble of %d models to %s.", len(args.models), args.output)
     return 0
 
@@ -127,7 +128,7 @@ def check(args: argparse.Namespace) -> int:
 
 
 def models(args: argparse.Namespace) -> int:
-    from legal_nlp.training.names import named_models
+    from legal_nlp.training.steps.names import named_models
 
     runs = runs_folder()
     if not (found := named_models(runs)):

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from legal_nlp.cli.shared import MODEL, add_hardware
+from legal_nlp.cli.shared import MODEL, add_hardware, add_trust
 from legal_nlp.errors import Stopped, UserError
 from legal_nlp.files import runs_folder, to_json
 
@@ -83,11 +83,13 @@ def _batch(args: argparse.Namespace, make_job: Callable[[], "Job[Any]"], other_i
 
 
 def _model(args: argparse.Namespace) -> tuple["Model", Path]:
-    from legal_nlp.inference.model import load
-    from legal_nlp.training.names import find_model
+    from legal_nlp.inference.model import load_folder
+    from legal_nlp.training.steps.names import find_model
 
     folder = find_model(args.model, runs_folder())
-    return load(folder, args.device, args.precision), folder
+    model = load_folder(folder, args.device, args.precision, args.trust_code)
+    model.hardware.take_over_process()
+    return model, folder
 
 
 def extract(args: argparse.Namespace) -> int:
@@ -159,6 +161,7 @@ def _add_model(command: argparse.ArgumentParser) -> None:
     command.add_argument("model", help=MODEL)
     _add_batch(command)
     add_hardware(command)
+    add_trust(command)
 
 
 def add_commands(commands: Any) -> None:

@@ -8,3 +8,7 @@ MODEL = "a saved model's folder, or a name from `legal-nlp models`"
 def add_hardware(command: argparse.ArgumentParser) -> None:
     command.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
     command.add_argument("--precision", choices=["auto", "fp32", "bf16", "fp16"], default="auto")
+
+
+def add_trust(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--trust-code", action="store_true", help="run the code that a model of a user's class holds")

@@ -243,6 +243,7 @@ TASK = Task(
     read_predictions,
     write_predictions,
     score,
+    headline="f1",
     cases=cases,
     from_simple=from_simple,
     simple=SimpleFormat("span", _from_rows),

@@ -56,6 +56,12 @@ class Task(Generic[Record, Prediction]):
     simple: SimpleFormat[Record] | None = None
     sift: Sifter[Record] | None = None  # as `read`, but goes on past a bad record
     sift_labelled: Sifter[Record] | None = None  # the same, where a record without a label is bad too
+    headline: str | None = None  # the metric by which one model is better than another; by default the last
+    scoring_version: int = 1  # raise it when a change to `score` alters results: runs are scored again, not trained
+
+    @property
+    def main_metric(self) -> str:
+        return self.headline or self.metrics[-1]
 
     def read_training(self, path: Path) -> list[Record]:
         """A labelled file's records, less any bad ones, which are reported."""

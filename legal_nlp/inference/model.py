@@ -3,18 +3,22 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import overload
+from typing import Literal, overload
 
+from legal_nlp.errors import UserError
+from legal_nlp.files import runs_folder
 from legal_nlp.inference.evidence import shown
 from legal_nlp.inference.given import given_text
 from legal_nlp.inference.inputs import checked_question
 from legal_nlp.inference.summary import summary_of
 from legal_nlp.judgments import sections_of
+from legal_nlp.papers.abilities import Answers, Summarizes
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer, Summary
-from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.plan import Precision
-from legal_nlp.training.saved import load_model
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.recipe import Precision
+from legal_nlp.training.saved import read_model
+from legal_nlp.training.steps.names import find_model
 
 QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
 
@@ -33,6 +37,8 @@ class Model:
 
     def ask(self, document: str | os.PathLike[str], question: str | Sequence[str]) -> Answer | list[Answer]:
         """An answer to one question, or a list of answers to several."""
+        if not isinstance(self.predictor, Answers):
+            raise UserError("This model answers no questions. Choose a reader, such as cjrc_best.")
         questions = list(map(checked_question, [question] if isinstance(question, str) else question))
         text, answers = given_text(document), []
         with self.hardware.autocast():
@@ -44,12 +50,23 @@ class Model:
 
     def summarize(self, document: str | os.PathLike[str]) -> Summary:
         """In labelled parts, of which the ruling is whole and verbatim."""
+        if not isinstance(self.predictor, Summarizes):
+            raise UserError("This model writes no summaries. Choose a summariser, such as summarizer_best.")
         text = given_text(document)
         with self.hardware.autocast():
             own = self.predictor.summary(text)
         return summary_of(text, own)
 
 
-def load(model: str | Path, device: str = "auto", precision: Precision = "auto") -> Model:
-    """By its folder, or by a name such as `cjrc_best`. `device` is auto, cpu or gpu."""
-    return Model(load_model(model), Hardware.choose(device, precision))
+def load_folder(folder: Path, device: str, precision: Precision | Literal["auto"], trust_code: bool) -> Model:
+    return Model(read_model(folder, trust_code), Hardware.choose(device, precision))
+
+
+def load(
+    model: str | Path, device: str = "auto", precision: Precision | Literal["auto"] = "auto", trust_code: bool = False
+) -> Model:
+    """By its folder, or by a name such as `cjrc_best`. `device` is auto, cpu or gpu.
+
+    A model of a user's own class holds that code, and is loaded only with `trust_code`.
+    """
+    return load_folder(find_model(model, runs_folder()), device, precision, trust_code)

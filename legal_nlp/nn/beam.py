@@ -10,23 +10,30 @@ from torch import Tensor
 Advance = Callable[[Tensor, Tensor], Tensor]
 
 
-def beam_search(first: Tensor, advance: Advance, width: int, max_length: int, end: int) -> list[list[int]]:
+def beam_search(
+    first: Tensor, advance: Advance, width: int, max_length: int, end: int, stable: bool = False
+) -> list[list[int]]:
     """Each row's most probable sequence found, without its `end`. `first` is (batch, vocabulary) log-probabilities.
 
-    A finished hypothesis keeps its score and its place in the beam, until better ones push it out.
+    A finished hypothesis keeps its score and its place in the beam, until better ones push it out. With `stable`,
+    a tie goes to the sequence whose tokens sort first.
     """
-    batch, vocabulary = first.shape
+    batch = len(first)
     scores, log_probabilities = first.new_zeros(batch, 1), first[:, None]
     tokens = first.new_zeros(batch, 0, dtype=torch.long)
-    only_end = first.new_full((vocabulary,), -math.inf).index_fill(0, tokens.new_tensor([end]), 0)
     while True:
-        beams = scores.shape[1]
-        scores, best = (scores[..., None] + log_probabilities).flatten(1).topk(min(width, beams * vocabulary))
+        _, beams, vocabulary = log_probabilities.shape
+        grown, kept = (scores[..., None] + log_probabilities).flatten(1), min(width, beams * vocabulary)
+        # Sorted again, so that the beam stays in the order of its tokens.
+        best = grown.argsort(descending=True, stable=True)[:, :kept].sort()[0] if stable else grown.topk(kept)[1]
+        scores = grown.gather(1, best)
         parents = (best // vocabulary + beams * torch.arange(batch, device=best.device)[:, None]).flatten()
         tokens = torch.cat([tokens[parents], (best % vocabulary).view(-1, 1)], dim=1)
         finished = (tokens[:, -1] == end).view_as(scores)
-        if tokens.shape[1] == max_length or finished[:, 0].all():  # scores only fall, so no other can overtake
+        leaders = scores.argmax(dim=1) + kept * torch.arange(batch, device=best.device)
+        if tokens.shape[1] == max_length or finished.flatten()[leaders].all():  # scores only fall: none can overtake
             break
         log_probabilities = advance(parents, tokens[:, -1]).unflatten(0, scores.shape)
+        only_end = torch.full_like(log_probabilities[0, 0], -math.inf).index_fill(0, tokens.new_tensor([end]), 0)
         log_probabilities = torch.where(finished[..., None], only_end, log_probabilities)
-    return [[token for token in row if token != end] for row in tokens[:: scores.shape[1]].tolist()]
+    return [[token for token in row if token != end] for row in tokens[leaders].tolist()]

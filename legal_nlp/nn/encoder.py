@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import tempfile
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,6 +41,7 @@ class Encoder(nn.Module):
         super().__init__()
         self.transformer = transformer.train()  # from_pretrained leaves dropout off, and Lightning keeps that
         self.tokenizer = tokenizer
+        self._wholly_frozen = False
         self.fast = fast and packed.knows(transformer.config)
         if fast and not self.fast:
             log.info("The fast path knows only BERT, so %s runs on the stock path.", type(transformer).__name__)
@@ -60,10 +62,15 @@ class Encoder(nn.Module):
         return [self.transformer.embeddings, *self.transformer.encoder.layer[: self.frozen]] if self.frozen else []
 
     def train(self, mode: bool = True) -> Self:
-        super().train(mode)
+        super().train(mode and not self._wholly_frozen)
         for module in self._frozen_modules():
             module.eval()
         return self
+
+    def freeze(self) -> None:
+        """For good: it gets no gradient, and no dropout."""
+        self._wholly_frozen = True
+        self.requires_grad_(False).eval()
 
     @classmethod
     def from_config(cls, config: Any, tokenizer: Tokenizer) -> "Encoder":
@@ -118,15 +125,38 @@ class Encoder(nn.Module):
             inputs["token_type_ids"] = segments
         return self.transformer(**inputs).last_hidden_state * real[..., None]
 
-    def save(self, folder: Path) -> None:
-        """Write an ordinary Hugging Face model folder."""
+    def _save_shape(self, folder: Path) -> None:
         self.transformer.config.save_pretrained(folder)
         self.tokenizer.save(folder)
+
+    @classmethod
+    def _untrained(cls, folder: Path) -> "Encoder":
+        config = transformers.AutoConfig.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
+        return cls.from_config(config, Tokenizer.load(folder, local_files_only=True))
+
+    def save(self, folder: Path) -> None:
+        """Write an ordinary Hugging Face model folder."""
+        self._save_shape(folder)
         safetensors.torch.save_model(self.transformer, str(folder / "model.safetensors"), {"format": "pt"})
 
     @classmethod
     def load(cls, folder: Path) -> "Encoder":
-        config = transformers.AutoConfig.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
-        encoder = cls.from_config(config, Tokenizer.load(folder, local_files_only=True))
+        encoder = cls._untrained(folder)
         safetensors.torch.load_model(encoder.transformer, folder / "model.safetensors")
+        return encoder
+
+    def blueprint(self) -> dict[str, Any]:
+        """All but its weights, as plain values."""
+        with tempfile.TemporaryDirectory() as folder:
+            self._save_shape(Path(folder))
+            files = {file.name: file.read_bytes().decode("latin-1") for file in Path(folder).iterdir()}
+        return {"files": files, "fast": self.fast}
+
+    @classmethod
+    def from_blueprint(cls, blueprint: dict[str, Any]) -> "Encoder":
+        with tempfile.TemporaryDirectory() as folder:
+            for name, content in blueprint["files"].items():
+                Path(folder, Path(name).name).write_bytes(content.encode("latin-1"))
+            encoder = cls._untrained(Path(folder))
+        encoder.fast &= blueprint["fast"]
         return encoder

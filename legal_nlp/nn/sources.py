@@ -1,25 +1,44 @@
-"""Where an encoder comes from. The `encoder` config group instantiates one of these."""
+"""Where an encoder comes from. The `encoder` config group instantiates one of these.
+
+Planning does so too, so each imports torch and transformers only when it builds.
+"""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
-
-import transformers
+from typing import TYPE_CHECKING, Any, Protocol
 
 from legal_nlp.bounds import Count, Natural, Rate
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import sha256
-from legal_nlp.nn.encoder import FROZEN_LAYERS, Encoder, model_options
-from legal_nlp.nn.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from legal_nlp.nn.encoder import Encoder
 
 # What BERT, DistilBERT and XLNet call their dropout rates.
 _DROPOUT_KEYS = ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout")
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """transformers would list every weight of the layers left out."""
+    from transformers import logging
+
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
 class EncoderSource(Protocol):
-    def build(self, texts: Iterable[str]) -> Encoder:
+    def build(self, texts: Iterable[str]) -> "Encoder":
         """`texts` are the training texts, for an encoder that makes its own vocabulary."""
 
     def describe(self) -> str: ...
@@ -39,9 +58,7 @@ class Pretrained:
     fast: bool = True  # False trains on the stock path
     frozen: Natural = 0  # lower layers that are not trained, with the embeddings; each costs a third of a trained one
 
-    def build(self, texts: Iterable[str] = ()) -> Encoder:
-        transformers.logging.set_verbosity_error()  # it would list every weight of the layers left out
-        transformers.logging.disable_progress_bar()
+    def build(self, texts: Iterable[str] = ()) -> "Encoder":
         # Otherwise loading an old checkpoint asks the hub to open a pull request that converts it.
         os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
         try:
@@ -56,7 +73,13 @@ class Pretrained:
                 "Check the name and the network, or download it elsewhere and give encoder.name=FOLDER."
             ) from error
 
-    def _load(self, local_files_only: bool) -> Encoder:
+    @_quietly()
+    def _load(self, local_files_only: bool) -> "Encoder":
+        import transformers
+
+        from legal_nlp.nn.encoder import FROZEN_LAYERS, Encoder, model_options
+        from legal_nlp.nn.tokenizer import Tokenizer
+
         where: dict[str, Any] = {"revision": self.revision, "local_files_only": local_files_only}
         config = transformers.AutoConfig.from_pretrained(self.name, trust_remote_code=False, **where)
         if self.layers is not None:
@@ -101,7 +124,12 @@ class FromScratch:
         if self.width % self.heads:
             raise UserError(f"encoder.width={self.width} must be a multiple of encoder.heads={self.heads}.")
 
-    def build(self, texts: Iterable[str]) -> Encoder:
+    def build(self, texts: Iterable[str]) -> "Encoder":
+        import transformers
+
+        from legal_nlp.nn.encoder import Encoder
+        from legal_nlp.nn.tokenizer import Tokenizer
+
         tokenizer = Tokenizer.from_characters(texts)
         config = transformers.BertConfig(
             vocab_size=len(tokenizer),

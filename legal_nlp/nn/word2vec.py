@@ -4,16 +4,14 @@ import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import torch
-import transformers
+from typing import TYPE_CHECKING, Any
 
 from legal_nlp.bounds import Count
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import read_lines, sha256
-from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from legal_nlp.nn.encoder import Encoder
 
 
 def _read_vectors(path: Path) -> dict[str, list[float]]:
@@ -48,6 +46,7 @@ class Word2Vec:
         return path
 
     def _train(self, texts: Iterable[str]) -> dict[str, Any]:
+        import torch
         from gensim.models import word2vec  # slow to import
 
         with tempfile.TemporaryFile() as file:  # gensim reads the texts several times
@@ -64,7 +63,13 @@ class Word2Vec:
             )
         return dict(zip(model.wv.index_to_key, model.wv.vectors.tolist(), strict=True))
 
-    def build(self, texts: Iterable[str]) -> Encoder:
+    def build(self, texts: Iterable[str]) -> "Encoder":
+        import torch
+        import transformers
+
+        from legal_nlp.nn.encoder import Encoder
+        from legal_nlp.nn.tokenizer import Tokenizer
+
         vectors = _read_vectors(self._path) if self.file else self._train(texts)
         tokenizer, width = Tokenizer.from_characters(vectors), len(next(iter(vectors.values())))
         config = transformers.BertConfig(

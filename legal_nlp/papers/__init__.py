@@ -2,13 +2,13 @@
 
 import importlib
 import pkgutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from legal_nlp.data import cail2020, cjrc, dureader, sfzy
 from legal_nlp.data.task import Task
-from legal_nlp.errors import unknown
+from legal_nlp.errors import UserError, unknown
+from legal_nlp.source.importing import import_name
 
 
 @dataclass(frozen=True)
@@ -18,11 +18,8 @@ class Paper:
     name: str
     version: int  # part of every step's identity: raise it when a change to the code alters results
     task: Task[Any, Any]
-    models: dict[str, str]  # the only classes that a saved model may name
+    models: dict[str, str] = field(default_factory=dict)  # those that a saved model may name without being trusted
     decoding_keys: tuple[str, ...] = ()  # model arguments that training does not depend on
-    ensembles: bool = False  # whether its models have `decode_together`
-    measures: tuple[str, ...] = ()  # the metrics that its models add to the task's
-    pictures: bool = False  # whether any of its models has a `picture`
 
 
 @cache
@@ -33,14 +30,20 @@ def papers() -> dict[str, Paper]:
 
 
 def find_paper(name: str) -> Paper:
-    if name not in papers():
+    """One of the package's by its name, or a user's by its path, such as `mine.PAPER`."""
+    if name in papers():
+        return papers()[name]
+    if "." not in name:
         raise unknown("paper", name, papers())
-    return papers()[name]
+    if not isinstance(paper := import_name("paper", name), Paper):
+        raise UserError(f"paper={name!r} is a {type(paper).__name__}. Give the path of a legal_nlp.papers.Paper.")
+    return paper
 
 
 def find_task(name: str) -> Task[Any, Any]:
-    shipped: list[Task[Any, Any]] = [cjrc.TASK, cail2020.TASK, dureader.TASK, sfzy.TASK]
-    tasks = {task.name: task for task in [*shipped, *(paper.task for paper in papers().values())]}
+    if "." in name:
+        return find_paper(name).task
+    tasks = {task.name: task for task in (paper.task for paper in papers().values())}
     if name.lower() not in tasks:
         raise unknown("task", name, tasks)
     return tasks[name.lower()]

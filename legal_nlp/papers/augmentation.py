@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from legal_nlp.data.task import Corpus
-from legal_nlp.papers.predictor import Predictor
+
+if TYPE_CHECKING:
+    from legal_nlp.papers.predictor import Predictor
 
 
 class Maker(Protocol):
     """One of an augmentation's `steps`."""
 
-    def make(self, corpus: Corpus, model: Predictor, earlier: Mapping[str, Path], folder: Path) -> dict[str, float]:
+    def make(self, corpus: Corpus, model: "Predictor", earlier: Mapping[str, Path], folder: Path) -> dict[str, float]:
         """Write files into `folder`, and return the figures that tables show. `earlier` has the steps before it."""
 
 

@@ -2,15 +2,16 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Self, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-T = TypeVar("T")
+Ids = NDArray[np.int64]
+PREDICTION_TOKENS = {False: 2048, True: 32768}  # in a batch, by whether it is on a GPU
 
 
 @dataclass
@@ -18,6 +19,9 @@ class Batch:
     """A paper's batch adds its tensors as fields. Only those move between devices."""
 
     lengths: list[int]
+    # For scoring, from the DataModule: the records whose last examples these are, and whether it only repeats another
+    completes: Sequence[Any] = field(default=(), kw_only=True)
+    is_filler: bool = field(default=False, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -39,12 +43,6 @@ def pad(rows: Sequence[NDArray[np.generic]], value: int = 0) -> Tensor:
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return torch.from_numpy(padded)
-
-
-def sample(records: Sequence[T], share: float, seed: int) -> list[T]:
-    """A share of the records, in their order. Under one seed, a smaller share lies within a larger one."""
-    chosen = np.random.default_rng(seed).permutation(len(records))[: round(share * len(records))]
-    return [records[index] for index in sorted(chosen)]
 
 
 def shuffled(count: int, batch_size: int, seed: int, epoch: int) -> list[list[int]]:

@@ -8,13 +8,12 @@ from typing import Any
 
 from legal_nlp.errors import UserError
 from legal_nlp.tables.examples import Comparison
-from legal_nlp.tables.jobs import expand
+from legal_nlp.tables.folders import table_folder, table_in
+from legal_nlp.tables.jobs import Sweep, expand
 from legal_nlp.tables.spec import Spec, find_spec
-from legal_nlp.tables.table import Table, read_table
+from legal_nlp.tables.table import Table
 from legal_nlp.tables.writers import sheet
-from legal_nlp.training.config import instantiate
-from legal_nlp.training.store import Store
-from legal_nlp.training.tracking import Wandb, quiet
+from legal_nlp.training.launching.tracking import Wandb, quiet, wandb_of
 
 ROWS, EXAMPLES = "rows", "examples"
 
@@ -55,14 +54,14 @@ def _sections(spec: Spec) -> list[Any]:
     return [ws.Section(name=name, panels=own, is_open=True) for name, own in panels.items() if own]
 
 
-def _workspace(name: str, spec: Spec, config: dict[str, Any], logger: Wandb) -> Any:
+def _workspace(name: str, spec: Spec, sweep: Sweep, logger: Wandb) -> Any:
     """A run is logged under the table that first needed it, so those that this one reused are found by their step."""
     import wandb_workspaces.workspaces as ws
     from wandb_workspaces import expr
 
-    profile = config["profile_name"]
-    measured = Store.of(config).table(name, profile) / "table.json"
-    steps = [step for row in read_table(measured).rows for step in row.steps] if measured.is_file() else []
+    profile = sweep.profile
+    measured = table_in(table_folder(sweep.runtime.runs, name, profile, sweep.changes))
+    steps = measured.steps if measured else ()
     filters: Any = expr.And(expr.Config("table") == name, expr.Config("profile_name") == profile)
     if validated := sorted({step for step in steps if "-validation-" in step}):
         filters = expr.Or(filters, expr.Config("step").isin(validated))
@@ -88,14 +87,14 @@ def _logged_in() -> bool:
 def dashboard(name: str | Path, overrides: Sequence[str] = ()) -> Dashboard:
     """Build a table's workspace, and save it if the user is logged in to wandb."""
     name, spec = find_spec(name)
-    config = expand(name, spec, overrides).config
-    if spec.counts or not config["logger"]:
-        raise UserError(f"{name} has no runs in wandb, as it trains nothing or was given logger=none.")
-    logger, runs = instantiate(config["logger"]), Store.of(config).root / "wandb"
+    sweep = expand(name, spec, overrides)
+    if spec.counts or not (logger := wandb_of(sweep.runtime)):
+        raise UserError(f"{name} has no runs in wandb, as it trains nothing or was given another logger.")
+    runs = sweep.runtime.runs / "wandb"
     with quiet("online"):
         import wandb
 
-        workspace = _workspace(name, spec, config, logger)
+        workspace = _workspace(name, spec, sweep, logger)
         if not _logged_in():
             return Dashboard(workspace, runs, None)
         try:

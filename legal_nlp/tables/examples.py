@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from legal_nlp.data.cases import Case
-from legal_nlp.files import json_sha256
-from legal_nlp.papers import find_paper
-from legal_nlp.papers.predictor import Predictor
+from legal_nlp.papers.abilities import Draws
 from legal_nlp.tables.table import Table
-from legal_nlp.training.evaluate import scored_records
-from legal_nlp.training.saved import load_model
-from legal_nlp.training.steps import Plan, Step
-from legal_nlp.training.store import Store
+from legal_nlp.training.saved import read_model
+from legal_nlp.training.steps.graph import Plan, Step
+from legal_nlp.training.steps.store import Store
 
 PAIRS = 6
 EACH_WAY = 4
@@ -44,19 +42,22 @@ class _Run:
     """A row's first seed."""
 
     def __init__(self, row: str, step: Step, records: list[Any], store: Store) -> None:
-        self.row, self.paper, self.folder = row, find_paper(step.config["paper"]), store.folder(step)
-        task, self.metric, self.cache = self.paper.task, self.paper.task.metrics[-1], store.cache
+        self.row, self.recipe, self.folder, task = row, step.recipe, store.folder(step), step.recipe.paper.task
+        self.metric, self.cache = task.metrics[-1], store.cache
         predictions = task.read_predictions(self.folder / "predictions.json")
         self.cases = {c.id: (r, c) for r in records for c in task.cases(r, predictions)} if task.cases else {}
         items = store.scores(step).items
         self.scores = {i.id: i.values[self.metric] for i in items if i.id in self.cases and self.metric in i.values}
-        self._model: Predictor | None = None
+
+    @cached_property
+    def _model(self) -> Any:
+        model = read_model(self.folder / "model", trust_code=True)  # it is of this table's own config
+        model.use_cache(self.cache)
+        return model
 
     def side(self, name: str, pictured: bool) -> Side:
         (record, case), picture = self.cases[name], None
-        if pictured and self.paper.pictures:
-            self._model = self._model or load_model(self.folder)
-            self._model.join_run(self.cache)
+        if pictured and self.recipe.model.outline.implements(Draws):
             picture = self._model.picture(record)
         return Side(self.row, case, self.scores[name], picture)
 
@@ -84,7 +85,7 @@ def comparisons(table: Table, plans: Mapping[str, Plan], store: Store) -> list[C
     chosen, runs, records = list(pairs.values())[:PAIRS], {}, {}
     for row in dict.fromkeys(row for pair in chosen for row in pair):
         step = plans[row].evaluations["validation"]
-        if (key := json_sha256([step.config["data"], step.config["noise"]])) not in records:
-            records[key] = scored_records(step.config, "validation")
+        if (key := repr([step.recipe.data, step.recipe.noise])) not in records:
+            records[key] = step.recipe.scored_records("validation")
         runs[row] = _Run(row, step, records[key], store)
     return [_compare(runs[first], runs[second]) for first, second in chosen]

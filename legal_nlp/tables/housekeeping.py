@@ -1,20 +1,15 @@
-"""What a runs folder holds, and freeing the steps that no table or name needs."""
+"""What a runs folder holds, and freeing the steps that no table, name or interrupted fit needs."""
 
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import filelock
 
 from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UserError
-from legal_nlp.tables.table import read_table
-from legal_nlp.training.names import named_models
-from legal_nlp.training.store import Store
-
-PLANNED = "steps.json"  # in a table's folder, from before it runs: an unfinished table needs its steps too
+from legal_nlp.tables.folders import PLANNED, table_in
+from legal_nlp.training.steps.names import named_models
+from legal_nlp.training.steps.store import CHECKPOINT, Store, inputs_in, is_held
 
 
 @dataclass(frozen=True)
@@ -36,28 +31,23 @@ def _size(folders: Iterable[Path], seen: set[int]) -> int:
     return size
 
 
-def _inputs(step: Path) -> set[str]:
-    """A step's identity has its inputs' names among its values."""
-    if not (step / "step.json").exists():
-        return set()
-    identity = read_json(step / "step.json", dict[str, Any], "a step that legal-nlp wrote").get("identity", {})
-    return {value for value in identity.values() if isinstance(value, str)}
-
-
 def _wanted(runs: Path) -> dict[str, set[str]]:
     """Steps, by what needs them."""
     wanted = {}
     for folder in sorted(runs.glob("tables/*/*/")):
-        rows = read_table(folder / "table.json").rows if (folder / "table.json").exists() else []
         planned = read_json(folder / PLANNED, list[str], "a list of steps") if (folder / PLANNED).exists() else []
-        wanted[f"table {folder.parent.name}@{folder.name}"] = {*planned, *(step for row in rows for step in row.steps)}
+        wanted[f"table {folder.parent.name}@{folder.name}"] = {
+            *planned,
+            *(table.steps if (table := table_in(folder)) else ()),
+        }
+    wanted["interrupted fits"] = {checkpoint.parent.name for checkpoint in runs.glob(f"steps/*/{CHECKPOINT}")}
     return wanted | {f"model {named.label}": {named.step} for named in named_models(runs)}
 
 
 def survey(runs: Path) -> tuple[list[Holding], Holding]:
     """What is kept, and the steps that can go. A step that several need is counted under the first."""
     left = {step.name: step for step in sorted(Store(runs).root.glob("steps/*/"))}
-    inputs, seen, kept = {name: _inputs(step) for name, step in left.items()}, set[int](), []
+    inputs, seen, kept = {name: inputs_in(step) for name, step in left.items()}, set[int](), []
     for owner, names in _wanted(runs).items():
         folders = []
         while names := names & left.keys():
@@ -70,18 +60,10 @@ def survey(runs: Path) -> tuple[list[Holding], Holding]:
     return kept, Holding("steps that no table or name needs", _size(left.values(), seen), list(left.values()))
 
 
-def _held(lock: Path) -> bool:
-    try:
-        with filelock.FileLock(lock, blocking=False):
-            return False
-    except filelock.Timeout:
-        return True
-
-
 def free(runs: Path, steps: Iterable[Path]) -> None:
     """Delete these steps and the cache. Nothing is touched while a step is being made, as it may read them."""
     store = Store(runs)
-    if any(map(_held, store.locks.glob("*"))):
+    if any(map(is_held, store.locks.glob("*"))):
         raise UserError(f"A job is at work in {runs}, so nothing was freed. Try again when it has ended.")
     for step in steps:
         (step / "step.json").unlink(missing_ok=True)  # first, so that half a folder never passes for finished

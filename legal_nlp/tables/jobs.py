@@ -1,18 +1,20 @@
 """A spec and a user's overrides as a sweep: one config for each row and seed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 
-from legal_nlp.bounds import Seed
+from legal_nlp.bounds import Seed, typed
 from legal_nlp.errors import UserError
-from legal_nlp.tables.spec import RowSpec, Spec
-from legal_nlp.training.config import SEARCH_PATH, compose, explained, plain, quote, quote_if_needed
-from legal_nlp.training.identity import typed
+from legal_nlp.tables.spec import RowSpec, Spec, is_edited_copy
+from legal_nlp.training.config import SEARCH_PATH, compose, parse_overrides, quote, resolve
+from legal_nlp.training.parsing import recipe_of, runtime_of
+from legal_nlp.training.recipe import Recipe, Runtime
+from legal_nlp.training.steps.names import beyond_logistics
 
 
 @dataclass(frozen=True)
@@ -22,21 +24,18 @@ class Job:
     overrides: list[str]
 
     @cached_property
-    def config(self) -> dict[str, Any]:
-        return plain(compose(self.overrides))
+    def recipe(self) -> Recipe:
+        return recipe_of(self.overrides)
 
 
 @dataclass(frozen=True)
 class Sweep:
     launcher: list[str]  # the overrides that all jobs share, Hydra's own among them
-    config: dict[str, Any]  # what those compose to
+    runtime: Runtime
+    profile: str
+    changes: list[str]  # those of the user's overrides that can change a figure, with no path
     seeds: list[int]
     jobs: list[Job]  # none for a row that does not run on this profile
-
-
-def _parse(overrides: Sequence[str]) -> list[Override]:
-    with explained():
-        return OverridesParser.create().parse_overrides([quote_if_needed(override) for override in overrides])
 
 
 def _lines(overrides: Sequence[Override]) -> list[str]:
@@ -59,22 +58,31 @@ def _profile(overrides: Sequence[Override]) -> str:
     return compose(_lines([each for each in overrides if each.key_or_group in ("profile", SEARCH_PATH)])).profile_name
 
 
+def _without_paths(override: str) -> str:
+    """Tables get published."""
+    return re.sub(r"(?<=[=,\[\'\"])(?:/|~/|[A-Za-z]:\\)[^,\]\'\"]*", lambda path: f"…/{Path(path[0]).name}", override)
+
+
 def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
-    parsed = _parse(overrides)
+    parsed = parse_overrides(overrides)
     given = [override for override in parsed if override.key_or_group != "seed"]
-    profile = _profile([*_parse(spec.overrides), *given])
+    profile = _profile([*parse_overrides(spec.overrides), *given])
     running = [row for row in spec.rows if row.profiles is None or profile in row.profiles]
-    own = {row.name: _parse([*row.overrides, *row.profile_overrides.get(profile, [])]) for row in running}
+    own = {row.name: parse_overrides([*row.overrides, *row.profile_overrides.get(profile, [])]) for row in running}
     varied = {override.key_or_group for each in own.values() for override in each}
     for override in given:
+        if override.key_or_group == "name":
+            raise UserError(
+                f"{override.input_line}: a table names each row's model itself, as {name}/ROW. Leave it out."
+            )
         if override.key_or_group in varied:
             raise UserError(
                 f"{override.input_line}: the rows of {name} set {override.key_or_group} themselves. "
                 "To change it, copy the table's spec and give its path."
             )
     tested = any(column.split == "test" for column in spec.columns.values())
-    shared = [*_parse([f"test={tested}", *spec.overrides, *spec.profile_overrides.get(profile, [])]), *given]
-    config = plain(compose(_lines(shared)))
+    shared = [*parse_overrides([f"test={tested}", *spec.overrides, *spec.profile_overrides.get(profile, [])]), *given]
+    config = resolve(compose(_lines(shared)))
     chosen = [_seeds(override) for override in parsed if override.key_or_group == "seed"]
     seeds = chosen[-1] if chosen else sorted(set(spec.seeds.get(config["profile_name"], [config["seed"]])))
     task = _lines(
@@ -85,4 +93,6 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
         for row in running
         for seed in seeds
     ]
-    return Sweep(_lines(shared), config, seeds, jobs)
+    changes = sorted(map(_without_paths, beyond_logistics([str(each.input_line) for each in parsed])))
+    changes += [f"(your own {name}.yaml)"] * is_edited_copy(name, spec)
+    return Sweep(_lines(shared), runtime_of(config), profile, changes, seeds, jobs)

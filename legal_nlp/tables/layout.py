@@ -104,6 +104,12 @@ def _setup(table: Table) -> list[str]:
     lines = [f"Profile: {table.profile}."]
     if table.profile == "demo":
         lines.append("The data is fictional: this table shows the machinery, and gives no verdict on the paper.")
+    if table.overrides:
+        lines.append(f"This is not the table as it is written. It was run with: {' '.join(table.overrides)}.")
+    if len(table.precisions) > 1:
+        lines.append(
+            f"Its steps ran in different precisions, {' and '.join(table.precisions)}, which moves scores too."
+        )
     seeds = ", ".join(map(str, table.seeds))
     facts = {"Data": " / ".join(table.data), "Encoder": " / ".join(table.encoders), "Seeds": seeds}
     lines += [f"{name}: {fact}." for name, fact in (facts | {"Paper": table.source}).items() if fact]

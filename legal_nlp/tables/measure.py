@@ -7,8 +7,8 @@ from legal_nlp.metrics.scores import Scores
 from legal_nlp.tables.spec import ClaimSpec, Column, Place, RowSpec
 from legal_nlp.tables.statistics import Estimate, estimate
 from legal_nlp.tables.table import Cell, Claim, Cost, Row, Verdict
-from legal_nlp.training.plan import Plan
-from legal_nlp.training.store import Store
+from legal_nlp.training.steps.graph import Plan
+from legal_nlp.training.steps.store import Store
 
 ENOUGH_SEEDS = 3
 
@@ -54,7 +54,7 @@ def measure(
             cells[column.name] = Cell(found.value, found.interval, by_seed, count)
     every = list(plans.values())
     steps = list(dict.fromkeys(step.name for plan in every for step in plan.steps))
-    made = [step for step in every[0].upstream.values() if step.identity["kind"] == "data"]
+    made = [step for step in every[0].upstream.values() if step.kind == "data"]
     generated = {name: figure for step in made for name, figure in store.read(step, "metrics.json").items()}
     return Row(row.name, "done", None, cells, row.published, _cost(every, store), steps, generated), estimates
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from legal_nlp.papers.module import has_encoder, is_trained
+from legal_nlp.source.outline import is_node
 from legal_nlp.tables.jobs import Job
-from legal_nlp.training.config import instantiate
-from legal_nlp.training.identity import parts
-from legal_nlp.training.plan import TRAINER_LOGISTICS
-from legal_nlp.training.upstream import without
+from legal_nlp.training.recipe import Node, Recipe
+from legal_nlp.training.steps.plan import TRAINER_LOGISTICS
+from legal_nlp.training.upstream import Augmentation
 
 _RECIPE = (
     "encoder",
@@ -28,48 +27,55 @@ _SAID_ELSEWHERE = {
     "encoder.layers",
     "encoder.file",
     "first_stage.fit.encoder",
-    *(f"trainer.{key}" for key in TRAINER_LOGISTICS),
+    *(f"trainer.{key}" for key in ("accelerator", "devices", "num_nodes", *TRAINER_LOGISTICS)),
 }
 
 
-def _describe(config: dict[str, Any], group: str) -> str:
-    saved = group == "encoder" and config.get("start_from")
-    return "that of the saved model that it starts from" if saved else instantiate(config[group]).describe()
+def _describe(node: Node) -> str:
+    return node.build().describe() if "describe" in node.outline.members else node.target
+
+
+def _own_sentences(recipe: Recipe, group: str) -> list[str]:
+    if node := recipe.data if group == "data" else recipe.encoder:
+        return [_describe(node)]
+    return ["that of the saved model that it starts from"] * recipe.model.takes("encoder")
 
 
 def described(jobs: Sequence[Job], group: str) -> list[str]:
     """The distinct sentences for the jobs' `data` or `encoder`, and for their upstream fits'."""
-    configs = [job.config for job in jobs if group != "encoder" or has_encoder(job.config["model"])]
-    configs += [job.config["pretraining"] for job in jobs] + [job.config["first_stage"].get("fit", {}) for job in jobs]
-    return list(dict.fromkeys(_describe(config, group) for config in configs if group in config))
+    recipes = [job.recipe for job in jobs]
+    recipes += [fit for recipe in recipes for upstream in recipe.upstream for fit in upstream.recipes()]
+    return list(dict.fromkeys(sentence for recipe in recipes for sentence in _own_sentences(recipe, group)))
 
 
 def model_parts(jobs: Sequence[Job]) -> list[str]:
     """The distinct sentences for what the jobs' models are given beside an encoder, such as a tagger."""
-    given = [(key, part) for job in jobs for key, part in parts(job.config["model"]).items()]
-    return list(dict.fromkeys(f"{key.capitalize()}: {instantiate(part).describe()}." for key, part in given))
+    given = [(key, part) for job in jobs for key, part in job.recipe.model.parts.items()]
+    return list(dict.fromkeys(f"{key.capitalize()}: {_describe(part)}." for key, part in given))
 
 
 def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
     if key in _SAID_ELSEWHERE or key.endswith("._target_"):
         return
     if isinstance(value, dict):
-        given = parts(value) if key.rpartition(".")[2] == "model" else {}  # these may hold paths
+        in_model = key.rpartition(".")[2] == "model"  # its parts may hold paths
         for name, child in value.items():
-            yield from _leaves(f"{key}.{name}", instantiate(child).describe() if name in given else child)
+            yield from _leaves(
+                f"{key}.{name}", _describe(Node.of(name, child)) if in_model and is_node(child) else child
+            )
     else:
         yield key, value
 
 
-def _settings(config: dict[str, Any]) -> dict[str, Any]:
+def _settings(recipe: Recipe) -> dict[str, Any]:
     """By key, less those of a model that only reports on the data."""
-    groups = [group for group in _RECIPE if group != "encoder" or has_encoder(config["model"])]
-    groups = groups if is_trained(config["model"]) else ["model", "first_stage"]
-    settings = {key: value for group in groups for key, value in _leaves(group, config[group])}
-    if augmentation := config["augmentation"]:
-        unread = augmentation["steps"].keys() - set(instantiate(without(augmentation, "steps")).reads())
-        prefixes = tuple(f"augmentation.steps.{name}." for name in unread)
-        settings = {key: value for key, value in settings.items() if not key.startswith(prefixes)}
+    groups = [group for group in _RECIPE if group != "encoder" or recipe.encoder]
+    groups = groups if recipe.is_trained else ["model", "first_stage"]
+    settings = {key: value for group in groups for key, value in _leaves(group, recipe.config[group])}
+    for upstream in (each for each in recipe.upstream if isinstance(each, Augmentation)):
+        read = {name for name, fit in upstream.fits.items() if any(fit is each for each in upstream.recipes())}
+        unread = tuple(f"augmentation.steps.{name}." for name in recipe.config["augmentation"]["steps"].keys() - read)
+        settings = {key: value for key, value in settings.items() if not key.startswith(unread)}
     return settings
 
 
@@ -87,8 +93,8 @@ def differences(jobs: Sequence[Job], faithful: Sequence[Job], trained: bool) -> 
             found.append(f"{group}: there it is {' / '.join(theirs)}")
     rows: dict[str, dict[str, list[str]]] = {}  # by key and sentence
     for job in jobs if trained else ():
-        there = _settings(reference[job.row.name].config)
-        for key, value in _settings(job.config).items():
+        there = _settings(reference[job.row.name].recipe)
+        for key, value in _settings(job.recipe).items():
             if key not in there or value != there[key]:
                 line = f"{key}: {_shown(value)} here, {_shown(there[key]) if key in there else 'unset'} there"
                 rows.setdefault(key, {}).setdefault(line, []).append(job.row.name)

@@ -13,13 +13,13 @@ import numpy as np
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import write_text
-from legal_nlp.papers import find_paper
 from legal_nlp.tables import layout, marking, plots
 from legal_nlp.tables.examples import Comparison
+from legal_nlp.tables.folders import is_copy
 from legal_nlp.tables.spec import list_specs
 from legal_nlp.tables.table import Claim, Table, read_table
-from legal_nlp.training.steps import Plan
-from legal_nlp.training.store import Store
+from legal_nlp.training.steps.graph import Plan
+from legal_nlp.training.steps.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ def _curves(plans: Mapping[str, Plan], store: Store) -> dict[str, str]:
         if own := history.get("losses"):
             parts = np.array_split(np.array([*enumerate(own, start=1)]), min(POINTS, len(own)))
             losses[row] = [tuple(part.mean(axis=0)) for part in parts]
-        name = f"validation/{find_paper(plan.fit.identity['paper']).task.metrics[-1]}"
+        name = f"validation/{plan.fit.recipe.paper.task.metrics[-1]}"
         if len(points := [(each["epoch"], each[name]) for each in history.get("validations", []) if name in each]) > 1:
             scores.setdefault(name, {})[row] = points
     charts = [("Training loss", "batch", losses), *((name, "epoch", lines) for name, lines in scores.items())]
@@ -82,7 +82,7 @@ def _curves(plans: Mapping[str, Plan], store: Store) -> dict[str, str]:
 
 
 def write_report(
-    table: Table, plans: Mapping[str, Plan], comparisons: Sequence[Comparison], store: Store, folder: Path
+    table: Table, plans: Mapping[str, Plan], comparisons: Sequence[Comparison], store: Store, folders: Sequence[Path]
 ) -> None:
     """`plans` has each finished row's first seed."""
     blocks = layout.blocks(table)
@@ -98,7 +98,8 @@ def write_report(
             comparisons=comparisons,
         )
     )
-    write_text(folder / "report.html", page)
+    for folder in folders:
+        write_text(folder / "report.html", page)
 
 
 def write_index(tables: Path) -> None:
@@ -106,7 +107,8 @@ def write_index(tables: Path) -> None:
     measured = []
     for path in sorted(tables.glob("*/*/table.json")):
         try:
-            measured.append((read_table(path), path.with_name("report.html").is_file()))
+            if not is_copy(path.parent, table := read_table(path)):
+                measured.append((table, path.with_name("report.html").is_file() and path.parent.name))
         except UserError as error:
             log.warning("The index leaves out a table. %s", error)
     owed = {name: spec for name, spec in list_specs().items() if name not in {table.name for table, _ in measured}}

@@ -143,6 +143,11 @@ def list_specs() -> dict[str, Spec]:
     return {path.stem: read_spec(path) for path in sorted(SPECS.glob("*.yaml"))}
 
 
+def is_edited_copy(name: str, spec: Spec) -> bool:
+    """Whether it has a shipped table's name, but not its content."""
+    return (shipped := SPECS / f"{name}.yaml").is_file() and read_spec(shipped) != spec
+
+
 def find_spec(name: str | Path) -> tuple[str, Spec]:
     """A shipped table by its name, or any by its path. Returns its name too."""
     path = Path(name)

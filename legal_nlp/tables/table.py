@@ -73,6 +73,12 @@ class Table(Struct, frozen=True, kw_only=True):
     rows: list[Row]
     claims: list[Claim]
     plots: list[Plot] = []
+    overrides: list[str] | None = None  # that it was run with and that can change a figure; None: not recorded
+    precisions: list[str] = []  # that its steps ran in
+
+    @property
+    def steps(self) -> set[str]:
+        return {step for row in self.rows for step in row.steps}
 
     @property
     def succeeded(self) -> bool:

@@ -1,1 +1,1 @@
-"""Planning and running steps, callbacks, and saved models."""
+"""From a config to finished steps and saved models."""

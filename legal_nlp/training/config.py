@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import hydra
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from legal_nlp.errors import UserError, nearest, unknown
 from legal_nlp.files import PROJECT
+from legal_nlp.training.profiles import register_profiles
 
 CONF = PROJECT / "conf"
 SEARCH_PATH = "hydra.searchpath"
@@ -52,7 +55,7 @@ def _mistyped(error: Exception) -> UserError | None:
     if not (override and isinstance(cause, OmegaConfBaseException) and isinstance(cause.parent_node, DictConfig)):
         return None
     known = [str(key) for key in cause.parent_node]
-    if cause.parent_node._get_parent() is None:
+    if "profile_name" in known:  # the top level, where groups are chosen too
         known += [path.relative_to(CONF).as_posix() for path in CONF.glob("**/")]
     hint = nearest(str(cause.key), known)
     return UserError(
@@ -80,10 +83,43 @@ def explained() -> Iterator[None]:
         raise UserError("\n".join([*lines, "`legal-nlp train --cfg job` shows the keys."])) from error
 
 
+@contextmanager
+def own_hydra(folders: Sequence[str] = ()) -> Iterator[None]:
+    """Hydra on `conf/` and the user's config folders. A program that is a Hydra application gets its own back."""
+    hosts = GlobalHydra.instance().hydra
+    GlobalHydra.instance().clear()
+    try:
+        with explained(), hydra.initialize_config_dir(str(CONF), "legal-nlp", version_base="1.3"):
+            register_profiles([CONF, *map(Path, folders)])
+            yield
+    finally:
+        GlobalHydra.instance().hydra = hosts
+
+
+def config_folders(overrides: Sequence[str]) -> list[str]:
+    """Those that `config_dir` has named."""
+    given = [override for override in overrides if override.startswith(f"{SEARCH_PATH}=")]
+    paths: list[Any] = [parsed.value() for parsed in parse_overrides(given)]
+    return [str(path).removeprefix("file://") for listed in paths for path in listed]
+
+
+def parse_overrides(overrides: Sequence[str]) -> list[Override]:
+    with explained():
+        return OverridesParser.create().parse_overrides([quote_if_needed(override) for override in overrides])
+
+
 def compose(overrides: Sequence[str] = ()) -> DictConfig:
     """The config that `legal-nlp train` would run with these overrides."""
-    with explained(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+    if isinstance(overrides, str):
+        raise UserError(f"Give the overrides as a list, such as {overrides.split()}.")
+    with own_hydra(config_folders(overrides)):
         return hydra.compose("config", [quote_if_needed(override) for override in overrides])
+
+
+def compose_launcher(overrides: Sequence[str]) -> DictConfig:
+    """The `hydra.launcher` that these overrides choose."""
+    with own_hydra(config_folders(overrides)):
+        return hydra.compose("config", list(overrides), return_hydra_config=True).hydra.launcher
 
 
 def _with_users_own(cfg: DictConfig) -> DictConfig:
@@ -97,11 +133,14 @@ def _with_users_own(cfg: DictConfig) -> DictConfig:
     return cfg
 
 
-def plain(cfg: DictConfig) -> dict[str, Any]:
+def resolve(cfg: DictConfig) -> dict[str, Any]:
+    """As plain containers, with no interpolation left."""
     with explained():
         given = _with_users_own(cfg) if cfg.get("own_data") or cfg.get("start_from") else cfg
-        resolved: Any = OmegaConf.to_container(given, resolve=True, throw_on_missing=True)
-    return resolved
+        resolved: Any = OmegaConf.to_container(
+            OmegaConf.masked_copy(given, [str(k) for k in given if k != "hydra"]), resolve=True, throw_on_missing=True
+        )
+    return {key: value for key, value in resolved.items() if key != "profiles"}
 
 
 def instantiate(node: dict[str, Any], **given: Any) -> Any:

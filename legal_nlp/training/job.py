@@ -1,30 +1,33 @@
-"""A job: the steps that one config still owes. Each upstream step is a wandb run, and the rest are one."""
+"""A job: the steps that one config still owes. Each upstream step is a run of the logger, and the rest are one."""
 
 import logging
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import torch
-from omegaconf import DictConfig, OmegaConf
-from pytorch_lightning.loggers import Logger
+from omegaconf import DictConfig
 
 from legal_nlp.errors import UserError, exhaustion, unknown
-from legal_nlp.files import write_json, write_text
-from legal_nlp.training.config import instantiate, plain
-from legal_nlp.training.distributed import Member, with_helpers
-from legal_nlp.training.evaluate import CALIBRATED, as_calibrated, calibrate, evaluate, make_data, scored_records
-from legal_nlp.training.fit import fit
-from legal_nlp.training.hardware import Hardware, claimed_gpu, usable_cores
-from legal_nlp.training.names import give_name
-from legal_nlp.training.plan import Plan, Step, check_data, devices_of, plan
-from legal_nlp.training.provenance import Meter
-from legal_nlp.training.saved import save_ensemble
-from legal_nlp.training.store import CHECKPOINT, Store
-from legal_nlp.training.upstream import FOLD, without
+from legal_nlp.training.config import resolve
+from legal_nlp.training.launching.child import Assignment, run_child
+from legal_nlp.training.launching.machine import claimed_gpu, threads_for, visible_gpus
+from legal_nlp.training.launching.processes import Place, place_in
+from legal_nlp.training.launching.tracking import tracked
+from legal_nlp.training.parsing import parse, recipe_of
+from legal_nlp.training.steps.graph import Plan, Step
+from legal_nlp.training.steps.names import give_name
+from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.store import Store, is_held
+
+if TYPE_CHECKING:
+    from legal_nlp.papers.datamodule import PaperDataModule
+    from legal_nlp.papers.module import TrainedModule
 
 log = logging.getLogger(__name__)
+PATIENCE = 600  # seconds for which a further process waits on steps that nobody is making
 
 
 @dataclass(frozen=True)
@@ -37,122 +40,172 @@ class Run:
         return self.folder / "model"
 
 
-def choose_hardware(config: dict[str, Any], rank: int = 0) -> Hardware:
-    devices = devices_of(config)
-    threads = config["threads"] or max(usable_cores() // len(devices), 1)
-    return Hardware.choose(config["trainer"]["accelerator"], config["precision"], threads, devices[rank])
+@dataclass(frozen=True)
+class _Job:
+    plan: Plan
+    store: Store
+    place: Place
+    logged: bool = True
 
+    @classmethod
+    def of(cls, steps: Plan, logged: bool = True) -> "_Job":
+        return cls(steps, Store(steps.fit.recipe.runtime.runs), place_in(steps.fit.recipe.devices), logged)
 
-def fit_with(
-    config: dict[str, Any],
-    inputs: dict[str, Path],
-    folder: Path,
-    hardware: Hardware,
-    logger: Logger | None,
-    member: Member | None,
-) -> tuple[dict[str, Any], float]:
-    """`fit`, on what its upstream steps made."""
-    corpus = instantiate(config["data"])
-    if config.get("augmentation"):
-        corpus = instantiate(without(config["augmentation"], "steps")).apply(corpus, inputs)
-    folds = [earlier for role, earlier in inputs.items() if role.startswith(FOLD)]
-    return fit(config, corpus, folder, hardware, logger, inputs.get("pretraining"), folds, member)
+    def result(self) -> Run:
+        evaluations = self.plan.evaluations
+        scores = {k: v for split, step in evaluations.items() for k, v in self.store.scores(step).flat(split).items()}
+        return Run(self.store.folder(evaluations["validation"]), scores)
 
+    def _wait_for(self, steps: Sequence[Step]) -> None:
+        """On files, since a collective that waited out another process's long step would time out."""
+        last_seen = time.monotonic()
+        while owed := [step for step in steps if not self.store.finished(step)]:
+            if any(is_held(lock) for step in owed if (lock := self.store.locks / step.name).exists()):
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > PATIENCE:
+                raise UserError(
+                    f"The first process is not making {owed[0].name}. Check that it runs, on this runs folder."
+                )
+            time.sleep(0.5)
 
-def _work(step: Step, folder: Path, meter: Meter, logger: Logger | None) -> dict[str, Any]:
-    """Write the step's files, and return its metrics."""
-    config, kind, hardware = step.config, step.identity["kind"], meter.hardware
-    inputs = {role: Store.of(config).folder(earlier) for role, earlier in step.inputs.items()}
-    if kind == "fit":
-        helped = "processes" in step.identity
-        with with_helpers(devices_of(config), config, inputs, folder, hardware) if helped else nullcontext() as member:
-            metrics, meter.seconds = fit_with(config, inputs, folder, hardware, logger, member)
-        return metrics
-    corpus = instantiate(config["data"])
-    if kind == "ensemble":
-        save_ensemble(list(inputs.values()), folder / "model")
-        return {"members": len(inputs)}
-    if kind == "data":
-        return make_data(config, corpus, inputs, folder, hardware)
-    if kind == "calibration":
-        return calibrate(config, corpus.split("validation"), inputs["fit"], folder, hardware)
-    if kind == "validation" and not config.get("noise") and (inputs["fit"] / CALIBRATED).is_dir():
-        return as_calibrated(inputs["fit"], folder)
-    return evaluate(config, scored_records(config, kind), inputs["fit"], folder, hardware)
+    def _lead(self, owed: list[Step], key: str | None) -> None:
+        from legal_nlp.training.making.step import hardware_for, make  # a job that owes nothing does without torch
 
+        first = self.plan.upstream[key] if key else self.plan.fit
+        hardware_for(owed[0], self.place)  # a missing GPU is refused before a run is opened
+        labels = {"row": key} if key else {"step": self.plan.evaluations["validation"].name}
+        with tracked(first.recipe, first.name, **labels) if self.logged else nullcontext() as logger:
+            for step in owed:
+                make(step, self.store, logger, self.place)
+            if logger is not None and (not key or first.maker):
+                logger.log_metrics(self.store.read(first, "metrics.json") if key else self.result().scores)
 
-def _make(step: Step, store: Store, logger: Logger | None) -> None:
-    with store.lock(step):
-        if store.finished(step):
+    def make(self, key: str | None, before: Sequence[Step] = ()) -> None:
+        """The upstream step of that key, or else the job's own steps."""
+        steps = [self.plan.upstream[key]] if key else self.plan.own
+        if not (owed := [step for step in steps if not self.store.finished(step)]):
             return
-        hardware = choose_hardware(step.config)
-        log.info("Making %s on %s in %s.", step.name, hardware.name, hardware.precision)
-        folder = store.begin(step)
-        write_text(folder / "config.yaml", OmegaConf.to_yaml(step.config))
-        with Meter(hardware) as meter:
-            metrics = _work(step, folder, meter, logger)
-        try:
-            check_data(step)
-        except UserError:
-            (folder / CHECKPOINT).unlink(missing_ok=True)
-            raise
-        write_json(folder / "metrics.json", metrics)
-        write_json(folder / "provenance.json", meter.provenance())
-        store.finish(step)
+        first = owed[0]
+        if self.place.rank:
+            if first.processes == 1:
+                return
+            self._wait_for(before)
+        if first.processes > 1 and place_in(first.recipe.devices).starter == "job":
+            config = self.plan.fit.recipe.config | {"auto_precision": first.precision}
+            threads = threads_for(first.recipe, sharing=len(first.recipe.devices.numbers))
+            run_child(Assignment(config, first.name, self.logged), first.recipe.devices, threads)
+        elif self.place.rank:
+            from legal_nlp.training.making.step import take_part
+
+            take_part(first, self.store, self.place)
+        else:
+            self._lead(owed, key)
+
+    def make_upstream(self, wanted: Sequence[Step]) -> list[Step]:
+        made: list[Step] = []
+        for key, step in self.plan.upstream.items():
+            if step in wanted and not self.store.finished(step):
+                log.info("Upstream step: %s.", key)
+                self.make(key, made)
+                made.append(step)
+        return made
 
 
-def _tracked(config: dict[str, Any], name: str) -> AbstractContextManager[Logger | None]:
-    choose_hardware(config)  # a missing GPU is refused before a run is opened
-    return instantiate(config["logger"]).run(config, name, Store.of(config).root) if config["logger"] else nullcontext()
+def _only_step(steps: Plan) -> Step | None:
+    name, upstream = steps.fit.recipe.runtime.only_step, {step.name: step for step in steps.upstream.values()}
+    if name and name not in upstream:
+        raise unknown("upstream step", name, upstream)
+    return upstream[name] if name else None
 
 
-def _make_upstream(steps: Plan, wanted: list[Step], store: Store) -> None:
-    for key, step in steps.upstream.items():
-        if step in wanted and not store.finished(step):
-            log.info("Upstream step: %s.", key)
-            with _tracked(step.config | {"row": key}, step.name) as logger:
-                _make(step, store, logger)
-                if logger is not None and step.identity["kind"] == "data":
-                    logger.log_metrics(store.read(step, "metrics.json"))
-
-
-def _result(steps: Plan, store: Store) -> Run:
-    scores = {k: v for split, step in steps.evaluations.items() for k, v in store.scores(step).flat(split).items()}
-    return Run(store.folder(steps.evaluations["validation"]), scores)
+def prepare_store(steps: Plan) -> bool:
+    """Do what `force` and `keep_runs` ask for. Returns whether the steps have to be planned again."""
+    runtime = steps.fit.recipe.runtime
+    if runtime.force:
+        Store(runtime.runs).forget([only] if (only := _only_step(steps)) else [*steps.members, *steps.own])
+    else:
+        Store(runtime.runs).declare_same(steps.steps)
+    return runtime.force
 
 
 def _train(config: dict[str, Any]) -> Run:
-    steps, store = plan(config), Store.of(config)
-    if name := config.get("only_step"):
-        upstream = {step.name: step for step in steps.upstream.values()}
-        if name not in upstream:
-            raise unknown("upstream step", name, upstream)
-        _make_upstream(steps, upstream[name].steps, store)
-        return Run(store.folder(upstream[name]), {})
-    _make_upstream(steps, steps.steps, store)
-    if owed := [step for step in steps.own if not store.finished(step)]:
-        with _tracked(config | {"step": steps.evaluations["validation"].name}, steps.fit.name) as logger:
-            for step in owed:
-                _make(step, store, logger)
-            if logger is not None:
-                logger.log_metrics(_result(steps, store).scores)
-    else:
+    recipe = parse(config)
+    if recipe.runtime.force and (place_in(recipe.devices).starter != "job" or recipe.devices.nodes > 1):
+        raise UserError("force=true is for a command that runs once. Here, delete the step's folder instead.")
+    steps = plan(recipe)
+    job = _Job.of(plan(recipe) if prepare_store(steps) else steps)
+    steps, only = job.plan, _only_step(job.plan)
+    if not all(map(job.store.finished, steps.steps)):
+        from legal_nlp.training.launching.hardware import keep_freed_memory
+
+        keep_freed_memory()
+    made = job.make_upstream(only.steps if only else steps.steps)
+    if only:
+        return Run(job.store.folder(only), {})
+    if all(map(job.store.finished, steps.own)):
         log.info("Reusing %s: nothing is owed.", steps.fit.name)
-    if config.get("name"):
-        give_name(store.root, config["name"], config["profile_name"], steps.evaluations["validation"].name)
-    return _result(steps, store)
+    job.make(None, made)
+    if job.place.rank:
+        return Run(job.store.folder(steps.evaluations["validation"]), {})
+    if recipe.labels.name:
+        give_name(job.store.root, recipe.labels.name, recipe.labels.profile, steps.evaluations["validation"].name)
+    return job.result()
 
 
-def train(cfg: DictConfig) -> Run:
-    """Fit and score one config, after its upstream steps. A finished step is reused, and an interrupted one resumes."""
-    config = plain(cfg)
-    trainer, gpus = config["trainer"], torch.cuda.device_count()
+@contextmanager
+def _exhaustion_explained() -> Iterator[None]:
     try:
-        with ExitStack() as held:
-            if gpus > 1 and trainer["devices"] == 1 and trainer["accelerator"] != "cpu":
-                trainer["devices"] = [held.enter_context(claimed_gpu(gpus, Store.of(config).locks))]
-            return _train(config)
+        yield
     except Exception as error:
         if explained := exhaustion(error):
             raise explained from error
         raise
+
+
+def train(cfg: DictConfig) -> Run:
+    """Fit and score one config, after its upstream steps. A finished step is reused, and an interrupted one resumes."""
+    config = resolve(cfg)
+    trainer = config["trainer"]
+    with _exhaustion_explained(), ExitStack() as held:
+        alone = trainer.get("devices") == trainer.get("num_nodes", 1) == 1
+        if alone and (gpus := visible_gpus(trainer.get("accelerator", "auto"))) > 1:
+            trainer["devices"] = [held.enter_context(claimed_gpu(gpus, Store(parse(config).runtime.runs).locks))]
+        return _train(config)
+
+
+def do_assignment(assignment: Assignment) -> None:
+    """In a process of the child command."""
+    from legal_nlp.training.launching.hardware import keep_freed_memory
+
+    steps = plan(parse(assignment.config))
+    keys = {step.name: key for key, step in [(None, steps.fit), *steps.upstream.items()]}
+    if assignment.fit not in keys:
+        raise UserError("The code or the data changed while this command ran. Run it again.")
+    fit = steps.upstream[key] if (key := keys[assignment.fit]) else steps.fit
+    keep_freed_memory()
+    _Job(steps, Store(fit.recipe.runtime.runs), place_in(fit.recipe.devices), assignment.logged).make(key)
+
+
+def build(overrides: Sequence[str] = ()) -> "tuple[TrainedModule, PaperDataModule]":
+    """The untrained LightningModule and the DataModule of a config, for a Trainer of your own.
+
+    The upstream steps that it needs are first made or reused. Its `callbacks` come with the module.
+    """
+    import torch
+
+    from legal_nlp.training.making.building import build_pair
+    from legal_nlp.training.making.trainer import configured_callbacks
+
+    recipe = recipe_of(overrides)
+    if recipe.ensemble > 1:
+        raise UserError("An ensemble is several fits. Build one for each seed, and leave out `ensemble`.")
+    job = _Job(
+        steps := plan(recipe), Store(recipe.runtime.runs), Place(), logged=False
+    )  # the host may have a wandb run
+    with torch.random.fork_rng([]), _exhaustion_explained():
+        job.store.declare_same(steps.upstream.values())
+        job.make_upstream(steps.fit.steps)
+        folders = {role: job.store.folder(step) for role, step in steps.fit.inputs.items()}
+        model, datamodule = build_pair(recipe, folders, decoding=True)
+    model.callbacks = configured_callbacks(recipe)
+    return model, datamodule

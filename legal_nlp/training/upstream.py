@@ -1,25 +1,172 @@
-"""The config of an upstream fit: a generator, an encoder's pre-training, or a first stage."""
+"""What a fit stands on: pre-training, generated data, a first stage, or a saved model. Each is an `Upstream`."""
 
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from legal_nlp.errors import UserError, unknown
+from legal_nlp.data.task import Corpus
+from legal_nlp.errors import UserError
+from legal_nlp.papers import augmentation
+from legal_nlp.papers.abilities import CopiesPretrained, ReadsFirstStage
+from legal_nlp.papers.stable_ids import stable_id
+from legal_nlp.training import saved
+from legal_nlp.training.recipe import Node, Recipe
+from legal_nlp.training.steps.graph import Step
+from legal_nlp.training.steps.names import find_model
 
-FOLD = "fold_"  # begins the role of each fit of a first stage
-_REQUIRED = ("seed", "model", "datamodule", "optimizer")
-_OPTIONAL = ("data", "encoder", "trainer", "callbacks")
-# Not inherited, so that rows which differ in these share their upstream steps.
-_CLEARED: dict[str, Any] = {group: {} for group in ("callbacks", "pretraining", "augmentation", "first_stage", "noise")}
+if TYPE_CHECKING:
+    from legal_nlp.nn.encoder import Encoder
+    from legal_nlp.training.steps.plan import Planner
 
-
-def upstream_config(config: dict[str, Any], where: str, node: Any) -> dict[str, Any]:
-    """The job's config, with the groups that `node` gives in place of its own. `trainer` is merged instead."""
-    if not isinstance(node, dict) or not node.keys() >= set(_REQUIRED):
-        raise UserError(f"{where} must describe a fit, with the keys {', '.join(_REQUIRED)}.")
-    for key in node.keys() - {*_REQUIRED, *_OPTIONAL}:
-        raise unknown(f"{where} key", key, _REQUIRED + _OPTIONAL)
-    trainer = config["trainer"] | node.get("trainer", {})
-    return config | _CLEARED | node | {"trainer": trainer, "test": False, "calibrate": False, "start_from": None}
+Folders = Mapping[str, Path]  # of the steps that the fit reads, by role
 
 
-def without(node: dict[str, Any], key: str) -> dict[str, Any]:
-    return {name: value for name, value in node.items() if name != key}
+@dataclass(frozen=True)
+class Needs:
+    steps: dict[str, Step] = field(default_factory=dict)  # to be made first, by config key, each after its inputs
+    inputs: dict[str, Step] = field(default_factory=dict)  # those that the fit reads, by role
+    identity: dict[str, Any] = field(default_factory=dict)  # what else of it decides the fit's result
+    code: tuple[Node, ...] = ()  # that the fit runs for it
+
+    def __or__(self, other: "Needs") -> "Needs":
+        return Needs(
+            self.steps | other.steps, self.inputs | other.inputs, self.identity | other.identity, self.code + other.code
+        )
+
+
+class Upstream(ABC):
+    """It plans its steps, and then gives what they made to the fit's data, its encoder or its model."""
+
+    @abstractmethod
+    def plan(self, planner: "Planner", recipe: Recipe) -> Needs: ...
+
+    def recipes(self) -> Sequence[Recipe]:
+        """The fits whose result reaches the model."""
+        return ()
+
+    def corpus(self, corpus: Corpus, folders: Folders) -> Corpus:
+        return corpus
+
+    def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder | None":
+        """One to take the place of the config's."""
+        return None
+
+    def hand_over(self, model: Any, folders: Folders) -> None:  # noqa: B027
+        """Change the untrained model."""
+
+
+def _require_training(recipe: Recipe, mend: str) -> None:
+    if not recipe.is_trained:
+        raise UserError(f"This model is a rule, and is not trained. {mend}")
+
+
+@dataclass(frozen=True)
+class Pretraining(Upstream):
+    """A fit on other data, whose encoder carries over."""
+
+    fit: Recipe
+
+    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+        _require_training(recipe, "Give pretraining=none.")
+        step = planner.fit(self.fit)
+        return Needs({"pretraining": step}, {"pretraining": step})
+
+    def recipes(self) -> Sequence[Recipe]:
+        return [self.fit]
+
+    def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
+        encoder = saved.read_encoder(folders["pretraining"] / "model")
+        encoder.fast &= recipe.encoder is None or recipe.encoder.arguments.get("fast", True)
+        return encoder
+
+    def hand_over(self, model: Any, folders: Folders) -> None:
+        if isinstance(model, CopiesPretrained):
+            model.copy_pretrained_weights(saved.read_heads(folders["pretraining"] / "model"))
+
+
+@dataclass(frozen=True)
+class Augmentation(Upstream):
+    """For each maker, a fit, and then a step that makes data with that model."""
+
+    node: Node
+    makers: dict[str, Node]
+    fits: dict[str, Recipe]
+
+    @cached_property
+    def _mixing(self) -> augmentation.Augmentation:
+        return self.node.build()
+
+    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+        _require_training(recipe, "Give augmentation=none.")
+        steps: dict[str, Step] = {}
+        made: dict[str, Step] = {}
+        for name, maker in self.makers.items():
+            steps[f"{maker.key}.fit"] = fit = planner.fit(self.fits[name])
+            on_our_data = replace(fit.recipe, data=recipe.data)
+            steps[maker.key] = made[name] = planner.data(on_our_data, maker, {"fit": fit, **made})
+        identity = {"augmentation": {"_target_": stable_id(self.node.target), **self._mixing.identity()}}
+        return Needs(steps, {name: made[name] for name in self._mixing.reads()}, identity, (self.node,))
+
+    def recipes(self) -> Sequence[Recipe]:
+        return [self.fits[name] for name in self._mixing.reads()]
+
+    def corpus(self, corpus: Corpus, folders: Folders) -> Corpus:
+        return self._mixing.apply(corpus, folders)
+
+
+@dataclass(frozen=True)
+class FirstStage(Upstream):
+    """A fit for each fold of the training data, whose output the model reads."""
+
+    folds: Sequence[Recipe]
+
+    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+        if not recipe.model.outline.implements(ReadsFirstStage):
+            raise UserError("This model reads no other model's output. Give first_stage=none.")
+        inputs = {f"fold_{number}": planner.fit(fold) for number, fold in enumerate(self.folds)}
+        return Needs({f"first_stage.{role}": step for role, step in inputs.items()}, inputs)
+
+    def recipes(self) -> Sequence[Recipe]:
+        return self.folds[:1]
+
+    def hand_over(self, model: Any, folders: Folders) -> None:
+        models = [folders[f"fold_{number}"] / "model" for number in range(len(self.folds))]
+        model.use_first_stage([saved.read_model(folder, trust_code=True) for folder in models])
+
+
+@dataclass(frozen=True)
+class StartFrom(Upstream):
+    """A saved model, all of whose weights carry over. Only they are read, so it needs no trust."""
+
+    name: str
+    runs: Path
+    _MEND = "Give the experiment, the profile and the model's keys that it was trained with."
+
+    @cached_property
+    def _folder(self) -> Path:
+        return find_model(self.name, self.runs)
+
+    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+        _require_training(recipe, "Leave out start_from.")
+        if planner.sketches:
+            return Needs(identity={"start_from": self.name})
+        theirs, ours = (
+            saved.class_name(self._folder),
+            [each.path.rpartition(".")[2] for each in recipe.model.outline.levels],
+        )
+        if theirs not in ours:
+            raise UserError(f"start_from is a {theirs}, and this config trains a {ours[0]}. {self._MEND}")
+        return Needs(identity={"start_from": saved.model_checksum(self._folder)})
+
+    def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
+        return saved.read_encoder(self._folder)
+
+    def hand_over(self, model: Any, folders: Folders) -> None:
+        loaded = {name: weight for name, weight in model.state_dict().items() if name.startswith("encoder.")}
+        try:
+            model.load_starting_weights(saved.read_heads(self._folder) | loaded)
+        except RuntimeError as error:
+            raise UserError(f"start_from has other weights than this config's model. {self._MEND}") from error

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import legal_nlp
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.papers.cjrc.burying import Burying
-from legal_nlp.papers.predictor import Ensemble
-from legal_nlp.training.hardware import Hardware
+from legal_nlp.papers.ensemble import Ensemble
+from legal_nlp.training.launching.hardware import Hardware
 from tests.support import JUDGMENT, SMALL, built, load
 
 READERS = [

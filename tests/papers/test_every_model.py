@@ -1,22 +1,28 @@
 """What every paper's model must do. A new model adds a line to MODELS."""
 
+import dataclasses
 import shutil
 from itertools import compress
 
 import pytest
+import pytorch_lightning as pl
 import torch
 from msgspec.structs import replace
+from pytorch_lightning import callbacks
+from pytorch_lightning.loggers import CSVLogger
 
 from legal_nlp.papers import papers
-from legal_nlp.papers.module import is_trained
-from legal_nlp.papers.summarizer.condensing import condensed
+from legal_nlp.papers.summarizer.best.condensing import condensed
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
-from legal_nlp.training.config import compose, instantiate, plain
-from legal_nlp.training.fit import build, build_trainer
-from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.plan import plan
-from legal_nlp.training.saved import load_model, save_model
-from tests.support import SMALL
+from legal_nlp.source.outline import outline
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.recipe import TRAINED
+from legal_nlp.training.saved import load_model, read_model, save_model
+from legal_nlp.training.steps.settling import plan
+from tests.support import SMALL, without_steps
 
 WRITES = ["experiment=summarizer", "first_stage=none", "model.max_length=4"]
 BERTSUM = [
@@ -57,10 +63,10 @@ each_model = pytest.mark.parametrize("name", MODELS)
 
 
 def built(name, *overrides):
-    config = plain(compose([*SMALL, *MODELS[name][0], *overrides]))
+    recipe = recipe_of([*SMALL, *MODELS[name][0], *overrides])
     for key in MODELS[name][2:]:
-        config = plan(config).upstream[key].config
-    return config, *build(config, instantiate(config["data"]))
+        recipe = plan(recipe).upstream[key].recipe
+    return recipe, *build_pair(without_steps(recipe), {})
 
 
 def reachable(name, records):
@@ -77,18 +83,19 @@ def reachable(name, records):
 
 def test_no_model_is_left_out():
     models = {name: target for paper in papers().values() for name, target in paper.models.items()}
-    assert MODELS.keys() == {name for name, target in models.items() if is_trained({"_target_": target})}
+    assert MODELS.keys() == {name for name, target in models.items() if outline("", target).descends_from(TRAINED)}
 
 
 @each_model
 def test_it_fits_a_few_examples(name, hardware):
     if (hardware.device.type, hardware.precision) == ("cpu", "bf16") and name not in IN_BF16:
         pytest.skip("slow at this size; the test of the gradients covers it")
-    config, model, datamodule = built(
+    recipe, model, datamodule = built(
         name, "encoder.width=64", *["model.max_length=40"] * (WRITES[-1] in MODELS[name][0])
     )
-    config["trainer"] |= {"max_epochs": EPOCHS.get(config["paper"], 120), "limit_val_batches": 0}
-    build_trainer(config, hardware, None, []).fit(model, datamodule)
+    trainer = recipe.trainer.with_arguments(max_epochs=EPOCHS.get(recipe.paper.name, 120), limit_val_batches=0)
+    with quiet_lightning():
+        build_trainer(dataclasses.replace(recipe, trainer=trainer), hardware).fit(model, datamodule)
     records = datamodule.corpus.split("train")
     with hardware.autocast():
         predictions = model.to(hardware.device).predict(records)
@@ -123,9 +130,36 @@ def test_batched_equals_single(name):
 
 @each_model
 def test_it_saves_moves_loads_and_predicts_the_same(name, tmp_path):
-    config, model, datamodule = built(name)
-    save_model(model, config["paper"], tmp_path / "here")
+    _, model, datamodule = built(name)
+    save_model(model, tmp_path / "here")
     loaded = load_model(shutil.move(tmp_path / "here", tmp_path / "那里"))
     records = datamodule.corpus.split("validation")
     torch.testing.assert_close(loaded.state_dict(), model.state_dict(), rtol=0, atol=0)
     assert loaded.outputs(records) == model.outputs(records)
+    light = read_model(tmp_path / "那里")
+    assert (type(loaded), isinstance(light, pl.LightningModule)) == (type(model), False)
+    assert light.outputs(records) == model.outputs(records)
+
+
+@each_model
+def test_a_plain_trainer_with_stock_callbacks_takes_it_through_every_stage(name, tmp_path):
+    _, model, datamodule = built(name, "data.train=12" if name == "QuestionGenerator" else "data.train=3")
+    checkpoint = callbacks.ModelCheckpoint(monitor=model.monitor, mode="max", save_last=True)
+    stock = [checkpoint, callbacks.EarlyStopping(model.monitor, mode="max"), callbacks.LearningRateMonitor()]
+    with quiet_lightning():
+        trainer = pl.Trainer(
+            max_steps=2, accelerator="cpu", callbacks=stock, logger=CSVLogger(tmp_path), val_check_interval=1
+        )
+        trainer.fit(model, datamodule=datamodule)
+        (validated,), (tested,) = (stage(model, datamodule=datamodule) for stage in (trainer.validate, trainer.test))
+        outputs = [output for batch in trainer.predict(model, datamodule=datamodule) for output in batch]
+    records = datamodule.corpus.split("test")
+    predictions = model.predict(records)
+    assert model.monitor in validated
+    assert tested == pytest.approx(model.task.score(records, predictions).flat("test"), abs=1e-3)
+    assert model.decode(records, outputs) == predictions
+
+    trainer.save_checkpoint(tmp_path / "end.ckpt")
+    restored = type(model).load_from_checkpoint(tmp_path / "end.ckpt")
+    assert (restored.outputs(records), restored.optimization) == (model.outputs(records), model.optimization)
+    assert type(type(model).load_from_checkpoint(checkpoint.best_model_path)) is type(model)

@@ -40,6 +40,6 @@ def test_a_rows_profile_overrides_come_last_and_on_that_profile_alone(tmp_path):
     spec = find_spec(written(tmp_path, rows=[short, {"name": "长"}], profile_overrides={"cpu": ["model.stride=64"]}))
 
     def strides(profile):
-        return [job.config["model"]["stride"] for job in expand(*spec, [f"profile={profile}"]).jobs]
+        return [job.recipe.model.arguments["stride"] for job in expand(*spec, [f"profile={profile}"]).jobs]
 
     assert (strides("cpu"), strides("demo")[0]) == ([4, 64], 8)

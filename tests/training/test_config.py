@@ -5,17 +5,20 @@ import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hypothesis import given
 from hypothesis import strategies as st
+from omegaconf import OmegaConf
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT
 from legal_nlp.tables.jobs import expand
 from legal_nlp.tables.spec import read_spec
-from legal_nlp.training.config import CONF, compose, instantiate, plain, quote, quote_if_needed
-from legal_nlp.training.fit import build, build_trainer
-from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.identity import canonical
-from legal_nlp.training.plan import plan
-from tests.support import SMALL_DATA
+from legal_nlp.training.config import CONF, compose, config_dir, own_hydra, quote, quote_if_needed, resolve
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.making.building import build_model, build_pair
+from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
+from legal_nlp.training.parsing import parse, recipe_of
+from legal_nlp.training.profiles import WHOLE_GROUPS
+from legal_nlp.training.steps.settling import plan, sketch
+from tests.support import SMALL_DATA, without_steps
 
 
 def options(group):
@@ -47,39 +50,82 @@ SWITCHES = [switch(group, name) for group in GROUPS for name in options(group)] 
 SWITCHES.append([*switch("baseline", "plain_bert"), "profile=cpu", "recipe/plain_bert=comparison"])
 
 
-def parse(override):
+def parse_one(override):
     return OverridesParser.create().parse_overrides([override])[0]
 
 
 @cache
 def on_small_data(*overrides):
     """Many configs share one, and composing is most of their test's time."""
-    return compose([*overrides, *SMALL_DATA])
+    return resolve(compose([*overrides, *SMALL_DATA]))
 
 
 @pytest.mark.parametrize("overrides", EXPERIMENTS + SWITCHES, ids=" ".join)
 def test_every_config_instantiates_with_the_tiny_encoder(overrides):
-    config = plain(compose(overrides))
-    for group in ("data", "encoder"):  # these may need a download, so they are built but not read
-        canonical(group, config[group])
-        assert instantiate(config[group]).describe()
-    demo = plain(on_small_data(*(o for o in overrides if o.startswith(("experiment", "pretraining")))))
+    config = resolve(compose(overrides))
+    for step in sketch(parse(config)).steps:  # these may need a download, so they are built but not read
+        assert all(node.build().describe() for node in filter(None, [step.recipe.data, step.recipe.encoder]))
+    demo = on_small_data(*(o for o in overrides if o.startswith(("experiment", "pretraining"))))
     config |= {group: demo[group] for group in ("data", "encoder")}
     if config["first_stage"]:
-        canonical("encoder", config["first_stage"]["fit"]["encoder"])
         config["first_stage"] |= {"folds": 1, "fit": config["first_stage"]["fit"] | {"encoder": demo["encoder"]}}
     if config["pretraining"]:
-        canonical("data", config["pretraining"]["data"])
         config["pretraining"]["data"] = demo["pretraining"]["data"]
-    for fitted in (step.config for step in plan(config).steps if step.identity["kind"] == "fit"):
-        model, _ = build(fitted, instantiate(fitted["data"]))
-        build_trainer(fitted, Hardware.choose("cpu"), None, [])
-        assert type(model).__name__ == fitted["model"]["_target_"].rpartition(".")[2]
+    for recipe in (without_steps(step.recipe) for step in sketch(parse(config)).steps if step.kind == "fit"):
+        model = build_pair(recipe, {})[0] if recipe.is_trained else build_model(recipe, recipe.data.build(), {})
+        with quiet_lightning():
+            build_trainer(recipe, Hardware.choose("cpu"))
+        assert type(model).__name__ == recipe.model.target.rpartition(".")[2]
+
+
+@cache
+def cached_choice(group, name):
+    """What that option holds by itself."""
+    with own_hydra():
+        return OmegaConf.to_container(hydra.compose(None, [f"+{group}={name}"])[group])
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS, ids=" ".join)
+def test_what_is_typed_wins(experiment):
+    """A group's option arrives whole, and a key arrives at all, whatever the experiment and the profile say."""
+    typed = {
+        "encoder": "bert_base_chinese_3",
+        "data": "cjrc_demo",
+        "model": "span_only_paper",
+        "datamodule": "bidaf_paper",
+    }
+    typed |= {"callbacks": "fgm", "logger": "csv", "noise": "buried"}
+    assert typed.keys() >= set(WHOLE_GROUPS)
+    keys = ["trainer=cpu", "pretraining=none", "first_stage=none", "optimizer.lr=0.25", "trainer.max_epochs=77"]
+    cfg = compose([*(f"{group}={name}" for group, name in typed.items()), *keys, *experiment])
+    config = OmegaConf.to_container(cfg)
+    assert {group: config[group] for group in typed} == {
+        group: cached_choice(group, name) for group, name in typed.items()
+    }
+    assert (cfg.trainer.accelerator, cfg.pretraining, cfg.first_stage) == ("cpu", {}, {})
+    assert (cfg.optimizer.lr, cfg.trainer.max_epochs) == (0.25, 77)
+
+
+@pytest.mark.parametrize("name", options("encoder"))
+@pytest.mark.parametrize("recipe", ["cjrc_best cpu", "summarizer paper", "transformer_g_best cpu"])
+def test_every_encoder_replaces_a_recipes_own(recipe, name):
+    overrides = [f"{key}={value}" for key, value in zip(("experiment", "profile"), recipe.split(), strict=True)]
+    assert compose([*overrides, f"encoder={name}"]).encoder == cached_choice("encoder", name)
+
+
+def test_a_users_experiment_extends_ours_and_may_have_profiles_of_its_own(tmp_path):
+    (tmp_path / "experiment").mkdir()
+    (tmp_path / "experiment/mine.yaml").write_text(
+        "# @package _global_\ndefaults: [cjrc, _self_, {/profiles/mine: '${profile}'}, override /encoder: word2vec]\n"
+        "model: {stride: 7}\nprofiles: {cpu: {optimizer: {lr: 0.5}}}\n"
+    )
+    cfg = compose(["experiment=mine", "profile=cpu", config_dir(tmp_path)])
+    assert (cfg.model.stride, cfg.model.max_length, cfg.optimizer.lr, cfg.encoder.window) == (7, 192, 0.5, 5)
 
 
 def test_those_configs_use_every_file():
     used = set()
-    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+    with own_hydra():
         for overrides in [*EXPERIMENTS, *SWITCHES, ["hydra/launcher=slurm"]]:
             choices = hydra.compose("config", overrides, return_hydra_config=True).hydra.runtime.choices
             used |= {CONF / group.partition("@")[0] / f"{name}.yaml" for group, name in choices.items()}
@@ -94,24 +140,24 @@ SPECS = {path.stem: read_spec(path) for path in sorted(PROJECT.glob("experiments
 def test_every_tables_rows_compose(name, profile):
     jobs = expand(name, SPECS[name], [f"profile={profile}", "seed=0"]).jobs
     rows = [row for row in SPECS[name].rows if profile in (row.profiles or [profile])]
-    assert [job.config["profile_name"] for job in jobs] == [profile] * len(rows)
+    assert [job.recipe.labels.profile for job in jobs] == [profile] * len(rows)
 
 
 def test_the_paper_profile_has_the_papers_reader():
-    config = plain(compose(["profile=paper", "callbacks=fgm"]))
+    config = resolve(compose(["profile=paper", "callbacks=fgm"]))
     stated = {"max_length": 512, "max_question_length": 32, "max_answer_length": 55, "n_best": 20}
     assert config["model"].items() >= (stated | {"windows_per_question": None, "match_embedding": False}).items()
     assert (config["encoder"]["name"], config["callbacks"]["fgm"]["epsilon"]) == ("hfl/chinese-roberta-wwm-ext", 1)
 
 
 def test_the_paper_profile_has_the_papers_generator():
-    fit = plain(compose(["profile=paper", "augmentation=unanswerable"]))["augmentation"]["steps"]["questions"]["fit"]
+    fit = resolve(compose(["profile=paper", "augmentation=unanswerable"]))["augmentation"]["steps"]["questions"]["fit"]
     assert fit["model"].items() >= {"max_length": 512, "max_question_length": 32, "beam_width": 2}.items()
     assert (fit["optimizer"]["lr"], fit["trainer"]["max_epochs"]) == (1e-5, 20)
 
 
 def test_the_paper_profile_has_the_papers_transformer_g():
-    config = plain(compose(["experiment=transformer_g", "profile=paper", "pretraining=cail2019"]))
+    config = resolve(compose(["experiment=transformer_g", "profile=paper", "pretraining=cail2019"]))
     stated = {"max_length": 512, "max_sentences": 59, "max_entities": 140, "max_nodes": 200, "stride": 1}
     assert config["model"].items() >= (stated | {"width": None, "match_embedding": False}).items()
     assert (config["model"]["tagger"]["name"], config["datamodule"]["placement"]) == ("hanlp", "first")
@@ -122,27 +168,27 @@ def test_the_paper_profile_has_the_papers_transformer_g():
     ("overrides", "message"),
     [
         (["experiment=transformer_g", "noise=wrong_characters"], "This noise is for the paper cjrc"),
-        (["experiment=transformer_g", "pretraining=reading"], "no transformer_g model"),
+        (["experiment=transformer_g", "pretraining=reading"], "for the paper cjrc"),
         (["experiment=transformer_g", "model.stride=0"], "model.stride=0 is not valid"),
         (["experiment=transformer_g", "+model.strid=2"], "Did you mean 'stride'"),
         (["experiment=transformer_g", "tagger.name=jieba"], "jieba"),
-        (["ensemble=2"], "cjrc make no ensembles"),
+        (["ensemble=2"], "makes no ensembles"),
     ],
 )
 def test_what_a_paper_does_not_take_is_refused_in_planning(overrides, message):
     with pytest.raises(UserError, match=message):
-        plan(plain(compose([*overrides, *SMALL_DATA])))
+        plan(recipe_of([*overrides, *SMALL_DATA]))
 
 
 @given(st.text("甲 ,='\"\\/[]a", max_size=8))
 def test_a_quoted_value_parses_back(text):
-    assert parse(f"key={quote(text)}").value() == text
+    assert parse_one(f"key={quote(text)}").value() == text
 
 
 def test_chinese_values_need_no_quotes():
     assert compose(["paths.data=/数据/第1批 (新)"]).paths.data == "/数据/第1批 (新)"
-    swept = parse(quote_if_needed("key=甲,b,乙", sweep=True)).sweep_string_iterator()
-    assert [parse(f"key={value}").value() for value in swept] == ["甲", "b", "乙"]
+    swept = parse_one(quote_if_needed("key=甲,b,乙", sweep=True)).sweep_string_iterator()
+    assert [parse_one(f"key={value}").value() for value in swept] == ["甲", "b", "乙"]
 
 
 @pytest.mark.parametrize(

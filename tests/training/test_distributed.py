@@ -1,13 +1,16 @@
 """Two CPU processes against one that accumulates the same micro-batches."""
 
 import os
-import signal
+import socket
+import subprocess
+import sys
 
+import msgspec
 import pytest
 import torch
 
 from legal_nlp.errors import Stopped, UserError
-from legal_nlp.papers.module import TrainedModule
+from legal_nlp.metrics.scores import Scores
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
 from legal_nlp.training.saved import load_model
@@ -28,42 +31,90 @@ def fitted(run):
 
 
 @pytest.mark.parametrize("paper", PAPERS)
-def test_two_processes_make_the_update_of_one_and_score_each_question_once(paper, monkeypatch):
-    overrides, gathered = [f"experiment={paper}", *SAME, *PAPERS[paper]], []
-    log_dict = TrainedModule.log_dict
-    monkeypatch.setattr(TrainedModule, "log_dict", lambda s, d: (gathered.append(s.validation_scores), log_dict(s, d)))
-    alone, together = (
-        train(compose([*overrides, each])) for each in ("trainer.accumulate_grad_batches=2", "trainer.devices=2")
-    )
-    assert alone.folder != together.folder
-    torch.testing.assert_close(*(load_model(run.model).state_dict() for run in (alone, together)), atol=2e-4, rtol=0)
-    assert [item.id for item in gathered[1].items] == [item.id for item in gathered[3].items]
-    assert gathered[3].figures() == pytest.approx(gathered[1].figures(), abs=1e-2)
+def test_two_processes_make_the_update_of_one_and_score_each_question_once(paper):
+    overrides = [f"experiment={paper}", *SAME, *PAPERS[paper]]
+    runs = [train(compose([*overrides, each])) for each in ("trainer.accumulate_grad_batches=2", "trainer.devices=2")]
+    assert runs[0].folder != runs[1].folder
+    torch.testing.assert_close(*(load_model(run.model).state_dict() for run in runs), atol=2e-4, rtol=0)
+    alone, together = (msgspec.convert(load(fitted(run) / "epochs.json")["2"], Scores) for run in runs)
+    assert [item.id for item in alone.items] == [item.id for item in together.items]
+    assert together.figures() == pytest.approx(alone.figures(), abs=1e-2)
 
 
-def test_they_are_one_run_that_saves_on_a_signal_and_resumes_exactly(runs, tmp_path, monkeypatch, caplog):
+def test_they_are_one_run_that_saves_on_a_signal_and_resumes_exactly(runs, tmp_path, monkeypatch, capfd):
     overrides = [*(each for each in SMALL if each != "logger=none"), "trainer.devices=2", "datamodule.batch_size=7"]
-    whole, step = train(compose(overrides)), TrainedModule.training_step
+    overrides.append("+callbacks.signals._target_=tests.training.signalling.SignalsItsJob")
+    whole = train(compose(overrides))
     assert [len(list(runs.glob(each))) for each in ("steps/*-fit-*", "wandb/offline-run-*")] == [1, 1]
+
     overrides += ["logger=none", f"paths.runs={tmp_path / 'broken'}"]
-
-    def interrupted(self, batch, batch_idx):
-        if (self.current_epoch, batch_idx) == (1, 1):
-            os.kill(os.getpid(), signal.SIGTERM)
-        return step(self, batch, batch_idx)
-
     with monkeypatch.context() as patch:
-        patch.setattr(TrainedModule, "training_step", interrupted)
+        patch.setenv("JOB_TO_SIGNAL", str(os.getpid()))
         with pytest.raises(Stopped):
             train(compose(overrides))
-    caplog.set_level("INFO")
     resumed = train(compose(overrides))
-    assert "Resuming" in caplog.text
+    assert "Resuming" in capfd.readouterr().err
     assert load(fitted(resumed) / "metrics.json") == load(fitted(whole) / "metrics.json")
     torch.testing.assert_close(*(load_model(run.model).state_dict() for run in (whole, resumed)), atol=0, rtol=0)
 
 
-def test_a_helper_that_cannot_start_is_an_error_and_no_hang(monkeypatch):
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return str(server.getsockname()[1])
+
+
+def nodes(starter):
+    """For each of two nodes on loopback: what stands before `-m legal_nlp`, and its variables."""
+    port = free_port()
+    for node in "01":
+        meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port}
+        slurm = {"SLURM_NTASKS": "2", "SLURM_NTASKS_PER_NODE": "1", "SLURM_PROCID": node, "SLURM_NODEID": node}
+        torchrun = (
+            f"-m torch.distributed.run --nnodes=2 --node-rank={node} --master-addr=127.0.0.1 --master-port={port}"
+        )
+        yield {
+            "torchrun": (torchrun.split(), {}),
+            "slurm": ([], meeting | slurm | {"SLURM_LOCALID": "0", "SLURM_JOB_ID": "7"}),
+            "by hand": ([], meeting | {"NODE_RANK": node}),
+        }[starter]
+
+
+@pytest.mark.parametrize("starter", ["torchrun", "slurm", "by hand"])
+def test_two_nodes_make_the_fit_of_one(starter, runs, tmp_path):
+    overrides = [*SAME, "model.max_length=256", "datamodule.batch_size=9"]
+    overrides += ["pretraining=reading"] * (starter == "torchrun")  # two fits in one group of processes
+    started = [
+        subprocess.Popen(
+            [sys.executable, *before, "-m", "legal_nlp", "train", *overrides, "+trainer.num_nodes=2"],
+            env=os.environ | variables | {"GLOO_SOCKET_IFNAME": "lo"},
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        )
+        for before, variables in nodes(starter)
+    ]
+    try:
+        printed = [process.communicate(timeout=300)[0] for process in started]
+    finally:
+        for process in started:
+            process.kill()
+    assert [(process.returncode, "validation/f1" in own) for process, own in zip(started, printed, strict=True)] == [
+        (0, True),
+        (0, False),
+    ]
+    steps = set(runs.glob("steps/*"))
+    run = train(compose([*overrides, "trainer.devices=2"]))
+    assert set(runs.glob("steps/*")) == steps
+    assert len(load(fitted(run) / "metrics.json")["losses"]) == 4  # of two epochs, each with four batches in two rounds
+
+
+def test_torchrun_and_the_config_must_agree(monkeypatch):
+    for name, value in {"TORCHELASTIC_RUN_ID": "a", "WORLD_SIZE": "4", "LOCAL_WORLD_SIZE": "2"}.items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(UserError, match=r"trainer.devices=2 \+trainer.num_nodes=2"):
+        train(compose(SMALL))
+
+
+def test_a_child_command_that_cannot_start_is_an_error_and_no_hang(monkeypatch):
     monkeypatch.setenv("PYTHONHOME", "nowhere")
     with pytest.raises(UserError, match="ended early"):
         train(compose([*SMALL, "trainer.devices=2"]))

@@ -6,10 +6,11 @@ from legal_nlp.cli import main
 from legal_nlp.data import cail2020
 from legal_nlp.data.demo import cail2020 as demo
 from legal_nlp.errors import UserError
-from legal_nlp.training.config import compose, plain
+from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
-from legal_nlp.training.plan import plan
+from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.saved import load_model, save_ensemble
+from legal_nlp.training.steps.settling import plan
 from tests.support import TRANSFORMER_G
 
 RECORDS = demo.questions("validation", 4)
@@ -17,7 +18,7 @@ RECORDS = demo.questions("validation", 4)
 
 def test_members_are_the_single_models_and_no_two_seeds_share_one():
     def planned(*overrides):
-        return plan(plain(compose([*TRANSFORMER_G, *overrides])))
+        return plan(recipe_of([*TRANSFORMER_G, *overrides]))
 
     members = [step for seed in (0, 1) for step in planned("ensemble=2", f"seed={seed}").members]
     assert members == [planned(f"seed={seed}").fit for seed in range(4)]
@@ -48,7 +49,7 @@ def test_models_with_other_heads_and_windows_join_but_other_papers_do_not(small_
         (models, models[0] / "new", "inside one of the models"),
         (models[:1], "new", "two or more"),
         ([models[0], small_run.model], "new", "all of one paper"),
-        ([small_run.model] * 2, "new", "make no ensembles"),
+        ([small_run.model] * 2, "new", "makes no ensembles"),
     ]:
         with pytest.raises(UserError, match=message):
             save_ensemble(given, tmp_path / folder)

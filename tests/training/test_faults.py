@@ -19,11 +19,12 @@ from legal_nlp.errors import UserError
 from legal_nlp.papers.module import TrainedModule
 from legal_nlp.tables.housekeeping import free, survey
 from legal_nlp.tables.reproduce import reproduce
-from legal_nlp.training.config import compose, plain
-from legal_nlp.training.hardware import claimed_gpu
+from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
-from legal_nlp.training.plan import plan
-from legal_nlp.training.store import Store
+from legal_nlp.training.launching.machine import claimed_gpu
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.store import Store
 from tests.support import SMALL, TRANSFORMER_G, save
 from tests.tables.test_reproduce import spec
 
@@ -135,7 +136,7 @@ def test_freeing_asks_first_and_keeps_what_a_table_or_a_name_needs(tmp_path, run
     train(compose([*SMALL, "seed=1", "name=mine", "test=true"]))
     needed = set(runs.glob("steps/*"))
     spare = train(compose([*SMALL, "seed=2"])).folder
-    with Store(runs).lock(plan(plain(compose(SMALL))).fit), pytest.raises(UserError, match="at work"):
+    with Store(runs).lock(plan(recipe_of(SMALL)).fit), pytest.raises(UserError, match="at work"):
         free(runs, survey(runs)[1].folders)
     for answer, kept in [("\n", True), ("y\n", False)]:
         monkeypatch.setattr(sys, "stdin", io.StringIO(answer))

@@ -8,10 +8,8 @@ import torch
 from torch import nn
 
 from legal_nlp.errors import UserError
-from legal_nlp.training.config import compose, instantiate, plain
 from legal_nlp.training.fgm import FGM
-from legal_nlp.training.fit import build
-from tests.support import SMALL
+from tests.support import SMALL, built
 
 EPSILON, LR = 0.7, 0.1
 QUIET = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False, "enable_model_summary": False}
@@ -109,8 +107,7 @@ def test_the_comparison_would_notice_a_missing_perturbation(batches, hardware):
 
 @pytest.mark.parametrize("hardware", [("cpu", "fp32")], indirect=True)
 def test_on_the_reader_it_perturbs_the_encoders_words(hardware):
-    config = plain(compose(SMALL))
-    (ours, datamodule), (theirs, _) = (build(config, instantiate(config["data"])) for _ in range(2))
+    (_, ours, datamodule), (_, theirs, _) = (built(*SMALL) for _ in range(2))
     examples = datamodule.training_examples()
     batches = [ours.collate(examples[start : start + 4]) for start in (0, 4, 8)]
     by_callback(ours, batches, [FGM(EPSILON)], hardware)

@@ -6,8 +6,10 @@ import pytest
 import torch
 
 from legal_nlp.errors import UserError
-from legal_nlp.training.callbacks import ReturnFreedMemory
-from legal_nlp.training.hardware import Hardware, usable_cores
+from legal_nlp.training.callbacks.upkeep import ReturnFreedMemory
+from legal_nlp.training.launching import machine
+from legal_nlp.training.launching.hardware import Hardware, keep_freed_memory
+from legal_nlp.training.launching.machine import usable_cores
 
 
 @pytest.fixture
@@ -30,16 +32,24 @@ def test_cores_follow_a_launchers_share(big_machine, tmp_path, monkeypatch, vari
     assert usable_cores(tmp_path) == 3
 
 
-@pytest.mark.parametrize(("instructions", "precision"), [(True, "bf16"), (False, "fp32")])
-def test_auto_precision_on_a_cpu(monkeypatch, instructions, precision):
-    for name in ("_is_avx512_bf16_supported", "_is_amx_tile_supported"):
-        monkeypatch.setattr(torch.cpu, name, lambda: instructions)
+@pytest.mark.parametrize(
+    ("flags", "precision"), [("avx512f avx512_bf16", "bf16"), ("amx_tile", "bf16"), ("avx2", "fp32")]
+)
+def test_auto_precision_on_a_cpu(monkeypatch, tmp_path, flags, precision):
+    (tmp_path / "cpuinfo").write_text(f"flags\t: fpu {flags}\n")
+    monkeypatch.setattr(machine, "CPU_INFO", tmp_path / "cpuinfo")
     assert Hardware.choose("cpu").precision == precision
+
+
+def test_torch_agrees_on_whether_this_cpu_has_bf16():
+    has = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    assert Hardware.choose("cpu").precision == ("bf16" if has else "fp32")
 
 
 @pytest.mark.parametrize(("capability", "precision"), [((7, 5), "fp16"), ((8, 0), "bf16")])
 def test_auto_precision_on_a_gpu(monkeypatch, capability, precision):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(machine, "_torch_is_for_cpus", lambda: False)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
     assert Hardware.choose().precision == precision
@@ -56,7 +66,7 @@ def test_a_missing_gpu_is_an_error_and_no_fallback(monkeypatch):
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc is told to keep freed memory")
 @pytest.mark.parametrize(("seconds", "returned"), [(0, True), (3600, False)])
 def test_a_fit_returns_freed_memory_now_and_then(seconds, returned):
-    Hardware.choose("cpu", threads=torch.get_num_threads())
+    keep_freed_memory()
     size, process = 200_000_000, psutil.Process()
     torch.ones(size, dtype=torch.uint8)
     before = process.memory_info().rss

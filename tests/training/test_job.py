@@ -5,11 +5,12 @@ import safetensors.torch
 import torch
 
 from legal_nlp.errors import UserError
-from legal_nlp.papers.cjrc.reader import CjrcReader
-from legal_nlp.training.config import compose, plain, quote
+from legal_nlp.papers.cjrc.module import CjrcReader
+from legal_nlp.training.config import compose, quote, resolve
 from legal_nlp.training.job import train
-from legal_nlp.training.plan import plan
-from legal_nlp.training.store import Store
+from legal_nlp.training.parsing import parse, recipe_of
+from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.store import Store
 from tests.support import SMALL, load
 
 
@@ -30,8 +31,8 @@ def passes(monkeypatch):
 
 
 def fitted(cfg):
-    config = plain(cfg)
-    return Store.of(config).folder(plan(config).fit)
+    recipe = parse(resolve(cfg))
+    return Store(recipe.runtime.runs).folder(plan(recipe).fit)
 
 
 def test_a_run_folder_is_whole(small_run):
@@ -104,7 +105,7 @@ def test_a_loss_that_is_not_finite_fails_the_run(monkeypatch, runs):
 
 
 def test_a_second_command_waits_for_the_step_in_the_making(runs):
-    step, store, order = plan(plain(compose(SMALL))).fit, Store(runs), []
+    step, store, order = plan(recipe_of(SMALL)).fit, Store(runs), []
 
     def second():
         with store.lock(step):

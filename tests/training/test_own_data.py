@@ -7,11 +7,12 @@ from legal_nlp.data import cail2020, cjrc
 from legal_nlp.data.downloads import fetch
 from legal_nlp.errors import UserError
 from legal_nlp.papers.own_data import OwnData
-from legal_nlp.training.config import compose, plain
+from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
-from legal_nlp.training.names import find_model, give_name, recipe_name
-from legal_nlp.training.plan import plan
+from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.saved import load_model
+from legal_nlp.training.steps.names import recipe_name
+from legal_nlp.training.steps.settling import plan
 from tests.support import JUDGMENT, SMALL, built, save_lines
 
 ANSWERS = ["860元", "Yes", "否", ""]
@@ -72,7 +73,7 @@ def test_a_bad_line_is_named(change, message, tmp_path):
 
 def test_a_fit_is_told_apart_by_the_model_that_it_starts_from_and_skips_pretraining(small_run):
     plans = [
-        plan(plain(compose([*SMALL, *more]))) for more in ([], [f"start_from={small_run.model}", "pretraining=reading"])
+        plan(recipe_of([*SMALL, *more])) for more in ([], [f"start_from={small_run.model}", "pretraining=reading"])
     ]
     assert plans[0].fit.name != plans[1].fit.name
     assert plans[1].upstream == {}
@@ -93,13 +94,3 @@ def test_a_fit_is_told_apart_by_the_model_that_it_starts_from_and_skips_pretrain
 )
 def test_only_the_unchanged_recipe_gets_its_name(line, name):
     assert recipe_name(line.split()) == name
-
-
-def test_a_name_means_its_largest_profile_that_is_still_there(runs):
-    for profile in ("paper", "cpu", "demo"):
-        give_name(runs, "best", profile, profile)
-    for profile in ("cpu", "demo"):
-        (runs / "steps" / profile / "model").mkdir(parents=True)
-    assert [find_model(name, runs).parent.name for name in ("best", "best@demo")] == ["cpu", "demo"]
-    with pytest.raises(UserError, match="Did you mean 'best'"):
-        find_model("bset", runs)

@@ -4,18 +4,20 @@ import pytest
 
 from legal_nlp.data.downloads import fetch
 from legal_nlp.errors import UserError
-from legal_nlp.training.config import compose, plain, quote
-from legal_nlp.training.plan import Plan, Step, plan, waves
-from tests.support import SMALL
+from legal_nlp.training.config import quote
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.steps.graph import Plan, Step, waves
+from legal_nlp.training.steps.settling import plan
+from tests.support import released_names
 
 
 def names(*overrides):
-    return [step.name for step in plan(plain(compose(overrides))).steps]
+    return [step.name for step in plan(recipe_of(overrides)).steps]
 
 
 def test_step_names_stay_as_released():
     """If this fails, users' finished steps would be trained again. Raise the paper's version on purpose only."""
-    assert names("test=true") == [
+    assert released_names("test=true") == [
         "cjrc-fit-bac0d487f3fdbb16",
         "cjrc-validation-6602af9b17697f61",
         "cjrc-test-564283a3660cd859",
@@ -24,7 +26,7 @@ def test_step_names_stay_as_released():
 
 @pytest.mark.parametrize(
     "override",
-    ["paths.runs=elsewhere", "logger=none", "threads=1", "trainer=gpu", "checkpoint_seconds=1", "fgm.epsilon=3"],
+    ["paths.runs=elsewhere", "logger=none", "threads=1", "trainer=cpu", "checkpoint_seconds=1", "fgm.epsilon=3"],
 )
 def test_logistics_leave_the_names_alone(override):
     assert names(override) == names()
@@ -37,7 +39,7 @@ def test_a_neutral_value_hashes_as_its_absence_and_a_number_however_it_is_writte
 
 @pytest.mark.parametrize(
     "override",
-    ["seed=1", "callbacks=fgm", "precision=fp32", "model.stride=9", "data.train=9", "encoder.layers=1",
+    ["seed=1", "callbacks=fgm", "precision=fp16", "model.stride=9", "data.train=9", "encoder.layers=1",
      "optimizer.lr=0.5", "trainer.max_epochs=9", "datamodule.batch_size=9"],
 )  # fmt: skip
 def test_what_decides_the_weights_renames_every_step(override):
@@ -70,7 +72,11 @@ def test_data_counts_by_its_content_and_not_its_place(tmp_path):
         ("optimizer.lr=fast", "optimizer.lr='fast' is not valid"),
         ("precision=int4", "precision='int4' is not valid"),
         ("trainer.devices=[1,1]", "distinct"),
-        ("+trainer.num_nodes=2", "one machine"),
+        ("+trainer.precision=32", "Give precision="),
+        ("+trainer.max_epoch=2", "Did you mean 'max_epochs'"),
+        ("+trainer.strategy=fsdp", "auto or ddp"),
+        ("model._target_=torch.nn.Linear", "cannot be scored"),
+        ("model._target_=nowhere.Mine", "working folder"),
     ],
 )
 def test_a_wrong_value_is_refused_before_training(override, message):
@@ -80,14 +86,12 @@ def test_a_wrong_value_is_refused_before_training(override, message):
 
 def test_a_job_waits_for_the_wave_that_makes_its_upstream():
     def job(fit, validation):
-        return Plan(Step(fit, {}), {"validation": Step(validation, {})})
+        return Plan(Step(fit, {}, None, "fp32"), {"validation": Step(validation, {}, None, "fp32")})
 
     jobs = [job("a", "a1"), job("a", "a2"), job("a", "a1"), job("b", "b1"), job("done", "c1"), job("done", "done")]
     assert waves(jobs, lambda step: step.name == "done") == [[0, 3, 4], [1]]
 
 
-def test_a_strategy_may_be_given_for_one_device_alone():
-    given = [*SMALL, "+trainer.strategy=auto"]
-    assert "processes" not in plan(plain(compose(given))).fit.identity
-    with pytest.raises(UserError, match="decides its strategy"):
-        plan(plain(compose([*given, "trainer.devices=2"])))
+def test_a_fit_counts_its_processes_and_not_where_they_run():
+    assert names("trainer.devices=auto", "trainer=cpu") == names("trainer=cpu")
+    assert names("trainer.devices=2", "+trainer.strategy=ddp") == names("+trainer.num_nodes=2") != names()

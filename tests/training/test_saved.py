@@ -5,8 +5,8 @@ import pytest
 from legal_nlp.data import cjrc
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.errors import UserError
-from legal_nlp.training.evaluate import predict_file
-from legal_nlp.training.hardware import Hardware
+from legal_nlp.inference.submission import predict_file
+from legal_nlp.training.launching.hardware import Hardware
 from legal_nlp.training.saved import load_model
 from tests.support import load, save
 
@@ -29,7 +29,7 @@ def test_predict_writes_what_the_run_scored(small_run, model, source, tmp_path):
 
 def test_predict_never_overwrites_its_input(model, source):
     before = source.read_bytes()
-    with pytest.raises(UserError, match="the input itself"):
+    with pytest.raises(UserError, match="an input"):
         predict_file(model, source, source)
     assert source.read_bytes() == before
 
@@ -43,7 +43,10 @@ def test_a_model_holds_no_pickle_and_no_path(small_run):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"model": "builtins.print"}, "no cjrc model"),
+        ({"model": "Nothing"}, "no cjrc model"),
+        ({"model": "builtins.print"}, "--trust-code"),
+        ({"paper": "builtins.print"}, "no paper"),
+        ({"settings": {"stride": {"_target_": "builtins.print"}}}, "--trust-code"),
         ({"settings": {"_target_": "builtins.print"}}, "_target_"),
         ({"format_version": 99}, "Upgrade"),
     ],

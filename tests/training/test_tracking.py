@@ -12,7 +12,7 @@ import pytest
 from legal_nlp.cli import main
 from legal_nlp.tables.dashboard import dashboard
 from legal_nlp.tables.reproduce import reproduce
-from legal_nlp.training.tracking import _OFFLINE
+from legal_nlp.training.launching.tracking import _OFFLINE
 from tests.support import SMALL, load
 
 LOGGED = [*(override for override in SMALL if not override.startswith("logger")), "trainer.log_every_n_steps=1"]

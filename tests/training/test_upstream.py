@@ -3,20 +3,20 @@ import torch
 
 from legal_nlp.errors import UserError
 from legal_nlp.tables.reproduce import dry_run, reproduce
-from legal_nlp.training.config import compose, instantiate, plain
-from legal_nlp.training.fit import build
+from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
-from legal_nlp.training.plan import plan
+from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.saved import load_model
-from legal_nlp.training.steps import schedule
-from legal_nlp.training.store import Store
-from tests.support import SMALL, STACK, command, load
+from legal_nlp.training.steps.graph import schedule
+from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.store import Store
+from tests.support import SMALL, STACK, built_on, command, load, released_names
 
 GENERATOR, QUESTIONS = "augmentation.steps.questions.fit", "augmentation.steps.questions"
 
 
 def planned(*overrides):
-    return plan(plain(compose([*SMALL, *STACK, *overrides])))
+    return plan(recipe_of([*SMALL, *STACK, *overrides]))
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_change_renames_the_steps_that_it_decides_and_no_other(override, renam
 
 
 def test_the_stacks_step_names_stay_as_released():
-    assert [step.name for step in plan(plain(compose(STACK))).steps] == [
+    assert released_names(*STACK) == [
         "cjrc-fit-b7f8beab3f74404f",
         "cjrc-data-3b07a52875ddd711",
         "cjrc-fit-73fbc4bc6459a1c4",
@@ -80,11 +80,11 @@ def test_each_shared_step_is_one_job_in_a_wave_before_those_that_read_it():
 
 
 def test_only_the_encoder_carries_over_from_pretraining(runs):
-    config = plain(compose([*SMALL, "pretraining=reading"]))
-    step = plan(config).upstream["pretraining"]
+    recipe = recipe_of([*SMALL, "pretraining=reading"])
+    step = plan(recipe).upstream["pretraining"]
     folder = train(compose([*SMALL, "pretraining=reading", f"only_step={step.name}"])).folder
     assert [path.name for path in (runs / "steps").iterdir()] == [step.name]
-    pretrained, (reader, _) = load_model(folder), build(config, instantiate(config["data"]), folder)
+    pretrained, (reader, _) = load_model(folder), built_on(recipe)
     torch.testing.assert_close(reader.encoder.state_dict(), pretrained.encoder.state_dict(), rtol=0, atol=0)
     assert {name for name in pretrained.state_dict() if not name.startswith("encoder.")} == {
         "match",
@@ -125,9 +125,9 @@ def test_calibration_is_fitted_on_validation_and_saved_with_the_model(runs):
     raw, run = train(compose(overrides)), train(compose([*overrides, "calibrate=true"]))
     assert run.scores["test/f1"] == raw.scores["test/f1"]
     assert run.scores["validation/confidence"] == pytest.approx(run.scores["validation/f1"], abs=1.5)
-    config = plain(compose([*overrides, "calibrate=true"]))
-    judgments = instantiate(config["data"]).split("test")
-    scored = {i.id: i.values["confidence"] / 100 for i in Store(runs).scores(plan(config).evaluations["test"]).items}
+    recipe = recipe_of([*overrides, "calibrate=true"])
+    judgments = recipe.data.build().split("test")
+    scored = {i.id: i.values["confidence"] / 100 for i in Store(runs).scores(plan(recipe).evaluations["test"]).items}
     calibrated, plain_ = (
         {k: r.confidence for k, r in load_model(m).read(judgments).items()} for m in (run.model, raw.model)
     )

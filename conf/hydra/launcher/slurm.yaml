@@ -5,7 +5,8 @@ defaults:
 
 partition: null
 gpus_per_node: 1 # as many as trainer.devices
-tasks_per_node: 1 # a fit starts its further processes itself
+nodes: 1 # as many as trainer.num_nodes
+tasks_per_node: 1 # Lightning starts a node's further processes
 cpus_per_task: 4
 mem_gb: 32
 timeout_min: 1440

@@ -1,12 +1,5 @@
 # @package _global_
-# For several seeds on two cores: the encoder's upper layers train, on the cached states of its lower two.
-defaults:
-  - cpu
-  - _self_
-
-encoder:
-  frozen: 2
-model:
-  cache_frozen_layers: true
-trainer:
-  limit_val_batches: 0 # the run's last step scores validation anyway
+# With profile=cpu, for several seeds on two cores: the encoder's upper layers train, on the cached states of its lower two.
+encoder: {frozen: 2}
+model: {cache_frozen_layers: true}
+trainer: {limit_val_batches: 0} # the run's last step scores validation anyway

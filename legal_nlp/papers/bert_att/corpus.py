@@ -12,14 +12,12 @@ import msgspec
 from legal_nlp.bounds import Count, Rate
 from legal_nlp.data import dureader
 from legal_nlp.data.demo import dureader as demo
-from legal_nlp.data.downloads import locate
 from legal_nlp.data.dureader import Question
 from legal_nlp.data.parsing import require_unique
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import file_names, sha256
-from legal_nlp.papers import splits
-from legal_nlp.text.cleaning import clean
+from legal_nlp.files import file_names
+from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits
 from legal_nlp.text.overlap import folded
 
 Files = Annotated[list[str], msgspec.Meta(min_length=1)]
@@ -35,13 +33,6 @@ def _checked(files: list[str], questions: Iterable[Question]) -> list[Question]:
     return kept
 
 
-class Splits(splits.Splits):
-    def texts(self) -> Iterator[str]:
-        for question in self.split("train"):
-            yield question.question
-            yield from (clean(document.text) for document in question.documents)
-
-
 @dataclass(frozen=True)
 class _Streamed(Iterable[Question]):
     read: Callable[[], Iterator[Question]]
@@ -51,23 +42,19 @@ class _Streamed(Iterable[Question]):
 
 
 @dataclass(frozen=True)
-class DuReaderFiles(Splits):
-    """Relative paths start at `root`, and may lead into a zip. The training split is never held in memory.
+class DuReaderFiles(DataFiles, Splits):
+    """The training split is never held in memory.
 
     Validation takes a fixed share of the distinct wordings, and no training question has a held-out wording.
     """
 
-    root: str
     train: Files
     test: Files
     validation_share: Rate = 0.2
     most_validated: Count = 2000
 
-    def _path(self, file: str) -> Path:
-        return locate(Path(self.root).expanduser(), file)
-
     def _stream(self, files: list[str]) -> Iterator[Question]:
-        for path in map(self._path, files):
+        for path in map(self.path, files):
             source = next((name for name in ("search", "zhidao") if name in path.name.lower()), "")
             for question in dureader.stream_gold(path):
                 yield msgspec.structs.replace(question, search_or_zhidao=question.search_or_zhidao or source)
@@ -112,12 +99,11 @@ class DuReaderFiles(Splits):
         )
 
     def checksums(self) -> dict[str, str | None]:
-        sums = {key: " ".join(sha256(self._path(file)) for file in getattr(self, key)) for key in ("train", "test")}
-        return {"root": None, **sums}
+        return {"root": None, "train": self.checksum(*self.train), "test": self.checksum(*self.test)}
 
 
 @dataclass(frozen=True)
-class DuReaderDemo(Splits, splits.DemoSplits):
+class DuReaderDemo(DemoSplits):
     """The number of fictional questions in each split."""
 
     what = "web questions"

@@ -8,17 +8,22 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
+import numpy as np
 
 from legal_nlp.bounds import Count, Share
 from legal_nlp.data.dureader import Question
 from legal_nlp.data.task import Corpus
-from legal_nlp.papers.bert_att.batch import Example, Target
-from legal_nlp.papers.bert_att.module import PointerReader
+from legal_nlp.metrics.dureader import rouge_l
+from legal_nlp.papers.bert_att.best.candidates import Candidates
+from legal_nlp.papers.bert_att.features import Example, Target
+from legal_nlp.papers.bert_att.module import RunPicker
 from legal_nlp.papers.bert_att.passages import Passage
+from legal_nlp.papers.bert_att.reader import PointerReader
 from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.text.cleaning import clean
 from legal_nlp.text.spans import Match, closest_span
@@ -68,7 +73,7 @@ class DuReaderDataModule(PaperDataModule):
     def __init__(
         self,
         corpus: Corpus,
-        model: PointerReader,
+        model: Any,
         seed: int,
         batch_size: Count = 8,
         yes_no: Literal["all", "close", "none"] = "close",
@@ -76,7 +81,8 @@ class DuReaderDataModule(PaperDataModule):
     ) -> None:
         """`yes_no` says which such questions to train on. `close`: those whose span is close to an answer."""
         super().__init__(corpus, model, seed, batch_size)
-        self.reader, self.yes_no, self.min_similarity = model, yes_no, min_similarity
+        self.reader: PointerReader = model
+        self.yes_no, self.min_similarity = yes_no, min_similarity
 
     def lesson(self, question: Question) -> Lesson | str:
         """Or why there is none."""
@@ -112,4 +118,22 @@ class DuReaderDataModule(PaperDataModule):
             "%(without_span)d with no span close to one, and %(yes_no_left_out)d yes or no questions.",
             self.counts,
         )
+        return examples
+
+
+class RunDataModule(PaperDataModule):
+    def __init__(
+        self, corpus: Corpus, model: RunPicker, seed: int, batch_size: Count = 16, most_questions: Count = 5000
+    ) -> None:
+        """So few weights gain little from more than `most_questions`, which are held in memory."""
+        super().__init__(corpus, model, seed, batch_size)
+        self.picker, self.most_questions = model, most_questions
+
+    def training_examples(self) -> list[Candidates]:
+        examples = []
+        for question in islice((q for q in self.corpus.split("train") if q.answers), self.most_questions):
+            for runs in self.picker.prepare([question]):
+                worth = [rouge_l(runs.text(run), question.answers) for run in range(len(runs))]
+                examples.append(replace(runs, worth=np.array(worth, np.float32)))
+        self.counts = {"examples": len(examples), "runs": sum(map(len, examples))}
         return examples

@@ -7,12 +7,7 @@ PAPER = Paper(
     name="cjrc",
     version=1,
     task=TASK,
-    models={
-        "CjrcReader": "legal_nlp.papers.cjrc.reader.CjrcReader",
-        "SpanReader": "legal_nlp.papers.cjrc.span_reader.SpanReader",
-        "Bidaf": "legal_nlp.papers.cjrc.bidaf.Bidaf",
-        "QuestionGenerator": "legal_nlp.papers.cjrc.generator.QuestionGenerator",
-    },
+    models={name: f"{__name__}.module.{name}" for name in ("CjrcReader", "SpanReader", "Bidaf", "QuestionGenerator")},
     decoding_keys=(
         "n_best",
         "max_answer_length",

@@ -1,7 +1,6 @@
 """The reader's three splits, from CJRC files or from the fictional demo cases."""
 
 import random
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,19 +11,10 @@ from legal_nlp.bounds import Count, Rate, Seed
 from legal_nlp.data import cail2020, cjrc
 from legal_nlp.data.cjrc import Answer, Judgment, Question
 from legal_nlp.data.demo import cjrc as demo
-from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import sha256
-from legal_nlp.papers import splits
 from legal_nlp.papers.held_out import without_repeats
-
-
-class Splits(splits.Splits):
-    def texts(self) -> Iterator[str]:
-        for judgment in self.split("train"):
-            yield judgment.text
-            yield from (question.text for question in judgment.questions)
+from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits
 
 
 def as_judgment(question: cail2020.Question) -> Judgment:
@@ -38,10 +28,9 @@ def as_judgment(question: cail2020.Question) -> Judgment:
 
 
 @dataclass(frozen=True)
-class CjrcFiles(Splits):
-    """Relative paths start at `root`. Without a `validation` file, a share of `train` is held out."""
+class CjrcFiles(DataFiles, Splits):
+    """Without a `validation` file, a share of `train` is held out."""
 
-    root: str
     train: str
     test: str
     validation: str | None = None
@@ -51,20 +40,17 @@ class CjrcFiles(Splits):
     drop_overlap: bool = True
     cail2020: str | None = None  # a CAIL2020 reading file, whose questions join the training split
 
-    def _path(self, file: str) -> Path:
-        return locate(Path(self.root).expanduser(), file)
-
     @cached_property
     def _test(self) -> list[Judgment]:
-        return cjrc.read_gold(self._path(self.test))
+        return cjrc.read_gold(self.path(self.test))
 
     @cached_property
     def _validation(self) -> list[Judgment]:
-        return self._divided[1] if self.validation is None else cjrc.read_gold(self._path(self.validation))
+        return self._divided[1] if self.validation is None else cjrc.read_gold(self.path(self.validation))
 
     @cached_property
     def _divided(self) -> tuple[list[Judgment], list[Judgment]]:
-        judgments = cjrc.read_gold(self._path(self.train))
+        judgments = cjrc.read_gold(self.path(self.train))
         size = round(self.validation_share * len(judgments))
         if not 0 < size < len(judgments):
             raise UserError(
@@ -77,9 +63,9 @@ class CjrcFiles(Splits):
 
     @cached_property
     def _train(self) -> list[Judgment]:
-        train = self._divided[0] if self.validation is None else cjrc.read_gold(self._path(self.train))
+        train = self._divided[0] if self.validation is None else cjrc.read_gold(self.path(self.train))
         if self.cail2020 is not None:
-            train = train + [as_judgment(question) for question in cail2020.read_gold(self._path(self.cail2020))]
+            train = train + [as_judgment(question) for question in cail2020.read_gold(self.path(self.cail2020))]
         if self.drop_overlap:
             train = without_repeats(train, self._validation + self._test)
         return [msgspec.structs.replace(j, questions=j.questions[: self.questions_per_judgment]) for j in train]
@@ -106,11 +92,11 @@ class CjrcFiles(Splits):
 
     def checksums(self) -> dict[str, str | None]:
         files = {"train": self.train, "validation": self.validation, "test": self.test, "cail2020": self.cail2020}
-        return {"root": None} | {key: file and sha256(self._path(file)) for key, file in files.items()}
+        return {"root": None} | {key: self.checksum(file) for key, file in files.items()}
 
 
 @dataclass(frozen=True)
-class CjrcDemo(Splits, splits.DemoSplits):
+class CjrcDemo(DemoSplits):
     """The number of fictional judgments in each split."""
 
     what = "judgments"

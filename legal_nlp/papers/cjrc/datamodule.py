@@ -1,18 +1,22 @@
-"""Training windows and their targets."""
+"""Training examples: the readers' windows with their targets, and the generator's prompts."""
 
 import logging
 from dataclasses import replace
 from typing import Annotated
 
+import numpy as np
 from msgspec import Meta
 
 from legal_nlp.bounds import Count
 from legal_nlp.data.cjrc import Kind
 from legal_nlp.data.task import Corpus
-from legal_nlp.papers.batching import sample
-from legal_nlp.papers.cjrc.module import WindowModule
-from legal_nlp.papers.cjrc.windows import KINDS, Target, Window
+from legal_nlp.errors import UserError
+from legal_nlp.papers.cjrc.features import KINDS, Target, Window
+from legal_nlp.papers.cjrc.module import Bidaf, CjrcReader, QuestionGenerator, SpanReader
+from legal_nlp.papers.cjrc.upstream.generator import Prompt
+from legal_nlp.papers.cjrc.upstream.questions import unanswerable
 from legal_nlp.papers.datamodule import PaperDataModule
+from legal_nlp.papers.splits import sample
 from legal_nlp.text.windows import slide
 
 log = logging.getLogger(__name__)
@@ -44,7 +48,7 @@ class CjrcDataModule(PaperDataModule):
     def __init__(
         self,
         corpus: Corpus,
-        model: WindowModule,
+        model: CjrcReader | SpanReader | Bidaf,
         seed: int,
         batch_size: Count = 8,
         drop_missed: bool = False,
@@ -89,4 +93,28 @@ class CjrcDataModule(PaperDataModule):
             "Answers in none of their windows: %d.",
             *(len(examples), questions, unplaced, missed),
         )
+        return examples
+
+
+class GeneratorDataModule(PaperDataModule):
+    model: QuestionGenerator
+
+    def __init__(self, corpus: Corpus, model: QuestionGenerator, seed: int, batch_size: Count = 8) -> None:
+        super().__init__(corpus, model, seed, batch_size)
+
+    def training_examples(self) -> list[Prompt]:
+        judgments = [judgment for judgment in self.corpus.split("train") if unanswerable(judgment)]
+        if not judgments:
+            raise UserError(
+                "The generator learns from unanswerable questions, and the training split has none. "
+                "Add some, or give augmentation=none."
+            )
+        tokenizer, prompts = self.model.encoder.tokenizer, self.model.prepare(judgments)
+        examples = [
+            replace(prompt, target=np.append(tokens.ids[: self.model.max_question_length], tokenizer.sep_id))
+            for judgment, prompt in zip(judgments, prompts, strict=True)
+            for tokens in tokenizer(unanswerable(judgment))
+        ]
+        cut = sum(len(tokens) > self.model.room for tokens in tokenizer([judgment.text for judgment in judgments]))
+        self.counts = {"questions": len(examples), "judgments": len(judgments), "cut_judgments": cut}
         return examples

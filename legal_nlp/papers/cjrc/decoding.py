@@ -10,8 +10,8 @@ import numpy as np
 from legal_nlp.data.cjrc import CLOSED_ANSWERS, Kind
 from legal_nlp.metrics.scores import Floats
 from legal_nlp.nn.spans import Span, best_spans
-from legal_nlp.papers.cjrc.network import LogProbabilities
-from legal_nlp.papers.cjrc.windows import KINDS, WindowBatch
+from legal_nlp.papers.cjrc.features import KINDS, WindowBatch
+from legal_nlp.papers.cjrc.layers import LogProbabilities
 
 CANDIDATES = 30  # the most probable spans, over which an expected F1 is taken
 

@@ -1,95 +1,47 @@
-"""What the readers share: windows, and for those with a type head, the loss and the decoding."""
-
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+"""The paper's LightningModules: each is a network with its loss."""
 
 import torch.nn.functional as F
 from torch import Tensor
 
-from legal_nlp.data.cjrc import TASK, Judgment, Kind
-from legal_nlp.metrics.confidence import calibrated, fit_calibration
-from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.optimization import Optimization
-from legal_nlp.papers.cjrc.asking import answered, posed
-from legal_nlp.papers.cjrc.decoding import MOST_PROBABLE, Decision, Reading, WindowReading, merge, read_windows
-from legal_nlp.papers.cjrc.windows import Window, WindowBatch, Windowing
-from legal_nlp.papers.module import PaperModule, check_length
-from legal_nlp.papers.results import Answer
-
-Calibration = dict[str, tuple[float, float]]  # a slope and an intercept for each kind of answer
+from legal_nlp.nn.spans import IGNORED
+from legal_nlp.papers.cjrc.baselines.bidaf import BidafNetwork
+from legal_nlp.papers.cjrc.baselines.span_reader import SpanNetwork, taught_positions
+from legal_nlp.papers.cjrc.features import WindowBatch
+from legal_nlp.papers.cjrc.layers import LogProbabilities
+from legal_nlp.papers.cjrc.network import ReaderNetwork
+from legal_nlp.papers.cjrc.upstream.generator import PromptBatch, QuestionNetwork
+from legal_nlp.papers.module import TrainedModule
 
 
-class WindowModule(PaperModule):
-    task = TASK
-
-    def __init__(self, encoder: Encoder, optimization: Optimization | None, windowing: Windowing) -> None:
-        super().__init__(encoder, optimization)
-        check_length("max_length", windowing.max_length, encoder)
-        self.windowing = self.prediction_windowing = windowing
-
-    def prepare(self, records: Sequence[Judgment]) -> list[Window]:
-        return [window for windows in self.prediction_windowing.by_question(records) for window in windows]
-
-    def collate(self, examples: Sequence[Window]) -> WindowBatch:
-        return self.windowing.collate(examples)
+def typed_loss(output: LogProbabilities, batch: WindowBatch) -> Tensor:
+    """The type's cross-entropy plus the mean of the two boundaries', which only span windows have."""
+    kind, start, end = (
+        F.nll_loss(log_probabilities, target, reduction="sum")
+        for log_probabilities, target in zip(output, batch.targets.unbind(dim=1), strict=True)
+    )
+    return (kind + (start + end) / 2) / len(batch)
 
 
-class TypedReader(WindowModule):
-    """Its `forward` gives LogProbabilities."""
-
-    n_best: int
-    max_answer_length: int
-    decision: Decision = MOST_PROBABLE
-    calibration: Calibration | None = None
-
+class CjrcReader(ReaderNetwork, TrainedModule):
     def loss(self, batch: WindowBatch) -> Tensor:
-        """The type's cross-entropy plus the mean of the two boundaries', which only span windows have."""
-        kind, start, end = (
-            F.nll_loss(log_probabilities, target, reduction="sum")
-            for log_probabilities, target in zip(self(batch), batch.targets.unbind(dim=1), strict=True)
-        )
-        return (kind + (start + end) / 2) / len(batch)
+        return typed_loss(self(batch), batch)
 
-    def predict_step(self, batch: WindowBatch) -> list[WindowReading]:
-        return read_windows(batch, self(batch), self.n_best, self.max_answer_length)
 
-    def _uncalibrated(self, judgments: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Reading]:
-        windows = defaultdict(list)
-        for output in outputs:
-            windows[output.question_id].append(output)
-        return {q.id: merge(j.text, windows[q.id], self.n_best, self.decision) for j in judgments for q in j.questions}
+class Bidaf(BidafNetwork, TrainedModule):
+    def loss(self, batch: WindowBatch) -> Tensor:
+        return typed_loss(self(batch), batch)
 
-    def _readings(self, judgments: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Reading]:
-        readings, lines = self._uncalibrated(judgments, outputs), self.calibration
-        if lines is None:
-            return readings
-        return {name: replace(r, confidence=calibrated(r.confidence, *lines[r.kind])) for name, r in readings.items()}
 
-    def decode(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, str]:
-        return {name: reading.answer for name, reading in self._uncalibrated(records, outputs).items()}
+class SpanReader(SpanNetwork, TrainedModule):
+    def loss(self, batch: WindowBatch) -> Tensor:
+        (start, end), targets = self(batch), batch.ids.new_tensor(list(map(taught_positions, batch.windows)))
+        return (F.nll_loss(start, targets[:, 0]) + F.nll_loss(end, targets[:, 1])) / 2
 
-    def confidences(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, float]:
-        return {name: reading.confidence for name, reading in self._readings(records, outputs).items()}
 
-    def calibrate(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Any]:
-        readings = self._uncalibrated(records, outputs)
-        items = self.task.score(records, {name: reading.answer for name, reading in readings.items()}).items
-        lines = {}
-        for kind in Kind:
-            own = [item for item in items if readings[item.id].kind is kind]
-            confidences, scores = [readings[i.id].confidence for i in own], [i.values["f1"] / 100 for i in own]
-            lines[kind.value] = fit_calibration(confidences, scores)
-        return {"calibration": lines}
-
-    def read(self, judgments: Sequence[Judgment]) -> dict[str, Reading]:
-        """As `predict`, but with each answer's kind, confidence and n-best spans. Question ids must be unique."""
-        return self._readings(judgments, self.outputs(judgments))
-
-    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
-        readings = self.read([posed(text, questions)]).values()
-        return [
-            answered(text, question, range(*r.n_best[0][:2]) if r.kind is Kind.SPAN else r.kind, r.confidence)
-            for question, r in zip(questions, readings, strict=True)
-        ]
+class QuestionGenerator(QuestionNetwork, TrainedModule):
+    def loss(self, batch: PromptBatch) -> Tensor:
+        """The target is the input moved by one, over the question alone. Each question weighs the same."""
+        targets = batch.ids.masked_fill(batch.segments == 0, IGNORED)[:, 1:]
+        asked = targets != IGNORED
+        losses = F.cross_entropy(self.logits(self(batch)[0][:, :-1][asked]), targets[asked], reduction="none")
+        return (losses * (asked / asked.sum(dim=1, keepdim=True))[asked]).sum() / len(batch)

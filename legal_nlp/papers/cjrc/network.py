@@ -1,46 +1,44 @@
-"""Section 1.1: the encoder, the answer type head, and the start and end heads."""
+"""Section 1.1: the CJRC reader."""
 
-from typing import NamedTuple
+from dataclasses import replace
 
-import torch
-from torch import Tensor, nn
-
+from legal_nlp.bounds import Bias, Count
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.spans import OUTSIDE as OUTSIDE
-from legal_nlp.nn.spans import pointers
-from legal_nlp.papers.cjrc.windows import KINDS, WindowBatch
+from legal_nlp.papers.cjrc.decoding import Decision
+from legal_nlp.papers.cjrc.features import WindowBatch, Windowing
+from legal_nlp.papers.cjrc.layers import LogProbabilities, ReaderHeads
+from legal_nlp.papers.cjrc.reader import Calibration, TypedReader
+from legal_nlp.papers.network import check_length
 
 
-class LogProbabilities(NamedTuple):
-    kind: Tensor  # (batch, 4): the paper's a
-    start: Tensor  # (batch, length): U_s
-    end: Tensor  # (batch, length): U_e
+class ReaderNetwork(TypedReader):
+    def __init__(
+        self,
+        encoder: Encoder,
+        max_length: Count = 512,
+        stride: Count = 128,
+        max_question_length: Count = 32,
+        windows_per_question: Count | None = None,
+        match_embedding: bool = False,
+        n_best: Count = 20,
+        max_answer_length: Count = 55,
+        prediction_length: Count | None = None,
+        prediction_windows: Count | None = None,
+        by_expected_f1: bool = False,
+        no_bias: Bias = 0.0,
+        refusal_bias: Bias = 0.0,
+        calibration: Calibration | None = None,
+    ) -> None:
+        windowing = Windowing(encoder.tokenizer, max_length, stride, max_question_length, windows_per_question)
+        decision = Decision(by_expected_f1, no_bias, refusal_bias)
+        super().__init__(encoder, windowing, n_best, max_answer_length, calibration, decision)
+        check_length("prediction_length", prediction_length or max_length, encoder)
+        self.prediction_windowing = replace(
+            windowing,
+            max_length=prediction_length or max_length,
+            windows_per_question=prediction_windows or windows_per_question,
+        )
+        self.heads = ReaderHeads(encoder.width, match_embedding)
 
-
-def match_vector(width: int, wanted: bool) -> nn.Parameter | None:
-    """Marks the tokens that question and passage share. Not in the paper; at zero, it starts with no effect."""
-    return nn.Parameter(torch.zeros(width)) if wanted else None
-
-
-def encode(encoder: Encoder, batch: WindowBatch, match: Tensor | None) -> Tensor:
-    """The paper's O: (batch, length, width)."""
-    extra = None if match is None else batch.shared[..., None] * match
-    return encoder(batch.ids, batch.segments, batch.lengths, extra).float()
-
-
-class ReaderHeads(nn.Module):
-    """Every parameter of the reader outside its encoder."""
-
-    def __init__(self, width: int, match_embedding: bool) -> None:
-        super().__init__()
-        self.kind = nn.Linear(width, len(KINDS))
-        self.boundaries = nn.Linear(width, 2, bias=False)  # a bias would cancel in the softmax
-        self.match = match_vector(width, match_embedding)
-
-    def forward(self, encoder: Encoder, batch: WindowBatch) -> LogProbabilities:
-        hidden = encode(encoder, batch, self.match)
-        with torch.autocast(hidden.device.type, enabled=False):  # 16-bit logits would tie
-            # a = Softmax(D(h_CLS))
-            kind = self.kind(hidden[:, 0]).log_softmax(dim=-1)
-            # U_s, U_e = Softmax(D({h_p1, ..., h_pm})): over the passage alone
-            return LogProbabilities(kind, *pointers(self.boundaries(hidden), batch.in_passage))
+    def forward(self, batch: WindowBatch) -> LogProbabilities:
+        return self.heads(self.encoder, batch)

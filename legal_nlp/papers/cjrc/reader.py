@@ -1,48 +1,86 @@
-"""The CJRC reader."""
+"""What the readers with a type head share: their windows, their decoding and their confidence."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from legal_nlp.bounds import Bias, Count
+from legal_nlp.data.cjrc import TASK, Judgment, Kind
+from legal_nlp.metrics.confidence import calibrated, fit_calibration
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.optimization import Optimization
-from legal_nlp.papers.cjrc.decoding import Decision
-from legal_nlp.papers.cjrc.module import Calibration, TypedReader
-from legal_nlp.papers.cjrc.network import LogProbabilities, ReaderHeads
-from legal_nlp.papers.cjrc.windows import WindowBatch, Windowing
-from legal_nlp.papers.module import check_length
+from legal_nlp.papers.cjrc.asking import answered, posed
+from legal_nlp.papers.cjrc.decoding import MOST_PROBABLE, Decision, Reading, WindowReading, merge, read_windows
+from legal_nlp.papers.cjrc.features import Window, WindowBatch, Windowing
+from legal_nlp.papers.network import Network, check_length
+from legal_nlp.papers.results import Answer
+
+Calibration = dict[str, tuple[float, float]]  # a slope and an intercept for each kind of answer
 
 
-class CjrcReader(TypedReader):
+class TypedReader(Network):
+    """Its `forward` gives LogProbabilities."""
+
+    task = TASK
+
     def __init__(
         self,
         encoder: Encoder,
-        optimization: Optimization | None = None,
-        max_length: Count = 512,
-        stride: Count = 128,
-        max_question_length: Count = 32,
-        windows_per_question: Count | None = None,
-        match_embedding: bool = False,
-        n_best: Count = 20,
-        max_answer_length: Count = 55,
-        prediction_length: Count | None = None,
-        prediction_windows: Count | None = None,
-        by_expected_f1: bool = False,
-        no_bias: Bias = 0.0,
-        refusal_bias: Bias = 0.0,
-        calibration: Calibration | None = None,
+        windowing: Windowing,
+        n_best: int,
+        max_answer_length: int,
+        calibration: Calibration | None,
+        decision: Decision = MOST_PROBABLE,
     ) -> None:
-        windowing = Windowing(encoder.tokenizer, max_length, stride, max_question_length, windows_per_question)
-        super().__init__(encoder, optimization, windowing)
-        self.save_hyperparameters(ignore=["encoder", "optimization"], logger=False)
-        check_length("prediction_length", prediction_length or max_length, encoder)
-        self.prediction_windowing = replace(
-            windowing,
-            max_length=prediction_length or max_length,
-            windows_per_question=prediction_windows or windows_per_question,
-        )
-        self.heads = ReaderHeads(encoder.width, match_embedding)
+        super().__init__()
+        check_length("max_length", windowing.max_length, encoder)
+        self.encoder, self.windowing, self.prediction_windowing = encoder, windowing, windowing
         self.n_best, self.max_answer_length = n_best, max_answer_length
-        self.decision, self.calibration = Decision(by_expected_f1, no_bias, refusal_bias), calibration
+        self.calibration, self.decision = calibration, decision
 
-    def forward(self, batch: WindowBatch) -> LogProbabilities:
-        return self.heads(self.encoder, batch)
+    def prepare(self, records: Sequence[Judgment]) -> list[Window]:
+        return self.prediction_windowing(records)
+
+    def collate(self, examples: Sequence[Window]) -> WindowBatch:
+        return self.windowing.collate(examples)
+
+    def predict_step(self, batch: WindowBatch) -> list[WindowReading]:
+        return read_windows(batch, self(batch), self.n_best, self.max_answer_length)
+
+    def _uncalibrated(self, judgments: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Reading]:
+        windows = defaultdict(list)
+        for output in outputs:
+            windows[output.question_id].append(output)
+        return {q.id: merge(j.text, windows[q.id], self.n_best, self.decision) for j in judgments for q in j.questions}
+
+    def _readings(self, judgments: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Reading]:
+        readings, lines = self._uncalibrated(judgments, outputs), self.calibration
+        if lines is None:
+            return readings
+        return {name: replace(r, confidence=calibrated(r.confidence, *lines[r.kind])) for name, r in readings.items()}
+
+    def decode(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, str]:
+        return {name: reading.answer for name, reading in self._uncalibrated(records, outputs).items()}
+
+    def confidences(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, float]:
+        return {name: reading.confidence for name, reading in self._readings(records, outputs).items()}
+
+    def calibrate(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Any]:
+        readings = self._uncalibrated(records, outputs)
+        items = self.task.score(records, {name: reading.answer for name, reading in readings.items()}).items
+        lines = {}
+        for kind in Kind:
+            own = [item for item in items if readings[item.id].kind is kind]
+            confidences, scores = [readings[i.id].confidence for i in own], [i.values["f1"] / 100 for i in own]
+            lines[kind.value] = fit_calibration(confidences, scores)
+        return {"calibration": lines}
+
+    def read(self, judgments: Sequence[Judgment]) -> dict[str, Reading]:
+        """As `predict`, but with each answer's kind, confidence and n-best spans. Question ids must be unique."""
+        return self._readings(judgments, self.outputs(judgments))
+
+    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
+        readings = self.read([posed(text, questions)]).values()
+        return [
+            answered(text, question, range(*r.n_best[0][:2]) if r.kind is Kind.SPAN else r.kind, r.confidence)
+            for question, r in zip(questions, readings, strict=True)
+        ]

@@ -4,12 +4,8 @@ from legal_nlp.data.sfzy import TASK
 from legal_nlp.papers import Paper
 
 _CLASSES = {
-    "extractor": ["Bertsum"],
-    "xntl": ["Xntl"],
-    "pointers": ["PointerGenerator", "CopyNet"],
-    "bert_generator": ["BertGenerator"],
-    "picker": ["ClausePicker"],
-    "rules": ["Opening", "TextRank", "Oracle", "Extract"],
+    "module": ["Xntl", "Bertsum", "PointerGenerator", "CopyNet", "BertGenerator", "ClausePicker"],
+    "baselines.rules": ["Opening", "TextRank", "Oracle", "Extract"],
 }
 
 PAPER = Paper(
@@ -18,5 +14,4 @@ PAPER = Paper(
     task=TASK,
     models={name: f"{__name__}.{module}.{name}" for module, names in _CLASSES.items() for name in names},
     decoding_keys=("search", "beam_width", "min_length", "no_repeat", "threshold", "target_length"),
-    measures=("accuracy", "loss", "calls"),
 )

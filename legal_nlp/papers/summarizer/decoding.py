@@ -2,21 +2,40 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from legal_nlp.papers.freezable import Ids
-from legal_nlp.papers.summarizer.lexicon import Source
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.papers.batching import Ids
+from legal_nlp.papers.summarizer.features import Source, SourceBatch
 from legal_nlp.papers.summarizer.search import Prefix
 from legal_nlp.papers.summarizer.ycn import constrain
 
-if TYPE_CHECKING:
-    from legal_nlp.papers.summarizer.generator import Generator
-
 _NOWHERE = np.zeros(0, np.int64)
+
+
+class Writes(Protocol):
+    """What writing needs of a generator, which documents each of them."""
+
+    encoder: Encoder
+    size: int
+    beam_width: int
+    min_length: int
+    no_repeat: int | None
+
+    @property
+    def unwritable(self) -> list[int]: ...
+
+    def read_source(self, batch: SourceBatch) -> Any: ...
+
+    def advance(self, memory: Any, tokens: Tensor, histories: Sequence[Sequence[Tensor]]) -> tuple[Tensor, Tensor]: ...
+
+    def distribution(self, features: Tensor, batch: SourceBatch) -> Tensor: ...
+
+    def tag_distribution(self, features: Tensor) -> Tensor | None: ...
 
 
 class _Node(NamedTuple):
@@ -31,9 +50,8 @@ def repeating(prefix: Prefix, size: int) -> list[int]:
 
 
 class Writer:
-    def __init__(self, model: "Generator", source: Source) -> None:
-        self.model, self.source, self.calls = model, source, 0
-        self.batch = model.collate([source]).to(model.device)
+    def __init__(self, model: Writes, source: Source, batch: SourceBatch) -> None:
+        self.model, self.source, self.batch, self.calls = model, source, batch, 0
         self.memory = model.read_source(self.batch)
         self.nodes: dict[Prefix, _Node] = {}
         self.writable = np.full(model.size + len(source.unknown), True)
@@ -68,7 +86,7 @@ class Writer:
         histories = [self.nodes[prefix[:-1]].history if prefix else [] for prefix in prefixes]
         last = self.batch.tokens.new_tensor([prefix[-1] if prefix else start for prefix in prefixes])
         features, entries = model.advance(self.memory, last, histories)
-        with torch.autocast(model.device.type, enabled=False):
+        with torch.autocast(last.device.type, enabled=False):
             rows = model.distribution(features.float()[None], self.batch)[0].cpu()
             tags = model.tag_distribution(features.float())
         scored = []

@@ -1,4 +1,4 @@
-"""What the generators share: their input, their loss, and validation by teacher forcing."""
+"""What the generators share: their input, and writing by a search."""
 
 import logging
 from abc import abstractmethod
@@ -13,28 +13,30 @@ from torch import Tensor
 
 from legal_nlp.bounds import Count, Natural
 from legal_nlp.data.sfzy import Judgment
-from legal_nlp.metrics.scores import WEIGHT, Item, Scores
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.optimization import Optimization
 from legal_nlp.nn.spans import OUTSIDE
-from legal_nlp.papers.freezable import FreezableModule
+from legal_nlp.papers.network import Network
+from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.summarizer import search as searches
 from legal_nlp.papers.summarizer.decoding import Writer
-from legal_nlp.papers.summarizer.folds import SecondStage
-from legal_nlp.papers.summarizer.lexicon import Source, SourceBatch, collate
-from legal_nlp.papers.summarizer.summaries import Written, count_cut
+from legal_nlp.papers.summarizer.features import Source, SourceBatch, collate
+from legal_nlp.papers.summarizer.summaries import Summarizer, Written, count_cut
 from legal_nlp.papers.summarizer.units import texts_of
+from legal_nlp.papers.summarizer.upstream.extractor import BertsumNetwork
+from legal_nlp.papers.summarizer.upstream.folds import as_extractors, extracts
 
 log = logging.getLogger(__name__)
 
 
-class Generator(SecondStage, FreezableModule):
+class Generator(Summarizer, Network):
     """Writes a summary from its first stage's extract. With no first stage, it reads the judgment's opening."""
+
+    first_stage: tuple[BertsumNetwork, ...] = ()
+    measure_names = ("calls", "accuracy", "loss")
 
     def __init__(
         self,
         encoder: Encoder,
-        optimization: Optimization | None = None,
         cut: Count | None = 2500,
         top: Count = 6,
         characters: Count = 500,
@@ -45,8 +47,8 @@ class Generator(SecondStage, FreezableModule):
         min_length: Natural = 0,
         no_repeat: Count | None = None,
     ) -> None:
-        super().__init__(encoder, optimization)
-        self.save_hyperparameters(ignore=["encoder", "optimization"], logger=False)
+        super().__init__()
+        self.encoder = encoder
         self.cut, self.top, self.characters = cut, top, characters
         self.source_length, self.max_length = max(source_length, 2), max_length
         self.search, self.beam_width, self.min_length, self.no_repeat = search, beam_width, min_length, no_repeat
@@ -72,11 +74,6 @@ class Generator(SecondStage, FreezableModule):
         """The log-probabilities of Y, C and N, if it predicts them."""
         return None
 
-    def token_losses(self, features: Tensor, batch: SourceBatch) -> Tensor:
-        """(batch, T)"""
-        assert batch.targets is not None
-        return -self.distribution(features, batch).gather(-1, batch.targets[..., None])[..., 0]
-
     @cached_property
     def unwritable(self) -> list[int]:
         marks = self.encoder.tokenizer
@@ -96,16 +93,20 @@ class Generator(SecondStage, FreezableModule):
         absent = torch.arange(batch.further, device=counts.device) >= counts[:, None, None]
         return torch.cat([chances, chances[..., self.encoder.tokenizer.unknown_id, None] + OUTSIDE * absent], dim=-1)
 
+    def use_first_stage(self, folds: Sequence[Predictor]) -> None:
+        self.first_stage = as_extractors(folds)
+
     def prepare(self, records: Sequence[Judgment], out_of_fold: bool = False) -> list[Source]:
         if self.first_stage:
-            extracts = self.extracts(records, out_of_fold)
+            folds = [fold.to(self.device) for fold in self.first_stage]
+            chosen = extracts(folds, records, self.top, self.characters, out_of_fold)
         else:
             count_cut(records, self.cut)
-            extracts = {record.id: [range(len(record.text))[: self.cut]] for record in records if record.text.strip()}
+            chosen = {record.id: [range(len(record.text))[: self.cut]] for record in records if record.text.strip()}
         sources = [
             Source.of(self.encoder.tokenizer, r.id, "".join(texts_of(r.text, places)), places, self.source_length)
             for r in records
-            if (places := extracts.get(r.id))
+            if (places := chosen.get(r.id))
         ]
         if cut := sum(source.cut for source in sources):
             log.warning("%d of %d inputs to the generator are cut to %d tokens.", cut, len(sources), self.source_length)
@@ -124,35 +125,12 @@ class Generator(SecondStage, FreezableModule):
         inputs = F.pad(batch.targets[:, :-1], (1, 0), value=self.encoder.tokenizer.cls_id)
         return self.teach(self.read_source(batch), inputs).float()
 
-    def _means(self, values: Tensor, batch: SourceBatch) -> Tensor:
-        assert batch.in_target is not None
-        return values.masked_fill(~batch.in_target, 0).sum(dim=1) / batch.in_target.sum(dim=1)
-
-    def loss(self, batch: SourceBatch) -> Tensor:
-        features = self(batch)
-        with torch.autocast(self.device.type, enabled=False):
-            return self._means(self.token_losses(features, batch), batch).mean()
-
-    def validation_step(self, batch: Any, batch_idx: int) -> None:
-        """Figures 9 and 10. Writing whole summaries after every epoch would cost more than the training."""
-        features = self(batch)
-        with torch.autocast(self.device.type, enabled=False):
-            chances = self.distribution(features, batch)
-            losses = self._means(self.token_losses(features, batch), batch)
-        right = self._means(100.0 * (chances.argmax(dim=-1) == batch.targets), batch)
-        for each, accuracy, loss in zip(batch.examples, right.tolist(), losses.tolist(), strict=True):
-            values = {"accuracy": accuracy, "accuracy" + WEIGHT: len(each.target), "loss": loss}
-            self._validation_outputs.append(Item(each.id, each.id, (), values))
-
-    def score_validation(self, records: Sequence[Judgment], outputs: Sequence[Item]) -> Scores:
-        return Scores(("accuracy", "loss"), sorted(outputs, key=lambda item: item.id))
-
     def predict_step(self, batch: Any) -> list[Written]:
         written = []
         for source in batch.examples:
-            writer, marks = Writer(self, source), self.encoder.tokenizer
+            writer, marks = Writer(self, source, self.collate([source]).to(self.device)), self.encoder.tokenizer
             best = getattr(searches, self.search)(writer, self.beam_width, self.max_length, marks.sep_id)
-            written.append(Written(source.id, source.write(marks, best.tokens), source.evidence, writer.calls))
+            written.append(Written(source.id, source.write(marks, best), source.evidence, writer.calls))
         return written
 
     def measures(self, outputs: Sequence[Written]) -> dict[str, dict[str, float]]:

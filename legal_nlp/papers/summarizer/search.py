@@ -5,9 +5,15 @@ as long as no score rises when a hypothesis grows.
 """
 
 import heapq
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from legal_nlp.nn.beam import beam_search
 
 Prefix = tuple[int, ...]
 # Prefixes of one length -> for each, at least its `width` best next tokens with their log-probabilities
@@ -28,16 +34,32 @@ def _finished(hypothesis: Hypothesis, longest: int, end: int) -> bool:
     return len(hypothesis.tokens) == longest or hypothesis.tokens[-1:] == (end,)
 
 
-def beam(scorer: Scorer, width: int, longest: int, end: int) -> Hypothesis:
+def beam(scorer: Scorer, width: int, longest: int, end: int) -> Prefix:
     """Equations 12 and 13: all the hypotheses of one length, and then the next."""
-    kept = [Hypothesis(0.0, ())]
-    while not _finished(kept[0], longest, end):
-        done = [each for each in kept if _finished(each, longest, end)]
-        kept = heapq.nsmallest(width, done + _children([each for each in kept if each not in done], scorer))
-    return kept[0]
+    prefixes: list[Prefix | None] = [()]  # None: finished, or a place in the beam that nothing could fill
+
+    def scored() -> Tensor:
+        growing = {row: prefix for row, prefix in enumerate(prefixes) if prefix is not None}
+        nexts = dict(zip(growing, scorer(list(growing.values())), strict=True))
+        size = 1 + max(end, width, *(token for own in nexts.values() for token, _ in own))
+        rows = torch.full((len(prefixes), size), -math.inf, dtype=torch.float64)
+        for row, own in nexts.items():
+            for token, gain in own:
+                rows[row, token] = gain
+        return rows
+
+    rows = scored()
+
+    def advance(parents: Tensor, tokens: Tensor) -> Tensor:
+        nonlocal prefixes, rows
+        grown = zip([prefixes[at] for at in parents], tokens.tolist(), rows[parents, tokens].isfinite(), strict=True)
+        prefixes = [(*own, token) if own is not None and real and token != end else None for own, token, real in grown]
+        return (rows := scored())
+
+    return tuple(beam_search(rows, advance, width, longest, end, stable=True)[0])
 
 
-def best_first(scorer: Scorer, width: int, longest: int, end: int) -> Hypothesis:
+def best_first(scorer: Scorer, width: int, longest: int, end: int) -> Prefix:
     """Equations 14 and 15: the best hypothesis of any length, until that is a finished one."""
     queue, taken, full = [Hypothesis(0.0, ())], Counter[int](), -1
     while True:
@@ -46,7 +68,7 @@ def best_first(scorer: Scorer, width: int, longest: int, end: int) -> Hypothesis
         if length <= full:  # `width` better ones are at least as long, so it has no place in the beam
             continue
         if _finished(best, longest, end):
-            return best
+            return tuple(token for token in best.tokens if token != end)
         taken[length] += 1
         if taken[length] == width:
             full = length

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from legal_nlp.data.sfzy import TASK, Judgment
 from legal_nlp.papers.predictor import Predictor
@@ -13,7 +14,7 @@ from legal_nlp.text.figures import unsupported
 log = logging.getLogger(__name__)
 
 
-class Written(NamedTuple):
+class Written(Struct, frozen=True):  # no tuple, which Trainer.predict would take apart and fail on its ranges
     id: str
     text: str
     evidence: list[range]  # the parts of the judgment that it was made from
@@ -44,6 +45,7 @@ class Summarizer(Predictor):
 
     def summary(self, text: str) -> Summary:
         records = [Judgment("", text, "")]
-        _, summary, evidence, _ = self.written(records, self.outputs(records))[""]
+        written = self.written(records, self.outputs(records))[""]
+        summary, evidence = written.text, written.evidence
         doubtful = dict.fromkeys(summary[figure.start : figure.end] for figure in unsupported(summary, text))
         return Summary(summary, evidence_of(text, evidence), list(doubtful))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from legal_nlp.papers.freezable import Ids
+from legal_nlp.papers.batching import Ids
 
 Y, C, N = range(3)
 

@@ -7,11 +7,6 @@ PAPER = Paper(
     name="transformer_g",
     version=1,
     task=TASK,
-    models={
-        "TransformerG": "legal_nlp.papers.transformer_g.model.TransformerG",
-        "OfficialBaseline": "legal_nlp.papers.transformer_g.baseline.OfficialBaseline",
-    },
+    models={name: f"{__name__}.module.{name}" for name in ("TransformerG", "OfficialBaseline")},
     decoding_keys=("max_answer_length", "support_threshold", "support_holds_answer", "refusal_bias"),
-    ensembles=True,
-    pictures=True,
 )

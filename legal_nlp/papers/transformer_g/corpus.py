@@ -1,7 +1,5 @@
 """The three splits, from a CAIL2020 file or from the fictional demo cases."""
 
-import random
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,46 +8,28 @@ from legal_nlp.bounds import Count, Rate, Seed
 from legal_nlp.data import cail2020
 from legal_nlp.data.cail2020 import Question
 from legal_nlp.data.demo import cail2020 as demo
-from legal_nlp.data.downloads import locate
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import sha256
-from legal_nlp.papers import splits
 from legal_nlp.papers.held_out import without_repeats
-
-
-class Splits(splits.Splits):
-    def texts(self) -> Iterator[str]:
-        for question in self.split("train"):
-            yield from (question.text, question.question)
+from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits, divide
 
 
 @dataclass(frozen=True)
-class Cail2020File(Splits):
-    """One labelled file, divided by context. A relative path starts at `root`."""
+class Cail2020File(DataFiles, Splits):
+    """One labelled file, divided by context."""
 
-    root: str
     file: str
     validation_share: Rate = 0.1
     test_share: Rate = 0.1
     split_seed: Seed = 0
     drop_overlap: bool = True
 
-    @property
-    def _path(self) -> Path:
-        return locate(Path(self.root).expanduser(), self.file)
-
     @cached_property
     def _splits(self) -> dict[Split, list[Question]]:
-        questions = cail2020.read_gold(self._path)
+        questions = cail2020.read_gold(self.path(self.file))
         contexts = sorted({question.text for question in questions})
-        random.Random(self.split_seed).shuffle(contexts)
         tested, validated = (round(share * len(contexts)) for share in (self.test_share, self.validation_share))
-        parts: dict[Split, set[str]] = {
-            "test": set(contexts[:tested]),
-            "validation": set(contexts[tested : tested + validated]),
-            "train": set(contexts[tested + validated :]),
-        }
+        parts = {name: set(part) for name, part in divide(contexts, tested, validated, self.split_seed).items()}
         if not all(parts.values()):
             raise UserError(
                 f"data.validation_share={self.validation_share} and data.test_share={self.test_share} of "
@@ -71,11 +51,11 @@ class Cail2020File(Splits):
         return f"CAIL2020 reading: {Path(self.file).name}, with {shares}, drawn with seed {self.split_seed}{dropped}"
 
     def checksums(self) -> dict[str, str | None]:
-        return {"root": None, "file": sha256(self._path)}
+        return {"root": None, "file": self.checksum(self.file)}
 
 
 @dataclass(frozen=True)
-class Cail2020Demo(Splits, splits.DemoSplits):
+class Cail2020Demo(DemoSplits):
     """The number of fictional questions in each split."""
 
     what = "two-hop questions"

@@ -11,8 +11,8 @@ import numpy as np
 from legal_nlp.bounds import Count
 from legal_nlp.data.task import Corpus
 from legal_nlp.papers.datamodule import PaperDataModule
-from legal_nlp.papers.transformer_g.batch import Example, Target
-from legal_nlp.papers.transformer_g.module import SupportReader
+from legal_nlp.papers.transformer_g.features import Example, Target
+from legal_nlp.papers.transformer_g.module import OfficialBaseline, TransformerG
 from legal_nlp.papers.transformer_g.windows import KINDS, SPAN, Asked, Window
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ class Cail2020DataModule(PaperDataModule):
     def __init__(
         self,
         corpus: Corpus,
-        model: SupportReader,
+        model: TransformerG | OfficialBaseline,
         seed: int,
         batch_size: Count = 8,
         placement: Literal["first", "support"] = "first",

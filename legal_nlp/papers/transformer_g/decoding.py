@@ -12,7 +12,7 @@ from torch import Tensor
 
 from legal_nlp.data.cail2020 import Question
 from legal_nlp.nn.spans import best_spans
-from legal_nlp.papers.transformer_g.batch import GraphBatch
+from legal_nlp.papers.transformer_g.features import GraphBatch
 from legal_nlp.papers.transformer_g.windows import KINDS, SPAN
 
 Key = TypeVar("Key")

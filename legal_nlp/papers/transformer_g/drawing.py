@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from legal_nlp.papers.transformer_g.batch import Example
+from legal_nlp.papers.transformer_g.features import Example
 from legal_nlp.papers.transformer_g.graph import Node
 from legal_nlp.papers.transformer_g.windows import MARKS
 

@@ -9,9 +9,24 @@ from torch_geometric.nn import GATConv, TransformerConv
 
 from legal_nlp.nn.attention import Packing, attend
 from legal_nlp.nn.dropout import add_dropped
+from legal_nlp.papers.transformer_g.windows import MARKS
 
 Fusion = Literal["G", "GO", "GC"]
 Scoring = Literal["dot_product", "additive"]
+
+
+class Inputs(nn.Module):
+    """What is added to the word embeddings. At zero, it starts with no effect."""
+
+    def __init__(self, width: int, match_embedding: bool) -> None:
+        super().__init__()
+        self.marks = nn.Parameter(torch.zeros(MARKS, width))  # they make [Unknown], [YES] and [NO] of three [CLS]
+        self.match = nn.Parameter(torch.zeros(width)) if match_embedding else None  # not in the paper
+
+    def forward(self, shared: Tensor) -> Tensor:
+        """(batch, length) marks of the tokens that question and passage share -> (batch, length, width)"""
+        extra = F.pad(self.marks, (0, 0, 0, shared.shape[1] - MARKS)).expand(len(shared), -1, -1)
+        return extra if self.match is None else extra + shared[..., None] * self.match
 
 
 def max_pool(text: Tensor, members: Tensor, offsets: Tensor) -> Tensor:

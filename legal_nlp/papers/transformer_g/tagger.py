@@ -11,7 +11,6 @@ from typing import Any, Literal
 
 import msgspec
 import rjieba
-import torch
 
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import is_json, json_sha256, made_once, sha256
@@ -62,6 +61,8 @@ def _hanlp_component(name: str) -> Any:
 
 @lru_cache(maxsize=1)
 def _hanlp(models: tuple[str, ...]) -> Callable[[list[str]], Iterable[Tagged]]:
+    import torch  # planning does without
+
     first, *second = map(_hanlp_component, models)
 
     # The words must not depend on the reader's precision.
@@ -112,7 +113,7 @@ class Tagger:
         }
         return {"models": "; ".join(contents.get(model, model) for model in self.models)}
 
-    def refuse_foreign_folders(self) -> None:
+    def refuse_untrusted(self) -> None:
         """HanLP runs the code that a folder names, so a saved model may not lead it to just any."""
         home = Path(os.environ.get("HANLP_HOME") or "~/.hanlp").expanduser().resolve()
         for folder in self._folders().values():

@@ -10,7 +10,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.papers.bert_att.corpus import DuReaderFiles
 from legal_nlp.papers.bert_att.datamodule import DuReaderDataModule
 from legal_nlp.papers.bert_att.passages import Selection
-from legal_nlp.papers.bert_att.warm_start import SquadQuestions
+from legal_nlp.papers.bert_att.upstream.warm_start import SquadQuestions
 from legal_nlp.text.cleaning import clean
 from legal_nlp.text.overlap import folded
 from tests.support import BERT_ATT, built, cjrc_file, corpus_of, question, save, save_lines, web_question
@@ -85,10 +85,10 @@ def test_too_few_questions_to_validate_on_are_refused(tmp_path):
 def test_the_warm_start_drops_held_out_questions(tmp_path):
     target = files(tmp_path, "甲乙丙丁戊", ["自行车 价值多少"])
     save(tmp_path / "squad.json", cjrc_file(question(1, "860元"), question(2, "云溪镇", text="在哪里？")))
-    (kept,) = SquadQuestions(target, str(tmp_path), ["squad.json"], 1).split("train")
+    (kept,) = SquadQuestions(str(tmp_path), ["squad.json"], 1, target=target).split("train")
     assert (kept.question, kept.answers) == ("在哪里？", ["云溪镇"])
     with pytest.raises(UserError, match="has 1 span questions"):
-        SquadQuestions(target, str(tmp_path), ["squad.json"], 2).split("train")
+        SquadQuestions(str(tmp_path), ["squad.json"], 2, target=target).split("train")
 
 
 @pytest.mark.real_data

@@ -4,17 +4,18 @@ import torch
 
 from legal_nlp.data.demo import dureader as demo
 from legal_nlp.data.dureader import TASK
+from legal_nlp.inference.submission import predict_file
 from legal_nlp.nn.sources import FromScratch, Pretrained
-from legal_nlp.papers.bert_att.answers import Lead
-from legal_nlp.papers.bert_att.baselines import PassageBidaf, PlainBert
-from legal_nlp.papers.bert_att.model import SelfAttention
+from legal_nlp.papers.bert_att.baselines.lead import Lead
+from legal_nlp.papers.bert_att.best.picker import tidied
+from legal_nlp.papers.bert_att.module import PassageBidaf, PlainBert
+from legal_nlp.papers.bert_att.network import SelfAttention
 from legal_nlp.papers.bert_att.opinion import OpinionClassifier
-from legal_nlp.papers.bert_att.picker import tidied
 from legal_nlp.text.cleaning import clean
-from legal_nlp.training.config import compose, plain
-from legal_nlp.training.evaluate import predict_file
+from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
-from legal_nlp.training.plan import plan
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.steps.settling import plan
 from tests.support import BERT_ATT, SMALL, built, load, save_lines, web_question
 
 READERS = {
@@ -60,7 +61,7 @@ def test_self_attention_rescales_each_position_by_its_weight():
 def test_cached_states_equal_fresh_ones_and_spare_the_encoder(tmp_path, monkeypatch):
     model = built(*BERT_ATT, "model.freeze_encoder=true")[1]
     fresh = model.outputs(QUESTIONS)
-    model.join_run(tmp_path)
+    model.use_cache(tmp_path)
     assert model.outputs(QUESTIONS) == fresh
     cut_off = next(tmp_path.glob("states-*/*.f16"))
     cut_off.write_bytes(cut_off.read_bytes()[:-2])
@@ -123,9 +124,7 @@ def test_predictions_are_official_and_need_no_field_that_derives_from_the_answer
 
 
 def test_a_rule_is_one_step_whatever_the_seed_and_the_encoder():
-    fits = [
-        plan(plain(compose([*BERT_ATT, "baseline=lead", *more]))).fit for more in ([], ["seed=1", "encoder.heads=2"])
-    ]
+    fits = [plan(recipe_of([*BERT_ATT, "baseline=lead", *more])).fit for more in ([], ["seed=1", "encoder.heads=2"])]
     assert fits[0].name == fits[1].name
 
 
@@ -142,7 +141,7 @@ def test_cached_lower_layers_give_the_same_logits_and_gradients_and_run_once(rea
     encoder = Pretrained(str(tmp_path / "bert"), frozen=1).build()
     plain_model, cached = (reader(encoder, passage_length=100, cache_frozen_layers=on).eval() for on in (False, True))
     cached.load_state_dict(plain_model.state_dict())
-    cached.join_run(tmp_path / "cache")
+    cached.use_cache(tmp_path / "cache")
 
     def logits_and_gradients(model):
         logits = model(model.collate(model.prepare(QUESTIONS)))

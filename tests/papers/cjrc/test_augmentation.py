@@ -2,13 +2,14 @@ from collections import Counter
 
 from legal_nlp.data import cjrc
 from legal_nlp.data.cjrc import Kind
-from legal_nlp.papers.cjrc.augmentation import GeneratedQuestions
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
-from legal_nlp.training.config import compose, plain
+from legal_nlp.papers.cjrc.upstream.augmentation import GeneratedQuestions
+from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.job import train
-from legal_nlp.training.plan import plan
+from legal_nlp.training.parsing import parse
 from legal_nlp.training.saved import load_model
-from legal_nlp.training.store import Store
+from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.store import Store
 from tests.support import SMALL, load
 
 
@@ -16,7 +17,7 @@ def test_generated_questions_are_counted_shared_out_and_filtered(runs):
     screened = ["augmentation.answered=drop", "augmentation.steps.screening.confidence=0.12"]
     cfg = compose([*SMALL, "augmentation=unanswerable", *screened])
     train(cfg)
-    steps, store, corpus = plan(plain(cfg)), Store(runs), CjrcDemo(8, 4, 4)
+    steps, store, corpus = plan(parse(resolve(cfg))), Store(runs), CjrcDemo(8, 4, 4)
     folders = {role: store.folder(step) for role, step in steps.fit.inputs.items()}
     generated = cjrc.read(folders["questions"] / "questions.json")
     assert [j.text for j in generated] == [j.text for j in corpus.split("train")]

@@ -6,8 +6,8 @@ from legal_nlp.data.cjrc import Answer, Judgment, Kind, Question
 from legal_nlp.nn.sources import FromScratch
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
 from legal_nlp.papers.cjrc.datamodule import CjrcDataModule
-from legal_nlp.papers.cjrc.reader import CjrcReader
-from legal_nlp.papers.cjrc.windows import IGNORED, KINDS
+from legal_nlp.papers.cjrc.features import IGNORED, KINDS
+from legal_nlp.papers.cjrc.module import CjrcReader
 from tests.support import corpus_of
 
 # Ten passage tokens to a window.

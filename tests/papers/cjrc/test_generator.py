@@ -6,11 +6,15 @@ from legal_nlp.errors import UserError
 from legal_nlp.nn.beam import beam_search
 from legal_nlp.nn.sources import FromScratch
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
-from legal_nlp.papers.cjrc.generator import GeneratorDataModule, Prompt, QuestionGenerator, unanswerable
-from legal_nlp.training.config import compose, instantiate, plain
-from legal_nlp.training.fit import build, build_trainer
-from legal_nlp.training.hardware import Hardware
-from legal_nlp.training.plan import plan
+from legal_nlp.papers.cjrc.datamodule import GeneratorDataModule
+from legal_nlp.papers.cjrc.module import QuestionGenerator
+from legal_nlp.papers.cjrc.upstream.generator import Prompt
+from legal_nlp.papers.cjrc.upstream.questions import unanswerable
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.steps.settling import plan
 from tests.support import corpus_of
 
 
@@ -45,7 +49,7 @@ def test_cached_decoding_in_a_padded_batch_equals_uncached(beam_width):
             parameter.data.normal_(std=0.5)  # so that the whole context matters
     prompts = model.prepare([Judgment("", j.text[: 9 * i], ()) for i, j in enumerate(judgments)])
     expected = [uncached(model, prompt) for prompt in prompts]
-    assert [question for _, question in sorted(model.run(prompts))] == expected
+    assert list(model.predict([prompt.judgment for prompt in prompts]).values()) == expected
     assert len(set(expected)) > 1
 
 
@@ -68,10 +72,10 @@ def test_it_learns_from_the_unanswerable_training_questions_alone():
 
 def test_questions_depend_on_their_passage():
     """On held-out judgments, a question is one that is asked of that cause of action."""
-    config = plan(plain(compose(["augmentation=unanswerable"]))).upstream["augmentation.steps.questions.fit"].config
-    corpus = instantiate(config["data"])
-    model, datamodule = build(config, corpus)
-    build_trainer(config, Hardware.choose("cpu", "fp32"), None, []).fit(model, datamodule)
+    recipe = plan(recipe_of(["augmentation=unanswerable"])).upstream["augmentation.steps.questions.fit"].recipe
+    (model, datamodule), corpus = build_pair(recipe, {}), recipe.data.build()
+    with quiet_lightning():
+        build_trainer(recipe, Hardware.choose("cpu", "fp32")).fit(model, datamodule)
     causes = {text: judgment.cause for judgment in corpus.split("train") for text in unanswerable(judgment)}
     held_out = corpus.split("validation")
     fitting = [causes.get(q) == j.cause for j, q in zip(held_out, model.predict(held_out).values(), strict=True)]

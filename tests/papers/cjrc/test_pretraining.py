@@ -8,7 +8,7 @@ import pytest
 from legal_nlp.data import cjrc
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
-from legal_nlp.papers.cjrc.pretraining import SquadFiles
+from legal_nlp.papers.cjrc.upstream.pretraining import SquadFiles
 from tests.support import save_lines, web_question
 
 TEXT = "松岚书店开在石桥东侧，由一对姐妹经营。"
@@ -30,7 +30,7 @@ def files(tmp_path, *train, **members):
     with zipfile.ZipFile(tmp_path / "通用.ZIP", "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
             archive.writestr(f"{name}.json", content)
-    return SquadFiles(TARGET, str(tmp_path), list(train), train[0])
+    return SquadFiles(str(tmp_path), list(train), train[0], target=TARGET)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])

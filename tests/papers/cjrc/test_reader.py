@@ -9,7 +9,7 @@ from legal_nlp.data.cjrc import Judgment, Kind, Question
 from legal_nlp.errors import UserError
 from legal_nlp.nn.sources import FromScratch
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
-from legal_nlp.papers.cjrc.reader import CjrcReader
+from legal_nlp.papers.cjrc.module import CjrcReader
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
 

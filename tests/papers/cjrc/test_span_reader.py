@@ -3,7 +3,7 @@ import torch
 
 from legal_nlp.data.cjrc import Judgment, Question
 from legal_nlp.nn.sources import FromScratch
-from legal_nlp.papers.cjrc.span_reader import SpanReader
+from legal_nlp.papers.cjrc.module import SpanReader
 
 # Two windows: [CLS] 谁 [SEP] 甲 乙 丙 [SEP], and the same with 丁 戊 己.
 JUDGMENT = Judgment("1", "甲乙丙丁戊己", (Question("q", "谁"),))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from legal_nlp.data.cjrc import Judgment, Question
 from legal_nlp.errors import UserError
 from legal_nlp.nn.tokenizer import Tokenizer
-from legal_nlp.papers.cjrc.windows import Windowing
+from legal_nlp.papers.cjrc.features import Windowing
 
 TOKENIZER = Tokenizer.from_characters(["甲乙丙丁ab1。"])
 texts = st.text("甲乙丙𠮷“X İé\u3000\nab1。", max_size=60)

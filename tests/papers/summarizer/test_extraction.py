@@ -12,19 +12,20 @@ from hypothesis import strategies as st
 from legal_nlp.data.demo import sfzy as demo
 from legal_nlp.data.sfzy import TASK, Judgment
 from legal_nlp.errors import UserError
+from legal_nlp.inference.submission import predict_file
 from legal_nlp.metrics.sfzy import score
-from legal_nlp.papers.summarizer.condensing import condensed
-from legal_nlp.papers.summarizer.extractor import Bertsum, LayerNormLstm
-from legal_nlp.papers.summarizer.rules import Opening, Oracle, TextRank
+from legal_nlp.papers.summarizer.baselines.rules import Opening, Oracle, TextRank
+from legal_nlp.papers.summarizer.best.condensing import condensed
+from legal_nlp.papers.summarizer.module import Bertsum
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
-from legal_nlp.training.config import compose, instantiate, plain
-from legal_nlp.training.evaluate import predict_file
-from legal_nlp.training.fit import build
+from legal_nlp.papers.summarizer.upstream.extractor import LayerNormLstm
+from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.job import train
-from legal_nlp.training.plan import plan
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.saved import load_model
-from legal_nlp.training.store import Store
-from tests.support import SMALL, SUMMARIZER, built, save_lines
+from legal_nlp.training.steps.settling import plan
+from tests.support import SMALL, SUMMARIZER, built, built_on, save_lines
 
 JUDGMENTS = demo.judgments("test", 3)
 
@@ -58,7 +59,7 @@ def test_the_extractor_reads_a_long_judgment_whole_with_alternating_segments():
     model, seen = Bertsum(built(*SUMMARIZER)[1].encoder, cut=None, width=4), []
     model.encoder.register_forward_pre_hook(lambda _, inputs: seen.append(inputs))
     (scored,) = model.outputs([Judgment("1", "原告。" * 300 + "告" * 1200, "")])
-    (ids, segments, lengths), marks = seen[0], model.encoder.tokenizer
+    (ids, segments, lengths, _), marks = seen[0], model.encoder.tokenizer
     assert (len(scored.scores), sum(lengths), max(lengths) <= 512) == (303, 2100 + 2 * 303, True)
     assert ids[0, [0, 4, 5]].tolist() == [marks.cls_id, marks.sep_id, marks.cls_id]
     assert segments[0, :11].tolist() == [0] * 5 + [1] * 5 + [0]
@@ -66,10 +67,10 @@ def test_the_extractor_reads_a_long_judgment_whole_with_alternating_segments():
 
 def test_two_stages_train_out_of_fold_and_save_as_one_model(tmp_path):
     config = compose([*SUMMARIZER, "first_stage.folds=3", "trainer.max_epochs=1", "model.max_length=4"])
-    run, config = train(config), plain(config)
-    folds, corpus = list(plan(config).upstream.values()), instantiate(config["data"])
-    saw = [{example.id for example in build(fold.config, corpus)[1].training_examples()} for fold in folds]
-    model, datamodule = build(config, corpus, folds=[Store.of(config).folder(fold) for fold in folds])
+    run, recipe = train(config), parse(resolve(config))
+    folds = list(plan(recipe).upstream.values())
+    saw = [{example.id for example in build_pair(fold.recipe, {})[1].training_examples()} for fold in folds]
+    model, datamodule = built_on(recipe)
     asked = []
     for number, fold in enumerate(model.first_stage):
         fold.register_forward_pre_hook(lambda _, inputs, n=number: asked.extend((n, e.id) for e in inputs[0].examples))
@@ -78,7 +79,7 @@ def test_two_stages_train_out_of_fold_and_save_as_one_model(tmp_path):
     assert sum(map(len, saw)) == 2 * len(asked) == 16
 
     moved = shutil.copytree(run.model, tmp_path / "那里")
-    shutil.rmtree(Store.of(config).root)
+    shutil.rmtree(recipe.runtime.runs)
     assert len({fold.encoder for fold in load_model(moved).first_stage}) == 1
     official = [{"id": j.id, "text": [{"sentence": j.text, "label": 1}], "summary": j.summary} for j in JUDGMENTS]
     bare = [{"id": j.id, "text": [{"sentence": j.text}]} for j in JUDGMENTS]
@@ -89,7 +90,7 @@ def test_two_stages_train_out_of_fold_and_save_as_one_model(tmp_path):
 
 def test_a_model_that_reads_no_first_stage_is_refused_in_planning():
     with pytest.raises(UserError, match="first_stage=none"):
-        plan(plain(compose([*SUMMARIZER, "baseline=opening", "first_stage=bertsum"])))
+        plan(recipe_of([*SUMMARIZER, "baseline=opening", "first_stage=bertsum"]))
 
 
 def test_textrank_picks_the_sentence_that_the_others_repeat():

@@ -10,11 +10,12 @@ from torch.utils._pytree import tree_leaves
 from legal_nlp.data.demo import sfzy as demo
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.nn.encoder import Encoder
+from legal_nlp.papers.predictor import Origin
 from legal_nlp.papers.summarizer import ycn
 from legal_nlp.papers.summarizer.decoding import Writer
+from legal_nlp.papers.summarizer.module import Xntl
 from legal_nlp.papers.summarizer.softmax import HierarchicalSoftmax
 from legal_nlp.papers.summarizer.transformer_xl import RelativeAttention
-from legal_nlp.papers.summarizer.xntl import Xntl
 from legal_nlp.training.saved import load_model, save_model
 from tests.support import SUMMARIZER, built
 
@@ -41,7 +42,11 @@ def test_cached_decoding_equals_teacher_forcing(name):
     model = generator(*GENERATORS[name])
     model.beam_width = 10**6
     (source,) = taught(model, RARE)
-    batch, writer, target = model.collate([source]), Writer(model, source), tuple(source.target.tolist())
+    batch, writer, target = (
+        model.collate([source]),
+        Writer(model, source, model.collate([source])),
+        tuple(source.target.tolist()),
+    )
     expected = model.distribution(model(batch), batch)[0, range(len(target)), target]
     found = [dict(writer([target[:i]] * 2)[1])[token] for i, token in enumerate(target)]
     assert found == pytest.approx(expected.tolist(), abs=1e-4)
@@ -140,5 +145,6 @@ def test_it_trains_and_writes_on_a_tiny_xlnet(tmp_path):
         optimizer.zero_grad()
         model.loss(batch).backward()
         optimizer.step()
-    save_model(model, "summarizer", tmp_path / "model")
+    model.origin = Origin("summarizer")
+    save_model(model, tmp_path / "model")
     assert load_model(tmp_path / "model").predict([judgment]) == {"1": judgment.summary}

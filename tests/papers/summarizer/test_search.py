@@ -39,7 +39,8 @@ def test_a_wide_beam_finds_the_best_of_all(seed):
     for tokens in product(range(3), repeat=4):
         kept = tokens[: tokens.index(END) + 1] if END in tokens else tokens
         best = min(best, -sum(table.row(kept[:i])[token] for i, token in enumerate(kept)))
-    assert beam(table, 81, 4, END).cost == best
+    found = (*beam(table, 81, 4, END), END)[:4]
+    assert -sum(table.row(found[:i])[token] for i, token in enumerate(found)) == best
 
 
 def test_best_first_wastes_no_call_when_one_path_is_sure():
@@ -49,7 +50,7 @@ def test_best_first_wastes_no_call_when_one_path_is_sure():
         calls.extend(prefixes)
         return [[(1 if len(prefix) < 5 else END, -0.01), (2, -9.0), (3, -9.0)] for prefix in prefixes]
 
-    assert best_first(scorer, 3, 20, END).tokens == (1, 1, 1, 1, 1, END)
+    assert best_first(scorer, 3, 20, END) == (1, 1, 1, 1, 1)
     assert len(calls) == 6
 
 

@@ -6,7 +6,7 @@ from legal_nlp.data.demo import cail2020 as demo
 from legal_nlp.errors import UserError
 from legal_nlp.papers.transformer_g.corpus import Cail2020File
 from legal_nlp.papers.transformer_g.datamodule import Cail2020DataModule
-from legal_nlp.papers.transformer_g.pretraining import Cail2019Files, as_questions, guess_support
+from legal_nlp.papers.transformer_g.upstream.pretraining import Cail2019Files, as_questions, guess_support
 from legal_nlp.papers.transformer_g.windows import KINDS
 from legal_nlp.text.overlap import repeats
 from tests.support import TRANSFORMER_G, built, corpus_of, multi_hop

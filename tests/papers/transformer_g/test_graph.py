@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from legal_nlp.files import PROJECT
 from legal_nlp.nn.tokenizer import Tokenizer
-from legal_nlp.papers.transformer_g.batch import Example, collate
 from legal_nlp.papers.transformer_g.drawing import node_texts, to_svg
+from legal_nlp.papers.transformer_g.features import Example, collate
 from legal_nlp.papers.transformer_g.graph import GraphBuilder, Node
 from legal_nlp.papers.transformer_g.tagger import Tagger
 from legal_nlp.papers.transformer_g.windows import Windowing

@@ -7,16 +7,16 @@ from legal_nlp.data import cail2020
 from legal_nlp.data.cail2020 import Prediction, Question
 from legal_nlp.data.demo import cail2020 as demo
 from legal_nlp.nn.sources import FromScratch, Pretrained
-from legal_nlp.papers.transformer_g.baseline import OfficialBaseline
-from legal_nlp.papers.transformer_g.batch import input_ids
 from legal_nlp.papers.transformer_g.datamodule import Cail2020DataModule
-from legal_nlp.training.config import compose, instantiate, plain
-from legal_nlp.training.fit import build
+from legal_nlp.papers.transformer_g.features import input_ids
+from legal_nlp.papers.transformer_g.module import OfficialBaseline
+from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.job import train
-from legal_nlp.training.plan import plan
+from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.saved import load_model, read_heads
-from legal_nlp.training.store import Store
-from tests.support import TRANSFORMER_G, built, corpus_of, load, multi_hop, save
+from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.store import Store
+from tests.support import TRANSFORMER_G, built, built_on, corpus_of, load, multi_hop, save
 
 AWKWARD = [
     multi_hop(["甲" * 400], "乙", name="one long sentence"),
@@ -85,9 +85,9 @@ def test_fgm_changes_the_fit(on_hardware):
 def test_what_carries_over_from_the_2019_data(experiment, kept):
     cfg = compose([*TRANSFORMER_G, f"experiment={experiment}", *([] if kept else ["pretraining=cail2019"])])
     train(cfg)
-    config = plain(cfg)
-    folder = Store.of(config).folder(plan(config).upstream["pretraining"])
-    before, model = load_model(folder), build(config, instantiate(config["data"]), folder)[0]
+    recipe = parse(resolve(cfg))
+    before = load_model(Store(recipe.runtime.runs).folder(plan(recipe).upstream["pretraining"]))
+    model, _ = built_on(recipe)
     assert before.inputs.match.any()
     for part in ("encoder", "inputs"):
         torch.testing.assert_close(getattr(model, part).state_dict(), getattr(before, part).state_dict())
@@ -101,19 +101,20 @@ def test_a_frozen_encoder_runs_once_for_all_rows_and_its_cache_changes_nothing(r
     cached = {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*/*.f16")}
     train(compose([*frozen, "seed=1", "model.fusion=GC"]))
     assert {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*/*.f16")} == cached
-    model, corpus = load_model(run.model).train(), instantiate(plain(compose(frozen))["data"])
+    model, corpus = load_model(run.model).train(), recipe_of(frozen).data.build()
     examples = model.prepare([*corpus.split("train"), *corpus.split("validation")])
     assert len(cached) == len({input_ids(e.window, model.encoder.tokenizer).tobytes() for e in examples})
     batch = model.collate(model.prepare(demo.questions("validation", 4)))
-    encoded_together = model.narrow(model._encode(batch))
-    model.join_run(runs / "cache")
+    states = model.encoder(batch.ids, batch.segments, batch.lengths, model.inputs(batch.shared))
+    encoded_together = model.narrow(torch.cat([own[:n] for own, n in zip(states, batch.lengths, strict=True)]))
+    model.use_cache(runs / "cache")
     for _ in ("written", "read"):
         torch.testing.assert_close(model.text(batch), encoded_together, atol=0.01, rtol=0)
     with torch.autocast("cpu", torch.bfloat16):
         torch.testing.assert_close(model.text(batch).float(), encoded_together, atol=0.2, rtol=0)
     other = load_model(run.model)
     other.inputs.marks += torch.randn_like(other.inputs.marks)
-    other.join_run(runs / "cache")
+    other.use_cache(runs / "cache")
     assert not torch.equal(other.text(batch), model.text(batch))
 
 
@@ -125,7 +126,7 @@ def test_cached_frozen_layers_give_the_same_states_and_gradients_whatever_stands
         encoder = Pretrained(str(tmp_path / "bert"), layers=layers, frozen=frozen, dropout=0.0).build()
         model = OfficialBaseline(encoder, max_length=128, match_embedding=True, cache_frozen_layers=cached)
         torch.nn.init.normal_(model.inputs.match, std=0.02, generator=torch.Generator().manual_seed(layers))
-        model.join_run(tmp_path / "cache")
+        model.use_cache(tmp_path / "cache")
         return model.train()
 
     def states_and_gradients(model):

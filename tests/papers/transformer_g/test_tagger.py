@@ -8,10 +8,11 @@ from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.nn.sources import FromScratch
 from legal_nlp.papers.transformer_g import tagger as tagging
 from legal_nlp.papers.transformer_g.tagger import Tagger
-from legal_nlp.training.config import compose, plain, quote
+from legal_nlp.training.config import compose, quote, resolve
 from legal_nlp.training.job import train
-from legal_nlp.training.plan import plan
+from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.saved import load_model
+from legal_nlp.training.steps.settling import plan
 from tests.support import TRANSFORMER_G, load, multi_hop
 
 TAGGED = ["被告/NN 已经/AD 驾驶/VV 货车/NN 。/PU", "货车/NN 的/DEG 车主/NN 没有/AD 报警/VV ，/PU"]
@@ -81,7 +82,7 @@ def test_hanlp_gives_the_nouns_and_verbs_that_it_was_taught(hanlp_models, names)
 def test_without_hanlp_planning_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(tagging, "find_spec", lambda name: None)
     with pytest.raises(UnavailableError, match="pip install hanlp"):
-        plan(plain(compose([*TRANSFORMER_G, "tagger.name=hanlp"])))
+        plan(recipe_of([*TRANSFORMER_G, "tagger.name=hanlp"]))
 
 
 def test_a_hanlp_model_that_cannot_serve_is_an_error_and_never_rjieba(hanlp_models, tmp_path):
@@ -104,7 +105,7 @@ def test_a_model_records_its_hanlp_and_loads_a_folder_only_if_trusted(hanlp_mode
         "models": [str(hanlp_models / "both")],
     }
     shutil.copytree(hanlp_models / "both", tmp_path / "both")
-    names = [plan(plain(c)).fit.name for c in (config(hanlp_models), config(tmp_path), compose(TRANSFORMER_G))]
+    names = [plan(parse(resolve(c))).fit.name for c in (config(hanlp_models), config(tmp_path), compose(TRANSFORMER_G))]
     assert names[0] == names[1] != names[2]
     with pytest.raises(UserError, match="set HANLP_HOME"):
         load_model(run.model).predict([multi_hop(TEXTS)])

@@ -1,2 +1,0 @@
-defaults:
-  - cail2020_cpu

@@ -1,2 +1,0 @@
-_target_: legal_nlp.papers.summarizer.picker.ClauseDataModule
-batch_size: 8

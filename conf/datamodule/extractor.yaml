@@ -1,2 +1,0 @@
-_target_: legal_nlp.papers.summarizer.datamodules.ExtractorDataModule
-batch_size: 8

@@ -1,0 +1,3 @@
+_target_: pytorch_lightning.loggers.TensorBoardLogger
+save_dir: ${paths.runs}/tensorboard
+name: null # null: the step's

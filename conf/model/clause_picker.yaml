@@ -1,8 +1,0 @@
-_target_: legal_nlp.papers.summarizer.picker.ClausePicker
-penalty: 3.0 # of the regressions on n-grams
-width: 24
-dropout: 0.1
-
-# Decoding: changing these retrains nothing.
-threshold: 0.33 # the probability that a clause needs, once the summary has target_length characters
-target_length: 270

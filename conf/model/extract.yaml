@@ -1,3 +1,0 @@
-_target_: legal_nlp.papers.summarizer.rules.Extract
-top: 6
-characters: 300

@@ -1,2 +1,0 @@
-_target_: legal_nlp.papers.bert_att.answers.Lead
-characters: 200

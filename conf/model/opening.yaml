@@ -1,3 +1,0 @@
-_target_: legal_nlp.papers.summarizer.rules.Opening
-characters: 300
-marker: ""

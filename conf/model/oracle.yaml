@@ -1,2 +1,0 @@
-_target_: legal_nlp.papers.summarizer.rules.Oracle
-unit: sentence # or clause

@@ -1,6 +1,0 @@
-_target_: legal_nlp.papers.cjrc.span_reader.SpanReader
-max_length: 512
-stride: 128
-max_question_length: 32
-windows_per_question: null
-match_embedding: false

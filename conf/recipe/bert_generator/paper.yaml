@@ -1,5 +1,0 @@
-# @package _global_
-optimizer:
-  lr: 3.0e-5
-trainer:
-  max_epochs: 18

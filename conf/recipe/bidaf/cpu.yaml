@@ -1,8 +1,0 @@
-# @package _global_
-datamodule:
-  batch_size: 16
-optimizer:
-  lr: 2.0e-3
-  head_lr_scale: 1.0
-trainer:
-  max_epochs: 6

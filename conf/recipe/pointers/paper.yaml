@@ -1,5 +1,0 @@
-# @package _global_
-optimizer:
-  lr: 1.0e-3
-trainer:
-  max_epochs: 18

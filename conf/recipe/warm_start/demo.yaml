@@ -1,2 +1,0 @@
-data:
-  _target_: legal_nlp.papers.bert_att.warm_start.DemoArticles

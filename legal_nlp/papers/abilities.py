@@ -1,0 +1,84 @@
+"""What a model may do besides predicting. It has an ability if it has the methods, and inherits from none of these.
+
+Ask a model with `isinstance`, and a class that has not been imported with `Outline.implements`.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from legal_nlp.data.task import Corpus
+    from legal_nlp.papers.predictor import Predictor
+    from legal_nlp.papers.results import Answer, Summary
+
+
+@runtime_checkable
+class Answers(Protocol):
+    def answer(self, text: str, questions: Sequence[str]) -> "list[Answer]":
+        """About a user's document, of any length."""
+
+
+@runtime_checkable
+class Summarizes(Protocol):
+    def summary(self, text: str) -> "Summary":
+        """Of a user's document, of any length."""
+
+
+@runtime_checkable
+class JoinsEnsembles(Protocol):
+    def decode_together(self, records: Sequence[Any], outputs: Sequence[Sequence[Any]]) -> Mapping[str, Any]:
+        """As `decode`, from the mean of several models' probabilities."""
+
+
+@runtime_checkable
+class AnswersTogether(Protocol):
+    def answer_together(self, members: "Sequence[Predictor]", text: str, questions: Sequence[str]) -> "list[Answer]":
+        """As `answer`, for an ensemble of which it is the first."""
+
+
+@runtime_checkable
+class Calibrates(Protocol):
+    def confidences(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, float]:
+        """Each prediction's expected score, from 0 to 1."""
+
+    def calibrate(self, records: Sequence[Any], outputs: Sequence[Any]) -> dict[str, Any]:
+        """The constructor arguments under which `confidences` best fit the scores on these labelled records."""
+
+
+@runtime_checkable
+class Measures(Protocol):
+    measure_names: tuple[str, ...]  # also those that only its validation during a fit gives
+
+    def measures(self, outputs: Sequence[Any]) -> Mapping[str, Mapping[str, float]]:
+        """By id, figures of its own work that tables may show beside the task's."""
+
+
+@runtime_checkable
+class Draws(Protocol):
+    def picture(self, record: Any) -> str | None:
+        """An SVG of how it sees the record, for a table's report."""
+
+
+@runtime_checkable
+class CountsStatistics(Protocol):
+    def count_statistics(self, corpus: "Corpus") -> None:
+        """Before any training, take from the training split what needs no gradient."""
+
+
+@runtime_checkable
+class CopiesPretrained(Protocol):
+    def copy_pretrained_weights(self, weights: "Mapping[str, Tensor]") -> None:
+        """Take what it wants of a pre-trained model's weights outside the encoder."""
+
+
+@runtime_checkable
+class ReadsFirstStage(Protocol):
+    first_stage: "tuple[Predictor, ...]"  # a model for each fold. They are saved with it, but are not among its weights
+
+    def use_first_stage(self, folds: "Sequence[Predictor]") -> None: ...
+
+
+def first_stage_of(model: object) -> "tuple[Predictor, ...]":
+    return model.first_stage if isinstance(model, ReadsFirstStage) else ()

@@ -1,0 +1,1 @@
+"""Our strongest model for the task, which is not in the paper."""

@@ -1,0 +1,45 @@
+"""Section 1.1: the encoder, the answer type head, and the start and end heads."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.spans import pointers
+from legal_nlp.papers.cjrc.features import KINDS, WindowBatch
+
+
+class LogProbabilities(NamedTuple):
+    kind: Tensor  # (batch, 4): the paper's a
+    start: Tensor  # (batch, length): U_s
+    end: Tensor  # (batch, length): U_e
+
+
+def match_vector(width: int, wanted: bool) -> nn.Parameter | None:
+    """Marks the tokens that question and passage share. Not in the paper; at zero, it starts with no effect."""
+    return nn.Parameter(torch.zeros(width)) if wanted else None
+
+
+def encode(encoder: Encoder, batch: WindowBatch, match: Tensor | None) -> Tensor:
+    """The paper's O: (batch, length, width)."""
+    extra = None if match is None else batch.shared[..., None] * match
+    return encoder(batch.ids, batch.segments, batch.lengths, extra).float()
+
+
+class ReaderHeads(nn.Module):
+    """Every parameter of the reader outside its encoder."""
+
+    def __init__(self, width: int, match_embedding: bool) -> None:
+        super().__init__()
+        self.kind = nn.Linear(width, len(KINDS))
+        self.boundaries = nn.Linear(width, 2, bias=False)  # a bias would cancel in the softmax
+        self.match = match_vector(width, match_embedding)
+
+    def forward(self, encoder: Encoder, batch: WindowBatch) -> LogProbabilities:
+        hidden = encode(encoder, batch, self.match)
+        with torch.autocast(hidden.device.type, enabled=False):  # 16-bit logits would tie
+            # a = Softmax(D(h_CLS))
+            kind = self.kind(hidden[:, 0]).log_softmax(dim=-1)
+            # U_s, U_e = Softmax(D({h_p1, ..., h_pm})): over the passage alone
+            return LogProbabilities(kind, *pointers(self.boundaries(hidden), batch.in_passage))

@@ -1,0 +1,26 @@
+"""The generator's task: to ask what a judgment does not answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from legal_nlp.data import cjrc
+from legal_nlp.data.cjrc import Judgment, Kind
+from legal_nlp.metrics import cjrc as metric
+from legal_nlp.metrics.scores import Item, Scores
+
+
+def unanswerable(judgment: Judgment) -> list[str]:
+    return [q.text for q in judgment.questions if q.answers and q.kind is Kind.UNANSWERABLE]
+
+
+def score(judgments: Sequence[Judgment], questions: Mapping[str, str]) -> Scores:
+    """Against each judgment's own unanswerable questions. A judgment is known by its position."""
+    items = [
+        Item(str(number), str(number), (), metric.score(questions.get(str(number)), references))
+        for number, judgment in enumerate(judgments)
+        if (references := unanswerable(judgment))
+    ]
+    return Scores(metric.METRICS, items)
+
+
+TASK = replace(cjrc.TASK, name="cjrc-questions", score=score)

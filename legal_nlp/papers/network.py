@@ -1,0 +1,55 @@
+"""The part of a trained model that predicts. A saved model answers through it alone, without Lightning."""
+
+from abc import abstractmethod
+from collections.abc import Sequence, Sized
+from typing import Any
+
+import torch
+
+from legal_nlp.errors import UserError
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.papers.batching import PREDICTION_TOKENS, Batch, by_length
+from legal_nlp.papers.predictor import Predictor
+from legal_nlp.progress import Progress
+
+
+def check_length(key: str, length: int, encoder: Encoder) -> None:
+    if length > encoder.max_length:
+        raise UserError(f"model.{key}={length}, but the encoder takes {encoder.max_length} tokens.")
+
+
+class Network(Predictor):
+    """Records become examples, examples become batches, and batches become outputs."""
+
+    @abstractmethod
+    def prepare(self, records: Sequence[Any]) -> Sequence[Sized]:
+        """The examples to predict on. They depend on no label."""
+
+    @abstractmethod
+    def collate(self, examples: Sequence[Any]) -> Batch: ...
+
+    @abstractmethod
+    def predict_step(self, batch: Any) -> list[Any]:
+        """One output for each example, off the device."""
+
+    def prediction_batches(self, examples: Sequence[Sized]) -> list[list[Any]]:
+        """The examples, grouped by length."""
+        groups = by_length([len(example) for example in examples], PREDICTION_TOKENS[self.device.type == "cuda"])
+        return [[examples[index] for index in group] for group in groups]
+
+    @torch.no_grad()  # under inference_mode, autocast would cast every weight again for each token that is written
+    def run(self, examples: Sequence[Sized]) -> list[Any]:
+        """The examples' outputs, in any order."""
+        batches, outputs, was_training = self.prediction_batches(examples), [], self.training
+        self.eval()
+        try:
+            with Progress("Predicting", len(batches)) as progress:
+                for batch in map(self.collate, batches):
+                    outputs += self.predict_step(batch.to(self.device))
+                    progress.advance()
+        finally:
+            self.train(was_training)
+        return outputs
+
+    def outputs(self, records: Sequence[Any]) -> list[Any]:
+        return self.run(self.prepare(records))

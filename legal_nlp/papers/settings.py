@@ -1,0 +1,55 @@
+"""A model's constructor arguments as plain values, for saved models and checkpoints, and the way back."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol, runtime_checkable
+
+import msgspec
+
+from legal_nlp.errors import UserError
+from legal_nlp.papers.predictor import Predictor
+from legal_nlp.source.outline import is_node, outline_of
+
+BUILT = ("encoder", "optimization")  # the arguments that other groups of the config make
+
+
+@runtime_checkable
+class StoredPart(Protocol):
+    """An argument, such as a tagger, that says how it is stored."""
+
+    def settings(self) -> dict[str, Any]: ...
+
+    def refuse_untrusted(self) -> None:
+        """Raise if these settings, which anyone may have written, would have it run code."""
+
+
+def _plain(name: str, value: Any) -> Any:
+    try:
+        return msgspec.to_builtins(value.settings() if isinstance(value, StoredPart) else value)
+    except TypeError as error:
+        raise UserError(
+            f"The model's argument {name} is a {type(value).__name__}, which cannot be saved. "
+            "Give it in the config with a _target_, or make it inside the constructor."
+        ) from error
+
+
+def settings_of(model: Predictor) -> dict[str, Any]:
+    """With the defaults, so that a default which changes later leaves a stored model as it was."""
+    parameters = outline_of(type(model)).parameters
+    simple = {name: p.default for name, p in parameters.items() if isinstance(p.default, int | float | str | None)}
+    return {name: _plain(name, value) for name, value in (simple | model.arguments).items() if name not in BUILT}
+
+
+def names_code(settings: Mapping[str, Any]) -> list[str]:
+    return [value["_target_"] for value in settings.values() if is_node(value)]
+
+
+def arguments_from(where: str, model_class: type, settings: Mapping[str, Any], trusted: bool) -> dict[str, Any]:
+    arguments = outline_of(model_class).check(where, settings)
+    for part in arguments.values():
+        if isinstance(part, StoredPart) and not trusted:
+            part.refuse_untrusted()
+    return arguments
+
+
+def takes(model_class: type, argument: str) -> bool:
+    return argument in outline_of(model_class).parameters

@@ -1,0 +1,54 @@
+"""Table 5's BERT: the encoder itself writes, under UniLM's mask."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from legal_nlp.errors import UserError
+from legal_nlp.nn import packed, unilm
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.papers.network import check_length
+from legal_nlp.papers.summarizer.features import SourceBatch
+from legal_nlp.papers.summarizer.generator import Generator
+
+
+class BertGeneratorNetwork(Generator):
+    """The summary's positions start again from zero, so that it takes none of the source's room."""
+
+    def __init__(self, encoder: Encoder, **settings: Any) -> None:
+        super().__init__(encoder, **settings)
+        if not packed.knows(encoder.transformer.config) or encoder.static:
+            raise UserError("baseline=bert_generator needs a BERT. Choose another encoder.")
+        check_length("source_length", self.source_length, encoder)
+        check_length("max_length", self.max_length, encoder)
+        self.head = nn.Sequential(nn.Linear(encoder.width, encoder.width), nn.GELU(), nn.LayerNorm(encoder.width))
+        self.bias = nn.Parameter(torch.zeros(self.size))
+
+    def _continued(self, cache: unilm.Cache, tokens: Tensor, position: int) -> tuple[Tensor, unilm.Cache]:
+        ones = torch.ones_like(tokens)
+        return unilm.encode(self.encoder.transformer, self.known(tokens), ones, ones.bool(), cache, position)
+
+    def read_source(self, batch: SourceBatch) -> unilm.Cache:
+        tokens = self.known(batch.tokens)
+        return unilm.encode(self.encoder.transformer, tokens, torch.zeros_like(tokens), batch.real)[1]
+
+    def teach(self, memory: unilm.Cache, inputs: Tensor) -> Tensor:
+        return self._continued(memory, inputs, 0)[0]
+
+    def advance(
+        self, memory: unilm.Cache, tokens: Tensor, histories: Sequence[Sequence[Tensor]]
+    ) -> tuple[Tensor, Tensor]:
+        cache, length = memory.rows(torch.zeros_like(tokens)), len(histories[0])
+        if length:
+            past = torch.stack([torch.stack([*history]) for history in histories]).permute(2, 3, 0, 4, 1, 5)
+            layers = [torch.cat(pair, dim=3) for pair in zip(cache.keys_values, past, strict=True)]
+            cache = unilm.Cache(F.pad(cache.real, (0, length), value=True), layers)
+        features, cache = self._continued(cache, tokens[:, None], length)
+        return features[:, 0], torch.stack([layer[..., -1, :] for layer in cache.keys_values]).permute(2, 0, 1, 3, 4)
+
+    def distribution(self, features: Tensor, batch: SourceBatch) -> Tensor:
+        logits = F.linear(self.head(features), self.encoder.get_input_embeddings().weight[: self.size], self.bias)
+        return self.with_further(logits.log_softmax(dim=-1), batch)

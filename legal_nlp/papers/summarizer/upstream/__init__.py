@@ -1,0 +1,1 @@
+"""What is trained before the paper's model, and the data for that."""

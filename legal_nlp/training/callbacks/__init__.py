@@ -1,0 +1,1 @@
+"""Lightning callbacks. FGM, which users import by itself, is `legal_nlp.training.fgm`."""

@@ -1,0 +1,98 @@
+"""What makes a fit resume exactly."""
+
+import logging
+import time
+import zipfile
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+
+from legal_nlp.files import replacing
+from legal_nlp.signals import Deferred
+
+log = logging.getLogger(__name__)
+
+
+class SeedEachBatch(pl.Callback):
+    """Dropout depends on the seed and the batch's place alone, so a checkpoint needs no generator state."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+
+    def on_train_batch_start(
+        self, trainer: pl.Trainer, pl_module: pl.LightningModule, batch: Any, batch_idx: int
+    ) -> None:
+        place = [self.seed, trainer.current_epoch, batch_idx, trainer.global_rank]
+        seed = int(np.random.SeedSequence(place).generate_state(1)[0])
+        torch.default_generator.manual_seed(seed)
+        if pl_module.device.type == "cuda":
+            torch.cuda.manual_seed(seed)
+
+
+class Checkpoints(pl.Callback):
+    """Keep one checkpoint, replaced at the first optimiser step after every `seconds`, or after a signal."""
+
+    def __init__(self, path: Path, seconds: float) -> None:
+        self.path, self.seconds = path, seconds
+        self._signals = Deferred()  # now, before Lightning sets handlers of its own
+
+    def to_resume(self) -> Path | None:
+        """Torch checks no checksum as it loads, so a damaged file could pass for a whole one."""
+        if not self.path.exists():
+            return None
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(self.path) as archive:
+            if archive.testzip() is None:
+                log.info("Resuming from %s.", self.path)
+                return self.path
+        log.warning("%s is cut off or damaged, so this fit starts again.", self.path)
+        return None
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self._saved = time.monotonic()
+        self._signals.start()
+
+    def _save(self, trainer: pl.Trainer) -> None:
+        """Every process takes part, and the first one writes. The fit's own config can rebuild the model."""
+        module: Any = trainer.lightning_module
+        module.writes_blueprint = False
+        try:
+            with replacing(self.path) if trainer.is_global_zero else nullcontext(self.path) as scratch:
+                trainer.save_checkpoint(scratch, weights_only=False)
+        finally:
+            module.writes_blueprint = True
+        self._saved = time.monotonic()
+
+    def _save_if_due(self, trainer: pl.Trainer) -> None:
+        signalled, due = bool(self._signals.pending), time.monotonic() - self._saved >= self.seconds
+        if trainer.world_size > 1:  # a signal reaches them at different moments
+            votes = torch.tensor([signalled, due], dtype=torch.float, device=trainer.strategy.root_device)
+            signalled, due = map(bool, trainer.strategy.reduce(votes, reduce_op="sum"))
+        if (signalled or due) and not trainer.should_stop:  # a checkpoint does not hold that decision
+            self._save(trainer)
+        if signalled:
+            self._signals.deliver()
+
+    def on_validation_batch_end(self, *_: Any, **__: Any) -> None:
+        self._signals.deliver()  # nothing can be saved here, and validation may be long
+
+    def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self._signals.end()
+        self._signals.deliver()
+
+    def on_exception(self, trainer: pl.Trainer, pl_module: pl.LightningModule, exception: BaseException) -> None:
+        self._signals.end()
+
+    def on_train_batch_end(
+        self, trainer: pl.Trainer, pl_module: pl.LightningModule, outputs: Any, batch: Any, batch_idx: int
+    ) -> None:
+        # A checkpoint holds no half-accumulated gradient, and one from an epoch's last batch would
+        # resume past that epoch's validation.
+        if (batch_idx + 1) % trainer.accumulate_grad_batches == 0 and batch_idx + 1 < trainer.num_training_batches:
+            self._save_if_due(trainer)
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self._save_if_due(trainer)

@@ -1,0 +1,96 @@
+"""The command that makes one fit on several devices. Lightning runs it again for each further process."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from legal_nlp.errors import Stopped, UserError, exhaustion
+from legal_nlp.signals import REQUEUE, Deferred, stopping
+from legal_nlp.training.launching.processes import IN_CHILD, meeting
+from legal_nlp.training.recipe import Devices
+
+_ASSIGNMENT, _ERROR = "assignment.json", "error.txt"
+_OF_OTHER_FITS = ("LOCAL_RANK", "GROUP_RANK", "MASTER_PORT")
+
+
+class Assignment(msgspec.Struct):
+    config: dict[str, Any]  # the job's
+    fit: str  # the step's name
+    logged: bool
+
+
+def _wait(child: "subprocess.Popen[bytes]") -> bool:
+    """Whether a signal stopped it, which this process's own handler then let pass."""
+    signals, told = Deferred(), False
+    signals.start()
+    try:
+        while child.poll() is None:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(0.1)
+            if signals.pending and not told and child.poll() is None:
+                os.killpg(child.pid, signal.SIGTERM)  # they save, and end
+                told = True
+    finally:
+        signals.end()
+    signalled = bool(signals.pending)
+    signals.deliver()
+    return signalled
+
+
+def run_child(assignment: Assignment, devices: Devices, threads: int) -> None:
+    """In a session of its own, so that Ctrl-C reaches the job alone. It ends when the job does, even of SIGKILL."""
+    variables = {name: value for name, value in os.environ.items() if name not in _OF_OTHER_FITS} | meeting(devices)
+    variables |= {IN_CHILD: "1", "OMP_NUM_THREADS": str(threads), "PYTHONSAFEPATH": "1"}
+    variables["PYTHONPATH"] = os.pathsep.join(path or str(Path.cwd()) for path in sys.path)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, _ASSIGNMENT).write_bytes(msgspec.json.encode(assignment))
+        command, again = [sys.executable, "-m", __name__, folder], True
+        while again:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, env=variables, start_new_session=True) as child:
+                again = _wait(child)
+        if child.returncode == 128 + signal.SIGTERM:
+            raise Stopped(signal.SIGTERM)
+        if (error := Path(folder, _ERROR)).exists():
+            raise UserError(error.read_text(encoding="utf-8"))
+        if child.returncode:
+            raise UserError("One of the fit's processes ended early. Its own message, if it left one, is above.")
+
+
+def _end_with_the_job() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def main(folder: Path) -> int:
+    for number in REQUEUE:  # a scheduler signals every process, and the job decides
+        signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=_end_with_the_job, daemon=True).start()
+    leads = not int(os.environ.get("LOCAL_RANK", 0))
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    logging.getLogger("legal_nlp").setLevel(logging.INFO if leads else logging.ERROR)
+    from legal_nlp.training.job import do_assignment
+
+    try:
+        with stopping():
+            do_assignment(msgspec.json.decode((folder / _ASSIGNMENT).read_bytes(), type=Assignment))
+    except Stopped:
+        return (128 + signal.SIGTERM) * leads  # Lightning kills the first process if another fails
+    except Exception as error:
+        if not (explained := error if isinstance(error, UserError) else exhaustion(error)):
+            raise
+        (folder / _ERROR).write_text(str(explained), encoding="utf-8")
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

@@ -1,0 +1,146 @@
+"""Handing jobs to Hydra's launcher, wave by wave."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from hydra.core.utils import JobReturn
+from hydra.plugins.launcher import Launcher
+from hydra.types import HydraContext
+from omegaconf import DictConfig
+
+from legal_nlp.errors import UnavailableError, UserError
+from legal_nlp.training.config import resolve
+from legal_nlp.training.job import prepare_store, train
+from legal_nlp.training.launching.hydra_internals import failed_job, launcher_for, outcome
+from legal_nlp.training.parsing import parse
+from legal_nlp.training.recipe import Recipe
+from legal_nlp.training.steps.graph import Step, Work, schedule
+from legal_nlp.training.steps.settling import Settled, settle
+from legal_nlp.training.steps.store import Store
+
+log = logging.getLogger(__name__)
+
+_KILLED = ("TerminatedWorkerError", "UncompletedJobError")  # joblib's and submitit's, which are optional
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    unavailable: bool = False
+
+    @classmethod
+    def of(cls, error: Exception) -> "Failure":
+        reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        return cls(reason, isinstance(error, UnavailableError))
+
+
+def _attempt(cfg: DictConfig) -> Failure | None:
+
+    try:
+        train(cfg)
+    except Exception as error:  # one row's failure must not stop the others
+        log.error("%s", error, exc_info=not isinstance(error, UserError))
+        return Failure.of(error)
+    return None
+
+
+def _launched(launcher: Launcher, jobs: Sequence[Sequence[str]], first: int) -> Sequence[JobReturn]:
+    """A job that is killed takes its launcher's whole batch with it. Then each runs alone, to find that one."""
+    try:
+        return launcher.launch(jobs, initial_job_idx=first)
+    except Exception as error:
+        if type(error).__name__ not in _KILLED:
+            raise
+        if len(jobs) > 1:
+            log.error("A job was killed, so this wave's jobs go on one at a time.")
+            return [_launched(launcher, [job], first + number)[0] for number, job in enumerate(jobs)]
+        log.error("%s", error)
+        killed = UserError("The job was killed or cancelled. If it was for its memory or time, give it more.")
+        return [failed_job(jobs[0], killed)]
+
+
+def _in_waves(
+    launcher: Launcher,
+    jobs: Sequence[Sequence[str]],
+    waves: list[list[int]],
+    ready: Callable[[int], bool],
+    first: int = 0,
+) -> dict[int, JobReturn]:
+    results: dict[int, JobReturn] = {}
+    for wave in waves:
+        if indices := list(filter(ready, wave)):
+            returned = _launched(launcher, [jobs[index] for index in indices], first + len(results))
+            results |= zip(indices, returned, strict=True)
+        if len(indices) < len(wave):
+            log.error("%d jobs are not started, since a step that they need is not finished.", len(wave) - len(indices))
+    return results
+
+
+def launch(
+    common: Sequence[str],
+    jobs: Sequence[Sequence[str]],
+    waves: list[list[int]],
+    ready: Callable[[int], bool] = lambda index: True,
+) -> dict[int, Failure]:
+    """Run the jobs that `waves` lists by index and that are `ready` by then, with the launcher of `common`."""
+    with launcher_for(common, _attempt) as launcher:
+        results = _in_waves(launcher, jobs, waves, ready)
+    ended = {index: outcome(result) for index, result in results.items() if outcome(result)}
+    return {index: Failure.of(value) if isinstance(value, Exception) else value for index, value in ended.items()}
+
+
+def finished(step: Step) -> bool:
+    return Store(step.recipe.runtime.runs).finished(step)
+
+
+def sends_to_gpus(launcher: DictConfig) -> bool:
+    """Of `hydra.launcher`."""
+    return "Slurm" in launcher._target_ and any(launcher.get(key) for key in ("gpus_per_node", "gpus_per_task", "gres"))
+
+
+def plan_sweep(recipes: Mapping[int, Recipe], on_gpu_nodes: bool) -> Settled:
+    """With what `force` and `keep_runs` ask for done once, before any job starts."""
+    settled = settle(recipes, on_gpu_nodes)
+    forced = [prepare_store(plan) for plan in settled.plans.values()]
+    return settle(recipes, on_gpu_nodes) if any(forced) else settled
+
+
+class Waves:
+    """Scheduled work, in the form that `launch` takes."""
+
+    def __init__(self, work: list[list[Work]], overrides: Sequence[Sequence[str]], settled: Settled) -> None:
+        told = ["force=false", f"auto_precision={settled.precision}"]
+        self.work = [job for wave in work for job in wave]
+        self.jobs = [[*overrides[job.index], *job.overrides, *told] for job in self.work]
+        numbers = iter(range(len(self.work)))
+        self.indices = [[next(numbers) for _ in wave] for wave in work]
+
+    def ready(self, index: int) -> bool:
+        return all(map(finished, self.work[index].waits_for))
+
+
+@dataclass(frozen=True)
+class WaveLauncher:
+    """Stands between Hydra's sweeper and its launcher in `train -m`."""
+
+    launcher: Launcher
+    context: HydraContext
+    master: DictConfig
+
+    def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
+        recipes = {}
+        for index, overrides in enumerate(job_overrides):
+            cfg = self.context.config_loader.load_sweep_config(self.master, list(overrides))
+            with suppress(UserError):  # the job reports it as its own failure
+                recipes[index] = parse(resolve(cfg))
+        settled = plan_sweep(recipes, sends_to_gpus(self.master.hydra.launcher))
+        plans = settled.plans
+        work = schedule(plans, finished)
+        # Jobs with nothing of their own to make still print their scores, at the end.
+        busy = {job.index for wave in work for job in wave if job.only_step is None}
+        idle = {index: plans[index].steps if index in plans else [] for index in range(len(job_overrides))}
+        work.append([Work(index, None, steps, steps) for index, steps in idle.items() if index not in busy])
+        waves = Waves(work, job_overrides, settled)
+        return list(_in_waves(self.launcher, waves.jobs, waves.indices, waves.ready, initial_job_idx).values())

@@ -1,0 +1,66 @@
+"""A recipe's untrained model and its DataModule, on what its upstream steps made."""
+
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+
+from legal_nlp.data.task import Corpus
+from legal_nlp.errors import UserError
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.papers.abilities import CountsStatistics
+from legal_nlp.papers.predictor import Origin
+from legal_nlp.papers.settings import StoredPart
+from legal_nlp.training.recipe import Node, Recipe
+from legal_nlp.training.upstream import Folders
+
+
+def build_corpus(recipe: Recipe, folders: Folders) -> Corpus:
+    corpus = recipe.data.build()
+    for upstream in recipe.upstream:
+        corpus = upstream.corpus(corpus, folders)
+    return corpus
+
+
+def _encoder(recipe: Recipe, corpus: Corpus, folders: Folders) -> Encoder:
+    for upstream in recipe.upstream:
+        if (encoder := upstream.encoder(recipe, folders)) is not None:
+            return encoder
+    assert recipe.encoder is not None
+    return recipe.encoder.build().build(corpus.texts())
+
+
+def _build_with(node: Node, **offered: Any) -> Any:
+    """Its constructor gets those of `offered` that it names."""
+    return node.build(**{name: value for name, value in offered.items() if node.takes(name)})
+
+
+def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool = False) -> Any:
+    """In a fit, decoding keeps its defaults, as it is no part of the fit's identity."""
+    torch.manual_seed(recipe.seed)
+    node = recipe.model if decoding else recipe.model.without(*recipe.paper.decoding_keys)
+    encoder = _encoder(recipe, corpus, folders) if node.takes("encoder") else None
+    optimization = recipe.optimizer.build()
+    model = _build_with(node, encoder=encoder, optimization=optimization)
+    model.origin = Origin(recipe.paper_key, recipe.labels.profile)
+    if recipe.is_trained:
+        model.optimization = optimization
+    for name in node.parts:  # saved as the config has them
+        if not isinstance(model.arguments[name], StoredPart):
+            model.arguments[name] = node.arguments[name]
+    if isinstance(model, CountsStatistics):
+        model.count_statistics(corpus)
+    for upstream in recipe.upstream:
+        upstream.hand_over(model, folders)
+    return model
+
+
+def build_pair(recipe: Recipe, folders: Folders, decoding: bool = False) -> tuple[Any, Any]:
+    if recipe.datamodule is None:
+        raise UserError("This model is a rule, and is not trained. `legal-nlp train` scores it.")
+    corpus = build_corpus(recipe, folders)
+    model = build_model(recipe, corpus, folders, decoding)
+    datamodule = _build_with(recipe.datamodule, corpus=corpus, model=model, seed=recipe.seed)
+    if not isinstance(datamodule, pl.LightningDataModule):
+        raise UserError(f"{recipe.datamodule.target} is no LightningDataModule. Derive it from a paper's.")
+    return model, datamodule

@@ -1,0 +1,43 @@
+"""The step that trains a model."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from pytorch_lightning.loggers import Logger
+from pytorch_lightning.loggers.logger import DummyLogger
+
+from legal_nlp.files import write_json
+from legal_nlp.training.callbacks.history import History
+from legal_nlp.training.callbacks.resuming import Checkpoints
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launching.processes import Place
+from legal_nlp.training.making.building import build_corpus, build_model, build_pair
+from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
+from legal_nlp.training.recipe import Recipe
+from legal_nlp.training.saved import save_model
+from legal_nlp.training.steps.store import CHECKPOINT, EPOCHS, Store
+from legal_nlp.training.upstream import Folders
+
+
+def fit(
+    recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware, logger: Logger | None, place: Place
+) -> tuple[dict[str, Any], float]:
+    """Train, and save the weights that it ends with. Returns the metrics, and the seconds of earlier attempts."""
+    if not recipe.is_trained:
+        save_model(build_model(recipe, build_corpus(recipe, folders), folders), folder / "model")
+        return {}, 0.0
+    history, checkpoints = History(), Checkpoints(folder / CHECKPOINT, recipe.runtime.checkpoint_seconds)
+    model, datamodule = build_pair(recipe, folders)
+    model.use_cache(Store(recipe.runtime.runs).cache)
+    if place.rank and recipe.runtime.logger:
+        logger = DummyLogger()  # every process must take the same steps, and callbacks ask whether there is one
+    with quiet_lightning():
+        trainer = build_trainer(recipe, hardware, logger, [history, checkpoints], place, folder)
+        trainer.fit(model, datamodule=datamodule, ckpt_path=checkpoints.to_resume(), weights_only=True)
+    if place.rank:
+        return {}, 0.0
+    save_model(model, folder / "model")
+    write_json(folder / EPOCHS, {epoch: msgspec.Raw(scores) for epoch, scores in history.epochs.items()}, indent=-1)
+    metrics = {"data": getattr(datamodule, "counts", {}), "validations": history.validations, "losses": history.losses}
+    return metrics, history.earlier_seconds

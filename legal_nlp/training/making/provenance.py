@@ -1,0 +1,74 @@
+"""What made a step: the commit, the versions, the hardware, and the time and memory that it took."""
+
+import importlib.metadata
+import platform
+import subprocess
+import threading
+import time
+from typing import Any
+
+import psutil
+import torch
+
+from legal_nlp import __version__
+from legal_nlp.files import PROJECT
+from legal_nlp.training.launching.hardware import Hardware
+
+_LIBRARIES = ("torch", "transformers", "tokenizers", "pytorch-lightning", "hydra-core", "numpy")
+
+
+def commit() -> str | None:
+    """None outside a checkout."""
+    if not (PROJECT / ".git").exists():
+        return None
+    command = ["git", "-C", str(PROJECT), "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+class Meter:
+    """Seconds and peak memory of a block. Memory is sampled, as the system's own peak spans earlier jobs."""
+
+    def __init__(self, hardware: Hardware) -> None:
+        self.hardware = hardware
+        self.seconds = 0.0
+        self._peak = 0
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def _watch(self) -> None:
+        process = psutil.Process()
+        while True:
+            self._peak = max(self._peak, process.memory_info().rss)
+            if self._stop.wait(0.1):
+                return
+
+    def __enter__(self) -> "Meter":
+        if self.hardware.device.type == "cuda":
+            torch.cuda.init()
+            torch.cuda.reset_peak_memory_stats(self.hardware.device)
+        self._started = time.monotonic()
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._thread.join()
+        self.seconds += time.monotonic() - self._started
+
+    def provenance(self) -> dict[str, Any]:
+        device = self.hardware.device
+        gpu = {"peak_gpu_gb": torch.cuda.max_memory_allocated(device) / 1e9} if device.type == "cuda" else {}
+        versions = {name: importlib.metadata.version(name) for name in _LIBRARIES}
+        return {
+            "commit": commit(),
+            "versions": {"legal-nlp": __version__, "python": platform.python_version(), **versions},
+            "hardware": self.hardware.name,
+            "threads": self.hardware.threads,
+            "precision": self.hardware.precision,
+            "seconds": self.seconds,
+            "peak_memory_gb": self._peak / 1e9,
+            **gpu,
+        }

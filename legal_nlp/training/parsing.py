@@ -1,0 +1,180 @@
+"""From a resolved config to a `Recipe`. A wrong key or value is refused here or in planning, before any training."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from legal_nlp.bounds import Count, Natural, Seed, typed
+from legal_nlp.errors import UserError, unknown
+from legal_nlp.papers import find_paper
+from legal_nlp.papers.abilities import Calibrates, JoinsEnsembles
+from legal_nlp.papers.stable_ids import current_path
+from legal_nlp.source.outline import is_node
+from legal_nlp.training.config import compose, resolve
+from legal_nlp.training.launching.machine import count_gpus
+from legal_nlp.training.recipe import TRAINED, Accelerator, Devices, Labels, Node, Precision, Recipe, Runtime
+from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, Upstream
+
+_PREDICTOR = "legal_nlp.papers.predictor.Predictor"
+_REQUIRED = ("seed", "model", "datamodule", "optimizer")  # of an upstream fit
+_OPTIONAL = ("data", "encoder", "trainer", "callbacks")
+# An upstream fit does not inherit these, so that rows which differ in them share it.
+_CLEARED: dict[str, Any] = {group: {} for group in ("callbacks", "pretraining", "augmentation", "first_stage", "noise")}
+_CLEARED |= {"test": False, "calibrate": False, "start_from": None, "ensemble": 1}
+_SET_ELSEWHERE = {
+    "precision": "Give precision=fp32, bf16 or fp16.",
+    "logger": "Give logger=csv, tensorboard, wandb or none.",
+    "callbacks": "Give callbacks=NAME, or +callbacks.NAME._target_=CLASS.",
+}
+_STRATEGIES = ("auto", "ddp", "ddp_find_unused_parameters_true")
+
+
+def _with_current_paths(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_with_current_paths, value))
+    if not isinstance(value, dict):
+        return value
+    return {k: current_path(str(v)) if k == "_target_" else _with_current_paths(v) for k, v in value.items()}
+
+
+def _node(key: str, value: Any) -> Node:
+    if not is_node(value):
+        raise UserError(f"{key} names no class. Give it a `_target_`, as in +{key}._target_=MODULE.CLASS.")
+    return Node.of(key, value)
+
+
+def _devices(trainer: dict[str, Any]) -> Devices:
+    written = trainer.get("accelerator", "auto")
+    accelerator = typed("trainer.accelerator", "gpu" if written == "cuda" else written, Accelerator)
+    if (given := trainer.get("devices", 1)) in ("auto", -1):
+        given = count_gpus(accelerator) or 1
+    given = typed("trainer.devices", given, Count | list[Natural])
+    numbers = tuple(given if isinstance(given, list) else range(given))
+    if len(set(numbers)) < max(len(numbers), 1):
+        raise UserError("Give trainer.devices a count, or distinct GPUs' numbers: trainer.devices=[0,2].")
+    return Devices(accelerator, numbers, typed("trainer.num_nodes", trainer.get("num_nodes", 1), Count))
+
+
+def _trainer(key: str, value: Any) -> Node:
+    trainer = _node(key, value)
+    for name in trainer.arguments.keys() & _SET_ELSEWHERE:
+        raise UserError(f"{key}.{name} has a key of its own. {_SET_ELSEWHERE[name]}")
+    if trainer.arguments.get("strategy", "auto") not in _STRATEGIES:
+        raise UserError(
+            f"{key}.strategy must be auto or ddp, and trainer.devices decides between them. "
+            "For another, give `legal_nlp.build`'s model to a Trainer of your own."
+        )
+    if (epochs := trainer.arguments.get("max_epochs")) not in (-1, None):
+        typed(f"{key}.max_epochs", epochs, Count)
+    return trainer.without("accelerator", "devices", "num_nodes", "strategy")
+
+
+def runtime_of(config: dict[str, Any]) -> Runtime:
+    def value(key: str, annotation: Any) -> Any:
+        return typed(key, config[key], annotation)
+
+    return Runtime(
+        runs=Path(str(config["paths"]["runs"])).expanduser(),
+        data=Path(str(config["paths"]["data"])).expanduser(),
+        precision=value("precision", Precision | Literal["auto"]),
+        auto_precision=value("auto_precision", Precision | None),
+        threads=value("threads", Count | None),
+        checkpoint_seconds=value("checkpoint_seconds", float),
+        force=value("force", bool),
+        keep_runs=value("keep_runs", bool),
+        only_step=value("only_step", str | None),
+        logger=_node("logger", config["logger"]) if config["logger"] else None,
+    )
+
+
+def _upstream_fit(config: dict[str, Any], key: str, node: Any, **datamodule: int) -> Recipe:
+    """The job's config, with the groups that `node` gives in place of its own. `trainer` is merged instead."""
+    if not isinstance(node, dict) or not node.keys() >= set(_REQUIRED):
+        raise UserError(f"{key} must describe a fit, with the keys {', '.join(_REQUIRED)}.")
+    for name in node.keys() - {*_REQUIRED, *_OPTIONAL}:
+        raise unknown(f"{key} key", name, _REQUIRED + _OPTIONAL)
+    merged = {"trainer": config["trainer"] | node.get("trainer", {}), "datamodule": node["datamodule"] | datamodule}
+    return _recipe(config | _CLEARED | node | merged, f"{key}.")
+
+
+def _upstream(config: dict[str, Any]) -> Iterator[Upstream]:
+    if node := config["augmentation"]:
+        steps = {name: _node(f"augmentation.steps.{name}", step) for name, step in node.get("steps", {}).items()}
+        mixing = _node("augmentation", node).without("steps")
+        mixing.outline.check(mixing.key, mixing.arguments)
+        run = {name: steps[name] for name in mixing.build().runs()}
+        fits = {name: _upstream_fit(config, f"{step.key}.fit", step.arguments.get("fit")) for name, step in run.items()}
+        yield Augmentation(mixing, {name: step.without("fit") for name, step in run.items()}, fits)
+    if node := config["pretraining"]:
+        yield Pretraining(_upstream_fit(config, "pretraining", node))
+    if node := config["first_stage"]:
+        for name in node.keys() - {"folds", "fit"}:
+            raise unknown("first_stage key", name, ("folds", "fit"))
+        count, fit = typed("first_stage.folds", node.get("folds"), Count), node.get("fit")
+        yield FirstStage([_upstream_fit(config, "first_stage.fit", fit, fold=i, folds=count) for i in range(count)])
+    if config["start_from"]:
+        yield StartFrom(typed("start_from", config["start_from"], str), runtime_of(config).runs)
+
+
+def _check(recipe: Recipe) -> None:
+    model, name = recipe.model.outline, recipe.model.target.rpartition(".")[2]
+    if not model.descends_from(_PREDICTOR):
+        raise UserError(
+            f"{recipe.model.target} cannot be scored. Derive it from a paper's model, "
+            f"or from {TRAINED}: docs/tutorial.md shows both."
+        )
+    # A user's class belongs to the paper of the class that it derives from.
+    for node in filter(None, [recipe.model, recipe.data, recipe.datamodule, recipe.noise]):
+        owners = (re.match(r"legal_nlp\.papers\.(\w+)\.\w+\.", level.path) for level in node.outline.levels)
+        if (owner := next(filter(None, owners), None)) and find_paper(owner[1]).task.name != recipe.paper.task.name:
+            raise UserError(f"This {node.key} is for the paper {owner[1]}, not {recipe.paper.name}. Choose another.")
+    if recipe.calibrate and not model.implements(Calibrates):
+        raise UserError(f"{name} gives no confidence. Leave out calibrate=true.")
+    if recipe.ensemble > 1 and not model.implements(JoinsEnsembles):
+        raise UserError(f"{name} makes no ensembles. Leave out ensemble={recipe.ensemble}.")
+    for node in filter(
+        None, [recipe.model, recipe.datamodule, recipe.optimizer, recipe.trainer, recipe.runtime.logger]
+    ):
+        node.outline.check(node.key, node.arguments)
+
+
+def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
+    def node(key: str) -> Node:
+        return _node(prefix + key, config.get(key))
+
+    model, paper = node("model"), typed("paper", config.get("paper"), str)
+    recipe = Recipe(
+        paper=find_paper(paper),
+        paper_key=paper,
+        seed=typed(f"{prefix}seed", config["seed"], Seed),
+        data=node("data"),
+        model=model,
+        encoder=node("encoder") if model.takes("encoder") and not config["start_from"] else None,
+        datamodule=node("datamodule") if model.outline.descends_from(TRAINED) else None,
+        optimizer=node("optimizer"),
+        trainer=_trainer(f"{prefix}trainer", config["trainer"]),
+        devices=_devices(config["trainer"]),
+        callbacks=tuple(_node(f"{prefix}callbacks.{k}", each) for k, each in config["callbacks"].items() if each),
+        upstream=(),
+        ensemble=typed("ensemble", config["ensemble"], Count),
+        calibrate=typed("calibrate", config["calibrate"], bool),
+        noise=node("noise") if config["noise"] else None,
+        test=typed("test", config["test"], bool),
+        runtime=runtime_of(config),
+        labels=Labels(
+            config["profile_name"], typed("name", config["name"], str | None), config["table"], config["row"]
+        ),
+        config=config,
+    )
+    _check(recipe)  # first, so that a mistake which upstream fits inherit is reported under its own key
+    return replace(recipe, upstream=tuple(_upstream(config)))
+
+
+def parse(config: dict[str, Any]) -> Recipe:
+    return _recipe(_with_current_paths(config))
+
+
+def recipe_of(overrides: Sequence[str] = ()) -> Recipe:
+    return parse(resolve(compose(overrides)))

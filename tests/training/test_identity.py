@@ -1,0 +1,170 @@
+"""A result belongs to the code and the precision that made it."""
+
+import importlib
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from legal_nlp.files import PROJECT
+from legal_nlp.papers import cjrc, papers
+from legal_nlp.tables.layout import blocks
+from legal_nlp.tables.reproduce import reproduce
+from legal_nlp.training.config import compose, config_dir
+from legal_nlp.training.job import train
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.steps import settling, stamp
+from legal_nlp.training.steps.identity import name_of
+from legal_nlp.training.steps.settling import plan
+from tests.support import SMALL, load, save
+from tests.tables.test_reproduce import spec
+
+AUTO = [override for override in SMALL if not override.startswith("precision")]
+
+
+def names(*overrides):
+    return [step.name for step in plan(recipe_of(overrides)).steps]
+
+
+def test_the_code_is_as_it_was_stamped():
+    """If results may differ, raise the version of the paper, the class or the scoring. Then stamp the code anew:
+
+    python -m legal_nlp.training.steps.stamp
+    """
+    assert stamp.current() == json.loads(stamp.STAMP.read_bytes())
+
+
+PLAN = """
+import json, sys
+from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.steps.settling import plan
+stacks = ["experiment=cjrc augmentation=unanswerable pretraining=reading callbacks=fgm"]
+stacks += ["experiment=transformer_g_best", "experiment=bert_att encoder=word2vec", "experiment=summarizer"]
+small = "data.train=4 data.validation=4 data.test=4 trainer=cpu"
+plans = [plan(recipe_of(f"{each} {small}".split())) for each in stacks]
+print(json.dumps([[[plan.fit.name, plan.evaluations["validation"].name] for plan in plans], "torch" in sys.modules]))
+"""
+
+
+def test_in_a_checkout_an_edit_renames_the_steps_that_run_it_and_planning_imports_no_torch(tmp_path):
+    for folder in ("legal_nlp", "conf"):
+        shutil.copytree(PROJECT / folder, tmp_path / folder)
+
+    def planned(*edits):
+        for name, old, new in edits:
+            text = (tmp_path / "legal_nlp" / name).read_text("utf-8")
+            assert old in text
+            (tmp_path / "legal_nlp" / name).write_text(text.replace(old, new), "utf-8")
+        steps, has_torch = json.loads(subprocess.check_output([sys.executable, "-c", PLAN], cwd=tmp_path))
+        assert not has_torch
+        return steps
+
+    before = planned()
+    after = planned(
+        ("papers/cjrc/module.py", "return (kind +", "return -(kind +"),
+        ("papers/transformer_g/module.py", "        logits, kind =", "        # A remark.\n        logits,  kind ="),
+        ("papers/bert_att/baselines/match_lstm.py", "3 * torch.randn", "4 * torch.randn"),
+        ("metrics/sfzy.py", "def score(", "@staticmethod\ndef score("),
+    )
+    renamed = [[ours != theirs for ours, theirs in zip(*pair, strict=True)] for pair in zip(before, after, strict=True)]
+    assert renamed == [[True, True], [False, False], [False, False], [False, True]]
+
+
+def test_a_mended_scorer_retrains_nothing(monkeypatch):
+    before = names(*SMALL)
+    monkeypatch.setitem(papers(), "cjrc", replace(cjrc.PAPER, task=replace(cjrc.PAPER.task, scoring_version=99)))
+    assert [ours == theirs for ours, theirs in zip(before, names(*SMALL), strict=True)] == [True, False]
+
+
+def test_a_class_is_hashed_by_its_stable_id():
+    assert names(*SMALL, "model._target_=legal_nlp.papers.cjrc.reader.CjrcReader") == names(*SMALL)
+
+
+@pytest.fixture
+def own_code(tmp_path, monkeypatch):
+    """Writes a callback, a corpus and a DataModule, and gives the overrides that use them."""
+
+    def write(scale):
+        (tmp_path / "own.py").write_text(
+            "import pytorch_lightning as pl\nfrom legal_nlp.data.demo import cjrc\n"
+            "from legal_nlp.papers.cjrc.datamodule import CjrcDataModule\nfrom legal_nlp.papers.splits import Splits\n"
+            f"class Idle(pl.Callback):\n    scale = {scale}\n"
+            "class Few(Splits):\n    def split(self, name):\n        return cjrc.judgments(name, 3)\n"
+            "class Half(CjrcDataModule):\n    def training_examples(self):\n"
+            "        return super().training_examples()[::2]\n"
+        )
+        sys.modules.pop("own", None)
+        importlib.invalidate_caches()
+
+    (tmp_path / "conf/data").mkdir(parents=True)
+    (tmp_path / "conf/data/few.yaml").write_text("_target_: own.Few")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    own = [
+        "+callbacks.idle._target_=own.Idle",
+        "datamodule._target_=own.Half",
+        "data=few",
+        config_dir(tmp_path / "conf"),
+    ]
+    yield write, [*(override for override in SMALL if not override.startswith("data")), *own]
+    sys.modules.pop("own", None)
+
+
+def test_keep_runs_waives_one_edit_for_good_and_force_reruns(own_code, runs, caplog):
+    write, overrides = own_code
+    write(1)
+    first = train(compose([*overrides, "test=true"]))
+    write(2)
+    assert first.folder.name not in names(*overrides)
+    assert train(compose([*overrides, "keep_runs=true"])).folder == first.folder == train(compose(overrides)).folder
+    write(3)
+    caplog.set_level("INFO")
+    again = train(compose([*overrides, "test=true"]))
+    assert (again.folder != first.folder, "the code has changed, in own " in caplog.text) == (True, True)
+
+    fit, validation, test = (runs / "steps" / name / "step.json" for name in names(*overrides, "test=true"))
+    before = fit.stat().st_mtime_ns
+    train(compose([*overrides, "force=true"]))
+    assert (fit.stat().st_mtime_ns > before, validation.exists(), test.exists()) == (True, True, False)
+
+
+def on_machine(monkeypatch, precision):
+    monkeypatch.setattr(settling, "best_precision", lambda *_: precision)
+
+
+def test_auto_is_hashed_as_what_it_means_and_goes_on_as_it_began(monkeypatch):
+    on_machine(monkeypatch, "bf16")
+    assert names(*AUTO) == names(*AUTO, "precision=bf16") != names(*SMALL)
+    train(compose(SMALL))
+    assert names(*AUTO) == names(*AUTO, "precision=bf16")  # fp32 was asked for by name
+    on_machine(monkeypatch, "fp32")
+    train(compose([*AUTO, "seed=1"]))
+    on_machine(monkeypatch, "bf16")
+    assert names(*AUTO, "seed=1") == names(*SMALL, "seed=1")
+
+
+def as_released(runs, steps, precision):
+    """Rename a fit and its validation to what format 1 made of precision=auto."""
+    fit = {}
+    for name in steps:
+        identity = load(runs / "steps" / name / "step.json")["identity"] | {"precision": "auto"} | fit
+        folder = (runs / "steps" / name).rename(runs / "steps" / name_of(identity))
+        save(folder / "step.json", {"format_version": 1, "identity": identity})
+        save(folder / "provenance.json", load(folder / "provenance.json") | {"precision": precision})
+        fit = {"fit": folder.name}
+        yield folder.name
+
+
+def test_a_released_step_has_the_precision_that_it_ran_in_and_a_table_says_if_they_mix(runs, tmp_path, monkeypatch):
+    on_machine(monkeypatch, "fp32")
+    path = spec(tmp_path, first=[], second=["optimizer.lr=0.01"])
+    rows = reproduce(path, AUTO).rows
+    released = [list(as_released(runs, row.steps, each)) for row, each in zip(rows, ("fp32", "bf16"), strict=True)]
+    assert names(*SMALL) == released[0] != names(*AUTO, "precision=bf16")
+    table = reproduce(path, AUTO)
+    assert [row.steps for row in table.rows] == released
+    assert "different precisions, bf16 and fp32" in str(blocks(table))
