@@ -37,9 +37,12 @@ def answer_lines(answer: Answer) -> Iterator[Text]:
         yield Text.assemble((f"     | {_section(evidence)}", "dim"), _marked(evidence, answer))
 
 
+def _listed(evidence: Sequence[Evidence]) -> str:
+    return " … ".join(_section(each) + each.text for each in evidence)
+
+
 def _answer_cells(answer: Answer) -> list[object]:
-    evidence = " … ".join(_section(each) + each.text for each in answer.evidence)
-    return [answer.answer or NO_ANSWER, round(answer.confidence, 2), evidence]
+    return [answer.answer or NO_ANSWER, round(answer.confidence, 2), _listed(answer.evidence)]
 
 
 def _summary_lines(summary: Summary) -> Iterator[Text]:
@@ -50,7 +53,7 @@ def _summary_lines(summary: Summary) -> Iterator[Text]:
 
 
 def _summary_cells(summary: Summary) -> list[object]:
-    return [summary.summary, "、".join(summary.unsupported), " … ".join(each.text for each in summary.evidence)]
+    return [summary.summary, "、".join(summary.unsupported), _listed(summary.evidence)]
 
 
 def _stamp(model: "Model", folder: Path) -> object:

@@ -22,6 +22,7 @@ SectionName = Literal[
     "other",
 ]
 Instance = Literal["一审", "二审", "再审"]
+Label = Literal["case", "lower_court", "claim", "defence", "finding", "ruling", "other"]
 
 
 @dataclass(frozen=True)
@@ -118,3 +119,11 @@ class Fields:
     ruling: Ruling | None = None
     sections: list[Section] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Of a summary."""
+
+    label: Label
+    text: str

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from legal_nlp.judgments.records import SectionName
+from legal_nlp.judgments.records import Part, SectionName
 
 AnswerKind = Literal["span", "yes", "no", "unanswerable"]
-Label = Literal["case", "lower_court", "claim", "defence", "finding", "ruling", "other"]
 
 
 @dataclass(frozen=True)
@@ -45,14 +44,9 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Part:
-    label: Label
-    text: str
-
-
-@dataclass(frozen=True)
 class Summary:
     summary: str  # all the parts, each on a new line after its caption
     evidence: list[Evidence]  # the parts of the document that it was made from
-    unsupported: list[str]  # its figures that the document lacks
-    parts: list[Part] = field(default_factory=list)  # none in a model's own output
+    # A model's own output leaves these two to `summarize`.
+    unsupported: list[str] = field(default_factory=list)  # its figures that the document lacks
+    parts: list[Part] = field(default_factory=list)

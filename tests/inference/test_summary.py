@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from legal_nlp.inference.evidence import shown
 from legal_nlp.inference.summary import summary_of
 from legal_nlp.judgments import extract, sections_of
-from legal_nlp.papers.results import Answer, Part, Summary, evidence_of
+from legal_nlp.judgments.records import Part
+from legal_nlp.papers.results import Answer, Summary, evidence_of
 from tests.judgments.samples import APPEAL, KINDS, LOAN, MEDIATION, RETRIAL, THEFT, section, text_of
 from tests.judgments.test_sections import PIECES
 

@@ -9,7 +9,6 @@ from legal_nlp.data.sfzy import TASK, Judgment
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Summary, evidence_of
 from legal_nlp.papers.summarizer.units import texts_of
-from legal_nlp.text.figures import unsupported
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +45,4 @@ class Summarizer(Predictor):
     def summary(self, text: str) -> Summary:
         records = [Judgment("", text, "")]
         written = self.written(records, self.outputs(records))[""]
-        summary, evidence = written.text, written.evidence
-        doubtful = dict.fromkeys(summary[figure.start : figure.end] for figure in unsupported(summary, text))
-        return Summary(summary, evidence_of(text, evidence), list(doubtful))
+        return Summary(written.text, evidence_of(text, written.evidence))

@@ -1,0 +1,126 @@
+"""Which passages each part of a summary quotes."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.records import Label
+from legal_nlp.judgments.summary.passages import findings, reasons, verdicts
+from legal_nlp.judgments.summary.pleadings import earlier_decisions, pleadings
+from legal_nlp.judgments.summary.quoting import Quoter
+
+DECISION, CLAIM, DEFENCE, FINDING = 110, 90, 60, 150  # the room of each part, in characters
+WORTH_SAYING = 0.55  # of a passage's weight and the model's preference together
+SPEAKERS = 3  # on each side
+
+
+class Draft(NamedTuple):
+    """A model's own summary."""
+
+    text: str
+    places: list[range]  # in the document, of what it drew on
+
+
+class Preference:
+    """From 0 to 1, how much a model makes of a passage: by the places that it drew on, and the words that it used."""
+
+    def __init__(self, page: Page, draft: Draft) -> None:
+        self.page, self.pairs = page, set(pairwise(draft.text))
+        self.used = sorted({at for place in draft.places for at in place})
+
+    def __call__(self, place: range) -> float:
+        start, end = self.page.locate(place)
+        drawn_on = bisect_left(self.used, end) - bisect_left(self.used, start)
+        pairs = set(pairwise(self.page.source[start:end]))
+        return (drawn_on / max(end - start, 1) + len(pairs & self.pairs) / max(len(pairs), 1)) / 2
+
+
+class Chooser:
+    """The passages for each part, as places in the page."""
+
+    def __init__(self, reading: Reading, draft: Draft) -> None:
+        self.reading, self.page = reading, reading.page
+        self.quoter, self.preference = Quoter(self.page), Preference(self.page, draft)
+        self.facts = list(findings(reading))
+
+    def _add(self, chosen: list[range], ranked: Iterable[range], room: int) -> None:
+        """Whole passages, in their order, while they fit. None is said twice."""
+        said = set(map(self.page.words, chosen))
+        room -= sum(map(len, chosen))
+        for place in ranked:
+            if len(place) <= room and self.page.words(place) not in said:
+                chosen.append(place)
+                said.add(self.page.words(place))
+                room -= len(place)
+
+    def _pleaded(self, places: list[range], room: int, request_first: bool) -> Iterator[range]:
+        """Each speaker's request, or the start of the statement. What is left of the room goes to the other."""
+        shortened, speakers = self.quoter.shortened, list(islice(pleadings(self.page, places), SPEAKERS))
+        room = max(room * (len(speakers) + 1) // (2 * len(speakers) or 1), DEFENCE * 2 // 3)
+        for speaker, request, statement in speakers:
+            if request and request.start <= speaker.stop:
+                yield shortened(range(speaker.start, request.stop), room + len(speaker))
+                if len(request) < room // 2:
+                    yield shortened(statement, room)
+            elif request_first and len(request) > room // 2 and "罪" not in self.page.words(request):
+                yield from (speaker, shortened(request, room))
+            else:
+                yield shortened(statement, room + len(speaker) - min(len(request), room // 3))
+                if len(request) <= room:
+                    yield request
+
+    def _finding(self, room: int) -> list[range]:
+        """The chief reason, however long. Then what is worth most, what follows on from that, and the statutes."""
+        reading = self.reading
+        stated = list(reasons(reading))
+        opinions = [each for each in stated if each.weight] or list(verdicts(reading)) or stated
+        statutes = [reading.basis] if "《" in self.page.words(reading.basis) else []
+        worth = {place: weight + self.preference(place) for place, weight in (*opinions, *self.facts)}
+        if not worth:
+            return [self.quoter.shortened(place, room) for place in statutes]
+        chief = max(opinions or self.facts, key=lambda each: worth[each.place] - len(each.place) / (6 * FINDING)).place
+        chosen = [self.quoter.shortened(chief, 2 * FINDING)]
+        ranked = sorted(worth.keys() - {chief}, key=lambda place: (-worth[place], place.start))
+        self._add(chosen, (place for place in ranked if worth[place] >= WORTH_SAYING), room)
+        for before, place in pairwise(sorted(worth, key=lambda place: place.start)):
+            if (
+                before in chosen
+                and place != chief
+                and place.start - before.stop < 2
+                and worth[place] >= WORTH_SAYING / 2
+            ):
+                self._add(chosen, [place], room)
+        reasoned = {each.place for each in opinions}
+        left_out = [place for place in ranked if place in reasoned and place not in chosen]
+        if sum(len(place) for place in chosen if place in reasoned or place.start == chief.start) < room / 2:
+            self._add(chosen, left_out, max(room, FINDING * 3 // 2))  # a bare conclusion says too little
+        self._add(chosen, statutes, room)
+        return chosen
+
+    def parts(self, room: int) -> dict[Label, list[range]]:
+        """Less those for which the judgment has nothing."""
+        reading, merged = self.reading, self.quoter.merged
+        retried = reading.layout.instance and reading.layout.instance[0] == "再审"
+        decisions = earlier_decisions(reading)[-2 if retried else -1 :]
+        claim = CLAIM if decisions or self.facts else CLAIM * 3 // 2  # facts found as charged are not told again
+        places: dict[Label, list[range]] = {
+            "lower_court": merged(self.quoter.shortened(decision, DECISION) for decision in decisions),
+            "claim": merged(self._pleaded(reading.places("claims"), claim, request_first=True)),
+            "defence": merged(self._pleaded(reading.places("defence"), DEFENCE, request_first=False)),
+        }
+        left = room - sum(len(place) for own in places.values() for place in own)
+        places["finding"] = merged(self._finding(max(left, FINDING)))
+        return {label: own for label, own in places.items() if own}
+
+    def sentences(self, room: int) -> list[range]:
+        """For a text with no structure: the whole sentences that the model made most of."""
+        shortened = (self.quoter.shortened(sentence, room // 2) for sentence in self.page.sentences)
+        liked = {place: self.preference(place) for place in shortened}
+        least = max(liked.values(), default=0) / 2
+        ranked = sorted((place for place in liked if liked[place] >= least), key=lambda place: -liked[place])
+        chosen = ranked[:1]
+        self._add(chosen, ranked, room)
+        return self.quoter.merged(chosen)
