@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -71,10 +72,16 @@ def strictly(sift: Sifter[Record], path: Path) -> Iterator[Record]:
         raise problems.refusal()
 
 
+@cache
+def _warn_once(message: str) -> None:
+    """A command reads its training files many times."""
+    log.warning("%s", message)
+
+
 def leniently(sift: Sifter[Record], path: Path) -> Iterator[Record]:
     """For an official training set: its good records, and a report of the others, if they are the fewer."""
     yield from sifted(sift, problems := Problems(path))
     if len(problems.found) > problems.good:
         raise problems.refusal()
     if problems.found:
-        log.warning("%s: bad records that are left out: %d.\n%s", path, len(problems.found), problems.listed(10))
+        _warn_once(f"{path}: bad records that are left out: {len(problems.found)}.\n{problems.listed(10)}")

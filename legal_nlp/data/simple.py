@@ -29,7 +29,6 @@ _NAMES = {
     "start": "start answerstart offset 起始位置 答案位置",
 }
 _KEYS = {name: key for key, names in _NAMES.items() for name in names.split()}
-_PLAIN: dict[str, Kind] = {"yes": "yes", "是": "yes", "no": "no", "否": "no", "": "unanswerable"}
 
 
 class Labelled(NamedTuple):
@@ -49,14 +48,6 @@ class Labelled(NamedTuple):
 
     def quoted(self, place: range) -> str:
         return self.text[place.start : place.stop]
-
-    def is_plain(self, needs: Needs) -> bool:
-        """Whether taking the label letter for letter, at its first occurrence, teaches the same."""
-        if needs != "span":
-            return self.kind == "span" or not self.written
-        places = [*self.support, *filter(None, [self.place])]
-        first = all(self.text.find(self.quoted(place)) == place.start for place in places)
-        return first and self.span == self.written.strip() and self.kind == _PLAIN.get(self.span.lower(), "span")
 
 
 def _mistyped(column: str, missing: Iterable[str]) -> str | None:

@@ -49,7 +49,9 @@ class TrainedOn:
 
     def includes(self, texts: Iterable[str]) -> list[bool]:
         """For each text, whether it shares about half of the shorter one's runs with a text that was trained on."""
-        rows, owners = self.sketches.tolist(), defaultdict(list)
+        hashed = list(map(_hashes, texts))
+        touched = np.isin(self.sketches[:, 1:], np.concatenate([_hashes(""), *hashed])).any(axis=1)
+        rows, owners = self.sketches[touched].tolist(), defaultdict(list)
         for index, (_, *kept) in enumerate(rows):
             for each in set(kept):
                 owners[each].append(index)
@@ -62,15 +64,19 @@ class TrainedOn:
                     return True
             return False
 
-        return [included(_hashes(text)) for text in texts]
+        return list(map(included, hashed))
+
+
+def _sketch(hashes: np.ndarray) -> np.ndarray:
+    """A short text's last hash fills its row."""
+    return np.append(len(hashes), hashes.take(range(KEPT), mode="clip"))
 
 
 def record_training(folder: Path, texts: Iterable[str], earlier: Sequence[Path] = ()) -> None:
     """Into a saved model's folder. `earlier` are the folders of the models whose weights it began with."""
     before = list(map(TrainedOn.of, earlier))
-    hashed = (hashes for hashes in map(_hashes, texts) if len(hashes))
-    rows = [[len(each), *each[:KEPT], *[each[-1]] * (KEPT - len(each))] for each in islice(hashed, MOST_TEXTS)]
-    own = np.array(rows, np.uint32).reshape(-1, 1 + KEPT)
+    hashed = filter(len, map(_hashes, (text for text in texts if len(text) >= RUN)))
+    own = np.fromiter(map(_sketch, islice(hashed, MOST_TEXTS)), np.dtype((np.uint32, 1 + KEPT)))
     sketches = np.unique(np.concatenate([own, *(each.sketches for each in before)]), axis=0)
     complete = next(hashed, None) is None and all(each.complete for each in before)
     with replacing(folder / FILE) as scratch, scratch.open("wb") as file:

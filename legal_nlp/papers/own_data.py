@@ -2,12 +2,11 @@
 
 import hashlib
 import logging
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from legal_nlp.data import trained_on
 from legal_nlp.data.cases import Case
@@ -36,14 +35,6 @@ class _Document(NamedTuple):
 class _Division(NamedTuple):
     documents: dict[Split, list[_Document]]
     caveats: Sequence[str] = ()  # why its scores may be too high
-
-
-def _shuffled(documents: list[_Document]) -> _Division:
-    random.Random(0).shuffle(documents)
-    size = max(round(HELD_OUT * len(documents)), 1)
-    return _Division(
-        {"test": documents[:size], "validation": documents[size : 2 * size], "train": documents[2 * size :]}
-    )
 
 
 def _by_lot(documents: Sequence[_Document], unseen: Sequence[_Document]) -> dict[Split, list[_Document]]:
@@ -81,9 +72,9 @@ def _by_content(documents: list[_Document], start_from: Path | None) -> _Divisio
 
 @dataclass(frozen=True)
 class OwnData:
+    version = 2
     paper: str
     file: str
-    split_by: Literal["content", "shuffle"] = "shuffle"  # `own_data=` gives the first. Stored runs may have the other
     start_from: str | None = None  # the folder of the model that training goes on from
 
     @property
@@ -131,8 +122,6 @@ class OwnData:
                 by_text.setdefault(folded(case.text), _Document(case.text, [])).records.append(record)
         if len(documents := list(by_text.values())) < 3:
             raise UserError(f"{self._path} has under three distinct documents, one for each split. Label more.")
-        if self.split_by == "shuffle":
-            return _shuffled(documents)
         division = _by_content(documents, Path(self.start_from) if self.start_from else None)
         for caveat in division.caveats:
             log.warning("%s: %s, so its scores may be too high.", self._path, caveat)
@@ -147,14 +136,13 @@ class OwnData:
                 yield from (case.text, case.question, case.reference.text)
 
     def describe(self) -> str:
-        share = f"{'about ' * (self.split_by == 'content')}{HELD_OUT:.0%}"
+        share = f"about {HELD_OUT:.0%}"
         shares = f"{self._path.name}, with {share} of its documents for validation and {share} for test"
         return "; ".join([shares, *(self._division.caveats if self._path.exists() else ())])
 
     def checksums(self) -> dict[str, str | None]:
-        """The file's own stands for labels that mean what they say, letter for letter."""
         checksums: dict[str, str | None] = {"file": sha256(self._path)}
-        if (simple := self._task.simple) and not all(row.is_plain(simple.needs) for row in self._rows):
+        if (simple := self._task.simple) and self._rows:  # as they were understood
             checksums["labels"] = json_sha256(simple.records(self._rows))
         if self.start_from:
             record = Path(self.start_from, trained_on.FILE)

@@ -3,7 +3,7 @@
 import copy
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,10 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from legal_nlp.errors import UserError, nearest, unknown
+from legal_nlp.errors import UnavailableError, UserError, nearest, unknown
 from legal_nlp.files import PROJECT
 from legal_nlp.training.profiles import register_profiles
+from legal_nlp.training.steps.names import model_folder
 
 CONF = PROJECT / "conf"
 SEARCH_PATH = "hydra.searchpath"
@@ -130,6 +131,9 @@ def _with_users_own(cfg: DictConfig) -> DictConfig:
             cfg.data = {"_target_": "legal_nlp.papers.own_data.OwnData", "paper": "${paper}", "file": "${own_data}"}
         if cfg.get("start_from"):
             cfg.pretraining = {}
+        if cfg.get("own_data") and cfg.get("start_from"):
+            with suppress(UnavailableError):  # planning reports it, and a table then goes on with its other rows
+                cfg.data.start_from = str(model_folder(str(cfg.start_from), Path(str(cfg.paths.runs)).expanduser()))
     return cfg
 
 

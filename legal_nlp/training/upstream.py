@@ -57,6 +57,10 @@ class Upstream(ABC):
     def hand_over(self, model: Any, folders: Folders) -> None:  # noqa: B027
         """Change the untrained model."""
 
+    def earlier_models(self, folders: Folders) -> Sequence[Path]:
+        """The saved models whose weights carry over, and with them what they were trained on."""
+        return ()
+
 
 def _require_training(recipe: Recipe, mend: str) -> None:
     if not recipe.is_trained:
@@ -85,6 +89,9 @@ class Pretraining(Upstream):
     def hand_over(self, model: Any, folders: Folders) -> None:
         if isinstance(model, CopiesPretrained):
             model.copy_pretrained_weights(saved.read_heads(folders["pretraining"] / "model"))
+
+    def earlier_models(self, folders: Folders) -> Sequence[Path]:
+        return [folders["pretraining"] / "model"]
 
 
 @dataclass(frozen=True)
@@ -170,3 +177,6 @@ class StartFrom(Upstream):
             model.load_starting_weights(saved.read_heads(self._folder) | loaded)
         except RuntimeError as error:
             raise UserError(f"start_from has other weights than this config's model. {self._MEND}") from error
+
+    def earlier_models(self, folders: Folders) -> Sequence[Path]:
+        return [self._folder]

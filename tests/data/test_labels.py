@@ -14,7 +14,6 @@ from legal_nlp.data import cail2020, cjrc, dureader, sfzy
 from legal_nlp.data.labels import LabelError, kind_of, place_of
 from legal_nlp.data.trained_on import TrainedOn, record_training
 from legal_nlp.errors import UserError
-from legal_nlp.files import sha256
 from legal_nlp.papers.own_data import OwnData
 from tests.documents.files import delimited, workbook
 from tests.documents.test_collections import damaged
@@ -201,7 +200,7 @@ def story(number):
 
 def own(tmp_path, texts, **options):
     path = save_lines(tmp_path / "a.jsonl", [{"text": text, "summary": "摘要。"} for text in texts])
-    corpus = OwnData("summarizer", str(path), **{"split_by": "content"} | options)
+    corpus = OwnData("summarizer", str(path), **options)
     return corpus, *({each.text for each in corpus.split(name)} for name in ("train", "validation", "test"))
 
 
@@ -238,15 +237,6 @@ def test_what_the_starting_model_trained_on_is_not_held_out(tmp_path):
     assert "known" not in corpus.describe()
     record_training(second, [], earlier=[tmp_path / "kept no record"])
     assert "cannot be known" in own(tmp_path, map(story, range(9)), start_from=str(second))[0].describe()
-
-
-def test_a_stored_run_keeps_its_split_and_its_name_unless_a_label_was_mended(tmp_path):
-    random.Random(0).shuffle(texts := [story(number) for number in range(20)])
-    _, _, validation, test = own(tmp_path, map(story, range(20)), split_by="shuffle")
-    assert (test, validation) == (set(texts[:2]), set(texts[2:4]))
-    for answer, mended in [("2450元", False), ("否", False), ("", False), ("450元", True), ("无", True)]:
-        path = save_lines(tmp_path / "b.jsonl", [line(answer)])
-        assert (OwnData("cjrc", str(path)).checksums() != {"file": sha256(path)}) == mended
 
 
 def test_a_summary_is_needed(tmp_path):

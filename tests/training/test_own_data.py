@@ -5,6 +5,7 @@ import torch
 
 from legal_nlp.data import cail2020, cjrc
 from legal_nlp.data.downloads import fetch
+from legal_nlp.data.trained_on import TrainedOn
 from legal_nlp.errors import UserError
 from legal_nlp.papers.own_data import OwnData
 from legal_nlp.training.config import compose
@@ -37,7 +38,10 @@ def test_one_override_trains_on_the_simple_format(experiment, mine):
     *_, model, datamodule = built(*small, "start_from=first", "seed=1")
     torch.testing.assert_close(model.state_dict(), load_model("first").state_dict())
     assert all(module.training for module in model.modules())
-    assert [len(list(datamodule.corpus.split(name))) for name in ("validation", "test")] in ([1, 1], [4, 4])
+    assert all(datamodule.corpus.split(name) for name in ("validation", "test"))
+    assert datamodule.corpus.start_from == str(first.model)
+    assert TrainedOn.of(first.model).complete
+    assert TrainedOn.of(first.model).includes([JUDGMENT, "与此无关的另一份文书" * 3]) == [True, False]
 
 
 @pytest.mark.parametrize("paper", DEMOS)
@@ -45,7 +49,7 @@ def test_an_official_file_is_divided_by_document(paper, tmp_path):
     corpus = OwnData(paper, str(fetch(DEMOS[paper], tmp_path)[1]))
     train_, validation, test = ({str(r) for r in corpus.split(name)} for name in ("train", "validation", "test"))
     assert len(train_ | validation | test) == len(train_) + len(validation) + len(test)
-    assert len(train_) > 6 * len(test) > 0
+    assert len(train_) > 3 * len(test) > 0
 
 
 def test_the_simple_formats_answers_and_support(tmp_path):

@@ -36,7 +36,7 @@ def test_predict_never_overwrites_its_input(model, source):
 
 def test_a_model_holds_no_pickle_and_no_path(small_run):
     files = [path for path in small_run.model.rglob("*") if path.is_file()]
-    assert {path.suffix for path in files} == {".json", ".safetensors"}
+    assert {path.suffix for path in files} == {".json", ".safetensors", ".npz"}  # the last is read without pickle
     assert not any(str(small_run.folder.parents[1]).encode() in path.read_bytes() for path in files)
 
 

@@ -53,29 +53,35 @@ class DuReaderFiles(DataFiles, Splits):
     validation_share: Rate = 0.2
     most_validated: Count = 2000
 
-    def _stream(self, files: list[str]) -> Iterator[Question]:
+    def _stream(self, files: list[str], read: Callable[[Path], Iterator[Question]]) -> Iterator[Question]:
         for path in map(self.path, files):
             source = next((name for name in ("search", "zhidao") if name in path.name.lower()), "")
-            for question in dureader.stream_gold(path):
+            for question in read(path):
                 yield msgspec.structs.replace(question, search_or_zhidao=question.search_or_zhidao or source)
+
+    def _of_training_files(self) -> Iterator[Question]:
+        return self._stream(self.train, dureader.stream_training)
+
+    def _of_test_files(self) -> Iterator[Question]:
+        return self._stream(self.test, dureader.stream_gold)
 
     @cached_property
     def _test(self) -> list[Question]:
-        return _checked(self.test, self._stream(self.test))
+        return _checked(self.test, self._of_test_files())
 
     @cached_property
     def _tested(self) -> set[bytes]:
-        return set(map(_wording, self._stream(self.test)))
+        return set(map(_wording, self._of_test_files()))
 
     @cached_property
     def _validated(self) -> set[bytes]:
-        wordings = sorted(set(map(_wording, self._stream(self.train))) - self._tested)
+        wordings = sorted(set(map(_wording, self._of_training_files())) - self._tested)
         return set(wordings[: min(round(self.validation_share * len(wordings)), self.most_validated)])
 
     @cached_property
     def _validation(self) -> list[Question]:
         kept: dict[bytes, Question] = {}
-        for question in self._stream(self.train):
+        for question in self._of_training_files():
             if _wording(question) in self._validated:
                 kept.setdefault(_wording(question), question)
         if not any(question.answers for question in kept.values()):
@@ -87,7 +93,7 @@ class DuReaderFiles(DataFiles, Splits):
 
     def _train(self) -> Iterator[Question]:
         held_out = self._validated | self._tested
-        return (question for question in self._stream(self.train) if _wording(question) not in held_out)
+        return (question for question in self._of_training_files() if _wording(question) not in held_out)
 
     def split(self, name: Split) -> Iterable[Question]:
         return _Streamed(self._train) if name == "train" else self._validation if name == "validation" else self._test

@@ -50,7 +50,7 @@ class CjrcFiles(DataFiles, Splits):
 
     @cached_property
     def _divided(self) -> tuple[list[Judgment], list[Judgment]]:
-        judgments = cjrc.read_gold(self.path(self.train))
+        judgments = cjrc.read_training(self.path(self.train))
         size = round(self.validation_share * len(judgments))
         if not 0 < size < len(judgments):
             raise UserError(
@@ -63,9 +63,9 @@ class CjrcFiles(DataFiles, Splits):
 
     @cached_property
     def _train(self) -> list[Judgment]:
-        train = self._divided[0] if self.validation is None else cjrc.read_gold(self.path(self.train))
+        train = self._divided[0] if self.validation is None else cjrc.read_training(self.path(self.train))
         if self.cail2020 is not None:
-            train = train + [as_judgment(question) for question in cail2020.read_gold(self.path(self.cail2020))]
+            train = train + list(map(as_judgment, cail2020.read_training(self.path(self.cail2020))))
         if self.drop_overlap:
             train = without_repeats(train, self._validation + self._test)
         return [msgspec.structs.replace(j, questions=j.questions[: self.questions_per_judgment]) for j in train]

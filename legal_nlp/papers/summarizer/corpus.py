@@ -26,7 +26,7 @@ class SummaryFile(DataFiles, Splits):
 
     @cached_property
     def _splits(self) -> dict[Split, list[Judgment]]:
-        judgments = sfzy.read_gold(self.path(self.file))
+        judgments = sfzy.read_training(self.path(self.file))
         tested, validated = (round(share * len(judgments)) for share in (self.test_share, self.validation_share))
         parts = divide(judgments, tested, validated, self.split_seed)
         held_out = [*parts["test"], *parts["validation"]]

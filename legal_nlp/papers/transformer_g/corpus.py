@@ -26,7 +26,7 @@ class Cail2020File(DataFiles, Splits):
 
     @cached_property
     def _splits(self) -> dict[Split, list[Question]]:
-        questions = cail2020.read_gold(self.path(self.file))
+        questions = cail2020.read_training(self.path(self.file))
         contexts = sorted({question.text for question in questions})
         tested, validated = (round(share * len(contexts)) for share in (self.test_share, self.validation_share))
         parts = {name: set(part) for name, part in divide(contexts, tested, validated, self.split_seed).items()}

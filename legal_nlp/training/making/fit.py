@@ -1,5 +1,6 @@
 """The step that trains a model."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import msgspec
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.loggers.logger import DummyLogger
 
+from legal_nlp.data.trained_on import record_training
 from legal_nlp.files import write_json
 from legal_nlp.training.callbacks.history import History
 from legal_nlp.training.callbacks.resuming import Checkpoints
@@ -18,6 +20,14 @@ from legal_nlp.training.recipe import Recipe
 from legal_nlp.training.saved import save_model
 from legal_nlp.training.steps.store import CHECKPOINT, EPOCHS, Store
 from legal_nlp.training.upstream import Folders
+
+
+def _record_texts(recipe: Recipe, datamodule: Any, folders: Folders, model: Path) -> None:
+    """If a user's own classes do not tell their texts, the model has no record, and `start_from` says so."""
+    earlier = [each for upstream in recipe.upstream for each in upstream.earlier_models(folders)]
+    if texts := getattr(getattr(datamodule, "corpus", None), "texts", None):
+        with suppress(NotImplementedError):
+            record_training(model, texts(), earlier)
 
 
 def fit(
@@ -38,6 +48,7 @@ def fit(
     if place.rank:
         return {}, 0.0
     save_model(model, folder / "model")
+    _record_texts(recipe, datamodule, folders, folder / "model")
     write_json(folder / EPOCHS, {epoch: msgspec.Raw(scores) for epoch, scores in history.epochs.items()}, indent=-1)
     metrics = {"data": getattr(datamodule, "counts", {}), "validations": history.validations, "losses": history.losses}
     return metrics, history.earlier_seconds

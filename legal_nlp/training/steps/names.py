@@ -114,10 +114,19 @@ def _is_demo(model: Path) -> bool:
     return said == "demo" if said else around.is_file() and b"\nprofile_name: demo" in around.read_bytes()
 
 
-def find_model(given: str | Path, runs: Path) -> Path:
-    """The folder of a model that is given as a model's folder, a run's folder, `NAME` or `NAME@PROFILE`."""
+def _as_folder(given: str | Path) -> Path | None:
     folders = (Path(given).expanduser() / "model", Path(given).expanduser())
-    if folder := next((folder for folder in folders if (folder / "config.json").is_file()), None):
+    return next((folder for folder in folders if (folder / "config.json").is_file()), None)
+
+
+def model_folder(given: str | Path, runs: Path) -> Path:
+    """The folder of a model that is given as a model's folder, a run's folder, `NAME` or `NAME@PROFILE`."""
+    return _as_folder(given) or _named(str(given), runs).folder(runs)
+
+
+def find_model(given: str | Path, runs: Path) -> Path:
+    """As `model_folder`, with a warning if the model may not be what its user takes it for."""
+    if folder := _as_folder(given):
         demo = _is_demo(folder)
     else:
         named = _named(str(given), runs)

@@ -37,7 +37,7 @@ class SquadQuestions(DataFiles, PretrainingSplits):
         pages = [document.text for question in held_out for document in question.documents]
         chosen: list[Question] = []
         for number, file in enumerate(self.train):
-            passages = cjrc.read_gold(self.path(file))
+            passages = cjrc.read_training(self.path(file))
             repeated = repeats((passage.text for passage in passages), pages)
             new = _converted(passage for passage, repeat in zip(passages, repeated, strict=True) if not repeat)
             new = [question for question in new if folded(question.question) not in asked]

@@ -1,7 +1,9 @@
 """Section 1.3: the general reading data on which the encoder is pre-trained."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -37,10 +39,10 @@ class SquadFiles(DataFiles, PretrainingSplits):
     validation: str
     dureader: list[str] | None = None  # DuReader 2.0 files, whose entity questions join `train`
 
-    def _spans(self, file: str) -> list[Judgment]:
+    def _spans(self, file: str, read: Callable[[Path], list[Judgment]]) -> list[Judgment]:
         passages = [
             msgspec.structs.replace(passage, questions=spans)
-            for passage in cjrc.read_gold(self.path(file))
+            for passage in read(self.path(file))
             if (spans := tuple(question for question in passage.questions if question.kind is Kind.SPAN))
         ]
         if not any(answer.start is not None for p in passages for q in p.questions for answer in q.answers):
@@ -49,11 +51,11 @@ class SquadFiles(DataFiles, PretrainingSplits):
 
     @cached_property
     def _validation(self) -> list[Judgment]:
-        return self._spans(self.validation)
+        return self._spans(self.validation, cjrc.read_gold)
 
     def training_records(self) -> list[Judgment]:
-        passages = [passage for file in self.train for passage in self._spans(file)]
-        questions = (question for file in self.dureader or () for question in dureader.stream_gold(self.path(file)))
+        passages = [passage for file in self.train for passage in self._spans(file, cjrc.read_training)]
+        questions = (each for file in self.dureader or () for each in dureader.stream_training(self.path(file)))
         return without_repeats([*passages, *filter(None, map(entity_passage, questions))], self.held_out())
 
     def validation_records(self) -> list[Judgment]:

@@ -69,7 +69,7 @@ class Cail2019Files(DataFiles, PretrainingSplits):
     pseudo_support: bool = False
 
     def training_records(self) -> list[Question]:
-        judgments = [judgment for file in self.train for judgment in cjrc.read_gold(self.path(file))]
+        judgments = [judgment for file in self.train for judgment in cjrc.read_training(self.path(file))]
         return list(as_questions(without_repeats(judgments, self.held_out()), self.pseudo_support))
 
     def describe(self) -> str:
