@@ -11,6 +11,7 @@ from legal_nlp.papers.bert_att.corpus import DuReaderFiles
 from legal_nlp.papers.cjrc.corpus import CjrcFiles
 from legal_nlp.papers.summarizer.corpus import SummaryFile
 from legal_nlp.papers.transformer_g.corpus import Cail2020File
+from tests.support import save_lines
 
 CORPORA = {
     "demo": lambda root, train, test: CjrcFiles(root, train, test),
@@ -35,6 +36,9 @@ def with_a_bad_record(path):
 @pytest.mark.parametrize("name", CORPORA)
 def test_only_training_goes_on_past_a_bad_record(name, tmp_path, caplog):
     corpus, (train, *_, test) = partial(CORPORA[name], str(tmp_path)), fetch(name, tmp_path)
+    if name == "demo-sfzy":  # whose judgments are near copies of one another
+        for start, path in enumerate([train, test]):
+            save_lines(path, [{"id": i, "text": chr(0x4E00 + i) * 20, "summary": "略"} for i in range(start, 40, 2)])
     clean, faulty = corpus(str(train), str(test)), corpus(with_a_bad_record(train), str(test))
     for split in ("train", "validation", "test"):
         assert list(faulty.split(split)) == list(clean.split(split))
