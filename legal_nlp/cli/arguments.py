@@ -48,7 +48,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     score = commands.add_parser("score", help="score predictions as the organisers do")
     score.add_argument("task", help=TASKS)
     score.add_argument("gold", type=Path, help="the labelled file")
-    score.add_argument("predictions", type=Path, help="a file in the official submission format")
+    score.add_argument("predictions", type=Path, help="the official submission format, or JSON of {id: answer}")
     score.add_argument("--json", action="store_true", help="print unrounded JSON")
     score.add_argument("--words", action="store_true", help="sfzy: count words, not characters")
     score.add_argument("--recall", action="store_true", help="sfzy: give ROUGE-1 and ROUGE-2 as recalls")

@@ -191,6 +191,7 @@ TASK = Task(
     cases=cases,
     from_simple=from_simple,
     simple=SimpleFormat("span", _from_rows),
+    from_answer=lambda _, text: Prediction(text or "unknown", None),
     sift=_sift,
     sift_labelled=_sift_labelled,
 )

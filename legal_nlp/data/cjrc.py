@@ -16,7 +16,7 @@ from legal_nlp.data.labels import occurrences
 from legal_nlp.data.parsing import Id, good_items, read_json, require_unique
 from legal_nlp.data.problems import Problems, leniently, strictly
 from legal_nlp.data.simple import Labelled, read_simple
-from legal_nlp.data.task import SimpleFormat, Task
+from legal_nlp.data.task import SimpleFormat, Task, multi_span
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cjrc as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -76,7 +76,7 @@ class _Answer(msgspec.Struct):
 class _Question(msgspec.Struct):
     id: Id
     question: str
-    answers: list[_Answer] | None = None
+    answers: list[_Answer | list[_Answer]] | None = None
     is_impossible: str | bool | None = None
 
 
@@ -98,7 +98,7 @@ class _File(msgspec.Struct, Generic[_Item]):
 
 class _Prediction(msgspec.Struct):
     id: Id
-    answer: str
+    answer: str | list[str]
 
 
 def _place(raw: _Answer, context: str) -> Answer:
@@ -113,8 +113,15 @@ def _place(raw: _Answer, context: str) -> Answer:
     return Answer(raw.text, min(starts, key=lambda start: abs(start - raw.answer_start)), moved=True)
 
 
-def _question(raw: _Question, context: str, file_has_answers: bool) -> Question:
-    answers = tuple(_place(answer, context) for answer in raw.answers or ())
+def _single(path: Path, name: Id, answer: _Item | list[_Item]) -> _Item:
+    """The whole file is refused, since training on its other records would lose a kind of question unseen."""
+    if isinstance(answer, list):
+        raise multi_span(path, name)
+    return answer
+
+
+def _question(path: Path, raw: _Question, context: str, file_has_answers: bool) -> Question:
+    answers = tuple(_place(_single(path, raw.id, answer), context) for answer in raw.answers or ())
     # The value of is_impossible is often wrong, so it only tells "no answer" from "no label".
     labelled = file_has_answers if raw.is_impossible is None else raw.is_impossible != ""
     if raw.answers == [] and labelled:
@@ -133,7 +140,7 @@ def _sift(path: Path, problems: Problems) -> Iterator[Judgment]:
     kept = {id(raw): raw for raw in problems.unique((raw for *_, raws in found for raw in raws), lambda raw: raw.id)}
     has_answers = any(raw.answers for raw in kept.values())
     for case, paragraph, raws in found if kept else ():
-        questions = tuple(_question(raw, paragraph.context, has_answers) for raw in raws if id(raw) in kept)
+        questions = tuple(_question(path, raw, paragraph.context, has_answers) for raw in raws if id(raw) in kept)
         if questions or not paragraph.qas:
             yield Judgment(
                 str(case.caseid), paragraph.context, questions, case.domain.strip().lower(), paragraph.casename
@@ -166,7 +173,7 @@ def write(path: Path, judgments: Sequence[Judgment]) -> None:
 
     def question(q: Question) -> _Question:
         answers = [_Answer(a.text, -1 if a.start is None else a.start) for a in q.answers]
-        return _Question(q.id, q.text, answers, str(q.kind is Kind.UNANSWERABLE).lower() if answers else "")
+        return _Question(q.id, q.text, [*answers], str(q.kind is Kind.UNANSWERABLE).lower() if answers else "")
 
     cases = [
         _Case([_Paragraph(j.text, [question(q) for q in j.questions], j.cause)], j.id, j.domain) for j in judgments
@@ -192,7 +199,7 @@ def count(judgments: Sequence[Judgment]) -> dict[str, int]:
 def read_predictions(path: Path) -> dict[str, str]:
     records = read_json(path, list[_Prediction], 'a CJRC submission: [{"id", "answer"}, ...]')
     require_unique(path, (record.id for record in records))
-    return {str(record.id): record.answer for record in records}
+    return {str(record.id): _single(path, record.id, record.answer) for record in records}
 
 
 def write_predictions(path: Path, predictions: Mapping[str, str]) -> None:
@@ -247,6 +254,7 @@ TASK = Task(
     cases=cases,
     from_simple=from_simple,
     simple=SimpleFormat("span", _from_rows),
+    from_answer=lambda _, text: text,
     sift=_sift,
     sift_labelled=_sift_labelled,
 )

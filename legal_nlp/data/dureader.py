@@ -193,6 +193,7 @@ TASK = Task(
     cases=cases,
     from_simple=from_simple,
     simple=SimpleFormat("answer", _from_rows),
+    from_answer=lambda name, text: Prediction(name, [text]),
     sift=_sift,
     sift_labelled=_sift_labelled,
 )

@@ -121,6 +121,7 @@ TASK = Task(
     cases=cases,
     from_simple=from_simple,
     simple=SimpleFormat("summary", _from_rows),
+    from_answer=lambda _, text: text,
     sift=_sift,
     sift_labelled=_sift_labelled,
     score_options=("words", "recall"),

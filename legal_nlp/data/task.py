@@ -1,16 +1,20 @@
 """What the layers above need to know of a task and of the data that a model is trained on."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from legal_nlp.data.cases import Case
+from legal_nlp.data.parsing import read_json, require_unique
 from legal_nlp.data.problems import Sifter, leniently
 from legal_nlp.data.simple import Labelled, Needs
 from legal_nlp.errors import UserError
+from legal_nlp.files import read_text
 from legal_nlp.metrics.scores import Scores
 
 Record = TypeVar("Record")
@@ -25,6 +29,20 @@ def _reads(read: Callable[[], object]) -> bool:
     except UserError:
         return False
     return True
+
+
+def _is_by_id(path: Path) -> bool:
+    """A submission of one line is such an object too, and has a field for its id."""
+    with suppress(UserError):
+        return not read_json(path, dict[str, str | list[str]], "").keys() & {"id", "question_id"}
+    return False
+
+
+def multi_span(path: Path, name: object) -> UserError:
+    return UserError(
+        f"{path} is a multi-span file, as CAIL2021's are: the answer of {str(name)!r} is a list of spans. "
+        "Here an answer is one span. Use a file whose answers are single, or CAIL2021's own tools."
+    )
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,7 @@ class Task(Generic[Record, Prediction]):
     sift_labelled: Sifter[Record] | None = None  # the same, where a record without a label is bad too
     headline: str | None = None  # the metric by which one model is better than another; by default the last
     scoring_version: int = 1  # raise it when a change to `score` alters results: runs are scored again, not trained
+    from_answer: Callable[[str, str], Prediction] | None = None  # from an id and its text in an {id: answer} file
 
     @property
     def main_metric(self) -> str:
@@ -92,10 +111,23 @@ class Task(Generic[Record, Prediction]):
         if _reads(lambda: next(self.parts(output))) or not _reads(lambda: self.read_predictions(output)):
             raise UserError(f"{output} holds something other than predictions, and would be lost. Name a new file.")
 
+    def _read_any_predictions(self, path: Path) -> Mapping[str, Prediction]:
+        """A submission, or else the {id: answer} object that SQuAD's tools write."""
+        try:
+            return self.read_predictions(path)
+        except UserError:
+            if self.from_answer is None or not _is_by_id(path):
+                raise
+        pairs = json.loads(read_text(path), object_pairs_hook=list)  # a dict would hide a repeated id
+        require_unique(path, (name for name, _ in pairs))
+        for name in (name for name, answer in pairs if isinstance(answer, list)):
+            raise multi_span(path, name)
+        return {name: self.from_answer(name, answer) for name, answer in pairs}
+
     def score_files(self, gold: Path, predictions: Path, options: Sequence[str] = ()) -> Scores:
         for option in set(options) - set(self.score_options):
             raise UserError(f"The task {self.name} is not scored with --{option}. Leave it out.")
-        records, predicted = self.read_gold(gold), self.read_predictions(predictions)
+        records, predicted = self.read_gold(gold), self._read_any_predictions(predictions)
         scores = self.score(records, predicted, **dict.fromkeys(options, True))
         if scores.missing == len(scores.items) and scores.unexpected == len(predicted):
             raise UserError(

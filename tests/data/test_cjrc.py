@@ -51,6 +51,18 @@ def test_a_submission_is_a_list_of_ids_and_answers(tmp_path):
     assert load(tmp_path / "out.json") == [{"id": "1_1", "answer": "甲某"}, {"id": "1_2", "answer": ""}]
 
 
+@pytest.mark.parametrize("reader", [cjrc.read, cjrc.read_gold, cjrc.read_training])
+def test_a_multi_span_file_is_refused_whole(tmp_path, reader):
+    spans = question(3) | {"answers": [question(3, "甲某", "860元")["answers"]]}
+    with pytest.raises(UserError, match=r"multi-span file.*'3'"):
+        reader(save(tmp_path / "file.json", cjrc_file(question(1, "860元"), question(2, "NO"), spans)))
+
+
+def test_a_multi_span_submission_is_refused(tmp_path):
+    with pytest.raises(UserError, match=r"multi-span file.*'3'"):
+        cjrc.read_predictions(save(tmp_path / "file.json", [{"id": 3, "answer": ["甲某", "860元"]}]))
+
+
 @pytest.mark.real_data
 @pytest.mark.parametrize("name", ["dev_ground_truth", "test_ground_truth"])
 def test_the_official_files_are_whole_and_their_spans_are_slices(real_file, name):

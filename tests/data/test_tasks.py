@@ -52,6 +52,17 @@ def test_a_perfect_submission_scores_100_in_every_encoding(tmp_path, name, encod
     assert task.read(gold) == task.read(gold_file(tmp_path / "clean", name))
 
 
+def test_an_object_of_ids_and_answers_is_scored_as_a_submission_is(tmp_path, name):
+    task, gold = find_task(name), gold_file(tmp_path / "gold", name)
+    text = {"cail2020": "860元", "sfzy": "甲某盗窃自行车。"}.get(name, "价值860元")
+    scores = task.score_files(gold, save(tmp_path / "guess", {"7": text, "8": ""}, "utf-16"))
+    assert (scores.figure(task.metrics[1]), scores.unexpected) == (100, 1)
+    for content, message in [('{"7": "甲", "7": "乙"}', "occurs 2 times"), ('{"7": ["甲", "乙"]}', "multi-span")]:
+        (tmp_path / "guess").write_text(content, encoding="utf-8")
+        with pytest.raises(UserError, match=message):
+            task.score_files(gold, tmp_path / "guess")
+
+
 def test_crlf_and_blank_lines_change_nothing(tmp_path, name):
     clean = gold_file(tmp_path / "clean", name)
     (tmp_path / "dos").write_bytes(b"\r\n" + clean.read_bytes().replace(b"\n", b"\r\n\r\n"))
