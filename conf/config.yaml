@@ -3,6 +3,8 @@
 defaults:
   - _self_
   - encoder: cjrc_${profile}
+  - optimizer: adamw
+  - schedule: linear
   - trainer: auto
   - callbacks: none
   - logger: wandb
@@ -31,12 +33,12 @@ checkpoint_seconds: 120
 force: false # make this job's own steps again, although they are finished
 keep_runs: false # your edits to the code alter no result, so keep the steps that were made before them
 
-optimizer:
-  _target_: legal_nlp.nn.optimization.Optimization
+optimizer: # for whichever class is chosen. Its other keys are that class's arguments
   lr: 3.0e-5
-  head_lr_scale: 1.0
-  weight_decay: 0.01
-  warmup: 0.1
+  head_lr_scale: 1.0 # the rate outside the encoder, over lr
+  layer_decay: 1.0 # an encoder layer's rate, over that of the layer above it
+  weight_decay: 0.01 # of matrices, and not of biases and norms
+  warmup: 0.1 # the share of the steps in which the rate rises
 
 # Read by callbacks=fgm. It stands here so that one override serves a sweep with and without FGM.
 fgm:

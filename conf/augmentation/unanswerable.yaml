@@ -15,7 +15,7 @@ augmentation:
         seed: 0 # so that the reader's seeds share it
         model: {_target_: legal_nlp.papers.cjrc.module.QuestionGenerator, max_question_length: 32, beam_width: 2}
         datamodule: {_target_: legal_nlp.papers.cjrc.datamodule.GeneratorDataModule, batch_size: 8}
-        optimizer: {_target_: legal_nlp.nn.optimization.Optimization, weight_decay: 0.0} # plain Adam
+        optimizer: {_target_: torch.optim.AdamW, weight_decay: 0.0} # plain Adam
         trainer: {limit_val_batches: 0}
     screening:
       _target_: legal_nlp.papers.cjrc.upstream.augmentation.Screen
@@ -25,6 +25,7 @@ augmentation:
         model: ${model}
         datamodule: ${datamodule}
         optimizer: ${optimizer}
+        schedule: ${schedule}
 
 profiles: # the generator's
   demo:

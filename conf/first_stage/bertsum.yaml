@@ -17,7 +17,7 @@ first_stage:
       width: 768
       dropout: 0.1
     datamodule: {_target_: legal_nlp.papers.summarizer.datamodule.ExtractorDataModule, batch_size: 8}
-    optimizer: {_target_: legal_nlp.nn.optimization.Optimization}
+    optimizer: {_target_: torch.optim.AdamW}
     trainer: {limit_val_batches: 0}
 
 profiles:

@@ -11,7 +11,7 @@ pretraining:
   data:
     target: ${data}
     pseudo_support: false # make support labels by rule
-  optimizer: {_target_: legal_nlp.nn.optimization.Optimization}
+  optimizer: {_target_: torch.optim.AdamW}
   trainer: {limit_val_batches: 0}
 
 profiles:

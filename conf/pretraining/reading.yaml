@@ -11,7 +11,7 @@ pretraining:
   data:
     target: ${data}
   datamodule: {drop_missed: true}
-  optimizer: {_target_: legal_nlp.nn.optimization.Optimization}
+  optimizer: {_target_: torch.optim.AdamW}
 
 profiles:
   demo:

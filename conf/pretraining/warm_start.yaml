@@ -10,6 +10,7 @@ pretraining:
     target: ${data}
   model: ${model}
   optimizer: ${optimizer}
+  schedule: ${schedule}
   datamodule: {_target_: legal_nlp.papers.bert_att.datamodule.DuReaderDataModule, batch_size: 16}
   trainer: {max_epochs: 1, limit_val_batches: 0}
 

@@ -1,19 +1,55 @@
-"""AdamW with a linear warm-up and decay, as BERT is fine-tuned."""
+"""An optimiser and its schedule. By default AdamW with a linear warm-up and decay, as BERT is fine-tuned.
 
-from dataclasses import dataclass
+Planning reads this module, and does without torch, so each function imports what it needs.
+"""
+
+import pkgutil
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
 
 from legal_nlp.bounds import NonNegative, Rate
+from legal_nlp.errors import UserError
+from legal_nlp.source.outline import REQUIRED, outline_of
 
 if TYPE_CHECKING:
     from torch import nn
-    from torch.optim import AdamW
-    from torch.optim.lr_scheduler import LambdaLR
+    from torch.optim import Optimizer
+    from torch.optim.lr_scheduler import LRScheduler
+
+ADAMW = "torch.optim.AdamW"
+_LENGTHS = ("total_steps", "total_iters", "T_max")  # what torch's schedulers call the number of their steps
 
 
 def _triangle(step: int, warmup: int, total: int | None) -> float:
     return min((step + 1) / (warmup + 1), 1.0 if total is None else max(total - step, 0) / max(total - warmup, 1))
+
+
+def _class_at(path: str, base: type) -> Any:
+    """A checkpoint may name anything, so only torch is imported for it."""
+    if not (path.startswith("torch.") or path.rpartition(".")[0] in sys.modules):
+        raise UserError(f"This model trains with {path}. If you trust that code, import it first.")
+    if not (isinstance(found := pkgutil.resolve_name(path), type) and issubclass(found, base)):
+        raise UserError(f"{path} is no {base.__name__}. Give a class that derives from torch's.")
+    return found
+
+
+def _depths(transformer: Any) -> "Iterator[tuple[nn.Parameter, int]]":
+    """How many layers lie above each weight."""
+    from torch import nn
+
+    count = transformer.config.num_hidden_layers
+    stack = next((each for each in transformer.modules() if isinstance(each, nn.ModuleList)), ())
+    if not count or len(stack) != count:
+        raise UserError(f"This {type(transformer).__name__} has no stack of layers. Give optimizer.layer_decay=1.")
+    known = {weight: count - 1 - number for number, layer in enumerate(stack) for weight in layer.parameters()}
+    depth = count  # the embeddings come first, and a last norm goes with the layer before it
+    for weight in transformer.parameters():
+        yield weight, (depth := known.get(weight, depth))
 
 
 @dataclass(frozen=True)
@@ -22,27 +58,92 @@ class Optimization:
     head_lr_scale: NonNegative = 1.0  # for every parameter outside the encoder
     weight_decay: NonNegative = 0.01
     warmup: Rate = 0.1  # as a share of all steps
+    layer_decay: Annotated[float, Meta(gt=0, le=1)] = 1.0  # an encoder layer's rate over that of the one above it
+    # Classes by their paths, and their further arguments, so that a checkpoint holds plain values.
+    optimizer: str = ADAMW
+    optimizer_arguments: dict[str, Any] = field(default_factory=dict)
+    schedule: str | None = None  # None: a straight line down to zero
+    schedule_arguments: dict[str, Any] = field(default_factory=dict)
 
-    def build(self, model: "nn.Module", steps: int, decay: bool = True) -> "tuple[AdamW, LambdaLR]":
-        """A fit with no set end has no `decay`, and its `steps` are one epoch's."""
-        from torch.optim import AdamW  # planning reads this class, and does without torch
-        from torch.optim.lr_scheduler import LambdaLR
-
+    def _groups(self, model: "nn.Module") -> list[dict[str, Any]]:
         from legal_nlp.nn.encoder import Encoder
 
-        total = steps if decay else None
         encoders = [module for module in model.modules() if isinstance(module, Encoder)]
-        pretrained = {parameter for encoder in encoders for parameter in encoder.parameters()}
+        scales = {parameter: 1.0 for encoder in encoders for parameter in encoder.parameters()}
+        if self.layer_decay != 1:
+            if not encoders:
+                raise UserError(f"{type(model).__name__} has no encoder. Give optimizer.layer_decay=1.")
+            scales |= {p: self.layer_decay**depth for encoder in encoders for p, depth in _depths(encoder.transformer)}
         groups: dict[tuple[float, float], list[nn.Parameter]] = {}
         for parameter in model.parameters():
             if parameter.requires_grad:
-                lr = self.lr if parameter in pretrained else self.lr * self.head_lr_scale
+                lr = self.lr * scales.get(parameter, self.head_lr_scale)
                 shrink = self.weight_decay if parameter.ndim > 1 else 0.0  # not biases and norms
                 groups.setdefault((lr, shrink), []).append(parameter)
-        optimizer = AdamW(
-            [{"params": params, "lr": lr, "weight_decay": shrink} for (lr, shrink), params in groups.items()],
-            fused=True,
-        )
+        return [{"params": params, "lr": lr, "weight_decay": shrink} for (lr, shrink), params in groups.items()]
+
+    def _optimizer(self, groups: list[dict[str, Any]]) -> "Optimizer":
+        from torch.optim import AdamW, Optimizer
+
+        found, given = _class_at(self.optimizer, Optimizer), self.optimizer_arguments
+        ours: dict[str, Any] = {"lr": self.lr} if "lr" in outline_of(found).parameters else {}
+        if found is AdamW and "foreach" not in given:
+            ours["fused"] = True
+        optimizer = found(groups, **ours | given)
+        if self.weight_decay and "weight_decay" not in optimizer.defaults:
+            raise UserError(f"{self.optimizer} has no weight decay. Give optimizer.weight_decay=0.")
         # Lightning refuses to clip for an optimiser that unscales fp16 gradients itself, so leave that to the scaler.
         optimizer._step_supports_amp_scaling = False
-        return optimizer, LambdaLR(optimizer, partial(_triangle, warmup=int(self.warmup * steps), total=total))
+        return optimizer
+
+    def _scheduler(self, optimizer: "Optimizer", steps: int, decay: bool) -> "LRScheduler":
+        from torch.optim.lr_scheduler import LambdaLR, LRScheduler, ReduceLROnPlateau, SequentialLR
+
+        warmup = int(self.warmup * steps)
+        if self.schedule is None:
+            return LambdaLR(optimizer, partial(_triangle, warmup=warmup, total=steps if decay else None))
+        found, given = _class_at(self.schedule, LRScheduler), self.schedule_arguments
+        if issubclass(found, ReduceLROnPlateau):
+            raise UserError(
+                f"{self.schedule} steps on validation scores, and a schedule here steps with the optimiser. "
+                "Choose another, or stop on a plateau with Lightning's EarlyStopping."
+            )
+        takes, ours = outline_of(found).parameters, dict[str, Any]()
+        if "max_lr" in takes:  # a cycle, which rises by itself
+            warmup, ours["max_lr"] = 0, [group["lr"] for group in optimizer.param_groups]
+        for name in (takes.keys() & _LENGTHS) - given.keys():
+            if not decay:
+                raise UserError(f"{self.schedule} needs a fit with a set end. Give trainer.max_epochs.")
+            ours[name] = max(steps - warmup, 1)
+        for name in list(takes)[1:]:
+            if takes[name].default is REQUIRED and name not in ours | given:
+                raise UserError(f"{self.schedule} needs the argument {name}. Give +schedule.{name}=VALUE.")
+        scheduler = found(optimizer, **ours | given)
+        if not warmup:
+            return scheduler
+        rising = LambdaLR(optimizer, partial(_triangle, warmup=warmup - 1, total=None))  # some go on from its last rate
+        return SequentialLR(optimizer, [rising, scheduler], [warmup])
+
+    def build(self, model: "nn.Module", steps: int, decay: bool = True) -> "tuple[Optimizer, LRScheduler]":
+        """A fit with no set end has no `decay`, and its `steps` are one epoch's."""
+        optimizer = self._optimizer(self._groups(model))
+        return optimizer, self._scheduler(optimizer, steps, decay)
+
+    def try_out(self, decay: bool) -> None:
+        """Take one step on a matrix and a bias, so that what the classes refuse is known before any training."""
+        import torch
+
+        weights = [torch.ones(shape, requires_grad=True) for shape in ((2, 2), (2,))]
+
+        def loss() -> Any:
+            (value := weights[0].sum() * weights[1].sum()).backward()
+            return value
+
+        try:
+            optimizer = self._optimizer([{"params": [weight], "lr": self.lr} for weight in weights])
+            scheduler = self._scheduler(optimizer, 100, decay)
+            optimizer.step(loss)
+            scheduler.step()
+        except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError) as error:
+            names = " with ".join(filter(None, [self.optimizer, self.schedule]))
+            raise UserError(f"{names} cannot train here: {error}\nChange its keys, or choose another.") from error

@@ -14,15 +14,16 @@ from legal_nlp.papers.stable_ids import current_path
 from legal_nlp.source.outline import is_node
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.launching.machine import count_gpus
+from legal_nlp.training.optimizing import optimization_of
 from legal_nlp.training.recipe import TRAINED, Accelerator, Devices, Labels, Node, Precision, Recipe, Runtime
 from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, Upstream
 
 _PREDICTOR = "legal_nlp.papers.predictor.Predictor"
 _REQUIRED = ("seed", "model", "datamodule", "optimizer")  # of an upstream fit
-_OPTIONAL = ("data", "encoder", "trainer", "callbacks")
+_OPTIONAL = ("data", "encoder", "schedule", "trainer", "callbacks")
 # An upstream fit does not inherit these, so that rows which differ in them share it.
 _CLEARED: dict[str, Any] = {group: {} for group in ("callbacks", "pretraining", "augmentation", "first_stage", "noise")}
-_CLEARED |= {"test": False, "calibrate": False, "start_from": None, "ensemble": 1}
+_CLEARED |= {"test": False, "calibrate": False, "start_from": None, "ensemble": 1, "schedule": {}}
 _SET_ELSEWHERE = {
     "precision": "Give precision=fp32, bf16 or fp16.",
     "logger": "Give logger=csv, tensorboard, wandb or none.",
@@ -36,13 +37,22 @@ def _with_current_paths(value: Any) -> Any:
         return list(map(_with_current_paths, value))
     if not isinstance(value, dict):
         return value
-    return {k: current_path(str(v)) if k == "_target_" else _with_current_paths(v) for k, v in value.items()}
+    return {k: current_path(str(v)) if k == "_target_" and v else _with_current_paths(v) for k, v in value.items()}
 
 
 def _node(key: str, value: Any) -> Node:
-    if not is_node(value):
+    if not (is_node(value) and value["_target_"]):
         raise UserError(f"{key} names no class. Give it a `_target_`, as in +{key}._target_=MODULE.CLASS.")
     return Node.of(key, value)
+
+
+def _optimization(config: dict[str, Any], prefix: str) -> Node:
+    schedule, trainer = config.get("schedule"), config["trainer"]
+    return optimization_of(
+        _node(f"{prefix}optimizer", config.get("optimizer")),
+        None if schedule in (None, {}, {"_target_": None}) else _node(f"{prefix}schedule", schedule),
+        endless=trainer.get("max_epochs") == -1 and trainer.get("max_steps", -1) == -1,
+    )
 
 
 def _devices(trainer: dict[str, Any]) -> Devices:
@@ -153,7 +163,7 @@ def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
         model=model,
         encoder=node("encoder") if model.takes("encoder") and not config["start_from"] else None,
         datamodule=node("datamodule") if model.outline.descends_from(TRAINED) else None,
-        optimizer=node("optimizer"),
+        optimizer=_optimization(config, prefix),
         trainer=_trainer(f"{prefix}trainer", config["trainer"]),
         devices=_devices(config["trainer"]),
         callbacks=tuple(_node(f"{prefix}callbacks.{k}", each) for k, each in config["callbacks"].items() if each),

@@ -110,7 +110,7 @@ class Recipe:
     model: Node
     encoder: Node | None  # None where the model takes none, or gets it from `start_from`
     datamodule: Node | None  # None for a rule
-    optimizer: Node
+    optimizer: Node  # an Optimization, which holds the schedule too
     trainer: Node  # less what `devices` has
     devices: Devices
     callbacks: tuple[Node, ...]

@@ -27,6 +27,7 @@ def options(group):
 
 EXPERIMENTS = [[f"experiment={e}", f"profile={p}"] for e in options("experiment") for p in options("profile")]
 GROUPS = ("encoder", "trainer", "callbacks", "logger", "noise", "recipe/cjrc", "recipe/transformer_g")
+GROUPS += ("optimizer", "schedule")
 BY_PROFILE = ("augmentation", "pretraining", "first_stage", "baseline")
 OWNED = {
     "transformer_g": ("transformer_g", "cail2019", "official"),

@@ -8,6 +8,7 @@ from typing import Any
 
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
+from legal_nlp.training.optimizing import classes_of
 from legal_nlp.training.recipe import Node, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan, Step
 from legal_nlp.training.steps.identity import by_content, described, name_of, with_parts
@@ -101,7 +102,8 @@ class Planner:
                 "trainer": described(recipe.trainer.without(*TRAINER_LOGISTICS)),
                 "callbacks": list(map(described, recipe.callbacks)),
             }
-            code += [recipe.datamodule, recipe.optimizer, recipe.trainer, *recipe.callbacks]
+            code += [recipe.datamodule, recipe.optimizer, *classes_of(recipe.optimizer), recipe.trainer]
+            code += recipe.callbacks
             if recipe.devices.processes > 1:  # they multiply the batch
                 identity["processes"] = recipe.devices.processes
         if recipe.encoder:

@@ -1,0 +1,1 @@
+_target_: null # after the warm-up, a straight line down to zero
