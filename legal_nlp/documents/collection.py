@@ -25,7 +25,6 @@ log = logging.getLogger(__name__)
 
 STANDARD_INPUT = "-"
 READ = (*SUFFIXES, *TABLES, ".zip")
-FULL_CELL = 32_767  # characters, at which a spreadsheet cuts a cell off
 NO_TEXT = "the row has no text"
 MOST_NAMED = 20  # of the rows that have none
 _ONE_ROW = re.compile(r"(.+)#((?:[^#]+!)?\d+)")
@@ -54,9 +53,8 @@ def _unicode(name: str) -> str:
 
 def _is_litter(name: str) -> bool:
     """Hidden files, and those that Word, Windows and macOS keep beside documents."""
-    return any(
-        part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db", "desktop.ini") for part in name.split("/")
-    )
+    parts = set(name.split("/")) - {".", ".."}
+    return any(part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db", "desktop.ini") for part in parts)
 
 
 def _in_parts(parts: Iterable[tuple[float, Iterator[Document]]], total: float) -> Iterator[Document]:
@@ -148,7 +146,7 @@ class Reader:
     def _zip(self, source: _Source, file: IO[bytes]) -> Iterator[Document]:
         size, empty = size_of(file), True
         for archive in archives.in_parts(file):
-            for name, member in (each for each in zip_members(archive) if not _is_litter(each[0].removeprefix("./"))):
+            for name, member in (each for each in zip_members(archive) if not _is_litter(each[0])):
                 packed = _Source(f"{source.name}/{name}", partial(open_member, archive, member), True, member.file_size)
                 for document in self._source(packed):
                     empty = False
@@ -187,7 +185,7 @@ class Reader:
         if not table.columns and table.sample[0].problem:
             raise UserError(f"{table.place(table.sample[0])}: {table.sample[0].problem}.")
         layout = layout_of(table, self.columns, guess)
-        if not self.columns and len(table.sample) > 1:
+        if guess or (not self.columns and len(table.sample) > 1):
             log.info("%s: the text is read from %s.", table.name, layout.listed())
         return layout
 
@@ -220,7 +218,7 @@ def _of_row(table: Table, layout: Layout, row: Row) -> Document:
         return replace(known, error=str(error))
     if not text.strip():
         return replace(known, error=NO_TEXT)
-    if len(text) == FULL_CELL:
+    if layout.is_cut_off(row):
         log.warning("%s has just the most characters that a cell holds, so its export cut it off.", table.place(row))
     return replace(known, text=text)
 

@@ -28,7 +28,8 @@ TEXT = (
 IDS = ("id", "docid", "textid", "caseid", "文书id", "uuid", "案号", "casenumber", "caseno", "编号", "序号", "ah")
 # OpenLaw's export has no whole text, and writes 、 where a line ended.
 SECTIONS = ("头部", "当事人", "庭审程序说明", "庭审过程", "法院意见", "判决结果", "庭后告知", "结尾", "附录")
-KNOWN = frozenset([*WHOLE, *TEXT, *IDS, *SECTIONS])
+KNOWN = frozenset([*WHOLE, *TEXT, *IDS, *SECTIONS]) - {"判决书"}  # which is also the value in a column of types
+FULL_CELL = 32_767  # characters, at which a spreadsheet cuts a cell off
 CLEARLY = 4  # times as long as any other column, for one with an unknown name to be the text
 SHORTEST = 20  # characters, on average, for the same
 _LINE_END = re.compile(r"(?<=[。！？；;：:])、")
@@ -52,6 +53,9 @@ class Layout:
 
     def id_of(self, row: Row) -> str:
         return cell_text(row.cells.get(self.id or "")).strip()
+
+    def is_cut_off(self, row: Row) -> bool:
+        return any(len(cell_text(row.cells.get(columns[-1]))) == FULL_CELL for columns in self.sections)
 
     def text_of(self, row: Row, where: str) -> str:
         parts = [

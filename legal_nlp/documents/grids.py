@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import logging
 import re
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from legal_nlp.documents import ZIP
 from legal_nlp.documents.limits import MOST_BYTES, check_size, check_table_size
 from legal_nlp.errors import UserError
 from legal_nlp.files import explaining, open_member
+
+log = logging.getLogger(__name__)
 
 DELIMITERS = ",\t;|"
 SAMPLE = 50  # rows, from which a table's layout is told
@@ -97,10 +100,12 @@ def workbook_rows(raw: bytes, where: str) -> Iterator[GridRow]:
     with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
             size = 0
-            for row in _output(process, raw):
+            lines = (line for line in _output(process, raw) if line.endswith(b"\n"))
+            if hidden := json.loads(next(lines, b"[]")):
+                log.warning("%s: its hidden sheets are not read: %s.", where, ", ".join(hidden))
+            for row in lines:
                 check_table_size(where, size := size + len(row))
-                if row.endswith(b"\n"):
-                    yield GridRow(*json.loads(row))
+                yield GridRow(*json.loads(row))
             process.wait()
         finally:
             process.kill()

@@ -9,6 +9,8 @@ from legal_nlp.documents.limits import MOST_BYTES
 from legal_nlp.errors import UserError
 
 DEEPEST = 3  # levels of objects, whose keys become columns
+_WRAPPERS = {"data", "items", "list", "records", "result", "results", "rows"}
+IsRecord = Callable[[dict[str, Any]], bool]  # whether it has a long text under a known name
 
 
 class Row(NamedTuple):
@@ -67,20 +69,38 @@ def line_rows(lines: Iterator[str], share: Callable[[], float]) -> Iterator[Row]
             yield row
 
 
-def _listed(value: Any, is_record: Callable[[dict[str, Any]], bool], depth: int = 1) -> list[Any] | None:
-    """A list, an object of records by id, or either within an export's wrapping. None for a single record."""
-    if not isinstance(value, dict) or is_record(value):
-        return value if isinstance(value, list) else None
+def _listed(value: Any, is_record: IsRecord, depth: int = 1) -> list[Any] | None:
+    """A list, an object of records by id, or any of those within an export's wrapping. None for a single record."""
+    if isinstance(value, list):
+        return [record for each in value for record in _page(each, is_record, depth) or [each]]
+    if not isinstance(value, dict) or is_record(value) or depth > DEEPEST + 1:
+        return None
     inner = list(value.values())
-    if len(inner) > 1 and all(isinstance(each, dict) and each.keys() == inner[0].keys() for each in inner):
-        if all(map(str.isdigit, inner[0])):  # pandas writes a column at a time
+    if len(inner) > 1 and all(isinstance(each, dict) for each in inner):
+        alike = all(each.keys() == inner[0].keys() for each in inner)
+        if alike and all(map(str.isdigit, inner[0])):  # pandas writes a column at a time
             return [{column: cells[index] for column, cells in value.items()} for index in inner[0]]
-        return [{"id": name} | record for name, record in value.items()]
-    within = (_listed(each, is_record, depth + 1) for each in inner if depth < DEEPEST)
-    return max((each for each in within if each and isinstance(each[0], dict)), key=len, default=None)
+        if alike or sum(map(is_record, inner)) > 1:
+            return [{"id": name} | record for name, record in value.items()]
+    within = (_listed(each, is_record, depth + 1) for each in inner)
+    lists = [each for each in within if each and isinstance(each[0], dict)]
+    main = max(lists, key=lambda each: (_holds_records(each, is_record), len(each)), default=None)
+    groups = [each for each in lists if main and (each[0].keys() == main[0].keys() or _holds_records(each, is_record))]
+    return [record for group in groups for record in group] or None
 
 
-def json_rows(text: str, where: str, is_record: Callable[[dict[str, Any]], bool]) -> list[Row]:
+def _page(item: Any, is_record: IsRecord, depth: int) -> list[Any]:
+    """The records that an item of a list wraps, if the export was made a page at a time."""
+    wraps = isinstance(item, dict) and not _WRAPPERS.isdisjoint(item)
+    records = (wraps and _listed(item, is_record, depth + 1)) or []
+    return records if _holds_records(records, is_record) else []
+
+
+def _holds_records(items: list[Any], is_record: IsRecord) -> bool:
+    return any(isinstance(each, dict) and is_record(each) for each in items)
+
+
+def json_rows(text: str, where: str, is_record: IsRecord) -> list[Row]:
     try:
         value = parse(text)
     except ValueError as error:

@@ -99,8 +99,15 @@ def _table(
     return Table(file, sheet, unit, named, sample, chain(sample, rows), headed)
 
 
+def _unquoted(cells: Sequence[Any], width: int) -> str:
+    """The sign, if any, that a text in a CSV file has lost its quotation marks."""
+    if _filled(cells[width:]):
+        return "it has more cells than the header"
+    stray = len(cells) == 1 < width and not _could_be_header(cells)
+    return "it is a line of text with no cells, so the text above it may be cut short" * stray
+
+
 def _grid_tables(file: str, grid: Iterable[GridRow], known: Collection[str], delimited: bool) -> Iterator[Table]:
-    """In a `delimited` file, a row with more cells than the header has lost its quotation marks."""
     for sheet, rows in groupby((row for row in grid if _filled(row.cells)), lambda row: row.sheet):
         opening = list(islice(rows, SAMPLE))
         place = _header_place(opening, known)
@@ -109,10 +116,8 @@ def _grid_tables(file: str, grid: Iterable[GridRow], known: Collection[str], del
         columns = _names(header, width)
 
         def named(row: GridRow, columns: list[str] = columns) -> Row:
-            if delimited and _filled(row.cells[len(columns) :]):
-                return Row(
-                    row.number, {}, row.share, "it has more cells than the header. Put its text in quotation marks"
-                )
+            if delimited and (fault := _unquoted(row.cells, len(columns))):
+                return Row(row.number, {}, row.share, f"{fault}. Put each text in quotation marks")
             return Row(row.number, dict(zip(columns, chain(row.cells, [""] * len(columns)), strict=False)), row.share)
 
         body = (named(row) for row in chain(opening, rows) if row.cells != header)  # joined exports repeat it
@@ -174,7 +179,7 @@ def read_tables(file: IO[bytes], name: str, size: int, known: Collection[str]) -
         elif first == "<" and (suffix != ".xml" or "mso-application" in opening[0][:300] + opening[-1][:300]):
             yield from _grid_tables(name, grids.page_rows(to_text(whole(), name), name), known, delimited=False)
         elif suffix == ".xml":
-            found = exports.records(to_text(whole(), name), name)
+            found = exports.records(to_text(whole(), name), name, is_record)
             yield _table(name, "record", (Row(i, each, i / len(found)) for i, each in enumerate(found, start=1)))
         elif not first or _is_line_of_json(opening, suffix):
             yield _table(name, "line", records.line_rows(chain(opening, lines), share))

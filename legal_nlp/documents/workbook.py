@@ -1,7 +1,7 @@
-"""A spreadsheet's cells, as JSON Lines on standard output. `grids.py` runs this file as a process of its own.
+"""A spreadsheet as JSON Lines on standard output: the names of its hidden sheets, and then the rows of the others.
 
-calamine fills the whole rectangle between a sheet's furthest cells, and aborts if that does not fit in memory. Here it
-can be held to a limit, and its end is not the command's.
+calamine fills the whole rectangle between a sheet's furthest cells, and aborts if that does not fit in memory. So
+`grids.py` runs this file as a process of its own, which can be held to a limit, and whose end is not the command's.
 """
 
 import datetime
@@ -42,6 +42,10 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
             yield index + 1, list(map(_plain, row))
 
 
+def _write(value: list[Any]) -> None:
+    sys.stdout.buffer.write(f"{json.dumps(value, ensure_ascii=False)}\n".encode())
+
+
 def main(memory: int) -> int:
     with suppress(ImportError, ValueError, OSError):  # Windows has no such limit, and a lower one may be in force
         import resource
@@ -49,14 +53,14 @@ def main(memory: int) -> int:
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     try:
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
-        kinds = (calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible)
-        names = [each.name for each in workbook.sheets_metadata if (each.typ, each.visible) == kinds]
+        sheets = [each for each in workbook.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
+        names = [each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible]
+        _write([each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Hidden])
         for place, name in enumerate(names):
             sheet = workbook.get_sheet_by_name(name)
             for number, cells in _rows(sheet):
                 share = (place + number / (sheet.total_height + 1)) / len(names)
-                line = json.dumps([name if place else "", number, cells, share], ensure_ascii=False)
-                sys.stdout.buffer.write(f"{line}\n".encode())
+                _write([name if place else "", number, cells, share])
     except calamine.CalamineError as error:
         if "Cell limit" in str(error):
             raise MemoryError from error

@@ -56,6 +56,20 @@ TABLES = {
     "list.json": lambda: as_json([record | {"n": float("nan")} for record in RECORDS], indent=1),
     "wrapped.json": lambda: as_json({"code": 0, "data": {"rows": [{"doc": record} for record in RECORDS]}}),
     "by-id.json": lambda: as_json({name: {"text": text.split("\n")} for name, text in CASE_ROWS}),
+    "groups.json": lambda: as_json({"类别": [{"名称": "民事"}] * 3, "民事": RECORDS[:1], "刑事": RECORDS[1:]}),
+    "pages.json": lambda: as_json([{"page": 1, "data": [record]} for record in RECORDS]),
+    "uneven.json": lambda: as_json({name: {"text": text, name: 1} for name, text in CASE_ROWS}),
+    "groups.xml": lambda: "<a>{}</a>".format(
+        "".join(
+            f"<{court}><case><案号>{name}</案号><正文>{text}</正文></case></{court}>"
+            for court, (name, text) in zip("bc", CASE_ROWS, strict=True)
+        )
+    ).encode(),
+    "paragraphs.xml": lambda: "<a>{}</a>".format(
+        "".join(
+            f'<case id="{name}">{tagged("{}", "<p>{}</p>", [text.splitlines()])}</case>' for name, text in CASE_ROWS
+        )
+    ).encode(),
     "pandas.json": lambda: as_json({name: dict(enumerate(cells)) for name, *cells in zip(*ROWS, strict=True)}),
     "court.xml": lambda: "<writs>{}</writs>".format(
         "".join(f'<QW value={quoteattr(text)}><WS><AH value="{name}"/></WS></QW>' for name, text in CASE_ROWS)
@@ -116,6 +130,19 @@ def test_openlaws_sections_are_found_and_get_their_lines_back(documents):
         ),
         *("审判员丁某、戊某", "二〇三一年三月五日", "书记员己某"),
     ]
+
+
+def test_a_row_that_says_only_its_type_is_no_header(documents):
+    found = documents("a.csv", delimited([["名称", "类型", "详情"], ["甲", "裁定书", JUDGMENT], ["乙", "判决书", ""]]))
+    assert [each.text for each in found] == [JUDGMENT, ""]
+
+
+def test_what_a_table_leaves_out_is_named(documents, caplog):
+    documents("a.xlsx", workbook(ROWS, ROWS, change=lambda book: setattr(book["表2"], "sheet_state", "hidden")))
+    assert "hidden sheets are not read: 表2" in caplog.text
+    documents("a.csv", delimited([["事实", "主文"], ["甲" * 32_767, "乙"]]), "事实", "主文")
+    assert "cut it off" in caplog.text
+    assert "cut short" in documents("a.csv", f"案号,全文\n1,{JUDGMENT}\n驳回起诉。\n".encode())[1].error
 
 
 def test_a_bad_row_stops_no_other(documents, caplog):

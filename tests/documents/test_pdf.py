@@ -12,7 +12,6 @@ SECOND = "4200元，至今没有支付。"
 
 
 def text_of(*pages):
-
     return document_text(pdf(*pages), Path("a.pdf"))
 
 
@@ -30,6 +29,7 @@ MARGINS = {
     "head and foot": lambda page: (
         at(72, 800, "云溪县人民法院", 9) + at(72, 40, "请勿外传", 9) + at(500, 40, f"{page}/2", 9)
     ),
+    "run into its words": lambda page: at(400, 40, f"内部资料{page}", 9),
     "binding line": lambda page: at(30, 400, "装订线", angle=90),
     "slanted": lambda page: tiled(angle=30),
     "pale": lambda page: at(100, 740, "副本", ink="0.8 g") * (page == 1),
@@ -79,6 +79,9 @@ def test_wrapped_paragraphs_are_joined_again(lengths, cut):
         (at(72, 700, "利息900元860元") + "96 703.5 48 0.6 re f 72 698 120 0.6 re f", "利息860元"),
         (at(72, 700, "左栏的三行") + at(320, 706, "下划线") + "320 704 36 0.6 re f", "左栏的三行\t下划线"),
         (at(72, 700, "裁判要旨", ink="1 0.8 0 rg") + at(72, 680, "驳回起诉。"), "裁判要旨\n驳回起诉。"),
+        (at(72, 700, "另付50元", ink="0.7 g") + at(72, 680, "驳回起诉。"), "另付50元\n驳回起诉。"),
+        (at(72, 700, "某案", 24, ink="0.5 g") + at(72, 660, "驳回起诉。"), "某案\n驳回起诉。"),
+        (body("证据见卷宗", "第15页"), "证据见卷宗\n第15页"),
         (at(72, 700, "红线穿过") + "40 703.5 500 0.6 re f", "红线穿过"),
         (at(300, 100, "横放的一页", angle=90) + at(320, 100, "第二行", angle=90), "横放的一页\n第二行"),
         (body("医疗费", "交通费") + body("860", "45", x=320), "医疗费\t860\n交通费\t45"),
@@ -122,6 +125,24 @@ def test_columns_are_told_apart_where_a_comma_hangs_between_them():
     assert text_of(body(*left, x=170) + body(*right, x=305)) == f"{''.join(left)}\n{''.join(right)}"
 
 
+def test_a_line_that_is_set_wide_does_not_run_into_the_next_column():
+    left, right = ["甲乙丙丁戊己庚辛壬，"] * 3, ["一二三四五六七八九，"] * 4
+    wide = at(170, 680, "公") + at(278, 680, "司")
+    assert text_of(body(*left, x=170) + wide + body(*right, x=320)).endswith("司" + "".join(right))
+
+
+@pytest.mark.parametrize("row", [["2"], ["2", "交通费", "450"]])
+def test_a_number_where_other_pages_have_sentences_is_no_page_number(row):
+    first = "".join(at(72 + 150 * place, 790, cell) for place, cell in enumerate(row))
+    pages = body(*["驳回起诉。"] * 4, top=790), first + body("驳回上诉。", top=750)
+    assert text_of(*pages).split()[4:] == [*row, "驳回上诉。"]
+
+
+def test_a_scan_within_a_group_is_named(caplog):
+    document_text(pdf(body(SECOND), "/Group Do " + at(72, 400, "用手机扫描"), group=PICTURE), Path("a.pdf"))
+    assert "OCR: 2." in caplog.text
+
+
 def test_a_ruled_tables_cells_are_read_whole():
     levels = "".join(f"66 {y} m 460 {y} l S " for y in (756, 712, 672))
     uprights = "".join(f"{x} 672 m {x} 756 l S " for x in (66, 260, 460))
@@ -134,4 +155,6 @@ def test_a_ruled_tables_cells_are_read_whole():
 
 
 def test_a_watermark_may_be_faint_through_its_group():
-    assert document_text(pdf(body(SECOND) + "/Faint gs /Group Do", group=at(90, 400, "副本")), Path("a.pdf")) == SECOND
+    assert (
+        document_text(pdf(body(SECOND) + "/Faint gs /Group Do", group=at(90, 400, "副本", 30)), Path("a.pdf")) == SECOND
+    )

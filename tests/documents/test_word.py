@@ -65,6 +65,18 @@ CASES = {
         paragraph(run("乙", "<w:strike/>"), properties=listed(1)) + items((1, 0)),
         "二、甲",
     ),
+    "a column of automatic numbers": (
+        f"<w:tr><w:tc>{paragraph(properties=listed(1))}</w:tc><w:tc>{paragraph('甲')}</w:tc></w:tr>",
+        "一、\t甲",
+    ),
+    "a formula": (
+        paragraph(f"<w:f><w:num>{run('1+3')}</w:num><w:den>{run('2')}<w:sup>{run('3')}</w:sup></w:den></w:f>"),
+        "(1+3)/2³",
+    ),
+    "a form's boxes": (
+        paragraph("<w:checkBox><w:checked/></w:checkBox>", "是", '<w:checkBox><w:default w:val="0"/></w:checkBox>'),
+        "☑是□",
+    ),
     "hidden and struck": (
         paragraph("甲", *(run("乙", f"<w:{how}/>") for how in ("vanish", "strike", "dstrike"))),
         "甲",
@@ -106,6 +118,11 @@ def test_a_document_is_read_as_word_shows_it(name, read):
     assert read("a.docx", docx(content, styles=STYLES, numbering=NUMBERING, footnotes=notes)) == lines.replace(
         "|", "\n"
     )
+
+
+def test_an_embedded_spreadsheet_is_named(read, caplog):
+    assert read("a.docx", docx(paragraph("损失如下", "<w:r><w:object><w:OLEObject/></w:object></w:r>"))) == "损失如下"
+    assert "are not read: 1." in caplog.text
 
 
 def test_word_2003s_xml_keeps_its_numbers(read):

@@ -113,11 +113,12 @@ def _glyphs(text: Any, paper: Box, opacities: dict[int, float]) -> Iterator[Glyp
 
 def _page(page: Any, text: Any) -> Page:
     paper, rules, pictures = Box(*page.get_bbox()), [], 0.0
-    for drawn in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_IMAGE], max_depth=1):
+    image, group = pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM
+    for drawn in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH, image, group], max_depth=1):
         box = Box(*drawn.get_bounds())
-        if drawn.type == pdfium.FPDF_PAGEOBJ_IMAGE:
+        if drawn.type == image or (drawn.type == group and any(page.get_objects([image], form=drawn))):
             pictures += (box.right - box.left) * (box.top - box.bottom)
-        elif min(sides := (box.top - box.bottom, box.right - box.left)) < THIN < max(sides):
+        elif drawn.type != group and min(sides := (box.top - box.bottom, box.right - box.left)) < THIN < max(sides):
             rules.append(box)
     area = (paper.right - paper.left) * (paper.top - paper.bottom)
     return Page(paper, list(_glyphs(text.raw, paper, _opacities(page))), rules, pictures > area / 2)

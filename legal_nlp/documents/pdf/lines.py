@@ -86,11 +86,13 @@ def _once(row: Sequence[Glyph]) -> Iterator[tuple[Glyph, bool]]:
             last, typed = glyph, False
 
 
-def _spread_out(pieces: Sequence[Piece], size: float) -> Iterator[Piece]:
+def _spread_out(pieces: Sequence[Piece], size: float, cuts: set[int]) -> Iterator[Piece]:
     """A lone character is no cell, but part of a word that is set wide, such as 审　判　长."""
     held, lone = pieces[0], len(pieces[0].text) == 1 and pieces[0].text.isalpha()
     for piece in pieces[1:]:
-        if lone and piece.left - held.right < SPREAD * size and not any(map(_is_narrow, held.text[-1] + piece.text[0])):
+        next_column = round(piece.left) in cuts and piece.right - piece.left > SPREAD * size
+        near = piece.left - held.right < SPREAD * size and not next_column
+        if lone and near and not any(map(_is_narrow, held.text[-1] + piece.text[0])):
             held = Piece(f"{held.text} {piece.text}", held.left, piece.right)
         else:
             yield held
@@ -117,7 +119,7 @@ def _line(row: list[Glyph], cuts: set[int]) -> Line | None:
         glyphs.append(glyph)
     pieces = [Piece(_whole("".join(texts)), each[0].x, each[-1].x + each[-1].width) for texts, each in groups]
     pieces = [piece for piece in pieces if piece.text]
-    return Line(list(_spread_out(pieces, size)), top, size) if pieces else None
+    return Line(list(_spread_out(pieces, size, cuts)), top, size) if pieces else None
 
 
 def _cell(lines: Sequence[Line]) -> Piece:

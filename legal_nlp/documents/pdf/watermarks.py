@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, product
+from itertools import compress, groupby, product
 from statistics import median
 
 from legal_nlp.documents.pdf.glyphs import Glyph, Ink, Page
@@ -14,11 +14,6 @@ FEW = 48  # distinct characters. What has more is prose, however it is drawn
 TILES = 4  # copies on a page, which reach over a third of it each way
 
 Copies = list[list[Glyph]]  # of the same words on one page
-
-
-def _is_faint_or_slanted(ink: Ink, usual: float) -> bool:
-    slanted = SLANT < ink.angle % 90 < 90 - SLANT
-    return slanted or (GREY if ink.size >= LARGE * usual else PALE) <= ink.lightness < UNSEEN
 
 
 def _by_words(page: Page) -> dict[str, Copies]:
@@ -45,6 +40,27 @@ def _squares(glyph: Glyph, usual: float) -> Iterator[tuple[int, int]]:
     step = usual / 4
     x, y = (glyph.x + glyph.width / 2) / step, (glyph.y + glyph.ink.size / 3) / step
     return product({int(x - 0.4), int(x + 0.4)}, {int(y - 1), int(y), int(y + 1)})
+
+
+def _is_stamped(ink: Ink, pages: Sequence[Page], usual: float) -> bool:
+    """Whether what is written in that ink comes again word for word, or lies over other text."""
+    written = ["".join(glyph.text for glyph in page.glyphs if glyph.ink == ink).strip() for page in pages]
+    if any(written.count(text) > 1 or text in (2 * text)[1:-1] for text in written if len(set(text)) > 1):
+        return True
+    for page in compress(pages, written):
+        shown = [glyph for glyph in page.glyphs if glyph.text.strip()]
+        body = {at for glyph in shown if glyph.ink != ink for at in _squares(glyph, usual)}
+        if sum(not body.isdisjoint(_squares(glyph, usual)) for glyph in shown if glyph.ink == ink) > 1:
+            return True
+    return False
+
+
+def _is_watermark(ink: Ink, pages: Sequence[Page], usual: float) -> bool:
+    """A note or a title may be grey too, so that alone is not enough."""
+    large, pale = ink.size >= LARGE * usual, PALE <= ink.lightness < UNSEEN
+    if SLANT < ink.angle % 90 < 90 - SLANT or (large and pale):
+        return True
+    return (pale or (large and GREY <= ink.lightness < UNSEEN)) and _is_stamped(ink, pages, usual)
 
 
 def _stamps(pages: Sequence[Page], usual: float) -> set[str]:
@@ -92,7 +108,7 @@ def without_watermarks(pages: Sequence[Page]) -> list[Page]:
         for glyph in page.glyphs:
             letters[glyph.ink].add(glyph.text)
     usual = median([ink.size for ink, drawn in letters.items() for _ in drawn] or [1])
-    marks = {ink for ink, drawn in letters.items() if len(drawn) <= FEW and _is_faint_or_slanted(ink, usual)}
+    marks = {ink for ink, drawn in letters.items() if len(drawn) <= FEW and _is_watermark(ink, pages, usual)}
     marks |= {ink for page in pages for ink in _large_over_text(page, usual) if len(letters[ink]) <= FEW}
     pages = [page._replace(glyphs=[glyph for glyph in page.glyphs if glyph.ink not in marks]) for page in pages]
     stamps = _stamps(pages, usual)

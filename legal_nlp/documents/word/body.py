@@ -1,11 +1,14 @@
 """The text of a Word document's body: a line for each paragraph, and a tab between a row's cells."""
 
+import logging
 from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element
 
 from legal_nlp.documents.limits import check_length
 from legal_nlp.documents.numerals import raised
-from legal_nlp.documents.word.formatting import Numbering, Styles, is_on
+from legal_nlp.documents.word.formatting import Numbering, Styles, is_on, value
+
+log = logging.getLogger(__name__)
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SYMBOLS = {"F0B4": "×", "F0B8": "÷", "F0B1": "±", "F0A3": "≤", "F0B3": "≥", "F0B0": "°", "F02D": "-", "F02B": "+"}
@@ -13,6 +16,11 @@ _TICKS = {"F0FE": "☑", "F052": "☑", "F0FC": "✓", "F050": "✓", "F0FD": "�
 # Tracked removals, properties (which hold tab stops, and Word 2003's headers), and pinyin.
 _UNSEEN = ("del", "moveFrom", "pPr", "rPr", "sectPr", "rt")
 _HIDING = ("rPr/vanish", "rPr/strike", "rPr/dstrike")
+_OBJECTS = ("OLEObject", "chart", "relIds")  # the last is a diagram
+
+
+def _bracketed(term: str) -> str:
+    return f"({term})" if any(sign in term for sign in "+-−×÷*/＋－") else term
 
 
 class Body:
@@ -28,11 +36,16 @@ class Body:
         self._where, self._styles, self._numbering, self._embedded = where, styles, numbering, embedded
         self._notes = {(note.tag, note.get("id")): note for part in notes if part is not None for note in part}
         self._cited: list[Element] = []
+        self._alone_in_cell: set[Element] = set()  # paragraphs, whose number may be all that the cell shows
         self._length = 0
 
     def text_of(self, body: Element) -> str:
         """Footnotes and endnotes follow it, each with the number that marks its place."""
         text = self._inner(body, None)
+        if objects := sum(len(body.findall(f".//{tag}")) for tag in _OBJECTS):
+            log.warning(
+                "%s: embedded objects, such as spreadsheets and charts, are not read: %d.", self._where, objects
+            )
         for number, note in enumerate(list(self._cited), start=1):
             text += f"\n[{number}] {self._inner(note, None).strip()}"
         return "\n".join(line for line in text.split("\n") if line.strip())
@@ -70,6 +83,12 @@ class Body:
                 return self._cite(element)
             case "annotation" if element.get("type") != "Word.Insertion":  # Word 2003's removals and comments
                 return ""
+            case "f" if element.find("den") is not None:  # a formula's fraction
+                return "/".join(_bracketed(self._inner(part, style)) for part in element if part.tag in ("num", "den"))
+            case "sup":
+                return raised(self._inner(element, style))
+            case "checkBox":
+                return "☑" if is_on(value(element, "checked") or value(element, "default")) else "□"
             case "txbxContent":
                 return "\n" + self._inner(element, style)
             case tag if tag in _UNSEEN or tag in _CHARACTERS:
@@ -96,11 +115,13 @@ class Body:
         if removed or (not text and is_on(self._styles.setting(paragraph, "pPr/rPr/vanish"))):
             return text  # with its mark gone, it runs on into the next paragraph, and takes no number
         number = self._counted(self._numbering.next(paragraph, style))
-        return f"{number}{text}\n" if text.strip() else "\n"
+        counts_rows = paragraph in self._alone_in_cell and paragraph.find(".//t") is None
+        return f"{number}{text}\n" if text.strip() or counts_rows else "\n"
 
     def _row(self, row: Element) -> str:
         if row.find("trPr/del") is not None:
             return ""
+        self._alone_in_cell.update(found[0] for cell in row if len(found := cell.findall("p")) == 1)
         cells = [self._inner(cell, None).strip() for cell in row if cell.tag in ("tc", "sdt", "customXml")]
         if sum(map(bool, cells)) == 1:  # a table that only frames the page keeps its paragraphs
             return "\t".join(cells).rstrip("\t") + "\n"
