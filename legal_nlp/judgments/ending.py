@@ -29,6 +29,12 @@ _OPENER = re.compile(
     r"(?:(?:判决|裁定)(?:[：，]|(?=\n|驳回|准许|被告|撤销|一、))|：(?=\n?(?:一、|驳回|准许|被告)))"
 )
 _BASIS = re.compile("依[照据]|根据|规定|综上|据此")
+_IN_RULING = re.compile("撤销|维持|变更")
+_OF_ANOTHER = re.compile(
+    "(?:(?:请求|要求|恳请|诉请|建议)(?:人民法院|法院|贵院|法庭)?|[该其](?:行政)?(?:处罚|复议|仲裁|[民刑]事)?|仲裁[^，]{0,4})(?:依法)?$"
+)
+_CITES = re.compile("依[照据]")
+_MEDIATES = re.compile("本院[^，]{0,6}调解")
 _FEE = "(?:受理|诉讼|保全|公告|申请|上诉|邮寄送达)费"
 _COSTS = re.compile(
     r"[^，。]{0,40}?(?:如|若|逾期|负有)[^。]{0,60}?(?:[未不]能?[按在依]|逾期|[未不]履行)[^。]{0,140}(?:迟延|延迟|加倍)"
@@ -75,17 +81,20 @@ def signature_of(page: Page, start: int) -> Signature | None:
 def last_opener(page: Page, body: range, mediated: bool) -> Opener | None:
     """The last words that announce a decision. A settlement counts only if this court brought it about."""
     ruled: list[re.Match[str]] = []
-    agreed, loose = [], []
+    agreed: list[re.Match[str]] = []
+    loose: list[re.Match[str]] = []  # without 如下
+    opinion = page.own.rfind("本院认为", body.start, body.stop)
     for match in _OPENER.finditer(page.own, body.start, body.stop):
         before = page.own[max(match.start() - 60, body.start) : match.start()].rpartition("。")[2]
         if match["ruled"]:
-            if not ruled or _BASIS.search(before) or not re.search("撤销|维持|变更", before):
+            repeated = ruled and _IN_RULING.search(before) and not _BASIS.search(before)
+            if not repeated and not _OF_ANOTHER.search(before):
                 ruled.append(match)
         elif not match["agreed"]:
-            loose.append(match)
-        elif mediated or re.search("本院[^，]{0,6}调解", before):
+            founded = match[0].startswith("规定") and _CITES.search(before) and not _IN_RULING.search(before)
+            (ruled if founded and ruled and ruled[-1].start() > opinion else loose).append(match)
+        elif mediated or _MEDIATES.search(before):
             agreed.append(match)
-    opinion = page.own.rfind("本院认为", body.start, body.stop)
     earlier = [match.start() for match in ruled] + ([] if mediated else [opinion])
     if agreed and agreed[-1].start() > max(earlier, default=-1):
         return Opener(agreed[-1].end(), True)

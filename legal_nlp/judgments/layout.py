@@ -32,6 +32,10 @@ _AFTER_EARLIER_RULING = re.compile(
 )
 _FINAL = re.compile("本(?:判决|裁定)[为系是]终审")
 _GIVES_REASONS = re.compile("本院(?:经审[理查])?认为|依[照据].{0,8}《|本院予以确认")
+# A pleading, an indictment or an arbitrator's award has parties and set phrases too, but no court speaks in it.
+_NOT_BY_A_COURT = re.compile(
+    "(?m)^[^，。：]{0,30}(?:[诉辩]状|(?:起诉|抗诉|申请|申诉|意见|裁决)书|[理护]词)$|^此致(?:\\n|[^，。]{2,20}法院)"
+)
 _REVIEW = re.compile("原审|一审|原判|复核")
 
 
@@ -131,6 +135,8 @@ def _middle(page: Page, layout: Layout, first: Turn, opener: Opener | None, end:
 def layout_of(page: Page) -> Layout:
     """With no turns, if nothing but a stray phrase suggests a judgment."""
     heading = heading_of(page)
+    if not heading.type and _NOT_BY_A_COURT.search(f"{page.own[: heading.end][:LONGEST_TITLE]}\n{page.own[-80:]}"):
+        return Layout()
     layout = Layout([], heading.court, heading.type, heading.case_number)
     signature = signature_of(page, heading.end)
     end = signature.start if signature else len(page.text)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from itertools import pairwise
 
 from legal_nlp.text.numerals import NARROW
 
@@ -12,9 +13,11 @@ _MARKS = NARROW | str.maketrans(",;:()?!﹙﹚﹕︰∶", "，；：（）？！
 # Some databases put a 、 where a line ended.
 _GAP = re.compile(r"(?<=。)[\s、；]+|(?:(?<=[：；，！？、])|(?<=。[”）]))[\s、]+|[\s\u200b\ufeff]+")
 _QUOTATION = re.compile(
-    r'“([^“”]{2,2000}+)”|(?<=[：定条明为即])["”]([^"“”\n]{2,1000}+)["”](?<![：定条明为即].)|《([^《》\n]{2,120}+)》'
+    r'“([^“”]{2,2000}+)”|(?<=[：定条明为即])(?<![欠借收字]条)["”]([^"“”\n]{2,1000}+)["”](?<![：定明为即].)'
+    r"(?<![^欠借收字]条.)|《([^《》\n]{2,120}+)》"
 )
 _SENTENCE = re.compile(r"[^。！？\n]+[。！？]*[”’\"）]*")
+_STOP_LEFT_OUT = re.compile("(?:答辩|结果|终结)(?=本院认为|经审理查明)|审理终结、")
 _NEW_TOPIC = re.compile("本院认为|经审理查明|如不服本|本(?:判决|裁定)为终审")
 _DOT_FOR_STOP = re.compile(r"(?<=[^\W\da-zA-Z_])(?<![一二三四五六七八九十])\.(?![\d.a-zA-Z])")
 _LINE_BREAK = re.compile(r"[\n\r\v\f\u2028\u2029]")
@@ -52,7 +55,10 @@ class Page:
             line_start = gap.end() if _LINE_BREAK.search(gap[0]) else line_start
         self.text = "".join(pieces) + marked[self._origins[-1] :]
         self.own = _QUOTATION.sub(_hidden, self.text)
-        self.sentences = [range(*match.span()) for match in _SENTENCE.finditer(self.own)]
+        edges = [0, *(match.end() for match in _STOP_LEFT_OUT.finditer(self.own)), len(self.own)]
+        self.sentences = [
+            range(*match.span()) for start, end in pairwise(edges) for match in _SENTENCE.finditer(self.own, start, end)
+        ]
         self._sentence_starts = [sentence.start for sentence in self.sentences]
 
     def _stand_in(self, gap: re.Match[str], line_length: int) -> str:

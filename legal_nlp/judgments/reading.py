@@ -14,6 +14,9 @@ from legal_nlp.judgments.statutes import statutes_in
 from legal_nlp.text.numerals import whole
 
 _APPLIES = re.compile("(?:依[照据]|根据|[按参]照|适用)[^。]{0,30}(?:《|法第)")
+_REFERS_TO_LAW = re.compile("规定|第.{1,8}条")
+_ENDS_IN_CITATION = re.compile("(?:规定|[条款项])[。；：]?$")
+_REASONS_END = re.compile("(?<![定条款项”])；(?=(?:据此|综上|故)?，?(?:依[照据]|根据)[^，]{0,12}《)")
 
 
 def _date(written: re.Match[str]) -> datetime.date | None:
@@ -53,12 +56,14 @@ class Reading:
         if not reasons:
             return range(0)
         *earlier, last = self.page.sentences_in(self.page.trimmed(reasons[0]))[-30:]
-        start = last.start
-        if re.search("规定|第.{1,8}条", self.page.words(last)) and not _APPLIES.search(self.page.words(last)):
+        start, words = last.start, self.page.words(last)
+        if (reasoned := _REASONS_END.search(words)) and not _ENDS_IN_CITATION.search(words.partition("；")[0]):
+            return range(start + reasoned.end(), self.ruling.start)
+        if _REFERS_TO_LAW.search(words) and not _APPLIES.search(words) and not words.startswith(("综上", "据此")):
             start = next((each.start for each in reversed(earlier) if _APPLIES.search(self.page.words(each))), start)
         for sentence in reversed(earlier):  # with several defendants, each may have a sentence
             if sentence.start < start:
-                if not re.search("(?:规定|[条款项])[。；：]?$", self.page.words(sentence)):
+                if not _ENDS_IN_CITATION.search(self.page.words(sentence)):
                     break
                 start = sentence.start if _APPLIES.search(self.page.words(sentence)) else start
         return range(start, self.ruling.start)

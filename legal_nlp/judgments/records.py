@@ -61,7 +61,7 @@ class Statute:
 class Sum:
     value: int | float
     currency: str | None  # an ISO code
-    set_aside: bool  # it stands in the words of an earlier ruling, which this one quashes or changes
+    set_aside: bool  # it stands in words that repeat what the court quashes, changes or refuses
     text: str
     start: int
     end: int
@@ -69,7 +69,7 @@ class Sum:
 
 @dataclass(frozen=True)
 class Term:
-    penalty: str  # such as 有期徒刑 or 缓刑
+    penalty: str  # such as 有期徒刑 or 缓刑, or 减去有期徒刑 for a commutation
     months: int | None  # None for life and for death
     days: int | None  # besides the months
     set_aside: bool

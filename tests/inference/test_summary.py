@@ -115,3 +115,18 @@ def test_an_answer_from_a_clause_that_ends_inside_a_number_has_the_number_whole(
     answer = shown(Answer.span("", text, range(6, 10), 1, [range(6), range(6, 11)]), text, [])
     assert answer.answer == text[answer.start : answer.end] == "86，500元"
     assert [(each.text, each.section) for each in answer.evidence] == [("共赔偿86，500元，", None)]
+
+
+def test_a_long_list_of_requests_keeps_its_sums_and_a_later_change_of_them():
+    asked = f"1.判令陆某川停止{'使用木料，' * 40}并道歉；2.判令陆某川赔偿8000元；3.判令登报。{'陆某川推托。' * 40}"
+    text = re.sub("(?<=诉讼请求：).*", asked + "庭审中，韩某梅变更诉讼请求为：赔偿6000元。", LOAN, count=1)
+    assert re.search("1.判令陆某川停止.*……2.判令陆某川赔偿8000元；……庭审中.*6000元。", parts(text)["claim"])
+
+
+def test_a_lower_court_s_ruling_that_is_cut_says_so():
+    items = "".join(
+        f"{number}、远帆公司赔偿韩某第{number}批货物{'及其包装' * 9}的损失{number}00元。" for number in range(1, 9)
+    )
+    below = parts(text_of(APPEAL).replace("远帆公司赔偿韩某70000元。", items, 1))["lower_court"]
+    assert "100元" in below
+    assert below.endswith("00元。……")

@@ -109,3 +109,51 @@ def test_sections_cover_any_text_and_offsets_give_back_the_words(text):
     assert all(text[each.start : each.end] == each.text for each in quoted)
     assert all(letters(text[each.start : each.end]) == letters(each.name) for each in fields.parties)
     assert letters("".join(item.text for item in items)) == letters(fields.ruling.text if fields.ruling else "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "民事起诉状\n原告：韩某。\n被告：陆某。\n请求法院判决如下：被告还款9元。\n此致\n白鹭县人民法院",
+        "白鹭县人民检察院\n起诉书\n被告人严某，男。\n经依法审查查明：严某窃得手机。\n本院认为，严某构成盗窃罪。",
+        "青岚仲裁委员会\n裁决书\n申请人：韩某。\n被申请人：陆某。\n依照《合同法》第八条，裁决如下：陆某还款9元。",
+    ],
+)
+def test_a_paper_in_which_no_court_speaks_is_no_judgment(text):
+    assert not sections_of(text)
+
+
+def test_a_decision_that_is_under_review_is_not_the_ruling():
+    text = (
+        "白鹭县人民法院\n行政裁定书\n申请执行人白鹭县水务局。\n本院受理了申请，水务局决定如下：罚款900元。\n"
+        "经审查，该决定未送达。依照《行政强制法》第五十八条之规定，裁定：\n不准予强制执行。"
+    )
+    assert extract(text).ruling.text == "不准予强制执行。"
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("经本院审理查明，甲已还款。", "facts"),
+        ("被告陆某辨称，甲已还款。", "defence"),
+        ("被告缺席未答辩经审理查明：甲已还款。", "facts"),  # the stop was left out
+        ("被告辩称，不欠。\n本院对争议焦点分述如下：甲已还款。", "reasoning"),
+        ("被告辩称，不欠。\n本案的焦点是应否还款。甲已还款。", "reasoning"),
+        ("被告辩称，不欠。\n甲已还款，本院予以确认。", "reasoning"),
+        ("经审理查明，有”欠条”一张。本院认为，甲已还款，”欠条”作废。", "reasoning"),
+    ],
+)
+def test_whose_words_they_are_where_the_usual_phrases_are_missing(words, name):
+    text = (
+        f"原告：韩某。\n被告：陆某。\n借贷纠纷一案，本院已受理。\n原告诉称，欠款。\n{words}\n据此，判决如下：驳回起诉。"
+    )
+    assert [each.name for each in sections_of(text) if each.start <= text.index("甲已还款") < each.end] == [name]
+
+
+def test_on_appeal_findings_copied_from_the_lower_court_stay_its_own():
+    text = text_of(APPEAL).replace(
+        "一审法院查明，货物在途中受潮。", "一审法院查明，有雨。经本院审理查明，货物在途中受潮。"
+    )
+    assert [each.name for each in sections_of(text) if each.start <= text.index("途中受潮") < each.end] == [
+        "lower_court"
+    ]

@@ -1,5 +1,6 @@
 """Which passages each part of a summary quotes."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
@@ -12,9 +13,10 @@ from legal_nlp.judgments.summary.passages import findings, reasons, verdicts
 from legal_nlp.judgments.summary.pleadings import earlier_decisions, pleadings
 from legal_nlp.judgments.summary.quoting import Quoter
 
-DECISION, CLAIM, DEFENCE, FINDING = 110, 90, 60, 150  # the room of each part, in characters
+DECISION, UPHELD, CLAIM, DEFENCE, FINDING = 110, 190, 90, 60, 150  # the room of each part, in characters
 WORTH_SAYING = 0.55  # of a passage's weight and the model's preference together
 SPEAKERS = 3  # on each side
+_UPHOLDS = re.compile("维持|驳回[^。；]{0,40}(?:上诉|再审|申诉)|撤回上诉")
 
 
 class Draft(NamedTuple):
@@ -58,19 +60,28 @@ class Chooser:
 
     def _pleaded(self, places: list[range], room: int, request_first: bool) -> Iterator[range]:
         """Each speaker's request, or the start of the statement. What is left of the room goes to the other."""
-        shortened, speakers = self.quoter.shortened, list(islice(pleadings(self.page, places), SPEAKERS))
+        shortened, itemised = self.quoter.shortened, self.quoter.itemised
+        speakers = list(islice(pleadings(self.page, places), SPEAKERS))
         room = max(room * (len(speakers) + 1) // (2 * len(speakers) or 1), DEFENCE * 2 // 3)
-        for speaker, request, statement in speakers:
+        for speaker, request, statement, amendment in speakers:
+            if amendment:
+                yield from itemised(amendment, room)
             if request and request.start <= speaker.stop:
-                yield shortened(range(speaker.start, request.stop), room + len(speaker))
+                yield from itemised(range(speaker.start, request.stop), room + len(speaker))
                 if len(request) < room // 2:
                     yield shortened(statement, room)
             elif request_first and len(request) > room // 2 and "罪" not in self.page.words(request):
-                yield from (speaker, shortened(request, room))
+                yield from (speaker, *itemised(request, room))
             else:
                 yield shortened(statement, room + len(speaker) - min(len(request), room // 3))
                 if len(request) <= room:
                     yield request
+
+    def _add_sequels(self, chosen: list[range], worth: dict[range, float], room: int) -> None:
+        """The passages that follow straight on from chosen ones."""
+        for before, place in pairwise(sorted(worth, key=lambda place: place.start)):
+            if before in chosen and place.start - before.stop < 2 and worth[place] >= WORTH_SAYING / 2:
+                self._add(chosen, [place], room)
 
     def _finding(self, room: int) -> list[range]:
         """The chief reason, however long. Then what is worth most, what follows on from that, and the statutes."""
@@ -85,14 +96,7 @@ class Chooser:
         chosen = [self.quoter.shortened(chief, 2 * FINDING)]
         ranked = sorted(worth.keys() - {chief}, key=lambda place: (-worth[place], place.start))
         self._add(chosen, (place for place in ranked if worth[place] >= WORTH_SAYING), room)
-        for before, place in pairwise(sorted(worth, key=lambda place: place.start)):
-            if (
-                before in chosen
-                and place != chief
-                and place.start - before.stop < 2
-                and worth[place] >= WORTH_SAYING / 2
-            ):
-                self._add(chosen, [place], room)
+        self._add_sequels(chosen, worth | {chief: 0.0}, room)
         reasoned = {each.place for each in opinions}
         left_out = [place for place in ranked if place in reasoned and place not in chosen]
         if sum(len(place) for place in chosen if place in reasoned or place.start == chief.start) < room / 2:
@@ -100,14 +104,21 @@ class Chooser:
         self._add(chosen, statutes, room)
         return chosen
 
+    def _decided_below(self) -> Iterator[range]:
+        """The last decision, or on retrial the last two. One that is upheld is the outcome, and has more room."""
+        instance = self.reading.layout.instance
+        decisions = earlier_decisions(self.reading)[-2 if instance and instance[0] == "再审" else -1 :]
+        upheld = _UPHOLDS.search(self.page.words(self.reading.ruling or range(0)))
+        for decision in decisions:
+            yield from self.quoter.itemised(decision, UPHELD if upheld and len(decisions) == 1 else DECISION)
+
     def parts(self, room: int) -> dict[Label, list[range]]:
         """Less those for which the judgment has nothing."""
         reading, merged = self.reading, self.quoter.merged
-        retried = reading.layout.instance and reading.layout.instance[0] == "再审"
-        decisions = earlier_decisions(reading)[-2 if retried else -1 :]
-        claim = CLAIM if decisions or self.facts else CLAIM * 3 // 2  # facts found as charged are not told again
+        below = merged(self._decided_below())
+        claim = CLAIM if below or self.facts else CLAIM * 3 // 2  # facts found as charged are not told again
         places: dict[Label, list[range]] = {
-            "lower_court": merged(self.quoter.shortened(decision, DECISION) for decision in decisions),
+            "lower_court": below,
             "claim": merged(self._pleaded(reading.places("claims"), claim, request_first=True)),
             "defence": merged(self._pleaded(reading.places("defence"), DEFENCE, request_first=False)),
         }

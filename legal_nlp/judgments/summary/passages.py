@@ -9,6 +9,7 @@ from legal_nlp.judgments.page import Page
 from legal_nlp.judgments.reading import Reading
 from legal_nlp.text.figures import Value, quantities
 
+DECISIVE, CONCLUSIVE, PLAIN = 1.0, 0.6, 0.15  # a passage's weight
 LONG = 120  # characters: a longer sentence of the court's own may be quoted by its parts between semicolons
 
 _REPORTS = re.compile(
@@ -27,15 +28,24 @@ _STATES_LAW = re.compile("的，|规定|是指|应当|可以|有权|受法律保
 _OF_THIS_CASE = re.compile(
     r"本案|本院(?![^，]{0,4}认为)|[原被]告|上诉|申请人|公司|[原一二]审|原判|双方|[案涉][涉案]|某|\d(?!\d*条)|综上"
 )
-_ASKS = re.compile("焦点|(?:[是能应可]否|有无)[^，]*[。？]?$|问题[。：]?$|如下[。：]?$")
+_ASKS = re.compile("焦点|(?:[是能应可]否|有无)[^，]*[。？]?$|问题[。：]?$|如下[。：]?$|^.{0,4}关于[^，]*。$")
 _LEANS_BACK = re.compile(
     "(?:故|因此|据此|对此|所以)?，?(?:本院)?对?于?(?:[该此这]|其(?![次一二三四])|上述|前述|以上)|但|然而|否则|故|因此"
     "|所以|即|可见|且"
     "|而|本院(?:对此|予以|不予)|[^，]{0,12}(?:该项?|此项|这一|上述)"
 )
 _TURNS = re.compile("但|然而|不过|可是")
-_SAYS_NOTHING = re.compile("(?:事实|认定|查明)[^。]{0,30}(?:一致|相同|无异|属实|无误|清楚)|如下。$|证据|[没无]有?争议")
+_SAYS_NOTHING = re.compile(
+    "(?:事实|认定|查明)[^。]{0,30}(?:一致|相同|无异|属实|无误|清楚|予以确认)|如下。$|证据|[没无]有?争议"
+)
 _EXHIBITS = re.compile("证据|证实|证明|质证|证言|佐证|为证|在[卷案]|焦点|异议")
+_SUPPOSES = re.compile("：|如果|若|[规约]定")
+_PART = re.compile("(?:[^；（]|（[^（）]*+）|（)+；?")
+_QUESTION = re.compile("(?:是否|应否|能否)[^，。；]*")
+_DECISIVE = re.compile("(?<!是否)构成[^。，]{0,30}罪|综上")
+_CITES = re.compile("(?:据此|综上(?:所述)?|故|现)?，?(?:依[照据]|根据|[按参]照)[^，]{0,30}(?:《|法第)")
+_OF_PROCEDURE = re.compile("诉讼费|受理费|缺席(?:判决|审[理判])|合议庭，|简易程序")
+_UPHOLDS_OR_REJECTS = re.compile("本院[^。]{0,20}(?:支持|采[纳信])")
 
 
 class Passage(NamedTuple):
@@ -45,9 +55,9 @@ class Passage(NamedTuple):
 
 def _pieces(page: Page, sentence: range) -> list[range]:
     words = page.words(sentence)
-    if len(sentence) <= LONG or _REPORTS.search(words) or re.search("：|如果|若|[规约]定", words[8:]):
+    if len(sentence) <= LONG or _REPORTS.search(words) or _SUPPOSES.search(words, 8):
         return [sentence]
-    return [sentence[part.start() : part.end()] for part in re.finditer("(?:[^；（]|（[^（）]*+）|（)+；?", words)]
+    return [sentence[part.start() : part.end()] for part in _PART.finditer(words)]
 
 
 def _bundled(page: Page, pieces: list[range]) -> Iterator[range]:
@@ -81,36 +91,41 @@ def _sums(words: str) -> set[Value]:
     return {figure.value for figure in quantities(words) if figure.kind == "sum"}
 
 
-def reasons(reading: Reading) -> Iterator[Passage]:
-    """Less the statutes applied, and what only asks a question. What only states the law has no weight.
+def _less_statutes(reading: Reading, place: range) -> range:
+    """A conclusion may stand in the sentence that goes on to cite them."""
+    if not reading.basis or reading.basis.start not in place:
+        return place
+    words = reading.page.words(reading.basis)
+    cites = _CITES.search(words)
+    kept = cites.start() if cites and _CONCLUDES.search(words, 2, cites.start()) else 0
+    return range(place.start, reading.basis.start + kept)
 
-    A conviction, a summing-up and the reason for a sum in the ruling have the most.
-    """
+
+def _weight(words: str, names: set[str], awarded: set[Value]) -> float | None:
+    """None for what only asks a question, and 0 for what only states the law."""
+    concludes = _CONCLUDES.search(_QUESTION.sub("", words))
+    if not concludes and _ASKS.search(words):
+        return None
+    if _STATES_LAW.search(words) and not _OF_THIS_CASE.search(words) and not any(name in words for name in names):
+        return 0.0
+    if (concludes and _DECISIVE.search(words)) or awarded & _sums(words):
+        return DECISIVE
+    return CONCLUSIVE if concludes and not _OF_PROCEDURE.search(words) else PLAIN
+
+
+def reasons(reading: Reading) -> Iterator[Passage]:
+    """Less the statutes applied. A conviction, a summing-up and the reason for a sum in the ruling weigh most."""
     page = reading.page
     names = {page.words(party.name) for party in reading.layout.parties[:20]}
     awarded = _sums(page.words(reading.ruling or range(0)))
+    facts_end = max((place.stop for place in reading.places("facts")), default=0)
     for place in reading.places("reasoning"):
-        if reading.basis and reading.basis.start in place:
-            cites = re.search(
-                "(?:据此|综上(?:所述)?|故|现)?，?(?:依[照据]|根据|[按参]照)[^，]{0,30}(?:《|法第)",
-                page.words(reading.basis),
-            )
-            kept = cites.start() if cites and _CONCLUDES.search(page.words(reading.basis)[2 : cites.start()]) else 0
-            place = range(place.start, reading.basis.start + kept)
-        pieces = [piece for sentence in page.sentences_in(place) for piece in _pieces(page, sentence)]
+        sentences = page.sentences_in(_less_statutes(reading, place))
+        pieces = [piece for sentence in sentences for piece in _pieces(page, sentence)]
         for bundle in _bundled(page, [piece for piece in pieces if len(piece) > 4 or piece is not pieces[0]]):
-            words = page.words(bundle)
-            concludes = _CONCLUDES.search(re.sub("(?:是否|应否|能否)[^，。；]*", "", words))
-            general = (
-                _STATES_LAW.search(words)
-                and not _OF_THIS_CASE.search(words)
-                and not any(name in words for name in names)
-            )
-            if _is_whole(words) and (concludes or not _ASKS.search(words)):
-                decisive = (concludes and re.search("(?<!是否)构成[^。，]{0,30}罪|综上", words)) or awarded & _sums(
-                    words
-                )
-                yield Passage(bundle, 0.0 if general else 1.0 if decisive else 0.6 if concludes else 0.15)
+            if _is_whole(words := page.words(bundle)) and (weight := _weight(words, names, awarded)) is not None:
+                # Before the facts are found, the court rules on single exhibits.
+                yield Passage(bundle, min(weight, PLAIN) if place.stop < facts_end else weight)
 
 
 def verdicts(reading: Reading) -> Iterator[Passage]:
@@ -118,28 +133,28 @@ def verdicts(reading: Reading) -> Iterator[Passage]:
     page = reading.page
     for place in reading.places("facts", "other"):
         for bundle in _bundled(page, page.sentences_in(place)):
-            if re.search("本院[^。]{0,20}(?:支持|采[纳信])", page.words(bundle)) and _is_whole(page.words(bundle)):
-                yield Passage(bundle, 0.6)
+            if _UPHOLDS_OR_REJECTS.search(page.words(bundle)) and _is_whole(page.words(bundle)):
+                yield Passage(bundle, CONCLUSIVE)
+
+
+def _runs_of_findings(page: Page, place: range, finding: bool) -> list[list[range]]:
+    """Sentences that follow one another, from words such as 经审理查明 up to the next exhibit or speaker."""
+    runs: list[list[range]] = []
+    for sentence in page.sentences_in(place):
+        cue = cue_of(words := page.words(sentence))
+        finding = cue == "facts" or (finding and cue is None and not _EXHIBITS.search(words))
+        if finding and (cue or len(words) > 4):
+            if not runs or sentence.start - runs[-1][-1].stop > 1:
+                runs.append([])
+            runs[-1].append(sentence)
+    return runs
 
 
 def findings(reading: Reading) -> Iterator[Passage]:
     """What the court says that it found, as opposed to what the exhibits and witnesses say."""
     page = reading.page
     for place in reading.places("facts"):
-        found: list[range] = []
-        finding = reading.layout.published
-        for sentence in page.sentences_in(place):
-            words = page.words(sentence)
-            cue = cue_of(words)
-            finding = cue == "facts" or (finding and cue is None and not _EXHIBITS.search(words))
-            if finding and (cue or len(words) > 4):
-                found.append(sentence)
-        runs = [[each] for each in found[:1]]
-        for sentence in found[1:]:
-            if sentence.start - runs[-1][-1].stop > 1:
-                runs.append([])
-            runs[-1].append(sentence)
-        for run in runs:
-            for number, bundle in enumerate(_bundled(page, run)):
-                if _is_whole(words := page.words(bundle)) and not _SAYS_NOTHING.search(words):
-                    yield Passage(bundle, 0.6 if number == 0 and run is runs[0] else 0.1)
+        runs = _runs_of_findings(page, place, finding=reading.layout.published)
+        for number, bundle in enumerate(bundle for run in runs for bundle in _bundled(page, run)):
+            if _is_whole(words := page.words(bundle)) and not _SAYS_NOTHING.search(words):
+                yield Passage(bundle, CONCLUSIVE if number == 0 else 0.1)

@@ -5,31 +5,39 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from legal_nlp.judgments.cues import cue_of
+from legal_nlp.judgments.cues import OPENING, cue_of
 from legal_nlp.judgments.page import Page
 from legal_nlp.judgments.reading import Reading
 
 _SPEAKER = re.compile("[^：]{0,110}?(?:称|指控|请求|提出|认为|理由|意见|辩解)(?:是|为|如下)?[：，]")
 _NEW_SPEAKER = re.compile(
     r"(?!对|关于|针对|[\d一二三四五六]+[、.]|[^，]*[诉辩]称的)[^：]{0,60}?"
-    "(?:[诉辩述]称|再审称|意见称|[^，]{2}上诉(?:请求|提出)|辩护人[^，]{0,12}(?:提出|意见)|未[^，]{0,12}答辩)"
+    "(?:[诉辩辨述]称|再审称|意见称|[^，]{2}上诉(?:请求|提出)|辩护人[^，]{0,12}(?:提出|意见)|未[^，]{0,12}答辩)"
 )
 _REQUEST = re.compile(
     "(?:请求|要求|诉请|恳请|请)(?:[一二]审)?(?:人民)?(?:法院|法庭|贵院|本院)?[：，]?(?:依法)?(?:予以)?"
     "(?:判[令如]|判[决处](?!。)|驳回|撤销|改判|维持|确认|再审|发回)"
     "|诉讼请求(?:为|是|如下)?[：，]|(?:[上申]诉|再审)请求[：，]|请求："
-    "|(?:诉至|诉诸|诉来|起诉|提起诉讼)[^。]{0,30}(?:请求|要求)"
+    "|(?:诉至|诉诸|诉来|起诉|提起诉讼)[^。]{0,30}(?:请求|要求|依法|判令)"
     "|(?:应当?以|构成)[^。，]{2,40}罪[^。]{0,12}追究|(?:请求|建议)[^。]{0,20}(?:从轻|减轻|缓刑|无罪)"
+)
+_AMENDS = re.compile(
+    "(?<![未不意])(?:变更|增加|放弃|撤回|减少|明确)[^。，；]{0,16}(?:诉讼请求|诉请|请求为)|(?:请求|诉请)(?:变更|明确)为"
 )
 _GROUNDS = re.compile("(?:主要)?(?:事实[和与及、]?)?理由")
 _NUMBERED = re.compile(r"（?[\d一二三四五六七八九十]{1,2}[、.）](?![一二三]审)")
-_ANOTHER_SPEAKS = re.compile("[辩述]称[：，]|(?<![向至请求])本院|经(?:审理?)?查|不予采|予以采|[上以][述上]事实")
+_ANOTHER_SPEAKS = re.compile(
+    "[辩辨述]称[：，]|(?<![向至请求])本院|作出.{0,40}(?:判决|裁定)，驳回上诉|经(?:审理?)?查|不予采|予以采|[上以][述上]事实"
+)
 _SILENT = re.compile("[^称：]{0,80}[未不没][^称：]{0,30}答辩[^称：]*+$")
 _DECIDES = re.compile(
-    "(?:判决|裁定)(?:如下[：，]?|书?：|，?(?=驳回|准许|撤销|维持|被告|一、)|，(?=认定))|(?:遂|故|据此)，?判[决令]"
-    "|(?<=规定，)(?:判[决令]|裁定)"
+    "(?:判决|裁定)(?:如下[：，]?|书?：|，?(?=驳回|准许|撤销|维持|被告|一、)|，(?=认定))|(?:遂|故|据此|依法)，?判[决令]"
+    "|(?<=规定，)(?:判[决令]|裁定|(?=驳回|(?:认定)?被告人[^，]{2,12}犯))"
     "|(?=(?:认定|以|对|判处)[^，。]{0,40}(?:罪，?(?:分别)?判处|有期徒刑|拘役))"
 )
+_NOT_DECIDED = re.compile("请求|要求|建议|曾因|[诉辩]称|应当?$|可以?$")
+_SENTENCED = re.compile("被告人(?:(?!被告人|《|规定).)*$")  # a sentence is passed on someone
+_LATE_PAYMENT = re.compile("(?<=[，。）])如果?未按[^。]{0,120}加倍")
 _ORDERS = re.compile("[（驳被附]|[^，]{0,30}(?:赔偿|支付|判处)")
 _AFTER_DECISION = re.compile(
     "[^。；]{0,24}(?:受理费|诉讼费)|如果?[^。]{0,30}未|[^。]{0,40}(?:不服|上诉[称期请]|提[起出][上抗]诉)"
@@ -43,6 +51,18 @@ class Pleading(NamedTuple):
     speaker: range  # such as 原告诉称：
     request: range  # empty where it asks for nothing
     statement: range  # from the speaker on, as far as the words are surely this party's
+    amendment: range  # the sentence in which it changes its request, if it does
+
+
+def _with_its_items(page: Page, sentences: list[range]) -> range:
+    """The first sentence, and those that go on with its list."""
+    last = sentences[0]
+    for following in sentences[1:]:
+        words = page.words(following)
+        if _GROUNDS.match(words) or not (_NUMBERED.match(words) or page.own[last.stop - 1] in "：；"):
+            break
+        last = following
+    return range(sentences[0].start, last.stop)
 
 
 def _request(page: Page, sentences: list[range], speaker: range) -> range:
@@ -53,13 +73,8 @@ def _request(page: Page, sentences: list[range], speaker: range) -> range:
     if not asking or not speaker:
         return range(0)
     number, found = asking[0] if asking[0][1].start() <= speaker.stop else asking[-1]
-    last = first = sentences[number]
-    for following in sentences[number + 1 :]:
-        words = page.words(following)
-        if _GROUNDS.match(words) or not (_NUMBERED.match(words) or page.own[last.stop - 1] in "：；"):
-            break
-        last = following
-    return range(max(page.own.rfind("，", first.start, found.start()) + 1, first.start), last.stop)
+    asked = _with_its_items(page, sentences[number:])
+    return range(max(page.own.rfind("，", asked.start, found.start()) + 1, asked.start), asked.stop)
 
 
 def _pleading(page: Page, turn: list[range]) -> Pleading:
@@ -73,7 +88,10 @@ def _pleading(page: Page, turn: list[range]) -> Pleading:
         if end > speaker.stop and page.opens_paragraph(sentence.start) and re.match(r"\d{4}年", page.words(sentence)):
             break
         end = sentence.stop
-    return Pleading(speaker, _request(page, own, speaker), range(first.start, end))
+    amending = [n for n, each in enumerate(own) if n and _AMENDS.search(page.words(each)[:OPENING])]
+    amendment = _with_its_items(page, own[amending[-1] :]) if amending else range(0)
+    request = _request(page, own[: amending[-1]] if amending else own, speaker)
+    return Pleading(speaker, request, range(first.start, end), amendment)
 
 
 def _turns(page: Page, place: range) -> Iterator[list[range]]:
@@ -98,7 +116,7 @@ def _decisions(page: Page, place: range, own_section: bool) -> Iterator[range]:
         if sentence.start < reached or not (decides := _DECIDES.search(page.own, sentence.start, sentence.stop)):
             continue
         lead = page.own[sentence.start : decides.start()]
-        if re.search("请求|要求|建议|曾因|[诉辩]称|应当?$|可以?$", lead[-40:]) and "规定" not in lead[-6:]:
+        if _NOT_DECIDED.search(lead[-40:]) and "规定" not in lead[-6:]:
             continue
         reached, announced = sentence.stop, own_section and (re.search("如下|：", decides[0]) or "规定" in lead[-6:])
         for following in sentences[number + 1 : number + 40]:
@@ -108,8 +126,11 @@ def _decisions(page: Page, place: range, own_section: bool) -> Iterator[range]:
             if not listed and (not goes_on or _AFTER_DECISION.match(words) or cue_of(words) == "lower_court"):
                 break
             reached = following.stop
-        accused = -1 if decides[0] else lead.rfind("被告人")  # a sentence is passed on someone
-        yield range(sentence.start + (0 if len(lead) < 12 else len(lead) if accused < 0 else accused), reached)
+        accused = None if decides[0] else _SENTENCED.search(lead[-60:])
+        kept = len(lead) if len(lead) < 12 else len(accused[0]) if accused else 0
+        warning = _LATE_PAYMENT.search(page.own, decides.end(), reached)
+        last = warning and not _NUMBERED.search(page.own, warning.end(), reached)
+        yield range(decides.start() - kept, warning.start() if warning and last else reached)
 
 
 def earlier_decisions(reading: Reading) -> list[range]:

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice, pairwise
 
 from legal_nlp.judgments.page import Page
+from legal_nlp.text.figures import quantities
 from legal_nlp.text.sentences import whole_clauses, whole_numbers
 
 GAP = "……"
 OVERRUN = 1.3  # a passage is finished, rather than cut, if it takes up to this many times its room
+LATER_ITEMS, SHORTEST_ITEM = 3, 60
+_ITEM_END = re.compile(r"[；。]\n?(?=（?[\d一二三四五六七八九十]{1,2}[、.）]|被告人)|；\n?")
+_OF_COSTS = re.compile("[^，]{0,20}(?:诉讼|受理)费")
 _ENDED = re.compile("(?:[。！？][”）]*|(?:判决|裁定|决定)(?:如下)?：?)$")
 _ANNOUNCES = re.compile(r"(?:称|认为|提出|指控|查明|请求|判令|如下|理由|是|[\d一二三四五六]、?)[：，]\n?$")
 
@@ -17,6 +22,12 @@ def _ends(words: str, room: int) -> list[int]:
     ends = (clause.stop for clause in whole_clauses(words)[:-1] if clause.stop > min(room // 2, 25))
     turning = ("但", "然而", "不过", "却")
     return [end for end in ends if not words.startswith(turning, end) and not _ANNOUNCES.search(words[end - 5 : end])]
+
+
+def _names_amount(item: str) -> bool:
+    return not _OF_COSTS.match(item) and any(
+        each.kind == "sum" or (each.kind == "term" and each.unit) for each in quantities(item)
+    )
 
 
 class Quoter:
@@ -40,6 +51,21 @@ class Quoter:
             end = whole_numbers(words, range(room)).stop
         self._cuts.add((kept := self.page.trimmed(place[:end])).stop)
         return kept
+
+    def itemised(self, place: range, room: int) -> list[range]:
+        """A list of requests or orders: its start, and the next items that name a sum or a prison term."""
+        if len(place) <= room * OVERRUN:
+            return [place]
+        words = self.page.words(place)
+        outside_brackets = {clause.stop for clause in whole_clauses(words)}
+        ends = [0, *(end.end() for end in _ITEM_END.finditer(words) if end.end() in outside_brackets), len(place)]
+        first, *later = (place[start:end] for start, end in pairwise(ends))
+        amounts = (item for item in later if _names_amount(self.page.words(item)))
+        if not (kept := list(islice(amounts, LATER_ITEMS))):
+            return [self.shortened(place, room)]
+        if kept[-1].stop < place.stop:
+            self._cuts.add(self.page.trimmed(kept[-1]).stop)
+        return [self.shortened(item, max(room // len(kept), SHORTEST_ITEM)) for item in (first, *kept)]
 
     def merged(self, places: Iterable[range]) -> list[range]:
         """In the text's order, with neighbours joined."""
