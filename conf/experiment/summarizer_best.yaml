@@ -19,6 +19,7 @@ profiles:
       # Decoding: changing these retrains nothing.
       threshold: 0.33 # the probability that a clause needs, once the summary has target_length characters
       target_length: 270
+      in_parts: false # true predicts and scores the text that `summarize` shows
     datamodule:
       _target_: legal_nlp.papers.summarizer.datamodule.ClauseDataModule
       batch_size: 8

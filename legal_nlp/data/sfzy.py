@@ -125,4 +125,5 @@ TASK = Task(
     sift=_sift,
     sift_labelled=_sift_labelled,
     score_options=("words", "recall"),
+    scoring_version=2,
 )

@@ -36,7 +36,9 @@ def test_one_override_trains_on_the_simple_format(experiment, mine):
     first = train(compose([*small, "name=first"]))
     assert first.scores
     *_, model, datamodule = built(*small, "start_from=first", "seed=1")
-    torch.testing.assert_close(model.state_dict(), load_model("first").state_dict())
+    weights = load_model("first").state_dict()
+    weights.pop("ngram_weights", None)  # a picker's regressions go on learning at once
+    torch.testing.assert_close({name: model.state_dict()[name] for name in weights}, weights)
     assert all(module.training for module in model.modules())
     assert all(datamodule.corpus.split(name) for name in ("validation", "test"))
     assert datamodule.corpus.start_from == str(first.model)

@@ -102,6 +102,10 @@ class BertGenerator(BertGeneratorNetwork, GeneratorModule):
 
 
 class ClausePicker(ClauseNetwork, TrainedModule):
+    version = 2
+    _learnt: np.ndarray | None = None  # the regressions of the model that it starts from
+    _training: Sequence[Clauses] = ()
+
     def labelled(self, records: Sequence[Judgment]) -> list[Clauses]:
         summaries, examples = {record.id: record.summary for record in records}, []
         for example in self.prepare(records):
@@ -112,14 +116,19 @@ class ClausePicker(ClauseNetwork, TrainedModule):
         return examples
 
     def regression(self, examples: Sequence[Clauses]) -> np.ndarray:
-        return ridge([e.ngrams for e in examples], [e.targets for e in examples if e.targets is not None], self.penalty)
+        """After `start_from`, what was learnt stays, and only what it gets wrong on the examples is fitted."""
+        learnt = np.zeros(self.ngram_weights.shape, np.float32) if self._learnt is None else self._learnt
+        errors = [each.targets - each.ngrams @ learnt for each in examples if each.targets is not None]
+        return learnt + ridge([each.ngrams for each in examples], errors, self.penalty)
 
     def count_statistics(self, corpus: Corpus) -> None:
-        self.ngram_weights.copy_(torch.from_numpy(self.regression(self.labelled(corpus.split("train")))))
+        self._training = self.labelled(corpus.split("train"))
+        self.ngram_weights.copy_(torch.from_numpy(self.regression(self._training)))
 
     def load_starting_weights(self, weights: Mapping[str, Tensor]) -> None:
-        """The regressions stay those of the new data, whose out-of-fold guesses the rest is trained on."""
-        self.load_state_dict({**weights, "ngram_weights": self.ngram_weights})
+        self.load_state_dict(weights)
+        self._learnt = weights["ngram_weights"].numpy().copy()
+        self.ngram_weights.copy_(torch.from_numpy(self.regression(self._training)))
 
     def loss(self, batch: ClauseBatch) -> Tensor:
         pairs = zip(self(batch), batch.examples, strict=True)

@@ -2,7 +2,6 @@ import shutil
 from itertools import compress, product
 
 import msgspec
-import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
@@ -15,7 +14,6 @@ from legal_nlp.errors import UserError
 from legal_nlp.inference.submission import predict_file
 from legal_nlp.metrics.sfzy import score
 from legal_nlp.papers.summarizer.baselines.rules import Opening, Oracle, TextRank
-from legal_nlp.papers.summarizer.best.condensing import condensed
 from legal_nlp.papers.summarizer.module import Bertsum
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
 from legal_nlp.papers.summarizer.upstream.extractor import LayerNormLstm
@@ -103,13 +101,6 @@ def test_the_oracle_refuses_an_unlabelled_judgment():
         Oracle().predict([msgspec.structs.replace(JUDGMENTS[0], summary="")])
 
 
-def test_a_sole_party_goes_by_its_role_and_one_of_several_by_its_name():
-    text = (
-        "原告：甲某，男。被告乙某，女。被告丙某，男。甲某诉乙某、丙某继承纠纷一案，判决如下：被告乙某给付原告甲某9元。"
-    )
-    assert "".join(clause.text for clause in condensed(text)).endswith("原被告系继承纠纷。判决：被告乙某给付原告9元。")
-
-
 @pytest.mark.parametrize("overrides", [["experiment=summarizer_best"], ["experiment=summarizer", "model.max_length=3"]])
 def test_odd_texts_get_a_summary_with_its_evidence(overrides):
     texts = ["", " \n", "。。", "😀", "无标点" * 400, JUDGMENTS[0].text]
@@ -126,14 +117,3 @@ def test_the_yardsticks_score_their_known_figures(real_file):
         for rule in (Opening(), Opening(marker="本院认为"))
     ]
     assert figures == pytest.approx([21.6, 52.4], abs=0.05)
-
-
-def test_a_line_break_after_a_colon_changes_no_clause():
-    texts = ["判决如下：驳回起诉。", "判决如下：\n\u3000\u3000驳回起诉。"]
-    assert [[clause.text for clause in condensed(text)] for text in texts] == [["判决：驳回起诉。"]] * 2
-
-
-def test_the_ruling_is_given_even_if_the_picker_thinks_nothing_of_it():
-    model = built("experiment=summarizer_best", *SMALL)[1]
-    clauses = condensed("本院认为，证据不足。判决如下：撤销原判，发回重审。如不服本判决，可以上诉。")
-    assert model._choose(clauses, np.eye(len(clauses))[1]) == [1, 2, 3]

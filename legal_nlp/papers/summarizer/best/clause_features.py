@@ -54,10 +54,6 @@ def parts_of(clauses: Sequence[str]) -> list[int]:
     return parts[1:]
 
 
-def ruling_of(clauses: Sequence[str]) -> list[int]:
-    return [number for number, part in enumerate(parts_of(clauses)) if part == _RULING]
-
-
 def _pairs(text: str) -> set[tuple[str, str]]:
     return set(pairwise(text))
 

@@ -1,31 +1,35 @@
 """A civil judgment's clauses as summaries word them: parties by their roles, and set phrases shortened.
 
-No rule adds or changes a figure.
+No rule changes a name, a cause, a figure or a negation, and no clause ends inside a number or a bracket.
 """
 
 import re
-from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from legal_nlp.papers.summarizer.units import LONGEST, units
+from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.records import Party
+from legal_nlp.papers.summarizer.units import LONGEST
+from legal_nlp.text.sentences import whole_clauses, whole_numbers
 
-_PARTY = re.compile(
-    r"(?<![^。，；\s])(原告|被告)(?:（[^（）]{1,12}）)?[：:]?\s*([^\s，,。；：:（(、]{2,30})(?=[，,。（(]|$)", re.M
-)
-_NO_NAME = re.compile("[原被]告|纠纷|诉|辩|称|未|到庭|请求|提[出交供]")
-_OPENING = re.compile(r"诉称|诉讼请求|纠纷|审理")  # the parties are listed before any of these
-_CAUSES = "民间借贷|借款合同|租赁合同|劳动合同|劳务合同|买卖合同|侵权责任|继承|离婚|合同"
+_ROLES = ("原告", "被告")
+_MOST_PARTIES = 200  # with more, every name stays
 _PHRASES = {
-    rf"^.*?({_CAUSES})纠纷一案[，,。]?$": r"原被告系\1纠纷。",
     "判决如下[：:]": "判决：",
     "之规定": "的规定",
     "向本院提出诉讼请求": "提出诉讼请求",
-    r"(?:于|在|自)?本?判决书?(?:生效|发生法律效力)(?:之日起|之后|后|之日)?[\d一二三四五六七八九十]{1,3}[日天]内": "",
-    r"（(?![一二三四五六七八九十\d]+）)[^（）]{1,60}）": "",
+    r"(?<![至到自从过])(?:于|在|限)本?判决书?(?:生效|发生法律效力)(?:之日起|之后|后|之日)?"
+    r"[\d一二三四五六七八九十]{1,3}[日天]内": "",
+    r"[（(](?:以?下简?称|简称)[^（()）]{1,40}[）)]": "",
     r"^\d[、.．](?!\d)": "",
     "经审理查明": "经查明",
     "原、被告": "原被告",
 }
+_ANNOUNCES = re.compile("(?:[：:]|(?:称|认为|查明|请求)[，,])$")
+_ANSWERS = re.compile("本[院庭](?:依法)?(?:不予|予以)|不予|应予")
+# A name is part of a longer one, or is somebody else's.
+_GOES_ON = r"[某×ＸXx*＊甲乙丙丁戊]|\d(?![\d.,，年月万千百元%])|[^，。；、与和向的在]{0,8}(?:分公司|[分支]行|项目部)"
+_SOMEONE_ELSE = "(?<![原被]告)(?<!证人)(?<!案外人)(?<!第三人)(?<![某×])"
 
 
 class Clause(NamedTuple):
@@ -33,37 +37,61 @@ class Clause(NamedTuple):
     text: str  # reworded
 
 
-def sole_parties(text: str) -> dict[str, str]:
-    """By name, the role of each party that has its role to itself. Among several, a name still says who is meant."""
-    opening, names = _OPENING.search(text), defaultdict(set)
-    for role, name in _PARTY.findall(text[: opening.start()] if opening else ""):
-        if not _NO_NAME.search(name):
-            names[role].add(name)
-    sole = {name: role for role, own in names.items() if len(own) == 1 for name in own}
-    return {
-        name: role
-        for name, role in sole.items()
-        if not re.search(f"{re.escape(name)}、(?![原被]告)|[二三两]{role}", text)
-    }
+class Roles:
+    """Puts its role for the name of a party that has the role to itself. Among several, the name says who is meant."""
+
+    def __init__(self, parties: Sequence[Party]) -> None:
+        names = [party.name for party in parties]
+        self.of: dict[str, str] = {}
+        for role in _ROLES if len(parties) <= _MOST_PARTIES else ():
+            holders = [party for party in parties if role in party.role]
+            if len(holders) == 1 and holders[0].role == role and names.count(holders[0].name) == 1:
+                self.of[holders[0].name] = role
+        # Longest first, so that another party's longer name is passed over whole.
+        listed = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        self._named = re.compile(rf"(?:(?P<role>[原被]告)[：:]?|{_SOMEONE_ELSE})(?P<name>(?>{listed}))(?!{_GOES_ON})")
+
+    def _role(self, named: re.Match[str]) -> str:
+        role = self.of.get(named["name"])
+        # Two characters alone may begin a stranger's name.
+        is_party = named["role"] == role if named["role"] else len(named["name"]) > 2
+        return role if role and is_party else named[0]
+
+    def put(self, clause: str) -> str:
+        return self._named.sub(self._role, clause) if self.of else clause
 
 
 def _clauses(text: str) -> list[range]:
-    """Courts break the line after 判决如下： and the like, and the data sets don't. So a colon ends no clause."""
+    """Words such as 被告辩称， stay with what they announce, and 本院不予支持 with what it answers."""
     places: list[range] = []
-    for place in units(text, "clause"):
-        announced = places and text[places[-1][-1]] in "：:" and len(places[-1]) + len(place) <= LONGEST
-        places.append(range(places.pop().start, place.stop) if announced else place)
+    before = ""
+    for place in whole_clauses(text):
+        words = text[place.start : place.stop]
+        if not (stripped := words.strip()):
+            continue
+        place = place[len(words) - len(words.lstrip()) :][: len(stripped)]
+        belongs = _ANNOUNCES.search(before[-4:]) or (before.endswith(("，", ",")) and _ANSWERS.match(stripped))
+        if belongs and place.stop - places[-1].start <= LONGEST:
+            place = range(places.pop().start, place.stop)
+        while len(place) > 2 * LONGEST:  # with no punctuation
+            places.append(range(place.start, whole_numbers(text, place[:LONGEST]).stop))
+            place = range(places[-1].stop, place.stop)
+        places.append(place)
+        before = stripped
     return places
 
 
-def condensed(text: str) -> list[Clause]:
-    roles, found = sole_parties(text), []
+def condensed(reading: Reading) -> list[Clause]:
+    text, fields, found = reading.page.source, reading.fields(), []
+    roles = Roles(fields.parties)
+    sued = {party.role for party in fields.parties} == set(_ROLES) and (fields.cause or "").endswith("纠纷")
+    cause_at = next((place.start for place in fields.places if place.field == "cause" and sued), -1)
     for place in _clauses(text):
-        clause = "".join(line.strip() for line in text[place.start : place.stop].split("\n"))
-        for name, role in roles.items():
-            clause = re.sub(f"(?:{role}[：:]?)?{re.escape(name)}", role, clause)
+        clause = roles.put("".join(line.strip() for line in text[place.start : place.stop].split("\n")))
+        if cause_at in place and re.search("纠纷一?案?[，,。]?$", clause):
+            clause = f"原被告系{fields.cause}。"
         for phrase, shorter in _PHRASES.items():
             clause = re.sub(phrase, shorter, clause)
-        if any(map(str.isalnum, clause)) and clause[:-1] not in ("原告", "被告"):
+        if any(map(str.isalnum, clause)) and clause[:-1] not in _ROLES:
             found.append(Clause(place, clause))
     return found

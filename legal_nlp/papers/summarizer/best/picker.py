@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 import torch
@@ -11,6 +10,9 @@ from torch import Tensor, nn
 
 from legal_nlp.bounds import Count, Positive, Rate, Share
 from legal_nlp.data.sfzy import Judgment
+from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.summary.choosing import Draft
+from legal_nlp.judgments.summary.composing import compose
 from legal_nlp.nn.recurrent import BiLstm
 from legal_nlp.papers.batching import Batch, pad
 from legal_nlp.papers.network import Network
@@ -19,7 +21,6 @@ from legal_nlp.papers.summarizer.best.clause_features import (
     FEATURES,
     ngram_rows,
     place_features,
-    ruling_of,
 )
 from legal_nlp.papers.summarizer.best.condensing import Clause, condensed
 from legal_nlp.papers.summarizer.summaries import Summarizer, Written
@@ -33,6 +34,7 @@ class Clauses:
     clauses: list[Clause]
     ngrams: sparse.csr_array
     features: np.ndarray
+    ruling: list[int]  # the numbers of its clauses
     guesses: np.ndarray | None = None  # (clauses, TARGETS), from a regression that has not seen the judgment
     targets: np.ndarray | None = None
 
@@ -69,9 +71,12 @@ class ClauseNetwork(Summarizer, Network):
         dropout: Rate = 0.1,
         threshold: Share = 0.33,
         target_length: Count = 270,
+        in_parts: bool = False,
     ) -> None:
+        """With `in_parts`, a prediction is the text that `summarize` makes of its summary."""
         super().__init__()
         self.penalty, self.threshold, self.target_length = penalty, threshold, target_length
+        self.in_parts = in_parts
         self.register_buffer("ngram_weights", torch.zeros(BUCKETS, TARGETS))
         self.inputs = nn.Sequential(nn.Linear(FEATURES + TARGETS, 2 * width), nn.GELU())
         self.context, self.output = BiLstm(2 * width, width, dropout), nn.Linear(4 * width, TARGETS)
@@ -79,9 +84,11 @@ class ClauseNetwork(Summarizer, Network):
     def prepare(self, records: Sequence[Judgment]) -> list[Clauses]:
         examples = []
         for record in records:
-            if clauses := condensed(record.text):
+            if clauses := condensed(reading := Reading(record.text)):
                 texts = [clause.text for clause in clauses]
-                examples.append(Clauses(record.id, clauses, ngram_rows(texts), place_features(texts)))
+                start, end = reading.page.locate(reading.ruling) if reading.ruling else (0, 0)
+                ruling = [n for n, (place, _) in enumerate(clauses) if place.stop > start and place.start < end]
+                examples.append(Clauses(record.id, clauses, ngram_rows(texts), place_features(texts), ruling))
         return examples
 
     def collate(self, examples: Sequence[Clauses]) -> ClauseBatch:
@@ -100,26 +107,30 @@ class ClauseNetwork(Summarizer, Network):
             logits = self.output(torch.cat([own, self.context(own, batch.real)], dim=-1))
         return [row[:count] for row, count in zip(logits, batch.lengths, strict=True)]
 
-    def _choose(self, clauses: Sequence[Clause], worth: np.ndarray) -> list[int]:
-        """The best first. The bar rises as the summary grows, and is `threshold` at `target_length`."""
-        chosen: list[int] = []
-        length = 0
+    def _choose(self, example: Clauses, worth: np.ndarray) -> list[int]:
+        """The ruling, and then the best first. The bar rises with the length, to `threshold` at `target_length`."""
+        chosen, said = set(example.ruling), set[str]()
+        # A long ruling must leave room for the rest.
+        length = min(sum(len(example.clauses[number].text) for number in chosen), self.target_length // 2)
         for number in np.argsort(-worth, kind="stable").tolist():
-            grown = length + len(clauses[number].text)
-            if chosen and worth[number] < self.threshold * ((length + grown) / 2 / self.target_length):
-                continue
-            if clauses[number].text not in (clauses[other].text for other in chosen):
-                chosen, length = [*chosen, number], grown
-        # On a kind of judgment that it has not seen, every clause may score low. The outcome is still owed.
-        if set(chosen).isdisjoint(ruling := ruling_of([clause.text for clause in clauses])):
-            before = accumulate((len(clauses[number].text) for number in ruling), initial=0)
-            chosen += [number for number, at in zip(ruling, before, strict=False) if at < self.target_length]
+            text = example.clauses[number].text
+            bar = self.threshold * (length + len(text) / 2) / self.target_length
+            if number not in chosen and text not in said and (not said or worth[number] >= bar):
+                chosen.add(number)
+                said.add(text)
+                length += len(text)
         return sorted(chosen)
 
     def predict_step(self, batch: ClauseBatch) -> list[Written]:
         written = []
         for logits, example in zip(self(batch), batch.examples, strict=True):
-            chosen = self._choose(example.clauses, logits[:, 0].sigmoid().detach().cpu().numpy())
+            chosen = self._choose(example, logits[:, 0].sigmoid().detach().cpu().numpy())
             places = [example.clauses[number].place for number in chosen]
             written.append(Written(example.id, _joined(example.clauses, chosen), places))
         return written
+
+    def decode(self, records: Sequence[Judgment], outputs: Sequence[Written]) -> dict[str, str]:
+        if not self.in_parts:
+            return super().decode(records, outputs)
+        drafts = {name: Draft(own.text, own.evidence) for name, own in self.written(records, outputs).items()}
+        return {record.id: compose(Reading(record.text), drafts[record.id]).text for record in records}
