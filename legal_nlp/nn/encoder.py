@@ -3,6 +3,7 @@
 import inspect
 import logging
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +19,10 @@ from legal_nlp.nn.tokenizer import Tokenizer
 
 log = logging.getLogger(__name__)
 
-FROZEN_LAYERS = "frozen_layers"  # our key in the Hugging Face config, so that it is saved with the weights
+# Our keys in the Hugging Face config, so that they are saved with the weights.
+FROZEN_LAYERS = "frozen_layers"
+BETWEEN = "ids_between_texts"  # where that is not one [SEP]
+GLOBAL_QUESTION = "global_question"  # a Longformer attends to all of its input from the question
 HIDDEN_SCALE = 16  # about how much larger BERT's hidden states are than its word embeddings
 
 
@@ -41,13 +45,17 @@ class Encoder(nn.Module):
         super().__init__()
         self.transformer = transformer.train()  # from_pretrained leaves dropout off, and Lightning keeps that
         self.tokenizer = tokenizer
+        tokenizer.between = getattr(transformer.config, BETWEEN, tokenizer.between)
         self._wholly_frozen = False
         self.fast = fast and packed.knows(transformer.config)
         if fast and not self.fast:
             log.info("The fast path knows only BERT, so %s runs on the stock path.", type(transformer).__name__)
         self.frozen: int = getattr(transformer.config, FROZEN_LAYERS, 0)
         if self.frozen and not (self.fast and self.frozen < transformer.config.num_hidden_layers):
-            raise UserError("encoder.frozen needs a BERT on the fast path, and must leave it a layer to train.")
+            raise UserError(
+                "encoder.frozen needs a BERT on the fast path, and must leave it a layer to train. "
+                f"For this {type(transformer).__name__}, give encoder.frozen=0."
+            )
         for module in self._frozen_modules():
             module.requires_grad_(False).eval()
         if self.static:
@@ -82,8 +90,19 @@ class Encoder(nn.Module):
         return int(self.transformer.config.hidden_size)
 
     @property
+    def extra_width(self) -> int:
+        """That of the word embeddings, which in ELECTRA and ALBERT are narrower than the layers."""
+        return self.get_input_embeddings().embedding_dim
+
+    @property
     def max_length(self) -> int:
-        positions = getattr(self.transformer.config, "max_position_embeddings", -1)  # -1: relative positions
+        config = self.transformer.config
+        positions = getattr(config, "max_position_embeddings", -1)  # -1: relative positions
+        table = getattr(getattr(self.transformer, "embeddings", None), "position_embeddings", None)
+        if getattr(table, "padding_idx", None) is not None:  # RoBERTa and its kin count from after it
+            positions -= config.pad_token_id + 1
+        if config.model_type == "longformer":  # it pads its input to whole windows
+            positions -= positions % max(config.attention_window)
         limit = int(self.tokenizer.pretrained.model_max_length)
         return min(positions, limit) if positions > 0 else limit
 
@@ -112,18 +131,36 @@ class Encoder(nn.Module):
     def forward(self, ids: Tensor, segments: Tensor, lengths: list[int], extra: Tensor | None = None) -> Tensor:
         """(batch, length) ids and segments, padded on the right -> (batch, length, width), zero at padding.
 
-        `extra` is (batch, length, width), and is added to the word embeddings. With frozen layers it is added
+        `extra` is (batch, length, extra_width), and is added to the word embeddings. With frozen layers it is added
         above them, so that no gradient has to pass through them.
         """
         if self.fast:
             segments = segments * self._has_segments
             return packed.encode(self.transformer, ids, segments, lengths, self._scaled(extra), self.frozen)
-        words = self.get_input_embeddings()(ids)
         real = torch.arange(ids.shape[1], device=ids.device) < ids.new_tensor(lengths)[:, None]
-        inputs = {"inputs_embeds": words if extra is None else words + extra, "attention_mask": real.long()}
-        if self._has_segments:
-            inputs["token_type_ids"] = segments
-        return self.transformer(**inputs).last_hidden_state * real[..., None]
+        return self.stock(ids, segments, real, extra)
+
+    def stock(self, ids: Tensor, segments: Tensor, real: Tensor, extra: Tensor | None) -> Tensor:
+        """As `forward`, by the transformer's own forward pass. `real` is false at padding."""
+        words = self.get_input_embeddings()(ids)
+        with ExitStack() as hooks:
+            if extra is not None and self.frozen:
+                below = self.transformer.encoder.layer[self.frozen - 1]
+                hooks.enter_context(below.register_forward_hook(lambda *given: given[-1] + self._scaled(extra)))
+            elif extra is not None:
+                words = words + extra
+            inputs = {"inputs_embeds": words, "attention_mask": real.long()}
+            if self._has_segments:
+                inputs["token_type_ids"] = segments
+            if getattr(self.transformer.config, GLOBAL_QUESTION, False):
+                inputs["global_attention_mask"] = self._question(ids, segments).long()
+            return self.transformer(**inputs).last_hidden_state * real[..., None]
+
+    def _question(self, ids: Tensor, segments: Tensor) -> Tensor:
+        """Of a pair, all before its first separator, as in transformers' own reader. Of a single text, [CLS]."""
+        chosen = ((ids == self.tokenizer.sep_id).cumsum(dim=1) == 0) & segments.bool().any(dim=1, keepdim=True)
+        chosen[:, 0] = True
+        return chosen
 
     def _save_shape(self, folder: Path) -> None:
         self.transformer.config.save_pretrained(folder)

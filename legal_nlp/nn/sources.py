@@ -4,11 +4,11 @@ Planning does so too, so each imports torch and transformers only when it builds
 """
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from legal_nlp.bounds import Count, Natural, Rate
 from legal_nlp.errors import UnavailableError, UserError
@@ -16,9 +16,15 @@ from legal_nlp.files import sha256
 
 if TYPE_CHECKING:
     from legal_nlp.nn.encoder import Encoder
+    from legal_nlp.nn.tokenizer import Tokenizer
 
 # What BERT, DistilBERT and XLNet call their dropout rates.
 _DROPOUT_KEYS = ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout")
+_BY_LAYER = ("attention_window", "layer_types")  # Longformer's and ModernBERT's
+# A version for the encoders whose inputs may differ from BERT's. Raising it leaves the steps of a BERT their names.
+_INPUTS_VERSION = "2"
+_KNOWN_BERTS = ("google-bert/", "bert-", "hfl/chinese-", "hfl/rbt")
+T = TypeVar("T")
 
 
 @contextmanager
@@ -35,6 +41,29 @@ def _quietly() -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
+
+
+@_quietly()
+def from_cache_or_hub(load: Callable[[bool], T]) -> T:
+    """`load` takes `local_files_only`. What has been downloaded opens no connection."""
+    # Otherwise loading an old checkpoint asks the hub to open a pull request that converts it.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    with suppress(OSError):
+        return load(True)
+    return load(False)
+
+
+def folder_checksum(folder: Path) -> str:
+    return " ".join(sha256(file) for file in sorted(folder.iterdir()) if file.is_file() and file.name[0] != ".")
+
+
+def _is_plain_bert(name: str) -> bool:
+    """As far as can be told with no download."""
+    if not Path(name).is_dir():
+        return name.startswith(_KNOWN_BERTS)
+    files = [Path(name, f"{each}.json") for each in ("config", "tokenizer_config", "special_tokens_map")]
+    said = b"".join(file.read_bytes() for file in files if file.is_file())
+    return b'"bert"' in said and b"</s>" not in said
 
 
 class EncoderSource(Protocol):
@@ -57,46 +86,74 @@ class Pretrained:
     lowercase: bool = False  # False keeps the tokenizer's own
     fast: bool = True  # False trains on the stock path
     frozen: Natural = 0  # lower layers that are not trained, with the embeddings; each costs a third of a trained one
+    tokenizer: str | None = None  # another model's, by name or folder, for one that has none of its own
 
     def build(self, texts: Iterable[str] = ()) -> "Encoder":
-        # Otherwise loading an old checkpoint asks the hub to open a pull request that converts it.
-        os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
         try:
-            return self._load(local_files_only=True)
-        except OSError:
-            pass  # not downloaded yet
-        try:
-            return self._load(local_files_only=False)
+            return from_cache_or_hub(self._load)
         except OSError as error:
+            borrowed = f" with the tokenizer {self.tokenizer}" if self.tokenizer else ""
             raise UnavailableError(
-                f"The encoder {self.name} could not be loaded: {str(error).splitlines()[0]}\n"
-                "Check the name and the network, or download it elsewhere and give encoder.name=FOLDER."
+                f"The encoder {self.name} could not be loaded{borrowed}: {str(error).splitlines()[0]}\n"
+                "Check the name and the network, or download it elsewhere and give encoder.name=FOLDER. "
+                "If it reads with another model's tokenizer, give encoder.tokenizer=NAME."
             ) from error
 
-    @_quietly()
-    def _load(self, local_files_only: bool) -> "Encoder":
+    def _config(self, where: dict[str, Any]) -> Any:
         import transformers
 
-        from legal_nlp.nn.encoder import FROZEN_LAYERS, Encoder, model_options
-        from legal_nlp.nn.tokenizer import Tokenizer
-
-        where: dict[str, Any] = {"revision": self.revision, "local_files_only": local_files_only}
-        config = transformers.AutoConfig.from_pretrained(self.name, trust_remote_code=False, **where)
+        try:
+            config = transformers.AutoConfig.from_pretrained(self.name, trust_remote_code=False, **where)
+        except ValueError as error:
+            raise UserError(f"{self.name} is no model that transformers has built in. Choose another.") from error
+        if config.is_encoder_decoder or not hasattr(config, "vocab_size"):
+            raise UserError(f"{self.name} is a {config.model_type} model, and no text encoder. Choose a BERT-like one.")
         if self.layers is not None:
             if self.layers > config.num_hidden_layers:
                 raise UserError(f"encoder.layers={self.layers}, but {self.name} has {config.num_hidden_layers}.")
+            for key in (key for key in _BY_LAYER if isinstance(getattr(config, key, None), list)):
+                setattr(config, key, getattr(config, key)[: self.layers])
             config.num_hidden_layers = self.layers
         if self.dropout is not None:
             config.update({key: self.dropout for key in _DROPOUT_KEYS if hasattr(config, key)})
+        return config
+
+    def _tokenizer(self, config: Any, where: dict[str, Any]) -> "Tokenizer":
+        from legal_nlp.nn.tokenizer import Tokenizer
+
+        options = where | ({"do_lower_case": True} if self.lowercase else {})
+        if self.tokenizer:  # the revision and the limit on the length are the model's, and not the lender's
+            options["revision"] = None
+            if (positions := getattr(config, "max_position_embeddings", -1)) > 0:
+                options["model_max_length"] = positions
+        tokenizer = Tokenizer.load(self.tokenizer or self.name, **options)
+        if tokenizer.pretrained.vocab_size > config.vocab_size:
+            raise UserError(
+                f"The tokenizer of {self.tokenizer or self.name} has {tokenizer.pretrained.vocab_size} tokens, and "
+                f"{self.name} knows {config.vocab_size}. Give the one that it was trained with: encoder.tokenizer=NAME."
+            )
+        return tokenizer
+
+    def _load(self, local_files_only: bool) -> "Encoder":
+        import transformers
+
+        from legal_nlp.nn.encoder import BETWEEN, FROZEN_LAYERS, GLOBAL_QUESTION, Encoder, model_options
+
+        where: dict[str, Any] = {"revision": self.revision, "local_files_only": local_files_only}
+        config = self._config(where)
         model, loaded = transformers.AutoModel.from_pretrained(
             self.name, config=config, output_loading_info=True, **model_options(config), **where
         )
         if loaded["missing_keys"]:
             raise UserError(f"{self.name} has no weight {min(loaded['missing_keys'])}. Choose a whole encoder.")
+        tokenizer = self._tokenizer(config, where)
         if self.frozen:
             model.config.update({FROZEN_LAYERS: self.frozen})
-        case = {"do_lower_case": True} if self.lowercase else {}
-        return Encoder(model, Tokenizer.load(self.name, **case, **where), self.fast)
+        if (between := tokenizer.own_between()) != tokenizer.between:
+            model.config.update({BETWEEN: between})
+        if config.model_type == "longformer":
+            model.config.update({GLOBAL_QUESTION: True})
+        return Encoder(model, tokenizer, self.fast)
 
     def describe(self) -> str:
         name = Path(self.name).name if Path(self.name).is_dir() else self.name
@@ -104,11 +161,9 @@ class Pretrained:
         return f"{kept}, the lower {self.frozen} frozen" if self.frozen else kept
 
     def checksums(self) -> dict[str, str | None]:
-        folder = Path(self.name)
-        if not folder.is_dir():
-            return {}
-        files = sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
-        return {"name": " ".join(map(sha256, files))}
+        named = {"name": self.name, "tokenizer": self.tokenizer}
+        sums = {key: folder_checksum(Path(name)) for key, name in named.items() if name and Path(name).is_dir()}
+        return {**sums, "inputs": None if _is_plain_bert(self.name) else _INPUTS_VERSION}
 
 
 @dataclass(frozen=True)

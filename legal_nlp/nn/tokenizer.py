@@ -25,6 +25,7 @@ class Tokenizer:
         self.pretrained = pretrained
         self.cls_id: int = pretrained.cls_token_id
         self.sep_id: int = pretrained.sep_token_id
+        self.between = [self.sep_id]  # a question and its passage. An Encoder sets what it was trained with
         self.unknown_id: int = pretrained.unk_token_id
         self.pad_id: int = pretrained.pad_token_id or 0
         self._backend = copy.deepcopy(pretrained.backend_tokenizer)
@@ -47,6 +48,12 @@ class Tokenizer:
         inside_words = [f"##{c}" for c in characters if c.isascii() and c.isalnum()]
         tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *inside_words]
         return cls(transformers.BertTokenizer(vocab={token: i for i, token in enumerate(tokens)}))
+
+    def own_between(self) -> list[int]:
+        """What the tokenizer itself puts between two texts: one separator for BERT, and two for XLM-R."""
+        pair = self._backend.encode("1", "1")
+        first, *_, last = (at for at, added in enumerate(pair.special_tokens_mask) if not added)
+        return [pair.ids[at] for at in range(first, last) if pair.special_tokens_mask[at]] or [self.sep_id]
 
     def __len__(self) -> int:
         return len(self.pretrained)

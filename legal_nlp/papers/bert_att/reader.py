@@ -42,7 +42,7 @@ class PointerReader(WebReader, Network):
     ) -> None:
         super().__init__()
         self.encoder = encoder
-        self.room = encoder.max_length - max_question_length - 3
+        self.room = encoder.max_length - max_question_length - 2 - len(encoder.tokenizer.between)
         if passage_length > self.room:
             raise UserError(
                 f"model.passage_length={passage_length} and model.max_question_length={max_question_length} "

@@ -20,7 +20,6 @@ from legal_nlp.text.windows import Tokens, closest, slide
 log = logging.getLogger(__name__)
 
 KINDS = tuple(Kind)  # the order of the answer type head's outputs
-SPECIAL_TOKENS = 3
 
 
 class Target(NamedTuple):
@@ -39,11 +38,12 @@ class Window:
     passage: Tokens  # the whole judgment, shared between its windows
     held: range  # the passage tokens in this window
     target: Target = UNLABELLED
+    separators: int = 1  # after the question
 
     @property
     def lead(self) -> int:
         """The number of input positions before the passage."""
-        return len(self.question_ids) + 2
+        return 1 + len(self.question_ids) + self.separators
 
     def __len__(self) -> int:
         return self.lead + len(self.held) + 1
@@ -75,8 +75,12 @@ class Windowing:
     max_question_length: int
     windows_per_question: int | None
 
+    @property
+    def special_tokens(self) -> int:
+        return 2 + len(self.tokenizer.between)
+
     def __post_init__(self) -> None:
-        if self.max_length <= self.max_question_length + SPECIAL_TOKENS:
+        if self.max_length <= self.max_question_length + self.special_tokens:
             raise UserError(
                 f"model.max_length={self.max_length} leaves no room for a passage beside a question of "
                 f"{self.max_question_length} tokens. Raise it, or lower model.max_question_length."
@@ -91,22 +95,22 @@ class Windowing:
             log.warning("%d of %d questions are cut to %d tokens.", cut, len(asked), self.max_question_length)
         for (question, passage), tokens in zip(asked, questions, strict=True):
             ids = tokens.ids[: self.max_question_length]
-            ranges = slide(len(passage), self.max_length - len(ids) - SPECIAL_TOKENS, self.stride)
+            ranges = slide(len(passage), self.max_length - len(ids) - self.special_tokens, self.stride)
             if self.windows_per_question is not None:
                 ranges = closest(ranges, passage.ids, ids, self.windows_per_question)
-            yield [Window(question, ids, passage, held) for held in ranges]
+            yield [Window(question, ids, passage, held, separators=len(self.tokenizer.between)) for held in ranges]
 
     def __call__(self, judgments: Sequence[Judgment]) -> list[Window]:
         return [window for windows in self.by_question(judgments) for window in windows]
 
     def collate(self, windows: Sequence[Window]) -> WindowBatch:
-        cls, sep = [self.tokenizer.cls_id], [self.tokenizer.sep_id]
+        cls, between, sep = [self.tokenizer.cls_id], self.tokenizer.between, [self.tokenizer.sep_id]
         ids, shared = [], []
         for window in windows:
             question, passage = window.question_ids, window.passage.ids[window.held.start : window.held.stop]
             same = question[:, None] == passage[None, :]
-            ids.append(np.concatenate([cls, question, sep, passage, sep]))
-            shared.append(np.concatenate([[0], same.any(axis=1), [0], same.any(axis=0), [0]]))
+            ids.append(np.concatenate([cls, question, between, passage, sep]))
+            shared.append(np.concatenate([[0], same.any(axis=1), [0] * len(between), same.any(axis=0), [0]]))
         lengths = [len(window) for window in windows]
         positions, ends = torch.arange(max(lengths)), torch.tensor(lengths)[:, None]
         second = (positions >= torch.tensor([window.lead for window in windows])[:, None]) & (positions < ends)

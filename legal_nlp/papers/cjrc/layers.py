@@ -30,11 +30,12 @@ def encode(encoder: Encoder, batch: WindowBatch, match: Tensor | None) -> Tensor
 class ReaderHeads(nn.Module):
     """Every parameter of the reader outside its encoder."""
 
-    def __init__(self, width: int, match_embedding: bool) -> None:
+    def __init__(self, encoder: Encoder, match_embedding: bool) -> None:
         super().__init__()
+        width = encoder.width
         self.kind = nn.Linear(width, len(KINDS))
         self.boundaries = nn.Linear(width, 2, bias=False)  # a bias would cancel in the softmax
-        self.match = match_vector(width, match_embedding)
+        self.match = match_vector(encoder.extra_width, match_embedding)
 
     def forward(self, encoder: Encoder, batch: WindowBatch) -> LogProbabilities:
         hidden = encode(encoder, batch, self.match)

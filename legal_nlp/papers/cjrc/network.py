@@ -38,7 +38,7 @@ class ReaderNetwork(TypedReader):
             max_length=prediction_length or max_length,
             windows_per_question=prediction_windows or windows_per_question,
         )
-        self.heads = ReaderHeads(encoder.width, match_embedding)
+        self.heads = ReaderHeads(encoder, match_embedding)
 
     def forward(self, batch: WindowBatch) -> LogProbabilities:
         return self.heads(self.encoder, batch)

@@ -58,13 +58,13 @@ class GraphBatch(Batch):
 
 def input_ids(window: Window, tokenizer: Tokenizer) -> Ints:
     """The three marks are [CLS] tokens here. `Inputs` adds each one's own vector."""
-    sep = [tokenizer.sep_id]
-    return np.concatenate([[tokenizer.cls_id] * MARKS, window.asked.question.ids, sep, window.passage_ids, sep])
+    marks, sep = [tokenizer.cls_id] * MARKS, [tokenizer.sep_id]
+    return np.concatenate([marks, window.asked.question.ids, tokenizer.between, window.passage_ids, sep])
 
 
 def _shared(window: Window) -> Ints:
     same = window.asked.question.ids[:, None] == window.passage_ids[None]
-    return np.concatenate([[0] * MARKS, same.any(axis=1), [0], same.any(axis=0), [0]])
+    return np.concatenate([[0] * MARKS, same.any(axis=1), [0] * window.separators, same.any(axis=0), [0]])
 
 
 def _node_targets(example: Example) -> Ints:

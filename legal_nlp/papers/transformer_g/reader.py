@@ -76,7 +76,7 @@ class SupportReader(Network):
         self.encoder = encoder
         check_length("max_length", max_length, encoder)
         self.windowing = Windowing(encoder.tokenizer, max_length, max_question_length, max_sentences, stride, truncate)
-        self.inputs, self.width = Inputs(encoder.width, match_embedding), width or encoder.width
+        self.inputs, self.width = Inputs(encoder.extra_width, match_embedding), width or encoder.width
         self.narrow = nn.Sequential(nn.Linear(encoder.width, width), nn.LayerNorm(width)) if width else nn.Identity()
         self.inherit_heads, self.support_weight = inherit_heads, support_weight
         self.max_answer_length = max_answer_length

@@ -19,7 +19,6 @@ Ints = NDArray[np.int64]
 
 KINDS = ("unknown", "yes", "no", "span")  # the first three are also the input's first three positions
 MARKS = SPAN = KINDS.index("span")
-SPECIAL_TOKENS = MARKS + 2
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,11 +35,12 @@ class Asked:
 class Window:
     asked: Asked
     held: range  # the passage tokens in this window
+    separators: int = 1  # after the question
 
     @property
     def lead(self) -> int:
         """The number of input positions before the passage."""
-        return MARKS + len(self.asked.question) + 1
+        return MARKS + len(self.asked.question) + self.separators
 
     @property
     def shift(self) -> int:
@@ -78,8 +78,12 @@ class Windowing:
     stride: int  # in sentences
     truncate: bool  # keep the first window alone
 
+    @property
+    def special_tokens(self) -> int:
+        return MARKS + len(self.tokenizer.between) + 1
+
     def __post_init__(self) -> None:
-        if self.max_length <= self.max_question_length + SPECIAL_TOKENS:
+        if self.max_length <= self.max_question_length + self.special_tokens:
             raise UserError(
                 f"model.max_length={self.max_length} leaves no room for a sentence beside a question of "
                 f"{self.max_question_length} tokens. Raise it, or lower model.max_question_length."
@@ -95,10 +99,10 @@ class Windowing:
         for record, whole, passage in zip(records, questions, passages, strict=True):
             question = Tokens(whole.ids[:most], whole.starts[:most], whole.ends[:most])
             bounds = np.searchsorted(passage.starts, np.cumsum([0, *map(len, record.sentences)]))
-            room = self.max_length - len(question) - SPECIAL_TOKENS
+            room = self.max_length - len(question) - self.special_tokens
             ranges = slide_sentences(bounds.tolist(), room, self.stride, self.max_sentences)
             truncated += self.truncate and len(ranges) > 1
             asked = Asked(record, question, passage, bounds)
-            yield [Window(asked, held) for held in ranges[: 1 if self.truncate else None]]
+            yield [Window(asked, held, len(self.tokenizer.between)) for held in ranges[: 1 if self.truncate else None]]
         if truncated:
             log.warning("%d of %d contexts are cut to their first window.", truncated, len(records))

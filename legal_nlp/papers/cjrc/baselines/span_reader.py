@@ -64,7 +64,7 @@ class SpanNetwork(Network):
         self.encoder = encoder
         self.windowing = Windowing(encoder.tokenizer, max_length, stride, max_question_length, windows_per_question)
         self.boundaries = nn.Linear(encoder.width, 2, bias=False)
-        self.match = match_vector(encoder.width, match_embedding)
+        self.match = match_vector(encoder.extra_width, match_embedding)
 
     def prepare(self, records: Sequence[Judgment]) -> list[Window]:
         return self.windowing(records)

@@ -17,9 +17,10 @@ from legal_nlp.nn import packed, unilm
 from legal_nlp.nn.beam import beam_search
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.batching import Batch, pad
-from legal_nlp.papers.cjrc.features import SPECIAL_TOKENS
 from legal_nlp.papers.cjrc.upstream.questions import TASK
 from legal_nlp.papers.network import Network, check_length
+
+SPECIAL_TOKENS = 3
 
 
 @dataclass(frozen=True, slots=True)

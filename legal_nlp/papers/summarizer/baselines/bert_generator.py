@@ -21,7 +21,10 @@ class BertGeneratorNetwork(Generator):
     def __init__(self, encoder: Encoder, **settings: Any) -> None:
         super().__init__(encoder, **settings)
         if not packed.knows(encoder.transformer.config) or encoder.static:
-            raise UserError("baseline=bert_generator needs a BERT. Choose another encoder.")
+            raise UserError(
+                "baseline=bert_generator needs a BERT with layers. "
+                f"Choose another encoder than this {type(encoder.transformer).__name__}."
+            )
         check_length("source_length", self.source_length, encoder)
         check_length("max_length", self.max_length, encoder)
         self.head = nn.Sequential(nn.Linear(encoder.width, encoder.width), nn.GELU(), nn.LayerNorm(encoder.width))
