@@ -59,9 +59,10 @@ def test_a_settlement_is_called_one_and_names_and_cause_stay_as_written():
     assert "【调解协议】1.孟某某" in summary_of(text, picking(text)).summary
 
 
-def test_an_argument_is_never_quoted_without_the_court_s_answer():
-    finding = parts(text_of(THEFT), "其只是受人指使。")["finding"]
-    assert "辩护人提出，严某系从犯。其只是受人指使。经查，本案并无他人参与，该意见不予采纳。" in finding
+@pytest.mark.parametrize("argues", ["辩护人提出，严某", "严某称其"])
+def test_an_argument_is_never_quoted_without_the_court_s_answer(argues):
+    finding = parts(text_of(THEFT).replace("辩护人提出，严某", argues), "其只是受人指使。")["finding"]
+    assert f"{argues}系从犯。其只是受人指使。经查，本案并无他人参与，该意见不予采纳。" in finding
 
 
 @pytest.mark.parametrize("batch", [7, 150])

@@ -13,7 +13,7 @@ DECISIVE, CONCLUSIVE, PLAIN = 1.0, 0.6, 0.15  # a passage's weight
 LONG = 120  # characters: a longer sentence of the court's own may be quoted by its parts between semicolons
 
 _REPORTS = re.compile(
-    "[辩诉所]称|辩解|抗辩|(?<!本院)(?<!审查)(?<!审理)(?<!合议庭)(?<!法院)(?<!裁判)认为|提出|所提"
+    "[辩诉所]称|(?<![简下名号])称[其，：]|辩解|抗辩|(?<!本院)(?<!审查)(?<!审理)(?<!合议庭)(?<!法院)(?<!裁判)认为|提出|所提"
     "|(?:原告|被告|上诉人|申请人|公司)[^，]{0,8}(?:主张|要求|称)"
 )
 _ANSWERS = re.compile(
@@ -22,7 +22,7 @@ _ANSWERS = re.compile(
 _CONCLUDES = re.compile(
     "构成[^。]{0,30}(?:罪|侵权|违约)|综上|(?:不予|予以|应予)(?:支持|维持|纠正|准许|驳回|撤销|改判)|[不能]成立"
     "|应当?[^。，]{0,12}(?:承担|赔偿|支付|偿还|返还|给付)"
-    "|酌[情定]|合法有效|无效|(?:从轻|减轻|从重)处罚"
+    "|酌[情定]|并无不当|合法有效|无效|(?:从轻|减轻|从重)处罚"
 )
 _STATES_LAW = re.compile("的，|规定|是指|应当|可以|有权|受法律保护|法律保护|不得")
 _OF_THIS_CASE = re.compile(

@@ -27,7 +27,8 @@ _AMENDS = re.compile(
 _GROUNDS = re.compile("(?:主要)?(?:事实[和与及、]?)?理由")
 _NUMBERED = re.compile(r"（?[\d一二三四五六七八九十]{1,2}[、.）](?![一二三]审)")
 _ANOTHER_SPEAKS = re.compile(
-    "[辩辨述]称[：，]|(?<![向至请求])本院|作出.{0,40}(?:判决|裁定)，驳回上诉|经(?:审理?)?查|不予采|予以采|[上以][述上]事实"
+    "[辩辨述]称[：，]|(?<![向至请求])本院|经(?:审理?)?查|不予采|予以采|[上以][述上]事实|^[且并]有.{0,40}证"
+    "|作出.{0,40}(?:判决|裁定)，驳回上诉"
 )
 _SILENT = re.compile("[^称：]{0,80}[未不没][^称：]{0,30}答辩[^称：]*+$")
 _DECIDES = re.compile(
@@ -84,8 +85,9 @@ def _pleading(page: Page, turn: list[range]) -> Pleading:
     named = _SPEAKER.match(page.own, first.start, first.stop)
     speaker, end = range(first.start, named.end() if named else first.start), first.stop
     for sentence in own[1:]:
-        # A new paragraph that tells of a date may be the court's own account.
-        if end > speaker.stop and page.opens_paragraph(sentence.start) and re.match(r"\d{4}年", page.words(sentence)):
+        # Outside a charge, a new paragraph that tells of a date may be the court's own account.
+        dated = page.opens_paragraph(sentence.start) and re.match(r"\d{4}年", page.words(sentence))
+        if dated and end > speaker.stop and "指控" not in page.words(speaker):
             break
         end = sentence.stop
     amending = [n for n, each in enumerate(own) if n and _AMENDS.search(page.words(each)[:OPENING])]
