@@ -1,4 +1,7 @@
 title: Our strongest summariser
+notes:
+  - unsupported is the share of the summaries' sums, terms, rates, dates and articles that their judgments lack.
+  - summarize's text has captions, the parties' names and the whole ruling, which the references leave out.
 seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
 panels:
@@ -7,6 +10,7 @@ panels:
 rows:
   - {name: 300 from 本院认为, overrides: [experiment=summarizer, baseline=holding]}
   - {name: picker, overrides: [experiment=summarizer_best]}
+  - {name: as summarize shows it, overrides: [experiment=summarizer_best, model.in_parts=true]}
 
 claims:
   - text: The picker beats the rule

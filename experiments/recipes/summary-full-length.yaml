@@ -1,6 +1,8 @@
 title: Our strongest summariser, on ten judgments of the competition's length
 notes:
-  - It trains on judgments half as long. These ten chose nothing, and were scored once.
+  - It trains on judgments half as long. These ten chose nothing.
+  - unsupported is the share of the summaries' sums, terms, rates, dates and articles that their judgments lack.
+  - summarize's text has captions, the parties' names and the whole ruling, which the references leave out.
 overrides: [experiment=summarizer_best]
 profile_overrides:
   cpu: [data.test=sfzy/official_sample.jsonl]
@@ -12,6 +14,7 @@ panels:
 rows:
   - {name: 300 from 本院认为, overrides: [experiment=summarizer, baseline=holding]}
   - {name: picker}
+  - {name: as summarize shows it, overrides: [model.in_parts=true]}
 
 claims:
   - text: The picker beats the rule

@@ -2,7 +2,7 @@ title: "BERTSUM-XNTL, table 6: before and after seven folds"
 source: 面向司法文书的抽取-生成式自动摘要模型
 notes:
   - score is the competition's 0.2 rouge1 + 0.4 rouge2 + 0.4 rouge_l, all F-scores over characters.
-  - unsupported is the share of the summaries' amounts, dates and article numbers that their judgments lack.
+  - unsupported is the share of the summaries' sums, terms, rates, dates and articles that their judgments lack.
   - On cpu, XNTL stands on frozen BERT layers, not on XLNet, and there are 364 short judgments in all.
 overrides: [experiment=summarizer]
 seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}

@@ -2,7 +2,7 @@ title: "BERTSUM-XNTL: its copying, its softmax and its search"
 source: 面向司法文书的抽取-生成式自动摘要模型
 notes:
   - score is the competition's 0.2 rouge1 + 0.4 rouge2 + 0.4 rouge_l, all F-scores over characters.
-  - unsupported is the share of the summaries' amounts, dates and article numbers that their judgments lack.
+  - unsupported is the share of the summaries' sums, terms, rates, dates and articles that their judgments lack.
   - On cpu, XNTL stands on frozen BERT layers, not on XLNet, and there are 364 short judgments in all.
   - calls is the number of hypotheses scored for one summary. Beam search scores those of one length in one batch.
   - The beam search row has the first row's weights. For the softmax and the search, see the minutes under Cost.
