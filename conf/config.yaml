@@ -20,7 +20,7 @@ defaults:
   - override hydra/hydra_logging: stderr
 
 own_data: null # a labelled file of yours, which takes the place of `data`
-start_from: null # a saved model to go on training, by its folder or name
+start_from: null # a saved model to go on training, by its folder or name; or a transformers reader
 name: null # for the finished model, in place of its folder
 
 seed: 0

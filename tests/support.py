@@ -69,9 +69,11 @@ def built_on(recipe):
 
 
 def without_steps(recipe):
-    from legal_nlp.training.upstream import StartFrom
+    from legal_nlp.training.upstream import StartFrom, StartFromPublished
 
-    return replace(recipe, upstream=tuple(each for each in recipe.upstream if isinstance(each, StartFrom)))
+    return replace(
+        recipe, upstream=tuple(each for each in recipe.upstream if isinstance(each, StartFrom | StartFromPublished))
+    )
 
 
 def save(path, value, encoding="utf-8"):

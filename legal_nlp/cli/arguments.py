@@ -5,7 +5,7 @@ from pathlib import Path
 
 from legal_nlp import __version__
 from legal_nlp.cli import commands as run
-from legal_nlp.cli import documents
+from legal_nlp.cli import documents, export
 from legal_nlp.cli.shared import MODEL, add_hardware, add_trust
 
 TASKS = "cjrc, cail2020, dureader or sfzy"
@@ -67,6 +67,8 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     ensemble.add_argument("-o", "--output", type=Path, required=True, help="the folder to make")
     add_trust(ensemble)
     ensemble.set_defaults(run=run.ensemble)
+
+    export.add_command(commands)
 
     data = commands.add_parser("data", help="fetch or check data").add_subparsers(required=True, metavar="ACTION")
     fetch = data.add_parser("fetch", help="download a data set into LEGAL_NLP_DATA")

@@ -153,10 +153,10 @@ class Encoder(nn.Module):
             if self._has_segments:
                 inputs["token_type_ids"] = segments
             if getattr(self.transformer.config, GLOBAL_QUESTION, False):
-                inputs["global_attention_mask"] = self._question(ids, segments).long()
+                inputs["global_attention_mask"] = self.question(ids, segments).long()
             return self.transformer(**inputs).last_hidden_state * real[..., None]
 
-    def _question(self, ids: Tensor, segments: Tensor) -> Tensor:
+    def question(self, ids: Tensor, segments: Tensor) -> Tensor:
         """Of a pair, all before its first separator, as in transformers' own reader. Of a single text, [CLS]."""
         chosen = ((ids == self.tokenizer.sep_id).cumsum(dim=1) == 0) & segments.bool().any(dim=1, keepdim=True)
         chosen[:, 0] = True

@@ -15,6 +15,8 @@ from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import sha256
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
     from legal_nlp.nn.encoder import Encoder
     from legal_nlp.nn.tokenizer import Tokenizer
 
@@ -28,7 +30,7 @@ T = TypeVar("T")
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """transformers would list every weight of the layers left out."""
     from transformers import logging
 
@@ -43,7 +45,7 @@ def _quietly() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-@_quietly()
+@quietly()
 def from_cache_or_hub(load: Callable[[bool], T]) -> T:
     """`load` takes `local_files_only`. What has been downloaded opens no connection."""
     # Otherwise loading an old checkpoint asks the hub to open a pull request that converts it.
@@ -154,6 +156,29 @@ class Pretrained:
         if config.model_type == "longformer":
             model.config.update({GLOBAL_QUESTION: True})
         return Encoder(model, tokenizer, self.fast)
+
+    def pointers(self) -> "Tensor":
+        """Of a question-answering model: the (2, width) weights of its start and end logits."""
+        import transformers
+
+        from legal_nlp.nn.encoder import model_options
+
+        def load(local_files_only: bool) -> Any:
+            where: dict[str, Any] = {"revision": self.revision, "local_files_only": local_files_only}
+            if type(config := self._config(where)) not in transformers.MODEL_FOR_QUESTION_ANSWERING_MAPPING:
+                return None
+            options = {k: v for k, v in model_options(config).items() if k != "add_pooling_layer"}
+            model, loaded = transformers.AutoModelForQuestionAnswering.from_pretrained(
+                self.name, config=config, output_loading_info=True, **options, **where
+            )
+            return None if "qa_outputs.weight" in loaded["missing_keys"] else getattr(model, "qa_outputs", None)
+
+        if (layer := from_cache_or_hub(load)) is None or layer.out_features != 2:
+            raise UserError(
+                f"{self.name} is no question-answering model with a start and an end pointer. "
+                "To train on its encoder alone, give it as encoder.name."
+            )
+        return layer.weight.detach()
 
     def describe(self) -> str:
         name = Path(self.name).name if Path(self.name).is_dir() else self.name

@@ -81,3 +81,7 @@ class Tokenizer:
 
     def save(self, folder: Path) -> None:
         self.pretrained.save_pretrained(folder)
+
+    def save_alone(self, file: Path) -> None:
+        """For the `tokenizers` library, without transformers."""
+        self._backend.save(str(file))

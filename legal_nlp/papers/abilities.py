@@ -74,6 +74,12 @@ class CopiesPretrained(Protocol):
 
 
 @runtime_checkable
+class CopiesPointers(Protocol):
+    def copy_pointers(self, weight: "Tensor") -> None:
+        """Take the (2, width) start and end weights of a `transformers` reader, whose encoder it has been given."""
+
+
+@runtime_checkable
 class ReadsFirstStage(Protocol):
     first_stage: "tuple[Predictor, ...]"  # a model for each fold. They are saved with it, but are not among its weights
 

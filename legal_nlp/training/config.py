@@ -18,7 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 from legal_nlp.errors import UnavailableError, UserError, nearest, unknown
 from legal_nlp.files import PROJECT
 from legal_nlp.training.profiles import register_profiles
-from legal_nlp.training.steps.names import model_folder
+from legal_nlp.training.steps.names import model_folder, published_model
 
 CONF = PROJECT / "conf"
 SEARCH_PATH = "hydra.searchpath"
@@ -133,7 +133,8 @@ def _with_users_own(cfg: DictConfig) -> DictConfig:
             cfg.pretraining = {}
         if cfg.get("own_data") and cfg.get("start_from"):
             with suppress(UnavailableError):  # planning reports it, and a table then goes on with its other rows
-                cfg.data.start_from = str(model_folder(str(cfg.start_from), Path(str(cfg.paths.runs)).expanduser()))
+                given, runs = str(cfg.start_from), Path(str(cfg.paths.runs)).expanduser()
+                cfg.data.start_from = published_model(given, runs) or str(model_folder(given, runs))
     return cfg
 
 

@@ -16,7 +16,8 @@ from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.launching.machine import count_gpus
 from legal_nlp.training.optimizing import optimization_of
 from legal_nlp.training.recipe import TRAINED, Accelerator, Devices, Labels, Node, Precision, Recipe, Runtime
-from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, Upstream
+from legal_nlp.training.steps.names import published_model
+from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, StartFromPublished, Upstream
 
 _PREDICTOR = "legal_nlp.papers.predictor.Predictor"
 _REQUIRED = ("seed", "model", "datamodule", "optimizer")  # of an upstream fit
@@ -67,7 +68,7 @@ def _devices(trainer: dict[str, Any]) -> Devices:
     return Devices(accelerator, numbers, typed("trainer.num_nodes", trainer.get("num_nodes", 1), Count))
 
 
-def _trainer(key: str, value: Any) -> Node:
+def _trainer(key: str, value: Any, has_weights: bool) -> Node:
     trainer = _node(key, value)
     for name in trainer.arguments.keys() & _SET_ELSEWHERE:
         raise UserError(f"{key}.{name} has a key of its own. {_SET_ELSEWHERE[name]}")
@@ -77,7 +78,7 @@ def _trainer(key: str, value: Any) -> Node:
             "For another, give `legal_nlp.build`'s model to a Trainer of your own."
         )
     if (epochs := trainer.arguments.get("max_epochs")) not in (-1, None):
-        typed(f"{key}.max_epochs", epochs, Count)
+        typed(f"{key}.max_epochs", epochs, Natural if has_weights else Count)
     return trainer.without("accelerator", "devices", "num_nodes", "strategy")
 
 
@@ -125,7 +126,8 @@ def _upstream(config: dict[str, Any]) -> Iterator[Upstream]:
         count, fit = typed("first_stage.folds", node.get("folds"), Count), node.get("fit")
         yield FirstStage([_upstream_fit(config, "first_stage.fit", fit, fold=i, folds=count) for i in range(count)])
     if config["start_from"]:
-        yield StartFrom(typed("start_from", config["start_from"], str), runtime_of(config).runs)
+        given, runs = typed("start_from", config["start_from"], str), runtime_of(config).runs
+        yield StartFromPublished(name) if (name := published_model(given, runs)) else StartFrom(given, runs)
 
 
 def _check(recipe: Recipe) -> None:
@@ -164,7 +166,7 @@ def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
         encoder=node("encoder") if model.takes("encoder") and not config["start_from"] else None,
         datamodule=node("datamodule") if model.outline.descends_from(TRAINED) else None,
         optimizer=_optimization(config, prefix),
-        trainer=_trainer(f"{prefix}trainer", config["trainer"]),
+        trainer=_trainer(f"{prefix}trainer", config["trainer"], has_weights=bool(config["start_from"])),
         devices=_devices(config["trainer"]),
         callbacks=tuple(_node(f"{prefix}callbacks.{k}", each) for k, each in config["callbacks"].items() if each),
         upstream=(),

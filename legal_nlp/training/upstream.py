@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from legal_nlp.data.task import Corpus
-from legal_nlp.errors import UserError
+from legal_nlp.errors import UnavailableError, UserError
+from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers import augmentation
-from legal_nlp.papers.abilities import CopiesPretrained, ReadsFirstStage
+from legal_nlp.papers.abilities import CopiesPointers, CopiesPretrained, ReadsFirstStage
 from legal_nlp.papers.stable_ids import stable_id
 from legal_nlp.training import saved
 from legal_nlp.training.recipe import Node, Recipe
@@ -180,3 +181,35 @@ class StartFrom(Upstream):
 
     def earlier_models(self, folders: Folders) -> Sequence[Path]:
         return [self._folder]
+
+
+@dataclass(frozen=True)
+class StartFromPublished(Upstream):
+    """A question-answering model of `transformers`, whose encoder and pointers carry over."""
+
+    name: str  # its folder, or its name on the hub
+
+    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+        _require_training(recipe, "Leave out start_from.")
+        if not recipe.model.outline.implements(CopiesPointers):
+            raise UserError(
+                f"{recipe.model.target.rpartition('.')[2]} cannot start from the transformers model {self.name}. "
+                "Give experiment=cjrc or cjrc_best, or train on its encoder alone, as encoder.name."
+            )
+        return Needs(identity={"start_from": Pretrained(self.name).checksums().get("name", self.name)})
+
+    def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
+        try:
+            return Pretrained(self.name).build()
+        except UnavailableError as error:
+            raise UnavailableError(
+                f"start_from={self.name} is not among `legal-nlp models`, and transformers cannot load it: "
+                f"{str(error.__cause__).splitlines()[0]}\n"
+                "Check the name and the network, or give a folder that holds the model and its tokenizer."
+            ) from error
+
+    def hand_over(self, model: Any, folders: Folders) -> None:
+        model.copy_pointers(Pretrained(self.name).pointers())
+
+    def earlier_models(self, folders: Folders) -> Sequence[Path]:
+        return [Path(self.name)]  # which has no record, so what it was trained on stays unknown

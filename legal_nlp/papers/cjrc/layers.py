@@ -38,9 +38,11 @@ class ReaderHeads(nn.Module):
         self.match = match_vector(encoder.extra_width, match_embedding)
 
     def forward(self, encoder: Encoder, batch: WindowBatch) -> LogProbabilities:
-        hidden = encode(encoder, batch, self.match)
+        return self.on(encode(encoder, batch, self.match), batch.in_passage)
+
+    def on(self, hidden: Tensor, in_passage: Tensor) -> LogProbabilities:
         with torch.autocast(hidden.device.type, enabled=False):  # 16-bit logits would tie
             # a = Softmax(D(h_CLS))
             kind = self.kind(hidden[:, 0]).log_softmax(dim=-1)
             # U_s, U_e = Softmax(D({h_p1, ..., h_pm})): over the passage alone
-            return LogProbabilities(kind, *pointers(self.boundaries(hidden), batch.in_passage))
+            return LogProbabilities(kind, *pointers(self.boundaries(hidden), in_passage))

@@ -2,13 +2,19 @@
 
 from dataclasses import replace
 
+import torch
+from torch import Tensor
+
 from legal_nlp.bounds import Bias, Count
+from legal_nlp.data.cjrc import Kind
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.cjrc.decoding import Decision
-from legal_nlp.papers.cjrc.features import WindowBatch, Windowing
+from legal_nlp.papers.cjrc.features import KINDS, WindowBatch, Windowing
 from legal_nlp.papers.cjrc.layers import LogProbabilities, ReaderHeads
 from legal_nlp.papers.cjrc.reader import Calibration, TypedReader
 from legal_nlp.papers.network import check_length
+
+SPAN_LEAD = 4.0  # a logit, by which a span has 95%
 
 
 class ReaderNetwork(TypedReader):
@@ -42,3 +48,9 @@ class ReaderNetwork(TypedReader):
 
     def forward(self, batch: WindowBatch) -> LogProbabilities:
         return self.heads(self.encoder, batch)
+
+    def copy_pointers(self, weight: Tensor) -> None:
+        """They come with no type head, so until it is trained it answers with a span."""
+        self.heads.boundaries.load_state_dict({"weight": weight})
+        bias = torch.tensor([SPAN_LEAD * (kind is Kind.SPAN) for kind in KINDS])
+        self.heads.kind.load_state_dict({"weight": torch.zeros_like(self.heads.kind.weight), "bias": bias})

@@ -27,7 +27,7 @@ def _record_texts(recipe: Recipe, datamodule: Any, folders: Folders, model: Path
     earlier = [each for upstream in recipe.upstream for each in upstream.earlier_models(folders)]
     if texts := getattr(getattr(datamodule, "corpus", None), "texts", None):
         with suppress(NotImplementedError):
-            record_training(model, texts(), earlier)
+            record_training(model, texts() if recipe.trainer.arguments.get("max_epochs") != 0 else (), earlier)
 
 
 def fit(
@@ -44,7 +44,8 @@ def fit(
         logger = DummyLogger()  # every process must take the same steps, and callbacks ask whether there is one
     with quiet_lightning():
         trainer = build_trainer(recipe, hardware, logger, [history, checkpoints], place, folder)
-        trainer.fit(model, datamodule=datamodule, ckpt_path=checkpoints.to_resume(), weights_only=True)
+        if trainer.max_epochs != 0:
+            trainer.fit(model, datamodule=datamodule, ckpt_path=checkpoints.to_resume(), weights_only=True)
     if place.rank:
         return {}, 0.0
     save_model(model, folder / "model")

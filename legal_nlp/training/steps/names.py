@@ -1,6 +1,7 @@
 """Names for finished models, such as `cjrc_best` or `cjrc-fgm/with FGM`, so that nobody hunts through hashes."""
 
 import logging
+import re
 import time
 from collections.abc import Sequence
 from fnmatch import fnmatch
@@ -117,6 +118,19 @@ def _is_demo(model: Path) -> bool:
 def _as_folder(given: str | Path) -> Path | None:
     folders = (Path(given).expanduser() / "model", Path(given).expanduser())
     return next((folder for folder in folders if (folder / "config.json").is_file()), None)
+
+
+def published_model(given: str, runs: Path) -> str | None:
+    """A `transformers` model's folder or its name on the hub, if that is what is given.
+
+    A mistyped path or name of the user's own is not sent to the hub.
+    """
+    if folder := _as_folder(given):
+        config = read_json(folder / "config.json", dict[str, Any], "the config.json of a model")
+        return str(folder) if "model_type" in config and "format_version" not in config else None
+    owner = given.partition("/")[0]
+    on_hub = re.fullmatch(r"\w[\w.-]*/[\w.-]+", given, re.ASCII) and not Path(owner).exists()
+    return given if on_hub and all(each.name.partition("/")[0] != owner for each in named_models(runs)) else None
 
 
 def model_folder(given: str | Path, runs: Path) -> Path:

@@ -66,6 +66,9 @@ class SpanNetwork(Network):
         self.boundaries = nn.Linear(encoder.width, 2, bias=False)
         self.match = match_vector(encoder.extra_width, match_embedding)
 
+    def copy_pointers(self, weight: Tensor) -> None:
+        self.boundaries.load_state_dict({"weight": weight})
+
     def prepare(self, records: Sequence[Judgment]) -> list[Window]:
         return self.windowing(records)
 

@@ -1,0 +1,40 @@
+"""A script of ours as one file that needs no legal-nlp."""
+
+import ast
+from collections.abc import Iterable
+
+from legal_nlp.source.modules import Module, is_ours, read_module
+
+
+def _module(name: str) -> Module:
+    module = read_module(name)
+    assert module is not None
+    return module
+
+
+def _source(module: Module, statement: ast.stmt) -> str:
+    return ast.get_source_segment(module.source.decode(), statement) or ""
+
+
+def _definitions(module: Module, names: Iterable[str]) -> str:
+    """Those named, and all of the same module that they use."""
+    owed, found = list(names), set[ast.stmt]()
+    while owed:
+        for statement in set(module.definitions.get(owed.pop(), ())) - found:
+            found.add(statement)
+            owed += [node.id for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    ordered = [statement for statement in module.statements if statement in found]
+    return "".join("\n\n" * isinstance(each, ast.FunctionDef) + _source(module, each) + "\n" for each in ordered)
+
+
+def standalone(name: str) -> str:
+    """What it imports from us is copied in above its last statement, so the copy cannot drift from what `ask` runs."""
+    script, copied = _module(name), []
+    text = script.source.decode().replace("\r\n", "\n")
+    for each in script.statements:
+        if isinstance(each, ast.ImportFrom) and each.module and is_ours(each.module):
+            text = text.replace(f"{_source(script, each)}\n", "")
+            code = _definitions(_module(each.module), (alias.name for alias in each.names))
+            copied.append(f"# From legal-nlp's {each.module.partition('.')[2]}\n{code}\n\n")
+    above, start, rest = text.rpartition("if __name__ ==")
+    return "".join([above, *copied, start, rest])

@@ -1,0 +1,167 @@
+"""Exported readers, held against the model that they came from."""
+
+import json
+import runpy
+import subprocess
+import sys
+from dataclasses import asdict
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+import legal_nlp
+from legal_nlp.cli import main
+from legal_nlp.data.demo import cjrc as demo
+from legal_nlp.errors import UserError
+from legal_nlp.inference.evidence import shown
+from legal_nlp.inference.export import export, onnx_graph
+from legal_nlp.inference.export.script import standalone
+from legal_nlp.nn.sources import Pretrained
+from legal_nlp.papers.cjrc.asking import posed
+from legal_nlp.papers.cjrc.baselines.span_reader import SpanNetwork
+from legal_nlp.papers.cjrc.network import ReaderNetwork
+from legal_nlp.papers.predictor import Origin
+from legal_nlp.papers.results import Answer
+from legal_nlp.training.saved import save_model
+from tests.encoders import save_encoder
+from tests.support import JUDGMENT
+
+STORED = Path(__file__).parents[1] / "stored/format-1/models"
+QUESTION = "自行车价值多少？"
+LINES = {"span": (0.8, 0.3), "yes": (1.1, -0.2), "no": (0.5, 0.1), "unanswerable": (1.5, 0.0)}
+# Those of cjrc_best, with windows to suit shorter texts.
+BEST = {"max_length": 64, "stride": 16, "windows_per_question": 1, "prediction_windows": 2, "match_embedding": True}
+BEST |= {"by_expected_f1": True, "no_bias": 0.3, "calibration": LINES}
+WITHOUT_US = """
+import runpy, sys
+sys.modules.update(legal_nlp=None, torch=None, transformers=None)
+sys.argv.pop(0)
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+
+
+def saved(folder, kind="bert", network=ReaderNetwork, frozen=0, span_lead=0.0, **settings):
+    """An untrained reader whose answers vary, on that kind of encoder."""
+    named = dict(each.removeprefix("encoder.").split("=") for each in save_encoder(kind, folder / "source")[1:])
+    model = network(Pretrained(**named, frozen=frozen).build(), **settings).eval()
+    for name, weight in model.named_parameters():
+        if not name.startswith("encoder."):
+            torch.nn.init.normal_(weight, std=0.3)
+    if span_lead:
+        model.heads.kind.bias.data[0] += span_lead
+    model.origin = Origin("cjrc")
+    save_model(model, folder / "model")
+    return model
+
+
+def assert_same(theirs, answer):
+    ours = {key: value for key, value in asdict(answer).items() if key != "evidence"}
+    assert theirs == ours | {"confidence": pytest.approx(answer.confidence, abs=1e-4)}
+
+
+def test_the_script_gives_the_answer_of_ask_with_neither_us_nor_torch(small_run, tmp_path, capsys):
+    assert main(["export", str(small_run.model), "--format", "onnx", "-o", str(tmp_path / "导出")]) == 0
+    assert "evidence" in capsys.readouterr().out
+    (document := tmp_path / "判决.txt").write_text(f"{JUDGMENT}\n[SEP]" * 5, encoding="utf-8-sig", newline="\r\n")
+    line = [sys.executable, "-I", "-c", WITHOUT_US, tmp_path / "导出/example.py", document, QUESTION]
+    ours = legal_nlp.load(small_run.model, "cpu", "fp32").ask(document, QUESTION)
+    assert_same(json.loads(subprocess.check_output(line)), ours)
+    document.write_text(JUDGMENT, encoding="gbk")
+    with pytest.raises(SystemExit, match="cannot be read as UTF-8"):
+        runpy.run_path(tmp_path / "导出/example.py")["main"]([str(document), QUESTION])
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("bert", BEST | {"frozen": 1}),
+        ("xlm-roberta", {"max_length": 96, "stride": 48, "n_best": 3, "max_answer_length": 4, "span_lead": 5}),
+        ("electra", BEST | {"by_expected_f1": False, "refusal_bias": 1.0, "span_lead": 3}),
+    ],
+)
+def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, tmp_path):
+    model = saved(tmp_path, kind, **settings)
+    export(tmp_path / "model", "onnx", tmp_path / "out")
+    script = runpy.run_path(tmp_path / "out/example.py")["Reader"](tmp_path / "out")
+
+    batch = model.collate(model.prepare([posed(JUDGMENT * 3, [QUESTION]), posed("甲某", ["谁", "何时退赃？"])]))
+    given = [batch.ids, batch.segments, batch.ids != model.encoder.tokenizer.pad_id, batch.shared, batch.in_passage]
+    named = {name: each.long().numpy() for name, each in zip(onnx_graph.INPUTS, given, strict=True)}
+    outputs = script.session.run(None, {each.name: named[each.name] for each in script.session.get_inputs()})
+    for theirs, ours in zip(outputs, model(batch), strict=True):
+        np.testing.assert_allclose(np.exp(theirs), ours.exp().detach(), atol=1e-5)
+
+    ours, kinds = legal_nlp.load(tmp_path / "model", "cpu", "fp32"), set()
+    asked = [(j.text, q.text) for j in demo.judgments("train", 3) for q in j.questions]
+    for text, question in [*asked, ("\u200b", QUESTION)]:
+        assert_same(script.ask(text, question), answer := ours.ask(text, question))
+        kinds.add(answer.kind)
+    assert "span" in kinds
+
+
+def test_the_script_widens_an_answer_to_a_whole_number_as_ask_does():
+    script, text = {"__name__": "example"}, "价值86，500元，又1,200,000元"
+    exec(standalone("legal_nlp.inference.export.example"), script)
+    for start, end in combinations(range(len(text) + 1), 2):
+        ours = shown(Answer.span("", text, range(start, end), 1, []), text, [])
+        assert script["with_whole_number"](text, start, end) == (ours.start, ours.end)
+
+
+@pytest.mark.parametrize(
+    ("kind", "network"),
+    [("bert", ReaderNetwork), ("xlm-roberta", SpanNetwork), ("electra", ReaderNetwork), ("longformer", SpanNetwork)],
+)
+def test_transformers_loads_it_and_points_as_we_do(kind, network, tmp_path):
+    model = saved(tmp_path, kind, network, frozen=int(kind == "bert"))
+    left_out = export(tmp_path / "model", "transformers", out := tmp_path / "out")
+    stock, loaded = transformers.AutoModelForQuestionAnswering.from_pretrained(out, output_loading_info=True)
+    assert not any(loaded.values())
+    given = transformers.AutoTokenizer.from_pretrained(out)(QUESTION, JUDGMENT, return_tensors="pt")
+    if kind == "longformer":
+        given["global_attention_mask"] = (torch.arange(given["input_ids"].shape[1]) <= len(QUESTION))[None].long()
+    batch = model.collate(model.prepare([posed(JUDGMENT, [QUESTION])]))
+    for theirs, ours in zip(stock(**given).values(), model(batch)[-2:], strict=True):
+        torch.testing.assert_close(theirs[batch.in_passage].softmax(0), ours[batch.in_passage].softmax(0))
+    assert all(sentence in (out / "README.md").read_text(encoding="utf-8") for sentence in left_out)
+    assert ("type head" in str(left_out), "match" in str(left_out)) == (network is ReaderNetwork, False)
+
+
+def test_the_loss_of_the_match_embedding_is_said_first(small_run, tmp_path):
+    assert export(small_run.model, "transformers", tmp_path / "out")[0].startswith("The match embedding")
+
+
+@pytest.mark.parametrize("form", ["onnx", "transformers"])
+@pytest.mark.parametrize(("folder", "name"), [("bert_att", "BertAtt"), ("summarizer", "Xntl")])
+def test_another_model_is_refused_by_name(folder, name, form, tmp_path):
+    with pytest.raises(UserError, match=f"{name} cannot be exported"):
+        export(STORED / folder, form, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+class Sharper(ReaderNetwork):
+    def forward(self, batch):
+        return super().forward(batch)._make(2 * each for each in super().forward(batch))
+
+
+def test_a_longformer_and_a_class_that_predicts_otherwise_are_refused(tmp_path):
+    model = saved(tmp_path, "longformer")
+    with pytest.raises(UserError, match="CjrcReader on LongformerModel cannot be exported as ONNX"):
+        export(tmp_path / "model", "onnx", tmp_path / "out")
+    with pytest.raises(UserError, match="a `forward` of its own"):
+        onnx_graph.Writer(Sharper(model.encoder), "Sharper")
+
+
+def test_it_replaces_nothing_and_leaves_nothing_when_it_fails(small_run, tmp_path, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/notes").write_text("kept")
+    for output in (tmp_path / "mine", tmp_path / "mine/notes", small_run.model, small_run.model / "new"):
+        with pytest.raises(UserError, match="Name a new"):
+            export(small_run.model, "onnx", output)
+    monkeypatch.setattr(np, "allclose", lambda *_, **__: False)
+    with pytest.raises(UserError, match="gives other outputs"):
+        export(small_run.model, "onnx", tmp_path / "mine/out")
+    assert [file.name for file in (tmp_path / "mine").iterdir()] == ["notes"]
