@@ -99,13 +99,13 @@ def _answer(cell: Any) -> str:
 
 
 def _understood(name: str, cells: dict[str, Any], needs: Needs) -> Labelled:
-    text, question = cell_text(cells["text"]), cell_text(cells.get("question"))
+    text, question = cell_text(cells["text"]), cell_text(cells.get("question")).strip()
     summary = cell_text(cells.get("summary")) or cell_text(cells.get("answer"))
     given = {"text": text.strip()}
     if needs == "summary":
         given["summary"] = "" if says_nothing(summary) or summary.strip() == "无" else summary
     else:
-        given |= {"question": question.strip(), "answer": "" if cells["answer"] is None else "given"}
+        given |= {"question": question, "answer": "" if cells["answer"] is None else "given"}
     if missing := [key for key, value in given.items() if not value]:
         raise LabelError(f"a value is missing: the {' and the '.join(missing)}. Fill it in, or delete the row")
     try:

@@ -18,6 +18,8 @@ from legal_nlp.documents.word.formatting import Numbering, Styles, from_2003, wi
 from legal_nlp.errors import UserError
 from legal_nlp.files import open_member
 
+MOST_TAGS = 4_000_000  # in a part. Word's own take over 12 bytes each, and empty ones would fill gigabytes once parsed
+
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
@@ -64,7 +66,11 @@ def docx_text(raw: bytes, path: Path, room: int = MOST_BYTES) -> str:
                 return file.read(member.file_size + 1)
 
         def xml(name: str) -> Element | None:
-            return without_namespaces(fromstring(content(name))) if name.lower() in members else None
+            if name.lower() not in members:
+                return None
+            if (part := content(name)).count(b"<") > MOST_TAGS:
+                raise UserError(f"{path} is over the limit of {MOST_TAGS:,} XML tags. Save its text alone.")
+            return without_namespaces(fromstring(part))
 
         def embedded(name: str) -> str:
             part, where = content(name), path / name

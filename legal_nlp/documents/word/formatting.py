@@ -1,6 +1,7 @@
 """What a Word document's styles and lists say of a paragraph: whether it shows, and its automatic number."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
@@ -19,8 +20,9 @@ _CODES |= dict.fromkeys(["11", "33", "35", "37", "39"], "chineseCounting") | {"3
 def without_namespaces(root: Element) -> Element:
     """Word 2003, later versions and the strict standard use the same names, each in namespaces of its own."""
     for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
+        element.tag = sys.intern(element.tag.rpartition("}")[2])
+        if attributes := element.items():  # an element gets a dictionary only when it is asked for one
+            element.attrib = {name.rpartition("}")[2]: value for name, value in attributes}
     return root
 
 
