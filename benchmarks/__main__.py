@@ -16,11 +16,11 @@ from benchmarks.preparation import preparation_seconds
 from benchmarks.race import Result, race
 from benchmarks.workload import Workload, configure, draw_rounds, hardware_of, training_windows
 from legal_nlp.errors import UserError
-from legal_nlp.files import to_json
+from legal_nlp.files import PROJECT, to_json
+from legal_nlp.source.commits import commit_of
 from legal_nlp.tables.layout import Grid
 from legal_nlp.tables.writers import print_grid
 from legal_nlp.training.making.building import build_pair
-from legal_nlp.training.making.provenance import commit
 
 TRAINING: dict[str, Contender] = {
     "stock": partial(contenders.train_transformers, tuned=False),
@@ -84,7 +84,7 @@ def benchmark(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
         "predict_vs_stock": predict["ours"].median / predict["stock"].median,
         "fgm_cost": train["ours"].median / train["ours with FGM"].median,
         "setup": setup,
-        "commit": commit(),
+        "commit": commit_of(PROJECT),
         "preparation_seconds": preparation,
         **races,
     }

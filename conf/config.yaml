@@ -48,10 +48,11 @@ paths:
   data: ${oc.env:LEGAL_NLP_DATA,data}
   runs: ${oc.env:LEGAL_NLP_RUNS,runs}
 
-# Set by `legal-nlp table`, to group the wandb runs.
+# Set by `legal-nlp table`, and the row by `train` too, to name and group the wandb runs.
 table: null
 row: null
-# Set by a sweep: for a job that makes one upstream step, and so that all its jobs take one precision.
+# Set by a sweep: its id, the one upstream step that a job is to make, and the precision that all its jobs take.
+sweep: null
 only_step: null
 auto_precision: null
 

@@ -1,4 +1,4 @@
-"""The sweeper of `legal-nlp train -m`. Hydra takes plugins from this namespace alone."""
+"""The sweepers of `legal-nlp train -m`. Hydra takes plugins from this namespace alone."""
 
 from typing import Any
 
@@ -21,3 +21,21 @@ class WaveSweeper(Sweeper):
 
     def sweep(self, arguments: list[str]) -> Any:
         return self.grid.sweep(arguments)
+
+
+class SearchSweeper(Sweeper):
+    """A search by Optuna, whose trials are launched in waves too."""
+
+    def __init__(self, params: dict[str, str] | None = None, **options: Any) -> None:
+        self.params, self.options = [f"{key}={value}" for key, value in (params or {}).items()], options
+
+    def setup(self, *, hydra_context: Any, task_function: Any, config: Any) -> None:
+        from legal_nlp.training.launching.hydra_internals import launcher_of
+        from legal_nlp.training.launching.sweep import WaveLauncher
+
+        self.waves = WaveLauncher(launcher_of(hydra_context, task_function, config), hydra_context, config)
+
+    def sweep(self, arguments: list[str]) -> Any:
+        from legal_nlp.training.launching.search import search
+
+        return search(self.waves, [*self.params, *arguments], self.options)

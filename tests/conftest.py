@@ -76,8 +76,8 @@ def runs(tmp_path, monkeypatch):
     for name in ("WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR"):
         monkeypatch.setenv(name, str(tmp_path / "wandb-home"))
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))  # nobody is logged in to wandb
-    for name in ("WANDB_API_KEY", "WANDB_IDENTITY_TOKEN_FILE"):
-        monkeypatch.delenv(name, raising=False)
+    for name in ("API_KEY", "IDENTITY_TOKEN_FILE", "MODE", "SWEEP_ID", "PROJECT", "ENTITY"):
+        monkeypatch.delenv(f"WANDB_{name}", raising=False)
     return tmp_path / "runs"
 
 

@@ -26,5 +26,15 @@ def test_the_demo_commands_run_in_their_order(tmp_path, monkeypatch, capsys):
         if program == "legal-nlp" and command != "train":  # the docs' ablations have their own test
             assert main([command, *rest, *SMALL * (command == "table")]) == 0
             ran.append(command)
-    assert ran == ["table", "ask", "data", "predict", "score"]
+    assert ran == ["table", "extract", "ask", "data", "predict", "score"]
     assert "Q: 韩某何时投案？" in capsys.readouterr().out
+
+
+def test_every_link_in_the_docs_has_its_file_and_heading():
+    for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], page

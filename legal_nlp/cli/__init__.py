@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Sequence
 
+from legal_nlp.cli import research
 from legal_nlp.cli.arguments import parsers
 from legal_nlp.errors import Stopped, UserError, exhaustion
 from legal_nlp.signals import stopping
@@ -12,10 +13,7 @@ from legal_nlp.signals import stopping
 
 def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["train"]:
-        from legal_nlp.training.launching.app import main as train
-
-        train(arguments[1:])
-        return 0
+        return research.train(arguments[1:])
     parser, mixed = parsers()
     own = mixed.get("".join(arguments[:1]))  # argparse mixes flags and lists only outside sub-commands
     args = own.parse_intermixed_args(arguments[1:]) if own else parser.parse_args(arguments)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from legal_nlp import __version__
 from legal_nlp.cli import commands as run
-from legal_nlp.cli import documents, export
+from legal_nlp.cli import documents, export, research
 from legal_nlp.cli.shared import MODEL, add_hardware, add_trust
 
 TASKS = "cjrc, cail2020, dureader or sfzy"
@@ -21,12 +21,17 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("train", help="train one config, or a sweep with -m (a Hydra application)")
+    research.add_commands(commands)
 
     table = commands.add_parser("table", help="run what a table still needs, and print it")
     table.add_argument("name", nargs="?", help="a table's name, `all`, or the path of your own YAML spec")
     table.add_argument("overrides", nargs="*", metavar="key=value", help="such as profile=cpu or seed=0,1,2")
     table.add_argument("--list", action="store_true", help="list the tables")
-    table.add_argument("--dry-run", action="store_true", help="show the steps owed and reused, and run nothing")
+    how = table.add_mutually_exclusive_group().add_argument
+    how("--dry-run", action="store_true", help="show the steps owed and reused, and run nothing")
+    how("--recorded", action="store_true", help="show the recorded results, with no data, model or training")
+    how("--with-recorded", action="store_true", help="train only the rows and seeds that have no recorded result")
+    how("--record", action="store_true", help="as --with-recorded, and add the rest to ./experiments/results/")
     table.set_defaults(run=run.table)
 
     dashboard = commands.add_parser("dashboard", help="build a table's wandb workspace, and save it if logged in")

@@ -27,15 +27,20 @@ def _overrides(args: argparse.Namespace) -> list[str]:
     return [*args.overrides, config_dir(args.config_dir)] if args.config_dir else args.overrides
 
 
-def _one_table(name: str, overrides: list[str], dry: bool) -> bool:
+def _one_table(name: str, args: argparse.Namespace) -> bool:
+    from legal_nlp.tables.recorded import show_recorded
     from legal_nlp.tables.reproduce import dry_run, needs, reproduce
     from legal_nlp.tables.writers import print_table
 
-    if dry:
+    overrides = _overrides(args)
+    if args.dry_run:
         _print_grid(["row", "seed", "step", "state"], dry_run(name, overrides), 4)
         print(*needs(name, overrides), sep="\n")
         return True
-    made = reproduce(name, overrides)
+    if args.recorded:
+        made = show_recorded(name, args.overrides)
+    else:
+        made = reproduce(name, overrides, args.with_recorded, args.record)
     print_table(made)
     return made.succeeded
 
@@ -49,11 +54,11 @@ def table(args: argparse.Namespace) -> int:
     if args.name is None:
         raise UserError("Name a table, or `all`. `legal-nlp table --list` shows them.")
     if args.name.lower() != "all":
-        return int(not _one_table(args.name, _overrides(args), args.dry_run))
+        return int(not _one_table(args.name, args))
     unfinished = []
     for name in list_specs():
         print(f"\n== {name} ==", flush=True)
-        if not _one_table(name, _overrides(args), args.dry_run):
+        if not _one_table(name, args):
             unfinished.append(name)
     if unfinished:
         log.error("Tables with a failed row, or with none that ran: %s.", ", ".join(unfinished))

@@ -48,6 +48,12 @@ class Calibrates(Protocol):
 
 
 @runtime_checkable
+class Ranks(Protocol):
+    def ranked(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, Sequence[tuple[str, float]]]:
+        """By id, the answers that it considered with their probabilities, the best first."""
+
+
+@runtime_checkable
 class Measures(Protocol):
     measure_names: tuple[str, ...]  # also those that only its validation during a fit gives
 

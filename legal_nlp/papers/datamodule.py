@@ -1,5 +1,7 @@
 """What the papers' DataModules share: a training order that resumes exactly, and batches that can be scored."""
 
+import copy
+import logging
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +16,8 @@ from legal_nlp.data.task import Corpus, Split
 from legal_nlp.errors import UserError
 from legal_nlp.papers.batching import PREDICTION_TOKENS, Batch, shuffled
 from legal_nlp.papers.module import TrainedModule
+
+HELD_OUT_RECORDS, HELD_OUT_EXAMPLES = 64, 128
 
 
 def _trainer_of(model: TrainedModule) -> pl.Trainer | None:
@@ -86,6 +90,24 @@ class _Batches:
         return self.make(key)
 
 
+def _spaced(items: Sequence[Any], most: int) -> list[Any]:
+    return [items[index] for index in range(0, len(items), math.ceil(len(items) / most) or 1)]
+
+
+class _TrainingOn:
+    """A corpus with other records for its training split."""
+
+    def __init__(self, corpus: Corpus, records: list[Any]) -> None:
+        self.corpus, self.records, self.was_read = corpus, records, False
+
+    def split(self, name: Split) -> Any:
+        self.was_read |= name == "train"
+        return self.records if name == "train" else self.corpus.split(name)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.corpus, name)
+
+
 class PaperDataModule(pl.LightningDataModule, ABC):
     def __init__(self, corpus: Corpus, model: TrainedModule, seed: int, batch_size: int) -> None:
         super().__init__()
@@ -95,6 +117,20 @@ class PaperDataModule(pl.LightningDataModule, ABC):
     @abstractmethod
     def training_examples(self) -> Sequence[Any]:
         """The training split as examples with targets."""
+
+    def held_out_examples(self) -> list[Any]:
+        """A sample of the validation split with targets, made as the training examples are, for a loss."""
+        twin, records = copy.copy(self), self.corpus.split("validation")
+        twin.corpus = corpus = _TrainingOn(self.corpus, _spaced(records, HELD_OUT_RECORDS))
+        twin.counts, before = {}, logging.root.manager.disable
+        logging.disable(max(logging.INFO, before))  # or its counts would be taken for the training split's
+        try:
+            examples = twin.training_examples()
+        except UserError:  # they have no label of the kind that it learns from
+            return []
+        finally:
+            logging.disable(before)
+        return _spaced(examples, HELD_OUT_EXAMPLES) if corpus.was_read else []
 
     def evaluation_examples(self, records: Sequence[Any]) -> Sequence[Any]:
         return self.model.prepare(records)

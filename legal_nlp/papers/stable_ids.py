@@ -3,6 +3,8 @@
 These are stored format. A class that moves gets a line here, or has its line changed on the left.
 """
 
+from typing import Any
+
 _PAPERS = "legal_nlp.papers"
 _IDS = {
     "bert_att.baselines.lead.Lead": "bert_att.answers.Lead",
@@ -54,3 +56,11 @@ def stable_id(path: str) -> str:
 def current_path(target: str) -> str:
     """A config may name a class by its id, as the config.yaml of a stored step does."""
     return _PATH_OF.get(target, target)
+
+
+def with_current_paths(config: Any) -> Any:
+    if isinstance(config, list):
+        return list(map(with_current_paths, config))
+    if not isinstance(config, dict):
+        return config
+    return {k: current_path(str(v)) if k == "_target_" and v else with_current_paths(v) for k, v in config.items()}

@@ -8,7 +8,6 @@ from typing import Any
 
 from legal_nlp.errors import UserError
 from legal_nlp.tables.examples import Comparison
-from legal_nlp.tables.folders import table_folder, table_in
 from legal_nlp.tables.jobs import Sweep, expand
 from legal_nlp.tables.spec import Spec, find_spec
 from legal_nlp.tables.table import Table
@@ -16,6 +15,7 @@ from legal_nlp.tables.writers import sheet
 from legal_nlp.training.launching.tracking import Wandb, quiet, wandb_of
 
 ROWS, EXAMPLES = "rows", "examples"
+_CURVES = ("train/loss", "train/lr", "train/gradient_norm", "train/tokens_per_second", "validation/loss")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _sections(spec: Spec) -> list[Any]:
     import wandb_workspaces.workspaces as ws
 
     by_row: dict[str, Any] = {"groupby": wr.Config("row"), "groupby_aggfunc": "mean", "groupby_rangefunc": "minmax"}
-    curves = dict.fromkeys(["train/loss", *(f"validation/{column.metric}" for column in spec.columns.values())])
+    curves = dict.fromkeys([*_CURVES, *(f"validation/{column.metric}" for column in spec.columns.values())])
     bars = []
     for panel in spec.panels:
         for split in panel.splits:
@@ -55,16 +55,11 @@ def _sections(spec: Spec) -> list[Any]:
 
 
 def _workspace(name: str, spec: Spec, sweep: Sweep, logger: Wandb) -> Any:
-    """A run is logged under the table that first needed it, so those that this one reused are found by their step."""
     import wandb_workspaces.workspaces as ws
     from wandb_workspaces import expr
 
     profile = sweep.profile
-    measured = table_in(table_folder(sweep.runtime.runs, name, profile, sweep.changes))
-    steps = measured.steps if measured else ()
-    filters: Any = expr.And(expr.Config("table") == name, expr.Config("profile_name") == profile)
-    if validated := sorted({step for step in steps if "-validation-" in step}):
-        filters = expr.Or(filters, expr.Config("step").isin(validated))
+    filters = expr.And(expr.Config("table") == name, expr.Config("profile_name") == profile)
     return ws.Workspace(
         entity=logger.entity or "",
         project=logger.project,

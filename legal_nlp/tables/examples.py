@@ -1,5 +1,6 @@
 """Validation questions on which two rows differ. Test is never shown, so that it decides nothing."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,11 +8,16 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from legal_nlp.data.cases import Case
+from legal_nlp.errors import UserError
 from legal_nlp.papers.abilities import Draws
+from legal_nlp.tables.layout import Grid
+from legal_nlp.tables.scored import Scored, checked_records
+from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Table
 from legal_nlp.training.saved import read_model
-from legal_nlp.training.steps.graph import Plan, Step
 from legal_nlp.training.steps.store import Store
+
+log = logging.getLogger(__name__)
 
 PAIRS = 6
 EACH_WAY = 4
@@ -38,27 +44,26 @@ class Comparison:
         return any(said and said.support for case in cases for said in (case.reference, case.prediction))
 
 
-class _Run:
+class _Run(Scored):
     """A row's first seed."""
 
-    def __init__(self, row: str, step: Step, records: list[Any], store: Store) -> None:
-        self.row, self.recipe, self.folder, task = row, step.recipe, store.folder(step), step.recipe.paper.task
-        self.metric, self.cache = task.metrics[-1], store.cache
-        predictions = task.read_predictions(self.folder / "predictions.json")
-        self.cases = {c.id: (r, c) for r in records for c in task.cases(r, predictions)} if task.cases else {}
-        items = store.scores(step).items
-        self.scores = {i.id: i.values[self.metric] for i in items if i.id in self.cases and self.metric in i.values}
+    def __init__(self, row: str, run: StoredRun, records: list[Any]) -> None:
+        super().__init__(run, "validation", records)
+        self.row = row
 
     @cached_property
-    def _model(self) -> Any:
-        model = read_model(self.folder / "model", trust_code=True)  # it is of this table's own config
-        model.use_cache(self.cache)
-        return model
+    def _drawer(self) -> Any:
+        """Only one of our classes, since a report runs no code that a saved model holds."""
+        model = self.run.node("model")
+        if not (model and model.is_ours and model.outline.implements(Draws)):
+            return None
+        drawer = read_model(self.folder / "model", trust_code=True)  # a tagger that its own config named
+        drawer.use_cache(Store(self.run.root.parent).cache)
+        return drawer
 
     def side(self, name: str, pictured: bool) -> Side:
-        (record, case), picture = self.cases[name], None
-        if pictured and self.recipe.model.outline.implements(Draws):
-            picture = self._model.picture(record)
+        record, case = self.cases[name]
+        picture = self._drawer.picture(record) if pictured and self._drawer else None
         return Side(self.row, case, self.scores[name], picture)
 
 
@@ -73,19 +78,31 @@ def _compare(first: _Run, second: _Run) -> Comparison:
     return Comparison((first.row, second.row), first.metric, (wins, losses, len(gains) - wins - losses), examples)
 
 
-def comparisons(table: Table, plans: Mapping[str, Plan], store: Store) -> list[Comparison]:
-    """Of the rows that the claims compare, and then of neighbours. `plans` has each finished row's first seed."""
+@dataclass(frozen=True)
+class Examples:
+    comparisons: list[Comparison]
+    confusions: list[Grid]
+
+
+def _pairs(table: Table, runs: Mapping[str, _Run]) -> list[tuple[str, str]]:
+    """The rows that the claims compare, and then neighbours."""
     claimed = [(claim.higher.row, claim.lower.row) for claim in table.claims]
     pairs: dict[frozenset[str], tuple[str, str]] = {}
-    for first, second in [*claimed, *pairwise(plans)]:
-        if first != second and {first, second} <= plans.keys():
-            ours, theirs = (plans[row].evaluations["validation"].identity["paper"] for row in (first, second))
-            if ours == theirs:
-                pairs.setdefault(frozenset((first, second)), (first, second))
-    chosen, runs, records = list(pairs.values())[:PAIRS], {}, {}
-    for row in dict.fromkeys(row for pair in chosen for row in pair):
-        step = plans[row].evaluations["validation"]
-        if (key := repr([step.recipe.data, step.recipe.noise])) not in records:
-            records[key] = step.recipe.scored_records("validation")
-        runs[row] = _Run(row, step, records[key], store)
-    return [_compare(runs[first], runs[second]) for first, second in chosen]
+    for first, second in [*claimed, *pairwise(runs)]:
+        if first != second and {first, second} <= runs.keys() and runs[first].run.task is runs[second].run.task:
+            pairs.setdefault(frozenset((first, second)), (first, second))
+    return list(pairs.values())[:PAIRS]
+
+
+def examples(table: Table, stored: Mapping[str, StoredRun]) -> Examples:
+    """`stored` has the first seed of each row that is in the runs folder."""
+    runs, records = {}, {}
+    for row, run in stored.items():
+        try:
+            if (key := repr([run.node("data"), run.node("noise")])) not in records:
+                records[key] = checked_records(run, "validation")
+            runs[row] = _Run(row, run, records[key])
+        except UserError as error:  # its data may be gone by the time that it is compared
+            log.warning("The report shows no question of %s. %s", row, error)
+    confusions = [grid for row, run in runs.items() if (grid := run.confusion(row))]
+    return Examples([_compare(runs[first], runs[second]) for first, second in _pairs(table, runs)], confusions)

@@ -1,6 +1,6 @@
 """Where a table is written, so that no run of it replaces another that the user may still want.
 
-The table as it is written has RUNS/tables/NAME/PROFILE. One that was run with overrides has PROFILE+TAG beside that,
+The table as it is written has RUNS/tables/NAME/PROFILE. One with overrides or recorded rows has PROFILE+TAG,
 and is shown under PROFILE too for as long as there is no other.
 """
 
@@ -29,7 +29,7 @@ def table_in(folder: Path) -> Table | None:
 
 
 def is_copy(folder: Path, table: Table) -> bool:
-    return bool(table.overrides) and folder.name == table.profile
+    return bool(table.variant) and folder.name == table.profile
 
 
 def _keep_if_lost(folder: Path, new: Table) -> None:
@@ -45,7 +45,7 @@ def _keep_if_lost(folder: Path, new: Table) -> None:
 
 def claim_folders(runs: Path, table: Table) -> list[Path]:
     """Those to write the table to, its own first."""
-    own, plain = (table_folder(runs, table.name, table.profile, each) for each in (table.overrides or (), ()))
+    own, plain = (table_folder(runs, table.name, table.profile, each) for each in (table.variant, ()))
     _keep_if_lost(own, table)
     there = table_in(plain)
     free = there is None or is_copy(plain, there) or (there.overrides is None and there.steps == table.steps != set())

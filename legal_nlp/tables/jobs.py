@@ -58,7 +58,7 @@ def _profile(overrides: Sequence[Override]) -> str:
     return compose(_lines([each for each in overrides if each.key_or_group in ("profile", SEARCH_PATH)])).profile_name
 
 
-def _without_paths(override: str) -> str:
+def without_paths(override: str) -> str:
     """Tables get published."""
     return re.sub(r"(?<=[=,\[\'\"])(?:/|~/|[A-Za-z]:\\)[^,\]\'\"]*", lambda path: f"…/{Path(path[0]).name}", override)
 
@@ -93,6 +93,6 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
         for row in running
         for seed in seeds
     ]
-    changes = sorted(map(_without_paths, beyond_logistics([str(each.input_line) for each in parsed])))
+    changes = sorted(map(without_paths, beyond_logistics([str(each.input_line) for each in parsed])))
     changes += [f"(your own {name}.yaml)"] * is_edited_copy(name, spec)
     return Sweep(_lines(shared), runtime_of(config), profile, changes, seeds, jobs)

@@ -1,9 +1,10 @@
 """A table as plain-text grids and sentences, which each writer then escapes in its own way."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from legal_nlp.tables.spec import ALL, Column, Panel
-from legal_nlp.tables.table import Cell, Claim, Row, Table
+from legal_nlp.tables.spec import ALL, Column, Panel, Place
+from legal_nlp.tables.table import FEW_SEEDS, Cell, Claim, Row, Table
 
 CLAIMS = "Claims"
 
@@ -22,12 +23,18 @@ class Notes:
     lines: list[str]
 
 
+def spread(cell: Cell) -> str:
+    """Half of its interval, or both ends if that would reach past 0 or 100."""
+    assert cell.interval is not None
+    (low, high), half = cell.interval, (cell.interval[1] - cell.interval[0]) / 2
+    lopsided = cell.mean - half < 0 <= low or high <= 100 < cell.mean + half
+    return f"[{low:.1f}, {high:.1f}]" if lopsided or (half and (low == 0 or high == 100)) else f"±{half:.1f}"
+
+
 def _figure(cell: Cell | None) -> str:
     if cell is None:
         return ""
-    if cell.interval is None:
-        return f"{cell.mean:,.0f}"
-    return f"{cell.mean:.1f} ±{(cell.interval[1] - cell.interval[0]) / 2:.1f}"
+    return f"{cell.mean:,.0f}" if cell.interval is None else f"{cell.mean:.1f} {spread(cell)}"
 
 
 def _lines(rows: list[Row], columns: list[str], published_format: str) -> list[list[str]]:
@@ -42,7 +49,7 @@ def _lines(rows: list[Row], columns: list[str], published_format: str) -> list[l
     return lines
 
 
-def _heading(panel: Panel, column: Column) -> str:
+def heading(panel: Panel, column: Column) -> str:
     if len(panel.subsets) > 1 and len(panel.metrics) == 1:
         return column.subset or ALL
     return f"{column.metric} {column.subset}" if column.subset else column.metric
@@ -52,7 +59,7 @@ def _scores(table: Table) -> list[Grid]:
     return [
         Grid(
             f"{panel.title}, {split}",
-            ["", *(_heading(panel, column) for column in panel.columns(split))],
+            ["", *(heading(panel, column) for column in panel.columns(split))],
             _lines(table.rows, [column.name for column in panel.columns(split)], ".1f"),
         )
         for panel in table.panels
@@ -60,10 +67,39 @@ def _scores(table: Table) -> list[Grid]:
     ]
 
 
+def _subtraction(claim: Claim) -> str:
+    """Which is taken from which."""
+    places = claim.higher, claim.lower
+    same_rows, same_column = len({(p.row, p.minus) for p in places}) == 1, claim.higher.column == claim.lower.column
+
+    def named(place: Place) -> str:
+        rows = f"({place.row} − {place.minus})" if place.minus else place.row
+        return rows if same_column else place.column if same_rows and not place.minus else f"{rows} in {place.column}"
+
+    shared = f"{claim.higher.row}: " if same_rows and not claim.higher.minus else ""
+    return shared + " − ".join(map(named, places))
+
+
+def _published(claim: Claim) -> str:
+    if claim.published is None:
+        return ""
+    if claim.verdict != "inconclusive" or claim.interval is None:
+        return f"{claim.published:+.1f}"
+    inside = claim.interval[0] <= claim.published <= claim.interval[1]
+    return f"{claim.published:+.1f}, {'inside' if inside else 'outside'} the interval"
+
+
 def claim_line(claim: Claim) -> list[str]:
-    verdict = claim.verdict + (" (under 3 seeds)" if claim.few_seeds and claim.verdict != "untested" else "")
+    reason = claim.reason or (FEW_SEEDS if claim.few_seeds else None)
     measured = f"{claim.difference:+.1f} [{claim.interval[0]:+.1f}, {claim.interval[1]:+.1f}]" if claim.interval else ""
-    return [claim.text, verdict, measured, "" if claim.published is None else f"{claim.published:+.1f}"]
+    verdict = f"{claim.verdict} ({reason})" if reason else claim.verdict
+    return [claim.text, verdict, _subtraction(claim), measured, _published(claim)]
+
+
+def _claims(table: Table) -> Grid:
+    header = ["claim", "verdict", "taken as", "difference [95%]", "published"]
+    shown = len(header) - all(claim.published is None for claim in table.claims)
+    return Grid(CLAIMS, header[:shown], [claim_line(claim)[:shown] for claim in table.claims], 3)
 
 
 def _generated(table: Table) -> Grid:
@@ -100,6 +136,17 @@ def _costs(table: Table) -> Grid:
     return Grid("Cost of one seed", ["", "hardware", "minutes", *scoring, *upstream, "peak GB"], lines, 2)
 
 
+def _listed(seeds: Iterable[int]) -> str:
+    return ", ".join(map(str, seeds))
+
+
+def _recorded(table: Table) -> list[str]:
+    if all(row.name in table.recorded and table.recorded[row.name] == row.seeds for row in table.rows if row.metrics):
+        return ["Nothing was trained: these are the recorded results."] if table.recorded else []
+    named = [f"{row} (seeds {_listed(seeds)})" for row, seeds in table.recorded.items()]
+    return [f"Read from recorded results, and not run here: {'; '.join(named)}."] if named else []
+
+
 def _setup(table: Table) -> list[str]:
     lines = [f"Profile: {table.profile}."]
     if table.profile == "demo":
@@ -110,7 +157,8 @@ def _setup(table: Table) -> list[str]:
         lines.append(
             f"Its steps ran in different precisions, {' and '.join(table.precisions)}, which moves scores too."
         )
-    seeds = ", ".join(map(str, table.seeds))
+    fewer = [f"; {row.name} has only {_listed(row.seeds)}" for row in table.rows if [] != row.seeds != table.seeds]
+    lines, seeds = lines + _recorded(table), _listed(table.seeds) + "".join(fewer)
     facts = {"Data": " / ".join(table.data), "Encoder": " / ".join(table.encoders), "Seeds": seeds}
     lines += [f"{name}: {fact}." for name, fact in (facts | {"Paper": table.source}).items() if fact]
     if table.seeds:
@@ -126,7 +174,7 @@ def blocks(table: Table) -> list[Grid | Notes]:
     every: list[Grid | Notes] = [
         Grid("Counts", ["", *table.counts], counts),
         *_scores(table),
-        Grid(CLAIMS, ["claim", "verdict", "difference [95%]", "published"], list(map(claim_line, table.claims)), 2),
+        _claims(table),
         _generated(table),
         _costs(table),
         Notes("Rows that did not run", [f"{row.name}: {row.reason}" for row in table.rows if row.reason]),

@@ -1,62 +1,53 @@
-"""Finished steps as a table's rows, and rows as verdicts."""
+"""Results as a table's rows, and rows as verdicts."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from legal_nlp.metrics.scores import Scores
-from legal_nlp.tables.spec import ClaimSpec, Column, Place, RowSpec
+from legal_nlp.tables.result import Result
+from legal_nlp.tables.spec import ClaimSpec, Column, Place
 from legal_nlp.tables.statistics import Estimate, estimate
-from legal_nlp.tables.table import Cell, Claim, Cost, Row, Verdict
-from legal_nlp.training.steps.graph import Plan
-from legal_nlp.training.steps.store import Store
+from legal_nlp.tables.table import FEW_SEEDS, Cell, Claim, Cost, Row, Verdict
 
 ENOUGH_SEEDS = 3
 
 
-def _cost(plans: Sequence[Plan], store: Store) -> Cost:
-    own = [[*plan.members, *plan.own] for plan in plans]
-    runs = [[store.read(step, "provenance.json") for step in steps] for steps in own]
-    upstream = [store.read(step, "provenance.json") for step in plans[0].steps if step not in own[0]]
-    steps = [step for run in [*runs, upstream] for step in run]
+def _cost(results: Sequence[Result]) -> Cost:
+    steps = [step for result in results for step in result.spent.values()]
     return Cost(
-        seconds=fmean(sum(step["seconds"] for step in run) for run in runs),
-        peak_memory_gb=max(step["peak_memory_gb"] for step in steps),
-        hardware=sorted({"{hardware}, {precision}, threads: {threads}".format(**step) for step in steps}),
-        commits=sorted({step["commit"] for step in steps if step["commit"]}),
-        peak_gpu_gb=max((step["peak_gpu_gb"] for step in steps if "peak_gpu_gb" in step), default=None),
-        upstream_seconds=sum(step["seconds"] for step in upstream),
-        scoring_seconds=fmean(
-            sum(store.read(step, "provenance.json")["seconds"] for step in plan.evaluations.values()) for plan in plans
-        ),
+        seconds=fmean(sum(result.spent[name].seconds for name in result.own) for result in results),
+        peak_memory_gb=max(step.peak_memory_gb for step in steps),
+        hardware=sorted({f"{step.hardware}, {step.precision}, threads: {step.threads}" for step in steps}),
+        commits=sorted({step.commit for step in steps if step.commit}),
+        peak_gpu_gb=max((step.peak_gpu_gb for step in steps if step.peak_gpu_gb is not None), default=None),
+        upstream_seconds=sum(step.seconds for name, step in results[0].spent.items() if name not in results[0].own),
+        scoring_seconds=fmean(sum(r.spent[name].seconds for name in r.scoring.values()) for r in results),
     )
 
 
+def _scores(result: Result, column: Column) -> Scores:
+    if column.epoch:
+        return result.epochs.get(column.epoch, Scores((), []))
+    return result.scores.get(column.split, Scores((), [])).only(column.subset)
+
+
 def measure(
-    row: RowSpec, columns: Sequence[Column], plans: Mapping[int, Plan], store: Store
+    name: str, published: dict[str, float], columns: Sequence[Column], results: Mapping[int, Result]
 ) -> tuple[Row, dict[Place, Estimate]]:
-    """A row whose plans, one for each seed, are finished."""
-    scores: dict[str, dict[int, Scores]] = {}
-    for seed, plan in plans.items():
-        for split, step in plan.evaluations.items():
-            scores.setdefault(split, {})[seed] = store.scores(step)
-    curves = {seed: store.epochs(plan.fit) for seed, plan in plans.items()} if any(c.epoch for c in columns) else {}
-    cells, estimates = {}, {}
+    """A row from its result for each seed."""
+    every, cells, estimates = [results[seed] for seed in sorted(results)], {}, {}
+    few_seeds = every[0].trained and len(every) < ENOUGH_SEEDS
     for column in columns:
-        if epoch := column.epoch:
-            runs = {seed: curve.get(epoch, Scores((), [])) for seed, curve in curves.items()}
-        else:
-            runs = {seed: run.only(column.subset) for seed, run in scores.get(column.split, {}).items()}
-        count = min((len(run.items) for run in runs.values()), default=0)
+        runs = {seed: _scores(results[seed], column) for seed in sorted(results)}
+        count = min(len(run.items) for run in runs.values())
         # Else the split or the metric was not scored, or there is no question of this subset.
         if count and all(column.metric in run.metrics for run in runs.values()):
-            found = estimates[Place(row.name, column.name)] = estimate(runs, column.metric)
+            found = estimates[Place(name, column.name)] = replace(estimate(runs, column.metric), few_seeds=few_seeds)
             by_seed = {seed: run.figure(column.metric) for seed, run in runs.items()}
             cells[column.name] = Cell(found.value, found.interval, by_seed, count)
-    every = list(plans.values())
-    steps = list(dict.fromkeys(step.name for plan in every for step in plan.steps))
-    made = [step for step in every[0].upstream.values() if step.kind == "data"]
-    generated = {name: figure for step in made for name, figure in store.read(step, "metrics.json").items()}
-    return Row(row.name, "done", None, cells, row.published, _cost(every, store), steps, generated), estimates
+    steps = list(dict.fromkeys(step for result in every for step in result.spent))
+    return Row(name, "done", None, cells, published, _cost(every), steps, every[0].generated), estimates
 
 
 def _at(place: Place, estimates: Mapping[Place, Estimate]) -> Estimate | None:
@@ -67,20 +58,22 @@ def _at(place: Place, estimates: Mapping[Place, Estimate]) -> Estimate | None:
     return None if base is None else found - base
 
 
-def judge(claim: ClaimSpec, estimates: Mapping[Place, Estimate], seeds: int, real_data: bool) -> Claim:
+def judge(claim: ClaimSpec | Claim, estimates: Mapping[Place, Estimate], real_data: bool) -> Claim:
     stated = claim.text, claim.higher, claim.lower
     higher, lower = _at(claim.higher, estimates), _at(claim.lower, estimates)
     if higher is None or lower is None:
-        return Claim(*stated, "untested", published=claim.published, margin=claim.margin)
+        return Claim(*stated, "untested", published=claim.published, margin=claim.margin, reason="a row did not run")
     difference = higher - lower
     low, high = difference.interval
     verdict: Verdict = "holds" if low > claim.margin else "contradicted" if high < claim.margin else "inconclusive"
+    reason = "fictional data" if not real_data else FEW_SEEDS if difference.few_seeds else None
     return Claim(
         *stated,
-        verdict if real_data else "untested",
+        "untested" if reason else verdict,
         difference.value,
         (low, high),
         claim.published,
-        few_seeds=seeds < ENOUGH_SEEDS,
+        few_seeds=difference.few_seeds,
         margin=claim.margin,
+        reason=reason,
     )

@@ -31,13 +31,13 @@ _SAID_ELSEWHERE = {
 }
 
 
-def _describe(node: Node) -> str:
+def describe(node: Node) -> str:
     return node.build().describe() if "describe" in node.outline.members else node.target
 
 
 def _own_sentences(recipe: Recipe, group: str) -> list[str]:
     if node := recipe.data if group == "data" else recipe.encoder:
-        return [_describe(node)]
+        return [describe(node)]
     return ["that of the saved model that it starts from"] * recipe.model.takes("encoder")
 
 
@@ -51,7 +51,7 @@ def described(jobs: Sequence[Job], group: str) -> list[str]:
 def model_parts(jobs: Sequence[Job]) -> list[str]:
     """The distinct sentences for what the jobs' models are given beside an encoder, such as a tagger."""
     given = [(key, part) for job in jobs for key, part in job.recipe.model.parts.items()]
-    return list(dict.fromkeys(f"{key.capitalize()}: {_describe(part)}." for key, part in given))
+    return list(dict.fromkeys(f"{key.capitalize()}: {describe(part)}." for key, part in given))
 
 
 def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -61,7 +61,7 @@ def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
         in_model = key.rpartition(".")[2] == "model"  # its parts may hold paths
         for name, child in value.items():
             yield from _leaves(
-                f"{key}.{name}", _describe(Node.of(name, child)) if in_model and is_node(child) else child
+                f"{key}.{name}", describe(Node.of(name, child)) if in_model and is_node(child) else child
             )
     else:
         yield key, value
@@ -79,7 +79,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
     return settings
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -96,7 +96,7 @@ def differences(jobs: Sequence[Job], faithful: Sequence[Job], trained: bool) -> 
         there = _settings(reference[job.row.name].recipe)
         for key, value in _settings(job.recipe).items():
             if key not in there or value != there[key]:
-                line = f"{key}: {_shown(value)} here, {_shown(there[key]) if key in there else 'unset'} there"
+                line = f"{key}: {shown(value)} here, {shown(there[key]) if key in there else 'unset'} there"
                 rows.setdefault(key, {}).setdefault(line, []).append(job.row.name)
     for lines in rows.values():
         found += [line if len(lines) == 1 else f"{line} ({'; '.join(names)})" for line, names in lines.items()]

@@ -14,12 +14,11 @@ import numpy as np
 from legal_nlp.errors import UserError
 from legal_nlp.files import write_text
 from legal_nlp.tables import layout, marking, plots
-from legal_nlp.tables.examples import Comparison
+from legal_nlp.tables.examples import Examples
 from legal_nlp.tables.folders import is_copy
 from legal_nlp.tables.spec import list_specs
+from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Claim, Table, read_table
-from legal_nlp.training.steps.graph import Plan
-from legal_nlp.training.steps.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -61,30 +60,28 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
-def _curves(plans: Mapping[str, Plan], store: Store) -> dict[str, str]:
+def _curves(runs: Mapping[str, StoredRun]) -> dict[str, str]:
     """By title. Rows that share their fit share a line."""
     losses: dict[str, list[tuple[float, float]]] = {}
     scores: dict[str, dict[str, list[tuple[float, float]]]] = {}
     drawn: set[str] = set()
-    for row, plan in plans.items():
-        if (fit := (plan.members or [plan.fit])[0]).name in drawn:
+    for row, run in runs.items():
+        if run.fit in drawn:
             continue
-        drawn.add(fit.name)
-        history = store.read(fit, "metrics.json")
+        drawn.add(run.fit)
+        history = run.read(run.fit, "metrics.json")
         if own := history.get("losses"):
             parts = np.array_split(np.array([*enumerate(own, start=1)]), min(POINTS, len(own)))
             losses[row] = [tuple(part.mean(axis=0)) for part in parts]
-        name = f"validation/{plan.fit.recipe.paper.task.metrics[-1]}"
+        name = f"validation/{run.task.main_metric}"
         if len(points := [(each["epoch"], each[name]) for each in history.get("validations", []) if name in each]) > 1:
             scores.setdefault(name, {})[row] = points
     charts = [("Training loss", "batch", losses), *((name, "epoch", lines) for name, lines in scores.items())]
     return {title: plots.to_svg(plots.draw_curves, title, x, lines) for title, x, lines in charts if lines}
 
 
-def write_report(
-    table: Table, plans: Mapping[str, Plan], comparisons: Sequence[Comparison], store: Store, folders: Sequence[Path]
-) -> None:
-    """`plans` has each finished row's first seed."""
+def write_report(table: Table, runs: Mapping[str, StoredRun], examples: Examples, folders: Sequence[Path]) -> None:
+    """`runs` has the first seed of each row that is in the runs folder."""
     blocks = layout.blocks(table)
     page = (
         _templates()
@@ -94,8 +91,10 @@ def write_report(
             grids=[block for block in blocks if isinstance(block, layout.Grid) and block.title != layout.CLAIMS],
             notes=[block for block in blocks if isinstance(block, layout.Notes)],
             figures={plot.title: plots.to_svg(plots.draw, table, plot) for plot in table.plots},
-            curves=_curves(plans, store),
-            comparisons=comparisons,
+            curves=_curves(runs),
+            comparisons=examples.comparisons,
+            confusions=examples.confusions,
+            indexed=folders[0].parents[1].name == "tables",
         )
     )
     for folder in folders:

@@ -3,30 +3,31 @@
 import logging
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from legal_nlp.errors import UnavailableError, unknown
-from legal_nlp.files import write_json
-from legal_nlp.metrics.confidence import CONFIDENCE
-from legal_nlp.papers.abilities import Measures
+from legal_nlp.errors import UnavailableError, UserError, unknown
 from legal_nlp.tables import method
 from legal_nlp.tables.dashboard import log_table
-from legal_nlp.tables.examples import comparisons
-from legal_nlp.tables.folders import PLANNED, claim_folders, table_folder, tag_of
+from legal_nlp.tables.folders import table_folder, table_in, tag_of
 from legal_nlp.tables.jobs import Job, Sweep, expand
 from legal_nlp.tables.measure import judge, measure
-from legal_nlp.tables.report import write_index, write_report
+from legal_nlp.tables.publishing import publish
+from legal_nlp.tables.recorded import RESULTS, results_in, write_record
+from legal_nlp.tables.result import Result, result_of
+from legal_nlp.tables.reusing import Taken, take_recorded
+from legal_nlp.tables.running import planned, run
 from legal_nlp.tables.spec import Place, RowSpec, Spec, find_spec
 from legal_nlp.tables.statistics import Estimate
+from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Cell, Row, Table
-from legal_nlp.tables.writers import write_table
-from legal_nlp.training.config import SEARCH_PATH, compose_launcher
-from legal_nlp.training.launching.sweep import Failure, Waves, launch, plan_sweep, sends_to_gpus
-from legal_nlp.training.launching.tracking import wandb_of
+from legal_nlp.training.config import SEARCH_PATH
+from legal_nlp.training.launching.sweep import Failure
+from legal_nlp.training.launching.tracking import log_finished, wandb_of
 from legal_nlp.training.recipe import Runtime
-from legal_nlp.training.steps.graph import Plan, schedule
+from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.names import give_name, recipe_name
-from legal_nlp.training.steps.settling import Settled, settle, sketch
+from legal_nlp.training.steps.settling import sketch
 from legal_nlp.training.steps.store import Store
 
 log = logging.getLogger(__name__)
@@ -57,75 +58,35 @@ def _counted(spec: Spec, job: Job) -> Row:
     return Row(job.row.name, "done", None, {name: Cell(counts[name]) for name in spec.counts}, job.row.published)
 
 
-def _check_metrics(spec: Spec, jobs: Sequence[Job]) -> None:
-    metrics: dict[str, None] = {}
-    for recipe in (job.recipe for job in jobs):
-        model, task = recipe.model.outline, recipe.paper.task
-        measured = model.members.get("measure_names", ()) if model.implements(Measures) else ()
-        metrics |= dict.fromkeys([*task.metrics, *task.partial_metrics, *measured, *[CONFIDENCE] * recipe.calibrate])
-    for column in spec.columns.values() if jobs else ():
-        if column.metric not in metrics:
-            raise unknown("metric", column.metric, metrics)
+@dataclass
+class _Measured:
+    rows: list[Row] = field(default_factory=list)
+    estimates: dict[Place, Estimate] = field(default_factory=dict)
+    results: dict[str, dict[int, Result]] = field(default_factory=dict)  # of the rows that are done, by seed
+    plans: dict[str, dict[int, Plan]] = field(default_factory=dict)  # of those results that are in the runs folder
 
 
-def _planned(spec: Spec, sweep: Sweep, dry: bool) -> tuple[Settled, list[Plan | Failure]]:
-    """Each job's plan, or the data or model that it lacks."""
-    _check_metrics(spec, sweep.jobs)
-    elsewhere = any(each.startswith("hydra/launcher") for each in sweep.launcher)
-    on_gpu_nodes = elsewhere and sends_to_gpus(compose_launcher(sweep.launcher))
-    settled = (settle if dry else plan_sweep)(dict(enumerate(job.recipe for job in sweep.jobs)), on_gpu_nodes)
-    for error in settled.refusals.values():
-        if not isinstance(error, UnavailableError):
-            raise error
-    return settled, [settled.plans.get(i) or Failure.of(settled.refusals[i]) for i in range(len(sweep.jobs))]
-
-
-def _run(spec: Spec, sweep: Sweep, store: Store, folder: Path) -> list[Plan | Failure]:
-    """Each job's finished plan, or why it is not finished."""
-    settled, outcomes = _planned(spec, sweep, dry=False)
-    plans = settled.plans
-    write_json(folder / PLANNED, sorted({step.name for steps in plans.values() for step in steps.steps}))
-    owed = Waves(schedule(plans, store.finished), [job.overrides for job in sweep.jobs], settled)
-    if not owed.jobs:
-        return outcomes
-    log.info("Jobs to run: %d. Waves: %d.", len(owed.jobs), len(owed.indices))
-    failures = launch(sweep.launcher, owed.jobs, owed.indices, owed.ready)
-    # A job that was not launched shares the failure of the one that should have made its step.
-    by_step = {step.name: failure for index, failure in failures.items() for step in owed.work[index].steps}
-    otherwise = next(
-        iter(failures.values()), Failure("The data or the code changed while the table ran. Run it again.")
-    )
-    for index, steps in plans.items():
-        if unfinished := [step.name for step in steps.steps if not store.finished(step)]:
-            outcomes[index] = next((by_step[name] for name in unfinished if name in by_step), otherwise)
-    return outcomes
-
-
-def _trained(
-    spec: Spec, sweep: Sweep, store: Store, folder: Path
-) -> tuple[list[Row], dict[Place, Estimate], dict[str, Plan], list[str]]:
-    """The rows, their cells' estimates, each finished row's first seed, and the precisions of their steps."""
-    outcomes = list(zip(sweep.jobs, _run(spec, sweep, store, folder), strict=True))
-    rows: list[Row] = []
-    estimates: dict[Place, Estimate] = {}
-    finished: dict[str, Plan] = {}
+def _trained(name: str, spec: Spec, sweep: Sweep, with_recorded: bool) -> _Measured:
+    columns, store, made = list(spec.columns.values()), Store(sweep.runtime.runs), _Measured()
+    epochs = any(column.epoch for column in columns)
+    taken, rest = take_recorded(sweep, epochs) if with_recorded else (Taken(), sweep)
+    folder = table_folder(store.root, name, sweep.profile, [*sweep.changes, *["--recorded"] * bool(taken)])
+    outcomes = list(zip(rest.jobs, run(spec, rest, store, folder), strict=True))
     for row in spec.rows:
         own = {job.seed: outcome for job, outcome in outcomes if job.row is row}
         plans = {seed: outcome for seed, outcome in own.items() if isinstance(outcome, Plan)}
-        if not own:
-            rows.append(_without_numbers(row, _left_out(row), sweep.runtime))
+        if not any(job.row is row for job in sweep.jobs):
+            made.rows.append(_without_numbers(row, _left_out(row), sweep.runtime))
         # The mean of the seeds that happened to finish would flatter a row that diverges.
         elif failures := [outcome for outcome in own.values() if isinstance(outcome, Failure)]:
-            rows.append(_without_numbers(row, min(failures, key=lambda f: f.unavailable), sweep.runtime))
+            made.rows.append(_without_numbers(row, min(failures, key=lambda f: f.unavailable), sweep.runtime))
         else:
-            measured, found = measure(row, list(spec.columns.values()), plans, store)
-            rows.append(measured)
-            estimates |= found
-            finished[row.name] = plans[sweep.seeds[0]]
-    steps = [
-        step for job, plan in outcomes if job.row.name in finished and isinstance(plan, Plan) for step in plan.steps
-    ]
-    return rows, estimates, finished, sorted({step.precision for step in steps})
+            results = {s: taken.get((row.name, s)) or result_of(StoredRun.of(plans[s]), epochs) for s in sweep.seeds}
+            measured, found = measure(row.name, row.published, columns, results)
+            made.rows.append(measured)
+            made.estimates |= found
+            made.results[row.name], made.plans[row.name] = results, plans
+    return made
 
 
 def _name_models(table: Table, sweep: Sweep, finished: dict[str, Plan], store: Store, plainly: bool) -> str:
@@ -143,41 +104,54 @@ def _name_models(table: Table, sweep: Sweep, finished: dict[str, Plan], store: S
     return next(iter(stems))
 
 
-def _publish(table: Table, sweep: Sweep, finished: dict[str, Plan], store: Store) -> None:
+def _publish(table: Table, sweep: Sweep, made: _Measured) -> None:
     """Write the table's files, name its models, and log it."""
-    folders = claim_folders(store.root, table)
-    for folder in folders:
-        write_table(table, folder)
-    stem = _name_models(table, sweep, finished, store, plainly=len(folders) > 1)
-    compared = comparisons(table, finished, store)
-    write_report(table, finished, compared, store, folders)
-    write_index(store.root / "tables")
-    if finished and (wandb := wandb_of(sweep.runtime)):
-        log_table(table, compared, wandb, store.root)
-    log.info("Wrote the table, and its report: %s", folders[0] / "report.html")
-    if finished:
-        log.info("Each row's model has a name, such as %r.", f"{stem}/{[*finished][-1]}")
+    store = Store(sweep.runtime.runs)
+    stored = {row: StoredRun.of(plans[min(plans)]) for row, plans in made.plans.items() if plans}
+    shown, folders = publish(table, stored, store.root)
+    first = {row: plans[sweep.seeds[0]] for row, plans in made.plans.items() if sweep.seeds[0] in plans}
+    stem = _name_models(table, sweep, first, store, plainly=len(folders) > 1)
+    if made.results and (wandb := wandb_of(sweep.runtime)):
+        for plan in (plan for plans in made.plans.values() for plan in plans.values()):
+            log_finished(plan)
+        log_table(table, shown.comparisons, wandb, store.root)
+    if first:
+        log.info("Each row's model has a name, such as %r.", f"{stem}/{[*first][-1]}")
 
 
-def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
-    """Make a table, named or given as a path, and write it to RUNS/tables/NAME/PROFILE."""
+def _to_record(name: str, spec: Spec, overrides: Sequence[str]) -> Sweep:
+    """With the seeds that are recorded already, so that any which no longer match are made again."""
+    sweep, earlier = expand(name, spec, overrides), table_in(RESULTS / name)
+    for change in (each for each in sweep.changes if not each.startswith(("seed=", "precision="))):
+        raise UserError(f"A table is recorded as it is written, and not with {change}. Give it a spec of its own.")
+    if earlier and earlier.profile != sweep.profile:
+        raise UserError(f"{RESULTS / name} has results of profile={earlier.profile}, which would be lost.")
+    seeds = sorted({*sweep.seeds, *(seed for seeds in results_in(RESULTS / name).values() for seed in seeds)})
+    return sweep if seeds == sweep.seeds else expand(name, spec, [*overrides, f"seed={seeds}"])
+
+
+def reproduce(
+    name: str | Path, overrides: Sequence[str] = (), with_recorded: bool = False, record: bool = False
+) -> Table:
+    """Make a table, named or given as a path, and write it to RUNS/tables/NAME/PROFILE.
+
+    `with_recorded` trains only what has no recorded result. `record` does so too, and records the rest.
+    """
     name, spec = find_spec(name)
-    sweep = expand(name, spec, overrides)
-    store, profile, trained = Store(sweep.runtime.runs), sweep.profile, not spec.counts
+    sweep = (_to_record if record else expand)(name, spec, overrides)
+    profile, trained = sweep.profile, not spec.counts
     first_seed = [job for job in sweep.jobs if job.seed == sweep.seeds[0]]
     if trained:
-        folder = table_folder(store.root, name, profile, sweep.changes)
-        rows, estimates, finished, precisions = _trained(spec, sweep, store, folder)
+        made = _trained(name, spec, sweep, with_recorded or record)
     else:
-        rows, estimates, finished, precisions = [_counted(spec, job) for job in first_seed], {}, {}, []
-    done = {row.name for row in rows if row.status == "done"}
+        made = _Measured([_counted(spec, job) for job in first_seed])
+    done = {row.name for row in made.rows if row.status == "done"}
     ran = [job for job in first_seed if job.row.name in done] or first_seed
     differences = []
     if spec.source and profile != "demo":
-        faithful = expand(
-            name, spec, ["profile=paper", "seed=0", *(o for o in overrides if o.startswith(SEARCH_PATH))]
-        ).jobs
-        differences = method.differences(ran, faithful, trained)
+        faithful = ["profile=paper", "seed=0", *(o for o in overrides if o.startswith(SEARCH_PATH))]
+        differences = method.differences(ran, expand(name, spec, faithful).jobs, trained)
+    recorded = {row: [s for s in seeds if s not in made.plans[row]] for row, seeds in made.results.items()}
     table = Table(
         name=name,
         title=spec.title,
@@ -190,13 +164,16 @@ def reproduce(name: str | Path, overrides: Sequence[str] = ()) -> Table:
         notes=[*method.model_parts(ran), *spec.notes],
         panels=spec.panels,
         counts=spec.counts,
-        rows=rows,
-        claims=[judge(claim, estimates, len(sweep.seeds), real_data=profile != "demo") for claim in spec.claims],
+        rows=made.rows,
+        claims=[judge(claim, made.estimates, real_data=profile != "demo") for claim in spec.claims],
         plots=spec.plots,
         overrides=sweep.changes,
-        precisions=precisions,
+        precisions=sorted({p for seeds in made.results.values() for r in seeds.values() for p in r.precisions}),
+        recorded={row: seeds for row, seeds in recorded.items() if seeds},
     )
-    _publish(table, sweep, finished, store)
+    if record and done:
+        write_record(table, made.results)
+    _publish(table, sweep, made)
     return table
 
 
@@ -210,7 +187,7 @@ def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, 
     sweep = expand(name, spec, overrides)
     store, listed = Store(sweep.runtime.runs), set()
     lines: list[tuple[str, int, str, str]] = []
-    for job, outcome in [] if spec.counts else zip(sweep.jobs, _planned(spec, sweep, dry=True)[1], strict=True):
+    for job, outcome in [] if spec.counts else zip(sweep.jobs, planned(spec, sweep, dry=True)[1], strict=True):
         if isinstance(outcome, Failure):
             lines.append((job.row.name, job.seed, "", f"unavailable: {outcome.reason}"))
         steps = outcome if isinstance(outcome, Plan) else sketch(job.recipe)

@@ -47,6 +47,10 @@ class Panel(Struct, frozen=True, forbid_unknown_fields=True):
         return [Column(split, metric, None if s == ALL else s) for metric in self.metrics for s in self.subsets]
 
 
+def columns_of(panels: Iterable[Panel]) -> dict[str, Column]:
+    return {c.name: c for panel in panels for split in panel.splits for c in panel.columns(split)}
+
+
 class RowSpec(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     overrides: list[str] = []
@@ -102,7 +106,7 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def columns(self) -> dict[str, Column]:
-        return {c.name: c for panel in self.panels for split in panel.splits for c in panel.columns(split)}
+        return columns_of(self.panels)
 
 
 def _check(spec: Spec) -> None:

@@ -5,6 +5,7 @@ the same documents, and their difference is paired; estimates from other questio
 """
 
 import hashlib
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -19,13 +20,17 @@ RESAMPLES = 2000
 class Estimate:
     value: float
     replicates: Floats
+    bounds: tuple[float, float] = (-math.inf, math.inf)  # of what it can be
+    few_seeds: bool = False  # too few to tell its training noise
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.replicates - other.replicates)
+        bounds = self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]
+        few_seeds = self.few_seeds or other.few_seeds
+        return Estimate(self.value - other.value, self.replicates - other.replicates, bounds, few_seeds)
 
     @property
     def interval(self) -> tuple[float, float]:
-        low, high = np.percentile(self.replicates, [2.5, 97.5])
+        low, high = np.percentile(self.replicates, [2.5, 97.5]).clip(*self.bounds)
         return float(low), float(high)
 
 
@@ -56,10 +61,16 @@ def _over_seeds(seeds: list[int], values: Floats, resamples: int) -> Floats:
     return weights @ (values - values.mean()) / np.sqrt(count * generator.chisquare(count - 1, resamples))
 
 
+def _bounds(runs: Iterable[Scores], metric: str) -> tuple[float, float]:
+    """A score is from 0 to 100. A model's own measure, such as a count of calls, shows by its values if it is not."""
+    values = [item.values.get(metric, 0.0) for run in runs for item in run.items]
+    return 0.0 if min(values) >= 0 else -math.inf, 100.0 if max(values) <= 100 + 1e-6 else math.inf
+
+
 def estimate(runs: Mapping[int, Scores], metric: str, resamples: int = RESAMPLES) -> Estimate:
     """A metric's mean over runs, which are keyed by their seeds."""
     seeds = sorted(runs)
     each = [_over_documents(runs[seed], metric, resamples) for seed in seeds]
     values = np.array([run.value for run in each])
     replicates = np.mean([run.replicates for run in each], axis=0) + _over_seeds(seeds, values, resamples)
-    return Estimate(float(values.mean()), replicates)
+    return Estimate(float(values.mean()), replicates, _bounds(runs.values(), metric))

@@ -10,6 +10,7 @@ from legal_nlp.files import check_format
 from legal_nlp.tables.spec import Panel, Place, Plot
 
 FORMAT_VERSION = 1
+FEW_SEEDS = "under 3 seeds"
 
 Status = Literal["done", "failed", "unavailable"]
 Verdict = Literal["holds", "contradicted", "inconclusive", "untested"]
@@ -44,6 +45,10 @@ class Row(Struct, frozen=True):
     steps: list[str] = []  # folders under RUNS/steps
     generated: dict[str, float] = {}  # what the steps that made its data report
 
+    @property
+    def seeds(self) -> list[int]:
+        return sorted({seed for cell in self.metrics.values() for seed in cell.by_seed})
+
 
 class Claim(Struct, frozen=True):
     text: str
@@ -53,8 +58,9 @@ class Claim(Struct, frozen=True):
     difference: float | None = None
     interval: tuple[float, float] | None = None
     published: float | None = None
-    few_seeds: bool = False  # fewer than three, so the interval leaves out training noise
+    few_seeds: bool = False  # a trained row of it has under three, so the interval leaves out training noise
     margin: float = 0.0  # what the difference has to exceed
+    reason: str | None = None  # why it is untested
 
 
 class Table(Struct, frozen=True, kw_only=True):
@@ -75,6 +81,12 @@ class Table(Struct, frozen=True, kw_only=True):
     plots: list[Plot] = []
     overrides: list[str] | None = None  # that it was run with and that can change a figure; None: not recorded
     precisions: list[str] = []  # that its steps ran in
+    recorded: dict[str, list[int]] = {}  # by row, the seeds that were read from recorded results, and not run
+
+    @property
+    def variant(self) -> list[str]:
+        """What tells it from the table as it is written and run."""
+        return [*(self.overrides or ()), *["--recorded"] * bool(self.recorded)]
 
     @property
     def steps(self) -> set[str]:

@@ -9,15 +9,10 @@ from rich.console import Console
 from rich.text import Text
 
 from legal_nlp.files import write_json, write_text
+from legal_nlp.tables.latex import to_latex
 from legal_nlp.tables.layout import Grid, Notes, blocks
 from legal_nlp.tables.table import Table
 from legal_nlp.text.escaping import EXCEL, one_line, to_sheet
-
-_LATEX = str.maketrans(
-    {c: "\\" + c for c in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "±": r"$\pm$"}
-)
 
 
 def _console() -> Console:
@@ -67,26 +62,6 @@ def to_markdown(table: Table) -> str:
         lines += ["", f"## {_markdown_text(block.title)}", "", *_markdown_block(block)]
     for plot in table.plots:
         lines += ["", f"![{_markdown_text(plot.title)}]({plot.name}.svg)"]
-    return "\n".join(lines) + "\n"
-
-
-def _latex_text(text: str) -> str:
-    return one_line(text).translate(_LATEX)
-
-
-def _latex_block(block: Grid | Notes) -> list[str]:
-    if isinstance(block, Notes):
-        return [r"\begin{itemize}", *(rf"\item {_latex_text(line)}" for line in block.lines), r"\end{itemize}"]
-    header, *rows = (" & ".join(map(_latex_text, row)) + r" \\" for row in [block.header, *block.rows])
-    columns = "l" * block.labels + "r" * (len(block.header) - block.labels)
-    body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
-    return [rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}"]
-
-
-def to_latex(table: Table) -> str:
-    lines = [r"% Needs \usepackage{booktabs}, and ctex for Chinese names.", rf"\textbf{{{_latex_text(table.title)}}}"]
-    for block in blocks(table):
-        lines += ["", rf"\medskip\noindent\textbf{{{_latex_text(block.title)}}}\par\noindent", *_latex_block(block)]
     return "\n".join(lines) + "\n"
 
 

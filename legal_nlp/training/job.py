@@ -15,7 +15,7 @@ from legal_nlp.training.config import resolve
 from legal_nlp.training.launching.child import Assignment, run_child
 from legal_nlp.training.launching.machine import claimed_gpu, threads_for, visible_gpus
 from legal_nlp.training.launching.processes import Place, place_in
-from legal_nlp.training.launching.tracking import tracked
+from legal_nlp.training.launching.tracking import log_finished, tracked
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.steps.graph import Plan, Step
 from legal_nlp.training.steps.names import give_name
@@ -34,6 +34,7 @@ PATIENCE = 600  # seconds for which a further process waits on steps that nobody
 class Run:
     folder: Path  # the validation step's: config, metrics, predictions, provenance and model/
     scores: dict[str, float]  # by figure name: validation/f1, test/f1/span, ...
+    monitor: str | None = None  # the figure by which one run is better than another
 
     @property
     def model(self) -> Path:
@@ -52,9 +53,8 @@ class _Job:
         return cls(steps, Store(steps.fit.recipe.runtime.runs), place_in(steps.fit.recipe.devices), logged)
 
     def result(self) -> Run:
-        evaluations = self.plan.evaluations
-        scores = {k: v for split, step in evaluations.items() for k, v in self.store.scores(step).flat(split).items()}
-        return Run(self.store.folder(evaluations["validation"]), scores)
+        metric = f"validation/{self.plan.fit.recipe.paper.task.main_metric}"
+        return Run(self.store.folder(self.plan.evaluations["validation"]), self.store.figures(self.plan), metric)
 
     def _wait_for(self, steps: Sequence[Step]) -> None:
         """On files, since a collective that waited out another process's long step would time out."""
@@ -73,8 +73,7 @@ class _Job:
 
         first = self.plan.upstream[key] if key else self.plan.fit
         hardware_for(owed[0], self.place)  # a missing GPU is refused before a run is opened
-        labels = {"row": key} if key else {"step": self.plan.evaluations["validation"].name}
-        with tracked(first.recipe, first.name, **labels) if self.logged else nullcontext() as logger:
+        with tracked(self.plan, key) if self.logged else nullcontext() as logger:
             for step in owed:
                 make(step, self.store, logger, self.place)
             if logger is not None and (not key or first.maker):
@@ -142,8 +141,9 @@ def _train(config: dict[str, Any]) -> Run:
     made = job.make_upstream(only.steps if only else steps.steps)
     if only:
         return Run(job.store.folder(only), {})
-    if all(map(job.store.finished, steps.own)):
+    if all(map(job.store.finished, steps.own)) and not job.place.rank:
         log.info("Reusing %s: nothing is owed.", steps.fit.name)
+        log_finished(steps)
     job.make(None, made)
     if job.place.rank:
         return Run(job.store.folder(steps.evaluations["validation"]), {})

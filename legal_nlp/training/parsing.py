@@ -10,7 +10,7 @@ from legal_nlp.bounds import Count, Natural, Seed, typed
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.abilities import Calibrates, JoinsEnsembles
-from legal_nlp.papers.stable_ids import current_path
+from legal_nlp.papers.stable_ids import with_current_paths
 from legal_nlp.source.outline import is_node
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.launching.machine import count_gpus
@@ -31,14 +31,6 @@ _SET_ELSEWHERE = {
     "callbacks": "Give callbacks=NAME, or +callbacks.NAME._target_=CLASS.",
 }
 _STRATEGIES = ("auto", "ddp", "ddp_find_unused_parameters_true")
-
-
-def _with_current_paths(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_with_current_paths, value))
-    if not isinstance(value, dict):
-        return value
-    return {k: current_path(str(v)) if k == "_target_" and v else _with_current_paths(v) for k, v in value.items()}
 
 
 def _node(key: str, value: Any) -> Node:
@@ -185,7 +177,7 @@ def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
 
 
 def parse(config: dict[str, Any]) -> Recipe:
-    return _recipe(_with_current_paths(config))
+    return _recipe(with_current_paths(config))
 
 
 def recipe_of(overrides: Sequence[str] = ()) -> Recipe:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from legal_nlp.data.task import Split
 from legal_nlp.papers import Paper
+from legal_nlp.source.modules import is_ours
 from legal_nlp.source.outline import Outline, is_node, outline
 from legal_nlp.training.config import instantiate
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from legal_nlp.training.upstream import Upstream
 
 Precision = Literal["fp32", "bf16", "fp16"]
+PRECISIONS: tuple[Precision, ...] = get_args(Precision)
 Accelerator = Literal["auto", "cpu", "gpu"]
 TRAINED = "legal_nlp.papers.module.TrainedModule"
 
@@ -43,6 +45,10 @@ class Node:
     def targets(self) -> list[str]:
         """Its own, and all of those that its arguments hold."""
         return [self.target, *_targets_in(self.arguments)]
+
+    @property
+    def is_ours(self) -> bool:
+        return all(map(is_ours, self.targets))
 
     def takes(self, argument: str) -> bool:
         return argument in self.outline.parameters

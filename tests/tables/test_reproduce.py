@@ -93,12 +93,12 @@ def test_without_its_data_a_table_says_how_to_get_it_and_names_no_path(tmp_path)
     assert all("data fetch cjrc" in row.reason and str(tmp_path) not in row.reason for row in table.rows)
 
 
-def test_on_files_a_table_gives_verdicts_and_lists_how_it_differs_from_the_paper(tmp_path):
+def test_on_files_a_table_with_one_seed_gives_no_verdict_and_lists_how_it_differs_from_the_paper(tmp_path):
     for name, split in {"dev": "train", "test": "test"}.items():
         cjrc.write(tmp_path / f"data/cjrc/{name}_ground_truth.json", demo.judgments(split, 10))
     small = [override for override in SMALL if not override.startswith("data")]
     table = reproduce("cjrc-augmentation", ["profile=cpu", "encoder=tiny", "data.drop_overlap=false", *small, "seed=0"])
-    assert all(claim.verdict != "untested" and claim.few_seeds for claim in table.claims)
+    assert all(claim.reason == "under 3 seeds" and claim.interval for claim in table.claims)
     assert "model.match_embedding: true here, false there" in table.differences
 
 

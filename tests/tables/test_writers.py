@@ -1,4 +1,7 @@
 import csv
+import re
+import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import msgspec
@@ -6,10 +9,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from legal_nlp.files import PROJECT
+from legal_nlp.tables.latex import to_latex
 from legal_nlp.tables.plots import draw
 from legal_nlp.tables.spec import Panel, Plot
 from legal_nlp.tables.table import Cell, Row, Table, read_table
-from legal_nlp.tables.writers import print_table, to_latex, to_markdown, write_table
+from legal_nlp.tables.writers import print_table, to_markdown, write_table
 
 AWKWARD = r"=甲|<b>*a* _b_ [red]x[/red] &amp; 5% \input{y} $"
 
@@ -32,7 +36,30 @@ def test_markdown_renders_names_as_text_and_a_failed_row_without_a_number():
 
 
 def test_latex_runs_no_command_from_a_name():
-    assert r"5\% \& \textbackslash{}input\{y\} \$a\_b & 61.2 $\pm$1.5 \\" in to_latex(table(r"5% & \input{y} $a_b"))
+    written = to_latex(table(r"5% & \input{y} $a_b"))
+    assert r"5\% \& \textbackslash{}input\{y\} \$a\_b & 61.2\,{\scriptsize $\pm$1.5} \\" in written
+
+
+def test_latex_sets_the_best_of_each_column_in_bold():
+    def cells(score, unsupported):
+        return {"test/score": Cell(score, (score, score)), "test/unsupported": Cell(unsupported, (3, 70))}
+
+    rows = [Row("a", "done", metrics=cells(50, 60)), Row("b", "done", metrics=cells(40, 4))]
+    panel = Panel("Summaries", ["score", "unsupported"], ("validation", "test"))
+    written = to_latex(msgspec.structs.replace(table(), rows=rows, panels=[panel]))
+    assert re.findall(r"\\textbf\{(.*?)\}", written) == ["50.0", "4.0"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
+def test_every_committed_table_compiles_and_fits_the_page(tmp_path):
+    tables = [table(AWKWARD.replace("甲", "")), *map(read_table, PROJECT.glob("experiments/results/*/table.json"))]
+    floats = re.sub("[一-龥]", "x", r"\clearpage ".join(map(to_latex, tables)))  # those names need ctex
+    preamble = r"\documentclass{article}\usepackage{booktabs}\setlength{\textwidth}{16cm}"
+    (tmp_path / "a.tex").write_text(rf"{preamble}\begin{{document}}{floats}\end{{document}}", encoding="utf-8")
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "a"], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, "Overfull" in done.stdout) == (0, False), done.stdout
 
 
 def test_the_terminal_shows_markup_as_text_and_drops_escape_codes(capsys):

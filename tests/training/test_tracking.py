@@ -2,16 +2,21 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import yaml
 
 from legal_nlp.cli import main
+from legal_nlp.errors import Stopped
+from legal_nlp.files import PROJECT
 from legal_nlp.tables.dashboard import dashboard
 from legal_nlp.tables.reproduce import reproduce
+from legal_nlp.training.callbacks.history import History
 from legal_nlp.training.launching.tracking import _OFFLINE
 from tests.support import SMALL, load
 
@@ -49,7 +54,46 @@ def test_each_job_is_a_run_with_its_group_config_curves_and_scores(runs):
     shown = {name for p in curves for name in (p.x, *p.y)} | {name for p in bars for name in p.metrics}
     assert {"train/loss", "test/paper_f1/span"} <= shown <= summary["history_keys"].keys()
     assert ({panel.table_name for panel in tables}, made.url) == (sheets.keys(), None)
-    assert summary["config"]["step"] in str(made.workspace._spec)
+    reproduce("cjrc-fgm", LOGGED)
+    assert len(leet("runs", runs / "wandb")["runs"]) == len(found)
+
+
+def curve(run, key="train/loss"):
+    return [point[key] for point in leet("history", run["file"], "--keys", key)["rows"]]
+
+
+def test_a_reused_fit_has_its_curves_in_a_run_named_by_what_was_typed(runs, monkeypatch):
+    monkeypatch.setenv("WANDB_PROJECT", "my-project")
+    monkeypatch.setenv("WANDB_TAGS", "first-tag, second-tag")
+    assert main(["train", *LOGGED, "logger=none"]) == 0
+    assert main(["train", "-m", *LOGGED, "model.n_best=3,20"]) == 0
+    found, history = leet("runs", runs / "wandb")["runs"], load(next(runs.glob("steps/*-fit-*/metrics.json")))
+    assert {run["name"] for run in found} == {"model.n_best=3, seed 0", "model.n_best=20, seed 0"}
+    for run in found:
+        assert curve(run) == pytest.approx(history["losses"])
+        assert curve(run, "validation/loss") == pytest.approx([v["validation/loss"] for v in history["validations"]])
+        assert all(word in Path(run["file"]).read_bytes() for word in (b"my-project", b"second-tag"))
+
+
+def test_an_agents_run_is_the_one_with_the_scores(runs, monkeypatch):
+    for name, value in {"MODE": "offline", "SWEEP_ID": "sweep", "RUN_ID": "agents"}.items():
+        monkeypatch.setenv(f"WANDB_{name}", value)
+    program, *line = yaml.safe_load((PROJECT / "examples/wandb-sweep.yaml").read_bytes())["command"][:-1]
+    assert (program, main([*line, *LOGGED, "pretraining=reading"])) == ("legal-nlp", 0)
+    assert [folder.name.endswith("-agents") for folder in sorted(runs.glob("wandb/offline-run-*"))].count(True) == 1
+    assert "validation/f1" in leet("summary", next(runs.glob("wandb/*-agents/*.wandb")))["history_keys"]
+
+
+def test_an_interrupted_fit_goes_on_in_its_run(runs, monkeypatch):
+    def stop(*_):
+        raise Stopped(signal.SIGTERM)
+
+    arguments, collect = ["train", *LOGGED, "checkpoint_seconds=0"], History.on_validation_end
+    monkeypatch.setattr(History, "on_validation_end", stop)
+    assert main(arguments) == 143
+    monkeypatch.setattr(History, "on_validation_end", collect)
+    assert main(arguments) == 0
+    assert len({file.name for file in runs.glob("wandb/offline-run-*/*.wandb")}) == 1
 
 
 def test_a_crash_shows_as_failed(runs):

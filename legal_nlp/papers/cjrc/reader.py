@@ -64,6 +64,14 @@ class TypedReader(Network):
     def confidences(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, float]:
         return {name: reading.confidence for name, reading in self._readings(records, outputs).items()}
 
+    def ranked(
+        self, records: Sequence[Judgment], outputs: Sequence[WindowReading]
+    ) -> dict[str, list[tuple[str, float]]]:
+        """Its spans, whatever kind of answer it gave."""
+        readings = self._uncalibrated(records, outputs)
+        spans = ((j.text, q.id, readings[q.id].n_best) for j in records for q in j.questions)
+        return {name: [(text[s.start : s.end], s.probability) for s in own] for text, name, own in spans}
+
     def calibrate(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Any]:
         readings = self._uncalibrated(records, outputs)
         items = self.task.score(records, {name: reading.answer for name, reading in readings.items()}).items

@@ -100,11 +100,17 @@ def average(beliefs: Sequence[Belief]) -> Belief:
     )
 
 
-def _best_span(text: str, spans: Mapping[tuple[int, int], float]) -> tuple[int, int]:
-    """The most probable text, whose places add up, at its most probable place."""
+def span_texts(text: str, spans: Mapping[tuple[int, int], float]) -> dict[str, float]:
+    """Each text's probability, which is that of all its places, the most probable first."""
     totals: defaultdict[str, float] = defaultdict(float)
     for (start, end), probability in spans.items():
         totals[text[start:end]] += probability
+    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+
+
+def _best_span(text: str, spans: Mapping[tuple[int, int], float]) -> tuple[int, int]:
+    """The most probable text, at its most probable place."""
+    totals = span_texts(text, spans)
     return max(spans, key=lambda span: (totals[text[span[0] : span[1]]], spans[span]))
 
 

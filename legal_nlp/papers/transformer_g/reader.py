@@ -26,6 +26,7 @@ from legal_nlp.papers.transformer_g.decoding import (
     decide,
     merge_windows,
     read_windows,
+    span_texts,
 )
 from legal_nlp.papers.transformer_g.features import Example, GraphBatch, collate
 from legal_nlp.papers.transformer_g.graph import GraphBuilder
@@ -117,6 +118,13 @@ class SupportReader(Network):
 
     def decode(self, records: Sequence[Question], outputs: Sequence[WindowBelief]) -> dict[str, Prediction]:
         return self.decode_together(records, [outputs])
+
+    def ranked(
+        self, records: Sequence[Question], outputs: Sequence[WindowBelief]
+    ) -> dict[str, list[tuple[str, float]]]:
+        """Its spans, whatever kind of answer it gave."""
+        beliefs = _by_question(outputs)
+        return {str(r.id): [*span_texts(r.text, beliefs[str(r.id)].spans).items()] for r in records}
 
     def read(self, records: Sequence[Question]) -> dict[str, Reading]:
         """As `predict`, but with each answer's kind and offsets. Question ids must be unique."""

@@ -10,25 +10,48 @@ from pathlib import Path
 import hydra
 from hydra.conf import HydraConf
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.types import Override
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from legal_nlp.training.config import CONF, config_folders, explained, parse_overrides, quote_if_needed
+from legal_nlp.files import runs_folder
+from legal_nlp.training.config import CONF, compose, config_folders, explained, parse_overrides, quote_if_needed
 from legal_nlp.training.profiles import register_profiles
 from legal_nlp.training.steps.names import beyond_logistics, recipe_name
+from legal_nlp.training.steps.sweeps import SweepNotes
 
 log = logging.getLogger(__name__)
-_TOLD = ("force=false", "auto_precision=")  # by a sweep, and not by the user
+_TOLD = ("force=false", "auto_precision=", "sweep=")  # by a sweep, and not by the user
+
+
+def _typed(runtime: HydraConf) -> list[Override]:
+    """A sweep's own overrides."""
+    return parse_overrides(list(OmegaConf.load(Path(runtime.sweep.dir, "multirun.yaml")).hydra.overrides.task))
 
 
 def _varied(runtime: HydraConf) -> list[str]:
     """The overrides that tell this job from the others of its sweep."""
     if runtime.mode is not RunMode.MULTIRUN:
         return []
-    typed = OmegaConf.load(Path(runtime.sweep.dir, "multirun.yaml")).hydra.overrides.task
-    shared = [each.key_or_group for each in parse_overrides(list(typed)) if not each.is_sweep_override()]
+    shared = [each.key_or_group for each in _typed(runtime) if not each.is_sweep_override()]
     own = parse_overrides(beyond_logistics(runtime.overrides.task))
     return [str(each.input_line) for each in own if each.key_or_group not in [*shared, "name"]]
+
+
+def _place(runtime: HydraConf) -> list[float]:
+    """In the order in which the sweep's values were typed."""
+    own = {each.key_or_group: each.get_value_element_as_str() for each in parse_overrides(runtime.overrides.task)}
+    listed = (each for each in _typed(runtime) if each.is_sweep_override() and each.is_discrete_sweep())
+    swept = [(own.get(each.key_or_group), list(each.sweep_string_iterator())) for each in listed]
+    return [*(values.index(value) for value, values in swept if value in values), runtime.job.num]
+
+
+def _row(runtime: HydraConf) -> str:
+    """What varies, but for the seed, or else what was typed."""
+    for overrides in (_varied(runtime), beyond_logistics(runtime.overrides.task)):
+        if telling := [each for each in overrides if not each.startswith(("seed=", "name=", "test="))]:
+            return " ".join(telling).replace("${", "\\${")
+    return str(runtime.runtime.choices["experiment"])
 
 
 def _name(given: str | None, runtime: HydraConf) -> str | None:
@@ -41,20 +64,23 @@ def _name(given: str | None, runtime: HydraConf) -> str | None:
 
 
 @hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")
-def _job(cfg: DictConfig) -> None:
+def _job(cfg: DictConfig) -> float | None:
+    """Returns the objective, for any sweeper that wants one."""
     from legal_nlp.training.job import train  # --help and --cfg do without
 
     runtime = HydraConfig.get()
     with open_dict(cfg):
-        cfg.name = _name(cfg.name, runtime)
+        cfg.name, cfg.row = _name(cfg.name, runtime), cfg.row or _row(runtime)
     try:
         run = train(cfg)
     except Exception as error:
         if runtime.mode is RunMode.MULTIRUN:  # Hydra raises only the sweep's first failure, at its end
             log.error("Job %s failed: %s", runtime.job.num, error)
         raise
-    if not run.scores:  # it made an upstream step, or was one of a fit's further processes
-        return
+    if not run.monitor:  # it made an upstream step, or was one of a fit's further processes
+        return None
+    if cfg.sweep:
+        SweepNotes.of(run.folder.parents[1], cfg.sweep).note(_place(runtime), _varied(runtime), run.folder.name)
     overall = [f"{name} {value:.2f}" for name, value in run.scores.items() if name.count("/") == 1]
     lines = [
         " ".join(each for each in runtime.overrides.task if not each.startswith(_TOLD)) or "(defaults)",
@@ -62,11 +88,29 @@ def _job(cfg: DictConfig) -> None:
         f"model {run.model}",
     ]
     print("\n  ".join([*lines, f"name {cfg.name}"] if cfg.name else lines), flush=True)
+    return run.scores[run.monitor]
 
 
-def main(arguments: Sequence[str]) -> None:
-    sweep = bool({"-m", "--multirun"} & set(arguments))
-    quoted = [a if a.startswith("-") else quote_if_needed(a, sweep) for a in arguments]
+def is_sweep(arguments: Sequence[str]) -> bool:
+    return bool({"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments))
+
+
+def _quoted(arguments: Sequence[str]) -> list[str]:
+    return [a if a.startswith("-") else quote_if_needed(a, is_sweep(arguments)) for a in arguments]
+
+
+def notes_of(arguments: Sequence[str], sweep: int) -> SweepNotes:
+    """Of the sweep that `main` ran with these arguments."""
+    given = [each for each in _quoted(arguments) if each.startswith("paths.runs=")]
+    return SweepNotes.of(Path(compose(given).paths.runs).expanduser() if given else runs_folder(), sweep)
+
+
+def main(arguments: Sequence[str], sweep: int | None = None) -> None:
+    """The jobs of a `sweep` note their runs under that id."""
+    quoted = _quoted(arguments)
+    if sweep:  # Hydra wants its overrides together
+        first = next((i for i, each in enumerate(quoted) if "=" in each and not each.startswith("-")), len(quoted))
+        quoted.insert(first, f"sweep={sweep}")
     flags = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     flags.add_argument("--config-dir", "-cd", action="append", default=[])
     folders = [*flags.parse_known_args(quoted)[0].config_dir, *config_folders(quoted)]

@@ -21,6 +21,10 @@ def grid_sweeper(max_batch_size: int | None, params: dict[str, str] | None) -> A
     return BasicSweeper(max_batch_size, params)
 
 
+def launcher_of(context: HydraContext, task: Callable[[DictConfig], Any], master: DictConfig) -> Launcher:
+    return Plugins.instance().instantiate_launcher(context, task, master)
+
+
 @contextmanager
 def launcher_for(overrides: Sequence[str], task: Callable[[DictConfig], Any]) -> Iterator[Launcher]:
     """The launcher that `train -m` would have with these overrides."""
@@ -28,7 +32,7 @@ def launcher_for(overrides: Sequence[str], task: Callable[[DictConfig], Any]) ->
         loader = GlobalHydra.instance().config_loader()
         master = loader.load_configuration("config", [*overrides, "hydra.mode=MULTIRUN"], RunMode.MULTIRUN)
         context = HydraContext(config_loader=loader, callbacks=Callbacks(master))
-        yield Plugins.instance().instantiate_launcher(context, task, master)
+        yield launcher_of(context, task, master)
 
 
 def failed_job(overrides: Sequence[str], error: Exception) -> JobReturn:

@@ -1,7 +1,7 @@
 """Handing jobs to Hydra's launcher, wave by wave."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -37,7 +37,6 @@ class Failure:
 
 
 def _attempt(cfg: DictConfig) -> Failure | None:
-
     try:
         train(cfg)
     except Exception as error:  # one row's failure must not stop the others
@@ -129,18 +128,25 @@ class WaveLauncher:
     context: HydraContext
     master: DictConfig
 
-    def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
+    def plan(self, job_overrides: Sequence[Sequence[str]]) -> Settled:
         recipes = {}
         for index, overrides in enumerate(job_overrides):
             cfg = self.context.config_loader.load_sweep_config(self.master, list(overrides))
             with suppress(UserError):  # the job reports it as its own failure
                 recipes[index] = parse(resolve(cfg))
-        settled = plan_sweep(recipes, sends_to_gpus(self.master.hydra.launcher))
+        return plan_sweep(recipes, sends_to_gpus(self.master.hydra.launcher))
+
+    def run(
+        self, job_overrides: Sequence[Sequence[str]], settled: Settled, first: int, skipped: Container[int] = ()
+    ) -> list[JobReturn]:
+        """Jobs with nothing of their own to make still print their scores, at the end, unless they are `skipped`."""
         plans = settled.plans
         work = schedule(plans, finished)
-        # Jobs with nothing of their own to make still print their scores, at the end.
         busy = {job.index for wave in work for job in wave if job.only_step is None}
-        idle = {index: plans[index].steps if index in plans else [] for index in range(len(job_overrides))}
-        work.append([Work(index, None, steps, steps) for index, steps in idle.items() if index not in busy])
+        idle = {i: plans[i].steps if i in plans else [] for i in range(len(job_overrides)) if i not in busy}
+        work.append([Work(index, None, steps, steps) for index, steps in idle.items() if index not in skipped])
         waves = Waves(work, job_overrides, settled)
-        return list(_in_waves(self.launcher, waves.jobs, waves.indices, waves.ready, initial_job_idx).values())
+        return list(_in_waves(self.launcher, waves.jobs, waves.indices, waves.ready, first).values())
+
+    def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
+        return self.run(job_overrides, self.plan(job_overrides), initial_job_idx)

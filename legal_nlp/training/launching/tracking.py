@@ -1,18 +1,30 @@
 """A job's logger. wandb is offline unless asked, and then with nothing that opens a connection."""
 
 import os
-from collections.abc import Iterator, Mapping
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from msgspec import Struct
+
+from legal_nlp.bounds import typed
+from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UserError
-from legal_nlp.training.recipe import Recipe, Runtime
+from legal_nlp.files import PROJECT, json_sha256, write_json
+from legal_nlp.source.commits import commit_of
+from legal_nlp.training.recipe import Runtime
+from legal_nlp.training.steps.graph import Plan, Step
+from legal_nlp.training.steps.store import WRITTEN, Store
 
 if TYPE_CHECKING:
     from pytorch_lightning.loggers import Logger
 
+Mode = Literal["offline", "online", "disabled"]
+_WANDB = f"{__name__}.Wandb"
 # wandb's service reads these as it starts. Its system monitor would ask a cloud metadata address.
 _OFFLINE = {
     "WANDB_MODE": "offline",
@@ -22,12 +34,16 @@ _OFFLINE = {
     "WANDB__DISABLE_MACHINE_INFO": "true",
     "WANDB__STATS_COREWEAVE_METADATA_BASE_URL": "http://127.0.0.1:9",
 }
+# A wandb agent, or the user, sets these for the one run that has the job's scores.
+_OF_THE_MAIN_RUN = dict.fromkeys(["WANDB_SWEEP_ID", "WANDB_SWEEP_PARAM_PATH", "WANDB_RUN_ID", "WANDB_NAME"])
+_STEP = "trainer/global_step"
 
 
 @contextmanager
-def _environment(variables: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
+def _environment(variables: Mapping[str, str | None]) -> Iterator[None]:
+    """None unsets a variable."""
+    before = {name: os.environ.pop(name) for name in variables if name in os.environ}
+    os.environ.update({name: value for name, value in variables.items() if value is not None})
     try:
         yield
     finally:
@@ -41,27 +57,62 @@ def quiet(mode: str) -> AbstractContextManager[None]:
     return _environment(_OFFLINE if mode == "offline" else {"WANDB_ERROR_REPORTING": "false"})
 
 
+def _under_agent() -> bool:
+    return bool(os.environ.get("WANDB_SWEEP_ID"))
+
+
+class _Logged(Struct):
+    """A wandb run that we have begun."""
+
+    id: str
+    finished: bool = False
+
+
+def _curves(fit: Step, store: Store) -> list[dict[str, float]]:
+    """What the fit would have logged, from its files."""
+    history = store.read(fit, "metrics.json")
+    losses, validations = history.get("losses", []), history.get("validations", [])
+    batches = len(losses) / max(validations[-1]["step"], 1) if validations else 1  # in a step
+    every = fit.recipe.trainer.arguments.get("log_every_n_steps") or 50
+    steps = range(every, round(len(losses) / batches) + 1, every) if losses else ()
+    points = [{_STEP: step - 1, "train/loss": losses[min(round(step * batches), len(losses)) - 1]} for step in steps]
+    points += [{_STEP: v["step"] - 1, **{k: v[k] for k in v if k.startswith("validation/")}} for v in validations]
+    return sorted(points, key=lambda point: point[_STEP])
+
+
 @dataclass(frozen=True)
 class Wandb:
-    mode: Literal["offline", "online"] = "offline"
+    mode: Mode | None = None
     project: str = "legal-nlp"
     entity: str | None = None
+    tags: Sequence[str] = ()
+
+    @cached_property
+    def chosen_mode(self) -> Mode:
+        given = self.mode or os.environ.get("WANDB_MODE", "").lower() or ("online" if _under_agent() else "offline")
+        return typed("WANDB_MODE", {"dryrun": "offline", "run": "online"}.get(given, given), Mode)
+
+    def _record(self, runs: Path, *names: Any) -> Path:
+        """Where the run for those names is remembered."""
+        key = json_sha256([self.chosen_mode, self.project, self.entity, *names])
+        return runs / "wandb" / "ids" / f"{key[:16]}.json"
 
     @contextmanager
     def _started(self, config: dict[str, Any], folder: Path, **labels: Any) -> Iterator[Any]:
         folder.mkdir(parents=True, exist_ok=True)
-        with quiet(self.mode):
+        tags = [config["profile_name"], config["table"], *self.tags, *os.environ.get("WANDB_TAGS", "").split(",")]
+        with quiet(mode := self.chosen_mode):
             import wandb
 
             try:
                 run = wandb.init(
-                    mode=self.mode,
+                    mode=mode,
                     project=self.project,
                     entity=self.entity,
                     dir=folder,
-                    tags=[tag[:64] for tag in (config["profile_name"], config["table"]) if tag],
-                    config=config,
-                    settings=wandb.Settings(console="off", silent=self.mode == "offline"),
+                    tags=list(dict.fromkeys(tag.strip()[:64] for tag in tags if tag and tag.strip())),
+                    config=config | {"commit": commit_of(PROJECT), "working_commit": commit_of(Path())},
+                    settings=wandb.Settings(console="off", silent=mode == "offline"),
                     **labels,
                 )
             except wandb.errors.Error as error:
@@ -74,39 +125,85 @@ class Wandb:
                 run.finish(exit_code=exit_code)
                 wandb.teardown()  # the next job may ask for another mode
 
-    @contextmanager
-    def run(self, config: dict[str, Any], name: str, folder: Path) -> Iterator["Logger"]:
-        from pytorch_lightning.loggers import WandbLogger
+    def _record_of(self, plan: Plan, key: str | None) -> Path:
+        recipe, step = plan.fit.recipe, plan.upstream[key] if key else plan.evaluations["validation"]
+        row = recipe.labels.row if recipe.labels.table and not key else None
+        return self._record(recipe.runtime.runs, recipe.labels.table, row, step.name)
 
-        table, row = config["table"], config["row"]
-        group = f"{table}/{row}" if table else config["paper"]
-        with self._started(config, folder, name=f"{row}, seed {config['seed']}" if row else name, group=group) as run:
-            yield WandbLogger(experiment=run)
+    def has_logged(self, plan: Plan) -> bool:
+        record = self._record_of(plan, None)
+        return record.exists() and read_json(record, _Logged, WRITTEN).finished
+
+    @contextmanager
+    def run(self, plan: Plan, key: str | None) -> Iterator[Any]:
+        """For the upstream step of that key, or else for the job's own steps. An interrupted run goes on."""
+        first, record = plan.upstream[key] if key else plan.fit, self._record_of(plan, key)
+        recipe, store = first.recipe, Store(first.recipe.runtime.runs)
+        earlier = read_json(record, _Logged, WRITTEN) if record.exists() else None
+        resumed = earlier if earlier and not earlier.finished else None
+        resumed = resumed if store.finished(first) or store.can_resume(first) else None
+        row = key or recipe.labels.row or recipe.model.target.rpartition(".")[2]
+        config = recipe.config | {"row": row} | ({} if key else {"step": plan.evaluations["validation"].name})
+        with _environment(_OF_THE_MAIN_RUN if key else {}):
+            labels = {
+                "id": os.environ.get("WANDB_RUN_ID") or (resumed.id if resumed else secrets.token_hex(6)),
+                "name": os.environ.get("WANDB_NAME") or f"{row}, seed {recipe.seed}",
+                "group": os.environ.get("WANDB_RUN_GROUP") or f"{recipe.labels.table or recipe.paper.name}/{row}"[:128],
+                "resume": "allow" if resumed and self.chosen_mode == "online" else None,
+            }
+            with self._started(config, store.root, **labels) as run:
+                write_json(record, _Logged(run.id))
+                run.define_metric("*", step_metric=_STEP)
+                fit = first if key else (plan.members or [first])[0]
+                if store.finished(fit) and not (resumed and resumed.id == run.id):
+                    for point in _curves(fit, store):
+                        run.log(point)
+                yield run
+        write_json(record, _Logged(run.id, finished=True))
 
     def log_sheets(self, table: str, profile: str, sheets: Mapping[str, list[list[Any]]], folder: Path) -> None:
-        """A run of its own for a finished table. Each sheet's first row is its header."""
-        config = {"table": table, "profile_name": profile}
-        with self._started(config, folder, name=table, group=table, job_type="table") as run:
+        """A run of its own for a finished table, unless it has one. Each sheet's first row is its header."""
+        if (record := self._record(folder, table, profile, sheets)).exists():
+            return
+        config, labels = {"table": table, "profile_name": profile}, {"name": table, "group": table, "job_type": "table"}
+        with _environment(_OF_THE_MAIN_RUN), self._started(config, folder, **labels) as run:
             import wandb
 
             run.log({key: wandb.Table(columns=header, data=rows) for key, (header, *rows) in sheets.items()})
+        write_json(record, _Logged(run.id, finished=True))
 
 
 def wandb_of(runtime: Runtime) -> Wandb | None:
+    """None for another logger, and for one that is disabled."""
     node = runtime.logger
-    return node.build() if node and node.outline.descends_from(f"{__name__}.Wandb") else None
+    wandb = node.build() if node and node.outline.descends_from(_WANDB) else None
+    return wandb if wandb and wandb.chosen_mode != "disabled" else None
+
+
+def log_finished(plan: Plan) -> None:
+    """Give a job that had nothing to make its wandb run, with the curves of its fit, unless it has one."""
+    wandb = wandb_of(plan.fit.recipe.runtime)
+    if wandb and (_under_agent() or not wandb.has_logged(plan)):
+        with wandb.run(plan, None) as run:
+            run.log(Store(plan.fit.recipe.runtime.runs).figures(plan))
 
 
 @contextmanager
-def tracked(recipe: Recipe, name: str, **labels: str) -> Iterator["Logger | None"]:
-    """The recipe's logger, for the step `name`. Any of Lightning's will do: one whose `name` is null gets that."""
-    config, node = recipe.config | labels, recipe.runtime.logger
-    if wandb := wandb_of(recipe.runtime):
-        with wandb.run(config, name, recipe.runtime.runs) as logger:
-            yield logger
-    elif node:
-        logger = node.build(**{"name": name} if node.arguments.get("name", "") is None else {})
-        logger.log_hyperparams(config)
+def tracked(plan: Plan, key: str | None) -> Iterator["Logger | None"]:
+    """The logger for the upstream step of that key, or else for the job's own steps.
+
+    Any of Lightning's will do. One whose `name` is null gets the step's.
+    """
+    first = plan.upstream[key] if key else plan.fit
+    node = first.recipe.runtime.logger
+    if wandb := wandb_of(first.recipe.runtime):
+        from pytorch_lightning.loggers import WandbLogger
+
+        with wandb.run(plan, key) as run:
+            yield WandbLogger(experiment=run)
+    elif node and not node.outline.descends_from(_WANDB):
+        logger = node.build(**{"name": first.name} if node.arguments.get("name", "") is None else {})
+        logger.log_hyperparams(first.recipe.config)
         status = "failed"
         try:
             yield logger

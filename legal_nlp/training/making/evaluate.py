@@ -9,15 +9,16 @@ from legal_nlp.data.parsing import read_json
 from legal_nlp.files import write_json
 from legal_nlp.metrics.confidence import with_confidence
 from legal_nlp.metrics.scores import Scores
-from legal_nlp.papers.abilities import Calibrates, Measures
+from legal_nlp.papers.abilities import Calibrates, Measures, Ranks
 from legal_nlp.papers.augmentation import Maker
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.training.launching.hardware import Hardware
 from legal_nlp.training.recipe import Node, Recipe
 from legal_nlp.training.saved import change_settings, derive_model, read_model
-from legal_nlp.training.steps.store import Store
+from legal_nlp.training.steps.store import N_BEST, Store
 
 CALIBRATED = "validation"  # a folder in a calibration step
+KEPT_ANSWERS = 5
 
 
 def _decoding_model(recipe: Recipe, fitted: Path, folder: Path, hardware: Hardware) -> Predictor:
@@ -39,6 +40,9 @@ def _score(
         scores = with_confidence(scores, model.confidences(records, outputs))
     model.task.write_predictions(folder / "predictions.json", predictions)
     write_json(folder / "scores.json", scores, indent=-1)
+    if isinstance(model, Ranks):
+        ranked = model.ranked(records, outputs).items()
+        write_json(folder / N_BEST, {k: [(a, round(p, 4)) for a, p in v[:KEPT_ANSWERS]] for k, v in ranked}, indent=-1)
     if model.task.examples:
         write_json(folder / "examples.json", model.task.examples(records, predictions))
     return scores.summary()

@@ -10,6 +10,8 @@ from pytorch_lightning.loggers.logger import DummyLogger
 
 from legal_nlp.data.trained_on import record_training
 from legal_nlp.files import write_json
+from legal_nlp.papers.datamodule import PaperDataModule
+from legal_nlp.training.callbacks.gauges import Gauges, ValidationLoss
 from legal_nlp.training.callbacks.history import History
 from legal_nlp.training.callbacks.resuming import Checkpoints
 from legal_nlp.training.launching.hardware import Hardware
@@ -43,7 +45,8 @@ def fit(
     if place.rank and recipe.runtime.logger:
         logger = DummyLogger()  # every process must take the same steps, and callbacks ask whether there is one
     with quiet_lightning():
-        trainer = build_trainer(recipe, hardware, logger, [history, checkpoints], place, folder)
+        gauges = [Gauges(), *([ValidationLoss(datamodule)] if isinstance(datamodule, PaperDataModule) else [])]
+        trainer = build_trainer(recipe, hardware, logger, [*gauges, history, checkpoints], place, folder)
         if trainer.max_epochs != 0:
             trainer.fit(model, datamodule=datamodule, ckpt_path=checkpoints.to_resume(), weights_only=True)
     if place.rank:

@@ -2,7 +2,6 @@
 
 import importlib.metadata
 import platform
-import subprocess
 import threading
 import time
 from typing import Any
@@ -12,20 +11,10 @@ import torch
 
 from legal_nlp import __version__
 from legal_nlp.files import PROJECT
+from legal_nlp.source.commits import commit_of
 from legal_nlp.training.launching.hardware import Hardware
 
 _LIBRARIES = ("torch", "transformers", "tokenizers", "pytorch-lightning", "hydra-core", "numpy")
-
-
-def commit() -> str | None:
-    """None outside a checkout."""
-    if not (PROJECT / ".git").exists():
-        return None
-    command = ["git", "-C", str(PROJECT), "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
-    try:
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return None
 
 
 class Meter:
@@ -63,7 +52,7 @@ class Meter:
         gpu = {"peak_gpu_gb": torch.cuda.max_memory_allocated(device) / 1e9} if device.type == "cuda" else {}
         versions = {name: importlib.metadata.version(name) for name in _LIBRARIES}
         return {
-            "commit": commit(),
+            "commit": commit_of(PROJECT),
             "versions": {"legal-nlp": __version__, "python": platform.python_version(), **versions},
             "hardware": self.hardware.name,
             "threads": self.hardware.threads,

@@ -20,19 +20,8 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 # Overrides that say where and how loudly a command runs.
 _LOGISTICS = (
-    *(
-        "profile=*",
-        "table=*",
-        "row=*",
-        "logger*",
-        "+logger*",
-        "paths.*",
-        "hydra*",
-        "+hydra*",
-        "threads=*",
-        "checkpoint_seconds=*",
-    ),
-    *("trainer=*", "trainer.accelerator=*", "trainer.log_every_n_steps=*"),
+    *("profile=*", "table=*", "row=*", "sweep=*", "logger*", "+logger*", "paths.*", "hydra*", "+hydra*"),
+    *("threads=*", "checkpoint_seconds=*", "trainer=*", "trainer.accelerator=*", "trainer.log_every_n_steps=*"),
     *("force=*", "keep_runs=*", "auto_precision=*", "only_step=*"),
 )
 # Those that also leave a run the experiment's own recipe.

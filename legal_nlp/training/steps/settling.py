@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 from legal_nlp.errors import UserError
 from legal_nlp.training.launching.machine import best_precision
-from legal_nlp.training.recipe import Precision, Recipe
+from legal_nlp.training.recipe import PRECISIONS, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.plan import Planner
 from legal_nlp.training.steps.store import Store
@@ -22,7 +22,7 @@ class Settled:
     refusals: dict[int, UserError]  # why the other recipes have none
 
 
-def _planned(recipes: Mapping[int, Recipe], auto: Precision, known: dict[str, Any]) -> Settled:
+def planned_in(auto: Precision, recipes: Mapping[int, Recipe], known: dict[str, Any]) -> Settled:
     settled = Settled(auto, {}, {})
     for index, recipe in recipes.items():
         asked = recipe.runtime.precision
@@ -48,8 +48,8 @@ def settle(recipes: Mapping[int, Recipe], on_gpu_nodes: bool = False) -> Settled
     known: dict[str, Any] = {}
     first = next((recipe for recipe in recipes.values() if recipe.runtime.precision == "auto"), None)
     if first is None or first.runtime.auto_precision:
-        return _planned(recipes, (first and first.runtime.auto_precision) or "fp32", known)
-    options = {each: _planned(recipes, each, known) for each in get_args(Precision)}
+        return planned_in((first and first.runtime.auto_precision) or "fp32", recipes, known)
+    options = {each: planned_in(each, recipes, known) for each in PRECISIONS}
     progress = {each: _progress(settled, Store(first.runtime.runs)) for each, settled in options.items()}
     begun = [each for each in options if progress[each][0]]
     if len(begun) == 1 and not progress[begun[0]][1]:

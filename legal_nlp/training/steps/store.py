@@ -15,22 +15,27 @@ from legal_nlp.data.parsing import read_json
 from legal_nlp.files import check_format, write_json, write_text
 from legal_nlp.metrics.scores import Scores
 from legal_nlp.training.recipe import Precision
-from legal_nlp.training.steps.graph import Step
+from legal_nlp.training.steps.graph import Plan, Step
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 CHECKPOINT = "last.ckpt"
 EPOCHS = "epochs.json"
+N_BEST = "n_best.json"
 USERS_CHECKPOINTS = "checkpoints"  # where a ModelCheckpoint of the config writes
 _FINISHED, _BEGUN = "step.json", "begun.json"  # each has the step's identity
-_WRITTEN = "a file that legal-nlp wrote (delete its folder to have the step run again)"
+WRITTEN = "a file that legal-nlp wrote (delete its folder to have the step run again)"
 
 
 def identity_in(folder: Path) -> dict[str, Any]:
     """Of a step that is finished or begun. Its values include the names of the steps that it reads."""
     marker = next((path for path in (folder / _FINISHED, folder / _BEGUN) if path.exists()), None)
-    return read_json(marker, dict[str, Any], _WRITTEN).get("identity", {}) if marker else {}
+    return read_json(marker, dict[str, Any], WRITTEN).get("identity", {}) if marker else {}
+
+
+def is_finished(folder: Path) -> bool:
+    return (folder / _FINISHED).exists()
 
 
 def inputs_in(folder: Path) -> set[str]:
@@ -72,7 +77,7 @@ class Store:
         return marker.exists()
 
     def read(self, step: Step, name: str, shape: Any = dict[str, Any]) -> Any:
-        return read_json(self.folder(step) / name, shape, _WRITTEN)
+        return read_json(self.folder(step) / name, shape, WRITTEN)
 
     def precision(self, step: Step) -> Precision:
         """That a finished step ran in."""
@@ -98,7 +103,7 @@ class Store:
     def declared_same(self, step: Step) -> list[dict[str, Any]]:
         """The identity of the step that `keep_runs` has put in its place, if any."""
         path = self.root / "kept" / f"{step.name}.json"
-        return [read_json(path, dict[str, Any], _WRITTEN)] if path.exists() else []
+        return [read_json(path, dict[str, Any], WRITTEN)] if path.exists() else []
 
     def declare_same(self, steps: Iterable[Step]) -> None:
         """So that later commands need not be told again."""
@@ -110,9 +115,9 @@ class Store:
     def scores(self, step: Step) -> Scores:
         return self.read(step, "scores.json", Scores)
 
-    def epochs(self, fit: Step) -> dict[int, Scores]:
-        """The validation scores after each epoch, as far as the step kept them."""
-        return self.read(fit, EPOCHS, dict[int, Scores]) if (self.folder(fit) / EPOCHS).exists() else {}
+    def figures(self, plan: Plan) -> dict[str, float]:
+        """A finished job's, by name: validation/f1, test/f1/span, ..."""
+        return {k: v for split, step in plan.evaluations.items() for k, v in self.scores(step).flat(split).items()}
 
     @contextmanager
     def lock(self, step: Step) -> Iterator[None]:

@@ -1,0 +1,99 @@
+"""One config's finished steps, as the runs folder has them. Reading them needs no plan, and so no data or code."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+
+from legal_nlp.data.parsing import read_json
+from legal_nlp.data.task import Split, Task
+from legal_nlp.errors import UserError
+from legal_nlp.files import read_text
+from legal_nlp.metrics.scores import Scores
+from legal_nlp.papers import find_paper
+from legal_nlp.papers.stable_ids import with_current_paths
+from legal_nlp.training.recipe import Node
+from legal_nlp.training.steps.graph import Plan
+from legal_nlp.training.steps.identity import name_of
+from legal_nlp.training.steps.names import model_folder
+from legal_nlp.training.steps.store import WRITTEN, identity_in, is_finished
+
+_SPLITS: tuple[Split, ...] = ("validation", "test")
+
+
+def _with_inputs(steps: Path, names: Iterable[str]) -> list[str]:
+    """Upstream first."""
+    found: list[str] = []
+    for name in names:
+        values = (value for value in identity_in(steps / name).values() if isinstance(value, str))
+        found += [*_with_inputs(steps, (v for v in values if v.count("-") > 1 and (steps / v).is_dir())), name]
+    return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    root: Path  # the runs folder's steps/
+    config: dict[str, Any]
+    scoring: dict[Split, str]
+    steps: list[str]  # all that it stands on too, upstream first
+
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        scoring, recipe = {split: step.name for split, step in plan.evaluations.items()}, plan.fit.recipe
+        return cls(recipe.runtime.runs / "steps", recipe.config, scoring, [step.name for step in plan.steps])
+
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        """The run of which that folder is a scoring step."""
+        identity, root = identity_in(folder), folder.parent
+        names = {s: name_of(identity | {"kind": s}) for s in _SPLITS if identity.get("kind") in _SPLITS}
+        scoring = {split: name for split, name in names.items() if is_finished(root / name)}
+        if "validation" not in scoring:
+            raise UserError(
+                f"{folder} is no run with scores. Give a model's name, or the folder that `legal-nlp train` prints."
+            )
+        config = with_current_paths(yaml.safe_load(read_text(root / scoring["validation"] / "config.yaml")))
+        return cls(root, config, scoring, _with_inputs(root, scoring.values()))
+
+    @classmethod
+    def find(cls, given: str | Path, runs: Path) -> Self:
+        """By its model's name or folder."""
+        return cls.at(model_folder(given, runs).resolve().parent)
+
+    def identity(self, step: str) -> dict[str, Any]:
+        return identity_in(self.root / step)
+
+    def read(self, step: str, file: str, shape: Any = dict[str, Any]) -> Any:
+        return read_json(self.root / step / file, shape, WRITTEN)
+
+    def scores(self, split: Split) -> Scores:
+        return self.read(self.scoring[split], "scores.json", Scores)
+
+    @cached_property
+    def own(self) -> list[str]:
+        """The steps that other seeds do not share: its fit or an ensemble's fits, and all after them."""
+        own = list(self.scoring.values())
+        for name in own:  # it grows
+            inputs = self.identity(name).items()
+            own += [v for role, v in inputs if (role == "fit" or role.startswith("member_")) and v not in own]
+        return [name for name in self.steps if name in own]
+
+    @property
+    def fit(self) -> str:
+        """Of an ensemble, the first member's."""
+        return self.own[0]
+
+    @property
+    def task(self) -> Task[Any, Any]:
+        return find_paper(self.config["paper"]).task
+
+    def node(self, key: str) -> Node | None:
+        return Node.of(key, self.config[key]) if self.config.get(key) else None
+
+    def records(self, split: Split) -> list[Any]:
+        """As they were scored."""
+        records, noise = Node.of("data", self.config["data"]).build().split(split), self.node("noise")
+        return noise.build().apply(records) if noise else records

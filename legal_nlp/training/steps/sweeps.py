@@ -1,0 +1,58 @@
+"""What each sweep has made, under RUNS/sweeps/, so that its runs can be compared."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from legal_nlp.data.parsing import read_json
+from legal_nlp.files import json_sha256, write_json
+from legal_nlp.training.steps.store import WRITTEN
+
+
+class Finished(Struct, frozen=True):
+    place: list[float]  # in the sweep's own order, which is not the order of its waves
+    overrides: list[str]  # those that tell it from the others
+    step: str  # its validation step
+
+
+class Best(Struct, frozen=True):
+    """Of a search."""
+
+    overrides: list[str]
+    metric: str
+    value: float
+
+
+def new_sweep_id() -> int:
+    return time.time_ns()
+
+
+@dataclass(frozen=True)
+class SweepNotes:
+    folder: Path
+
+    @classmethod
+    def of(cls, runs: Path, sweep: int) -> "SweepNotes":
+        return cls(runs / "sweeps" / str(sweep))
+
+    @classmethod
+    def last(cls, runs: Path) -> "SweepNotes | None":
+        return next(map(cls, sorted(runs.glob("sweeps/*/"), reverse=True)), None)
+
+    def note(self, place: Sequence[float], overrides: Sequence[str], step: str) -> None:
+        """A file for each job, so that jobs side by side never write the same one."""
+        name = json_sha256(sorted(overrides))[:16]
+        write_json(self.folder / f"job-{name}.json", Finished([*place], [*overrides], step))
+
+    def note_best(self, best: Best) -> None:
+        write_json(self.folder / "best.json", best)
+
+    def finished(self) -> list[Finished]:
+        jobs = (read_json(path, Finished, WRITTEN) for path in self.folder.glob("job-*.json"))
+        return sorted(jobs, key=lambda job: job.place)
+
+    def best(self) -> Best | None:
+        return read_json(path, Best, WRITTEN) if (path := self.folder / "best.json").exists() else None

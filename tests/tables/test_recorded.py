@@ -1,0 +1,78 @@
+import lzma
+import re
+import shutil
+
+import pytest
+from msgspec import structs
+
+from legal_nlp.errors import UserError
+from legal_nlp.files import PROJECT
+from legal_nlp.tables.recorded import recorded_tables, show_recorded
+from legal_nlp.tables.reproduce import reproduce
+from legal_nlp.tables.table import read_table
+from legal_nlp.tables.writers import to_markdown
+from tests.support import SMALL
+
+SPEC = f"""
+title: Mine
+overrides: {[each for each in SMALL if not each.startswith("precision")]}
+seeds: {{demo: [0, 1]}}
+panels: [{{title: F1, metrics: [f1], splits: [validation, test], subsets: [span, all]}}]
+claims: [{{text: So, higher: {{row: long, column: test/f1}}, lower: {{row: short, column: test/f1}}}}]
+rows:
+  - {{name: long}}
+  - {{name: short, overrides: [model.max_answer_length=1]}}
+"""
+
+
+def fits(runs):
+    return len(list(runs.glob("steps/*-fit-*")))
+
+
+def test_a_table_is_recorded_seed_by_seed_rebuilt_and_extended(tmp_path, runs, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.yaml").write_text(SPEC)
+    reproduce("mine.yaml", ["seed=0", "precision=fp32"], record=True)
+    shutil.rmtree(runs)  # the next seed is on another machine, whatever its best precision
+    whole = reproduce("mine.yaml", ["seed=1"], record=True)
+    assert (fits(runs), whole.seeds, whole.recorded, whole.precisions) == (
+        1,
+        [0, 1],
+        {"long": [0], "short": [0]},
+        ["fp32"],
+    )
+    assert "not run here: long (seeds 0)" in to_markdown(whole)
+    for file in tmp_path.glob("experiments/results/mine/scores/*"):
+        assert not re.search("[一-龥]", lzma.decompress(file.read_bytes()).decode())
+
+    trained = reproduce("mine.yaml", ["precision=fp32"])
+    shutil.rmtree(runs)
+    stored = tmp_path / "experiments/results/mine/table.json"
+    stored.write_text(re.sub(r'"mean": [\d.]+', '"mean": -1', stored.read_text()))  # so that only the scores can tell
+    rebuilt = show_recorded("mine", ["profile=demo"])
+    assert ([row.metrics for row in rebuilt.rows], rebuilt.claims) == (
+        [r.metrics for r in trained.rows],
+        trained.claims,
+    )
+    assert (fits(runs), read_table(runs / "tables/mine/demo/table.json")) == (0, rebuilt)
+
+    (tmp_path / "more.yaml").write_text(SPEC + "  - {name: new, overrides: [optimizer.lr=0.01]}")
+    more = reproduce("more.yaml", ["seed=0"], with_recorded=True)
+    assert (fits(runs), [row.status for row in more.rows]) == (1, ["done"] * 3)
+    with pytest.raises(UserError, match="as it is written"):
+        reproduce("mine.yaml", ["optimizer.lr=0.01"], record=True)
+
+
+@pytest.mark.parametrize("name", ["cjrc-data", "cjrc-pretraining", "summary-best"])
+def test_a_shipped_result_is_shown_with_no_data(name):
+    committed = read_table(PROJECT / "experiments/results" / name / "table.json")
+    shown = show_recorded(name, ["profile=cpu"])
+    assert to_markdown(structs.replace(shown, recorded={})) == to_markdown(committed)
+    assert "Nothing was trained" in to_markdown(shown)
+
+
+def test_a_record_is_never_passed_off_as_another_config():
+    assert "cjrc-fgm" in recorded_tables()
+    for override in ("profile=paper", "optimizer.lr=1"):
+        with pytest.raises(UserError, match="recorded with profile=cpu"):
+            show_recorded("cjrc-fgm", [override])
