@@ -9,7 +9,7 @@ BIN := .venv/bin
 # Standard output is for results.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check >&2
 
-.PHONY: reproduce-table test benchmark install
+.PHONY: reproduce-table test benchmark check-gpu install
 
 reproduce-table: .venv/.installed
 	@$(BIN)/legal-nlp table "$(TABLE)" "profile=$(PROFILE)" $(ARGS)
@@ -23,6 +23,9 @@ test: .venv/.installed-dev
 
 benchmark: .venv/.installed-benchmark
 	@$(BIN)/python -m benchmarks $(ARGS)
+
+check-gpu: .venv/.installed-dev
+	@$(BIN)/python -m checks.gpu $(ARGS)
 
 install: .venv/.installed
 

@@ -24,14 +24,19 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     research.add_commands(commands)
 
     table = commands.add_parser("table", help="run what a table still needs, and print it")
-    table.add_argument("name", nargs="?", help="a table's name, `all`, or the path of your own YAML spec")
+    table.add_argument(
+        "name", nargs="?", help="a table's name, several with commas, `all`, or the path of your own YAML spec"
+    )
     table.add_argument("overrides", nargs="*", metavar="key=value", help="such as profile=cpu or seed=0,1,2")
     table.add_argument("--list", action="store_true", help="list the tables")
     how = table.add_mutually_exclusive_group().add_argument
     how("--dry-run", action="store_true", help="show the steps owed and reused, and run nothing")
+    how("--preflight", action="store_true", help="try each kind of step briefly, estimate the cost, and keep nothing")
     how("--recorded", action="store_true", help="show the recorded results, with no data, model or training")
     how("--with-recorded", action="store_true", help="train only the rows and seeds that have no recorded result")
     how("--record", action="store_true", help="as --with-recorded, and add the rest to ./experiments/results/")
+    stand_ins = "with --preflight: random weights and fictional data take the place of what is not on this machine"
+    table.add_argument("--stand-ins", action="store_true", help=stand_ins)
     table.set_defaults(run=run.table)
 
     dashboard = commands.add_parser("dashboard", help="build a table's wandb workspace, and save it if logged in")

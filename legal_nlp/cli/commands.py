@@ -5,6 +5,7 @@ import logging
 import shlex
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from legal_nlp.errors import UserError
@@ -45,6 +46,22 @@ def _one_table(name: str, args: argparse.Namespace) -> bool:
     return made.succeeded
 
 
+def _preflight(names: Sequence[str], args: argparse.Namespace) -> int:
+    from legal_nlp.tables.preflight import preflight, rehearsing
+    from legal_nlp.tables.writers import print_grid
+    from legal_nlp.training.launching.hardware import keep_freed_memory
+
+    keep_freed_memory()
+    failed = False
+    with rehearsing(args.stand_ins) as rehearsal:
+        for name in names:
+            tried = preflight(name, _overrides(args), rehearsal)
+            print_grid(tried.rows)
+            print(*(f"- {line}" for line in [*tried.notes, *tried.problems]), "", sep="\n", flush=True)
+            failed |= bool(tried.problems)
+    return int(failed)
+
+
 def table(args: argparse.Namespace) -> int:
     from legal_nlp.tables.spec import list_specs
 
@@ -53,10 +70,17 @@ def table(args: argparse.Namespace) -> int:
         return 0
     if args.name is None:
         raise UserError("Name a table, or `all`. `legal-nlp table --list` shows them.")
-    if args.name.lower() != "all":
-        return int(not _one_table(args.name, args))
+    if args.stand_ins and not args.preflight:
+        raise UserError("--stand-ins is for --preflight alone, since they give no scores. Give both, or neither.")
+    names = list(list_specs()) if args.name.lower() == "all" else [args.name]
+    if "," in args.name and not Path(args.name).exists():
+        names = args.name.split(",")
+    if args.preflight:
+        return _preflight(names, args)
+    if len(names) == 1:
+        return int(not _one_table(names[0], args))
     unfinished = []
-    for name in list_specs():
+    for name in names:
         print(f"\n== {name} ==", flush=True)
         if not _one_table(name, args):
             unfinished.append(name)

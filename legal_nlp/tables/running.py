@@ -20,7 +20,7 @@ from legal_nlp.training.steps.store import Store
 log = logging.getLogger(__name__)
 
 
-def _check_metrics(spec: Spec, jobs: Sequence[Job]) -> None:
+def check_metrics(spec: Spec, jobs: Sequence[Job]) -> None:
     metrics: dict[str, None] = {}
     for recipe in (job.recipe for job in jobs):
         model, task = recipe.model.outline, recipe.paper.task
@@ -38,7 +38,7 @@ def on_gpu_nodes(sweep: Sweep) -> bool:
 
 def planned(spec: Spec, sweep: Sweep, dry: bool) -> tuple[Settled, list[Plan | Failure]]:
     """Each job's plan, or the data or model that it lacks."""
-    _check_metrics(spec, sweep.jobs)
+    check_metrics(spec, sweep.jobs)
     settled = (settle if dry else plan_sweep)(dict(enumerate(job.recipe for job in sweep.jobs)), on_gpu_nodes(sweep))
     for error in settled.refusals.values():
         if not isinstance(error, UnavailableError):

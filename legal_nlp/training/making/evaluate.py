@@ -21,7 +21,7 @@ CALIBRATED = "validation"  # a folder in a calibration step
 KEPT_ANSWERS = 5
 
 
-def _decoding_model(recipe: Recipe, fitted: Path, folder: Path, hardware: Hardware) -> Predictor:
+def decoding_model(recipe: Recipe, fitted: Path, folder: Path, hardware: Hardware) -> Predictor:
     """The model as it loads from `folder`, so that a step's figures are those of what it saved."""
     derive_model(fitted / "model", folder / "model", recipe.decoding)
     model = read_model(folder / "model", trust_code=True)
@@ -49,7 +49,7 @@ def _score(
 
 
 def evaluate(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> dict[str, Any]:
-    model = _decoding_model(recipe, fitted, folder, hardware)
+    model = decoding_model(recipe, fitted, folder, hardware)
     with hardware.autocast():
         outputs = model.outputs(records)
     return _score(recipe, model, records, outputs, folder)
@@ -57,7 +57,7 @@ def evaluate(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path,
 
 def calibrate(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> dict[str, Any]:
     """Save the model with the settings that fit its confidence to its scores on `records`, and those scores."""
-    model = _decoding_model(recipe, fitted, folder, hardware)
+    model = decoding_model(recipe, fitted, folder, hardware)
     with hardware.autocast():
         outputs = model.outputs(records)
     assert isinstance(model, Calibrates)
@@ -77,7 +77,7 @@ def as_calibrated(calibration: Path, folder: Path) -> dict[str, Any]:
 def make_data(
     recipe: Recipe, maker: Node, inputs: Mapping[str, Path], folder: Path, hardware: Hardware
 ) -> dict[str, Any]:
-    model = _decoding_model(recipe, inputs["fit"], folder, hardware)
+    model = decoding_model(recipe, inputs["fit"], folder, hardware)
     making: Maker = maker.build()
     earlier = {role: path for role, path in inputs.items() if role != "fit"}
     with hardware.autocast():

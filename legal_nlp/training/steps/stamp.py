@@ -26,7 +26,7 @@ def _within(*packages: str) -> tuple[str, ...]:
 _NEUTRAL = _within("bounds", "cli", "data.downloads", "errors", "inference", "progress", "signals", "source", "tables")
 _NEUTRAL += _within(*(f"training.{each}" for each in ("steps", "launching", "config", "job", "parsing", "profiles")))
 _NEUTRAL += _within("training.recipe", "training.optimizing", "training.callbacks.upkeep", "training.callbacks.gauges")
-_NEUTRAL += _within("papers.stable_ids", "papers.results")
+_NEUTRAL += _within("training.trying", "papers.stable_ids", "papers.results")
 _ADDING_UP = _within("metrics.scores", "metrics.confidence")
 _STAMPED = ("data", "metrics", "nn", "papers", "text", "training")
 

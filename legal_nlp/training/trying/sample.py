@@ -1,0 +1,61 @@
+"""A few records of each split, its longest among them, and how many they stand for."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from legal_nlp.data.task import Corpus, Split
+from legal_nlp.papers.splits import Splits
+from legal_nlp.training.recipe import Node
+
+POOL = 256
+
+
+class Pool(NamedTuple):
+    records: list[Any]  # the longest, and then others in random order
+    count: float | None  # of the whole split, if it is known
+
+
+def draw(records: Iterable[Any]) -> Pool:
+    """In one pass, since a split may not fit in memory."""
+    generator, kept, longest, count = random.Random(0), list[Any](), (0, None), 0
+    for count, record in enumerate(records, start=1):
+        if (size := len(repr(record))) > longest[0]:
+            longest = size, record
+        if len(kept) < POOL:
+            kept.append(record)
+        elif (place := generator.randrange(count)) < POOL:
+            kept[place] = record
+    generator.shuffle(kept)
+    return Pool([longest[1], *(record for record in kept if record is not longest[1])] if kept else [], count)
+
+
+@dataclass(frozen=True)
+class Sample(Splits):
+    corpus: Corpus
+    size: int
+    pools: dict[Split, Pool] = field(default_factory=dict)
+
+    def pool(self, name: Split) -> Pool:
+        if name not in self.pools:
+            self.pools[name] = draw(self.corpus.split(name))
+        return self.pools[name]
+
+    def split(self, name: Split) -> list[Any]:
+        return self.pool(name).records[: self.size]
+
+    def scale(self, name: Split) -> float | None:
+        """The whole split's size, over the sample's."""
+        count = self.pool(name).count
+        return None if count is None else count / max(len(self.split(name)), 1)
+
+
+@dataclass(frozen=True)
+class Built(Node):
+    """A node whose object is made already."""
+
+    made: Any = None
+
+    def build(self, **given: Any) -> Any:
+        return self.made

@@ -1,0 +1,129 @@
+"""One step's work on a sample: its largest batch, and then a few usual ones, which are timed."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+from torch.utils.data import DataLoader
+
+from legal_nlp.errors import UserError
+from legal_nlp.papers.datamodule import PaperDataModule
+from legal_nlp.papers.network import Network
+from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.making.evaluate import decoding_model
+from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
+from legal_nlp.training.recipe import Recipe
+from legal_nlp.training.saved import save_model
+from legal_nlp.training.upstream import Folders
+
+USUAL_BATCHES = 3
+ENOUGH_SECONDS = 2.0  # of timed work, after which no more is tried
+
+
+class NothingToLearn(UserError):
+    """The sample gave no training example."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Seconds, for the whole sample."""
+
+    once: float = 0.0
+    each_epoch: float = 0.0
+    each_validation: float = 0.0
+
+
+def _now(device: torch.device) -> float:
+    if device.type == "cuda":
+        torch.cuda.synchronize(device)
+    return time.monotonic()
+
+
+class _Timer(pl.Callback):
+    """Of the batches after the first, which is the largest and warms up."""
+
+    def __init__(self) -> None:
+        self.ends: list[float] = []
+        self.validation_seconds = 0.0
+
+    def on_train_batch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule, *_: Any, **__: Any) -> None:
+        self.ends.append(_now(pl_module.device))
+        trainer.should_stop |= self.ends[-1] - self.ends[0] > ENOUGH_SECONDS
+
+    def on_validation_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self._started = _now(pl_module.device)
+
+    def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self.validation_seconds = _now(pl_module.device) - self._started
+
+
+def _batches(examples: Sequence[Any], size: int) -> list[list[Any]]:
+    usual = cycle(examples[index] for index in torch.randperm(len(examples)).tolist())
+    return [[max(examples, key=len)] * size, *(list(islice(usual, size)) for _ in range(USUAL_BATCHES))]
+
+
+def try_fit(recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware) -> Pace:
+    """Leaves a model in `folder`, for the steps after it."""
+    model, datamodule = build_pair(recipe, folders)
+    if not isinstance(datamodule, PaperDataModule):
+        raise UserError(f"{type(datamodule).__name__} cannot be tried on a sample. Derive it from PaperDataModule.")
+    model.to(hardware.device).use_cache(folder / "cache")
+    started = _now(hardware.device)
+    with hardware.autocast():
+        try:
+            examples = list(datamodule.training_examples())
+        except UserError as error:
+            raise NothingToLearn(str(error)) from error
+        if not examples:
+            raise NothingToLearn("The training data gives no example. Look at it with `legal-nlp data check`.")
+        preparing = _now(hardware.device) - started
+        records = datamodule.corpus.split("validation")
+        validation = datamodule.evaluation_loader(tried := records[1:3] or records, whole=True)
+    batches: Any = _batches(examples, datamodule.batch_size)
+    limits = ("max_steps", "limit_train_batches", "val_check_interval", "check_val_every_n_epoch", "min_epochs")
+    briefly = recipe.trainer.without(*limits).with_arguments(max_epochs=1, accumulate_grad_batches=1)
+    alone = replace(recipe.devices, numbers=recipe.devices.numbers[:1], nodes=1)
+    with quiet_lightning():
+        trainer = build_trainer(
+            replace(recipe, trainer=briefly, devices=alone), hardware, None, [timer := _Timer()], folder=folder
+        )
+        trainer.fit(model, DataLoader(batches, batch_size=None, collate_fn=model.collate), validation)
+    save_model(model, folder / "model")
+    a_batch = (timer.ends[-1] - timer.ends[0]) / max(len(timer.ends) - 1, 1)
+    validating = timer.validation_seconds * len(records) / len(tried)
+    return Pace(preparing, a_batch * len(examples) / datamodule.batch_size, validating)
+
+
+def _seconds_each(work: Callable[[Sequence[Any]], object], records: Sequence[Any], device: torch.device) -> float:
+    """On more and more of them, until that takes long enough to tell."""
+    count = 1
+    while True:
+        started = _now(device)
+        work(records[:count])
+        if (seconds := _now(device) - started) > ENOUGH_SECONDS / 2 or count >= len(records):
+            return seconds / min(count, len(records))
+        count *= 4
+
+
+def try_scoring(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> Pace:
+    """The first record is the longest."""
+    model = decoding_model(recipe, fitted, folder, hardware)
+
+    def score(some: Sequence[Any]) -> None:
+        with hardware.autocast():
+            predictions = model.predict(some)
+        model.task.score(some, predictions)
+
+    if isinstance(model, Network):
+        with hardware.autocast():
+            if examples := model.prepare(records[:1]):
+                model.run(model.prediction_batches([max(examples, key=len)] * 4096)[0])
+    else:
+        score(records[:1])
+    return Pace(once=_seconds_each(score, records[1:] or records, hardware.device) * len(records))
