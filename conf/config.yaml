@@ -29,6 +29,7 @@ calibrate: false # fit the confidence to the validation scores, and report score
 ensemble: 1 # average the probabilities of this many models, which differ in their seed
 precision: auto # auto, fp32, bf16 or fp16
 threads: null # null: the cores that this process has
+evaluation_tokens: 16384 # the most in a batch that is scored, padding counted. Lower it to save memory
 checkpoint_seconds: 120
 force: false # make this job's own steps again, although they are finished
 keep_runs: false # your edits to the code alter no result, so keep the steps that were made before them

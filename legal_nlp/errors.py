@@ -28,7 +28,7 @@ def exhaustion(error: BaseException) -> UserError | None:
     if isinstance(error, MemoryError) or re.search("out of memory|can't allocate memory", str(error)):
         return UserError(
             "The job ran out of memory. Halve datamodule.batch_size and double trainer.accumulate_grad_batches, "
-            "or run fewer jobs at once."
+            "or run fewer jobs at once. If it was scoring, lower evaluation_tokens."
         )
     return None
 

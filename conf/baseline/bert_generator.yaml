@@ -36,6 +36,7 @@ profiles:
     optimizer: {lr: 2.0e-4}
     trainer: {max_epochs: 4}
   paper:
-    encoder: {defaults: [roberta_wwm_ext]}
+    encoder: {defaults: [bert_base_chinese], lowercase: true}
+    model: {min_length: 150, no_repeat: 8}
     optimizer: {lr: 3.0e-5}
-    trainer: {max_epochs: 18}
+    trainer: {max_epochs: 18, accumulate_grad_batches: 1}

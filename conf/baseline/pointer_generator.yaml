@@ -38,6 +38,7 @@ profiles:
     optimizer: {lr: 3.0e-3}
     trainer: {max_epochs: 10}
   paper:
-    encoder: {defaults: [roberta_wwm_ext]}
+    encoder: {defaults: [bert_base_chinese], lowercase: true}
+    model: {min_length: 150, no_repeat: 8}
     optimizer: {lr: 1.0e-3}
-    trainer: {max_epochs: 18}
+    trainer: {max_epochs: 18, accumulate_grad_batches: 1}

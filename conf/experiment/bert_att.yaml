@@ -68,6 +68,6 @@ profiles:
       test:
         - dureader/dureader_raw.zip/raw/devset/search.dev.json
         - dureader/dureader_raw.zip/raw/devset/zhidao.dev.json
-    encoder: {defaults: [roberta_wwm_ext]}
+    encoder: {defaults: [bert_base_chinese], lowercase: true}
     optimizer: {lr: 3.0e-5, head_lr_scale: 10}
     trainer: {max_epochs: 2, accumulate_grad_batches: 4}

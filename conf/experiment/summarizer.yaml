@@ -75,9 +75,11 @@ profiles:
   paper:
     data:
       defaults: [summarizer_cpu]
-      file: sfzy/train.jsonl # from the organisers: `legal-nlp data fetch sfzy-full` says how
+      file: sfzy/sfzy_small.json # the contest's first stage. `legal-nlp data fetch sfzy-full` says how to get all
       validation_share: 0.05
       test_share: 0.1
     encoder: {defaults: [bert_base_chinese], name: hfl/chinese-xlnet-mid}
-    optimizer: {lr: 1.0e-6}
-    trainer: {max_epochs: 18}
+    model: {min_length: 100, no_repeat: 8} # XLNet's tokens are often whole words
+    datamodule: {batch_size: 4} # twice, for the paper's 8 on a 24 GB card
+    optimizer: {lr: 1.0e-6, head_lr_scale: 100} # the paper's one rate would leave a new decoder untrained
+    trainer: {max_epochs: 18, accumulate_grad_batches: 2}

@@ -38,5 +38,6 @@ profiles:
   paper: # The paper gives one set of values for both stages.
     defaults: [/encoder@fit.encoder: bert_base_chinese]
     fit:
-      optimizer: {lr: 1.0e-6}
-      trainer: {max_epochs: 18}
+      encoder: {lowercase: true}
+      optimizer: {lr: 1.0e-6, head_lr_scale: 100} # the paper's one rate would leave a new LSTM untrained
+      trainer: {max_epochs: 18, accumulate_grad_batches: 1}

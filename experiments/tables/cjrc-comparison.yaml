@@ -6,7 +6,7 @@ notes:
     official one. Here every row is trained and scored alike.
   - >-
     The span-only rows have no type head and no post-processing. They answer yes, no or nothing by pointing at a
-    special token. The first stands on the profile's encoder, beside the paper's figure for BERT.
+    special token. The first stands on the profile's BERT, beside the paper's figure for BERT.
   - BiDAF takes its characters' vectors from the encoder's word embeddings, and has a type head.
 overrides: [experiment=cjrc]
 profile_overrides:
@@ -23,6 +23,7 @@ rows:
     published: {validation/paper_f1: 62.6, test/paper_f1: 62.74}
   - name: span-only
     overrides: [baseline=span_only]
+    profile_overrides: {paper: [encoder.name=google-bert/bert-base-chinese, encoder.lowercase=true]}
     published: {validation/paper_f1: 75.4, test/paper_f1: 75.2}
   - name: span-only BERT-wwm
     overrides: [baseline=span_only, encoder.name=hfl/chinese-bert-wwm]

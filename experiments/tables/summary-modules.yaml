@@ -18,6 +18,9 @@ rows:
   - {name: no YCN, overrides: [model.ycn=false]}
   - {name: flat softmax, overrides: [model.softmax=flat]}
   - {name: beam search, overrides: [model.search=beam]}
+  - name: the paper's one rate
+    overrides: [optimizer.head_lr_scale=1, first_stage.fit.optimizer.head_lr_scale=1]
+    profiles: [paper]
 
 claims:
   - text: YCN copy raises the score

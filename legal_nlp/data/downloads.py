@@ -3,10 +3,11 @@
 import hashlib
 import logging
 import tarfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass
 from pathlib import Path
 
+from legal_nlp.data import sfzy
 from legal_nlp.data.demo import cail2020 as cail2020_demo
 from legal_nlp.data.demo import cjrc as cjrc_demo
 from legal_nlp.data.demo import dureader as dureader_demo
@@ -23,6 +24,7 @@ class Download:
     url: str
     checksum: str  # sha256:HEX; md5:HEX or git:HEX (the blob id) where that is all that its publisher gives
     members: tuple[str, ...] = ()  # of a tar file, to unpack beside it
+    read: Callable[[Path], Sized] | None = None  # for a file that we have not seen: it must give labelled records
 
     @property
     def files(self) -> list[str]:
@@ -147,10 +149,21 @@ DATA_SETS = {
             ),
         ),
     ),
+    "sfzy-small": DataSet(
+        f"The first stage of CAIL2020's summaries, from a contestant's copy. {_CAIL_TERMS}",
+        (
+            Download(
+                "sfzy/sfzy_small.json",
+                f"{_RAW}/ShenDezhou/CAIL/76b1ae95630cca12046210f39f89487569444dad/CAIL2020/sfzy/sfzy_small.json",
+                "git:2845fa3985e3fd92056f215a0a817f4206d13b11",
+                read=sfzy.read_training,
+            ),
+        ),
+    ),
     "sfzy-full": DataSet(
         _CAIL_TERMS,
         by_hand="Ask the organisers at cail.cipsc.org.cn for the CAIL2020 司法摘要 training file, "
-        "and save it as sfzy/train.jsonl in the data folder.",
+        "save it as sfzy/train.jsonl in the data folder, and give data.file=sfzy/train.jsonl.",
     ),
 }
 
@@ -174,6 +187,18 @@ def _matches(path: Path, checksum: str) -> bool:
         return hashlib.file_digest(file, algorithm).hexdigest() == expected
 
 
+def _check_content(download: Download, path: Path) -> None:
+    if download.read is None:
+        return
+    try:
+        log.info("%s has %d labelled records.", download.path, len(download.read(path)))
+    except UserError as error:
+        cause = str(error).replace(str(path), download.path)
+        raise UnavailableError(
+            f"{download.url} is the pinned file, but is of no use. Find another.\n{cause}"
+        ) from error
+
+
 def _download(download: Download, root: Path) -> Path:
     import pooch  # slow to import, and the commands that read data come through this module
 
@@ -181,6 +206,7 @@ def _download(download: Download, root: Path) -> Path:
     if path.exists():
         if not _matches(path, download.checksum):
             raise UserError(f"{path} differs from the published file. Move it away and fetch again.")
+        _check_content(download, path)
         return path
     log.info("Downloading %s", download.url)
     try:
@@ -188,6 +214,7 @@ def _download(download: Download, root: Path) -> Path:
             pooch.HTTPDownloader(progressbar=True, chunk_size=2**16)(download.url, str(scratch), None)
             if not _matches(scratch, download.checksum):
                 raise UserError(f"{download.url} did not send the pinned file, so nothing was kept. Try again.")
+            _check_content(download, scratch)
     except OSError as error:  # requests' errors too
         raise UserError(
             f"Could not fetch {download.url}: {error}\nTry again, or download it elsewhere and save it as {path}."

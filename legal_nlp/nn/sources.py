@@ -62,7 +62,7 @@ def folder_checksum(folder: Path) -> str:
 def _is_plain_bert(name: str) -> bool:
     """As far as can be told with no download."""
     if not Path(name).is_dir():
-        return name.startswith(_KNOWN_BERTS)
+        return name.startswith(_KNOWN_BERTS) and "xlnet" not in name
     files = [Path(name, f"{each}.json") for each in ("config", "tokenizer_config", "special_tokens_map")]
     said = b"".join(file.read_bytes() for file in files if file.is_file())
     return b'"bert"' in said and b"</s>" not in said

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 Ids = NDArray[np.int64]
-PREDICTION_TOKENS = {False: 2048, True: 32768}  # in a batch, by whether it is on a GPU
+CPU_TOKENS = 2048  # in a batch to predict on. A CPU gains no speed from more
 
 
 @dataclass
@@ -59,3 +59,11 @@ def by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
             batches.append([])
         batches[-1].append(index)
     return batches
+
+
+def halved(examples: list[Any], fits: Callable[[list[Any]], bool]) -> list[list[Any]]:
+    """In parts that fit, or that are one example."""
+    if len(examples) < 2 or fits(examples):
+        return [examples]
+    middle = len(examples) // 2
+    return halved(examples[:middle], fits) + halved(examples[middle:], fits)

@@ -14,7 +14,7 @@ from torch.utils.data import DataLoader, DistributedSampler
 
 from legal_nlp.data.task import Corpus, Split
 from legal_nlp.errors import UserError
-from legal_nlp.papers.batching import PREDICTION_TOKENS, Batch, shuffled
+from legal_nlp.papers.batching import Batch, shuffled
 from legal_nlp.papers.module import TrainedModule
 
 HELD_OUT_RECORDS, HELD_OUT_EXAMPLES = 64, 128
@@ -158,10 +158,10 @@ class PaperDataModule(pl.LightningDataModule, ABC):
         return groups
 
     def _by_record(self, records: Sequence[Any]) -> list[_Group]:
-        groups, room = [_Group()], PREDICTION_TOKENS[self.model.device.type == "cuda"]
+        groups = [_Group()]
         for record in records:
             examples, held = self.evaluation_examples([record]), groups[-1].examples
-            if held and examples and (len(held) + len(examples)) * max(map(len, [*held, *examples])) > room:
+            if held and examples and not self.model.fits([*held, *examples]):
                 groups.append(_Group())
             groups[-1].examples += examples
             groups[-1].completes.append(record)

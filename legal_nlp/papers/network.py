@@ -8,7 +8,7 @@ import torch
 
 from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.papers.batching import PREDICTION_TOKENS, Batch, by_length
+from legal_nlp.papers.batching import CPU_TOKENS, Batch, by_length, halved
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.progress import Progress
 
@@ -32,10 +32,23 @@ class Network(Predictor):
     def predict_step(self, batch: Any) -> list[Any]:
         """One output for each example, off the device."""
 
+    def padded_tokens(self, examples: Sequence[Any]) -> int:
+        """The size of their batch, by which its memory is bounded. A token stands for at most about 250 kB."""
+        return len(examples) * max(map(len, examples))
+
+    @property
+    def _room(self) -> int:
+        return self.evaluation_tokens if self.device.type == "cuda" else min(self.evaluation_tokens, CPU_TOKENS)
+
+    def fits(self, examples: Sequence[Sized]) -> bool:
+        """Whether they may be one batch to predict on."""
+        longest = max(map(len, examples))
+        return len(examples) * longest <= self._room and self.padded_tokens(examples) <= self.evaluation_tokens
+
     def prediction_batches(self, examples: Sequence[Sized]) -> list[list[Any]]:
         """The examples, grouped by length."""
-        groups = by_length([len(example) for example in examples], PREDICTION_TOKENS[self.device.type == "cuda"])
-        return [[examples[index] for index in group] for group in groups]
+        groups = by_length([len(example) for example in examples], self._room)
+        return [part for group in groups for part in halved([examples[index] for index in group], self.fits)]
 
     @torch.no_grad()  # under inference_mode, autocast would cast every weight again for each token that is written
     def run(self, examples: Sequence[Sized]) -> list[Any]:

@@ -27,6 +27,7 @@ class Predictor(nn.Module, ABC):
     arguments: dict[str, Any]  # what its constructor was given, by name, so that it can be saved
     origin = Origin()
     cache: Path | None = None  # a folder for work that can be redone. Only steps give one
+    evaluation_tokens = 16384  # the most in a batch to predict on, padding counted
     _on_device: Tensor
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -61,3 +62,11 @@ class Predictor(nn.Module, ABC):
                 module.cache = folder
         for fold in first_stage_of(self):
             fold.use_cache(folder)
+
+    def limit_batches(self, tokens: int) -> None:
+        """Set `evaluation_tokens`, also for an ensemble's members and a first stage."""
+        for module in self.modules():
+            if isinstance(module, Predictor):
+                module.evaluation_tokens = tokens
+        for fold in first_stage_of(self):
+            fold.limit_batches(tokens)

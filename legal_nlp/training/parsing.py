@@ -84,6 +84,7 @@ def runtime_of(config: dict[str, Any]) -> Runtime:
         precision=value("precision", Precision | Literal["auto"]),
         auto_precision=value("auto_precision", Precision | None),
         threads=value("threads", Count | None),
+        evaluation_tokens=value("evaluation_tokens", Count),
         checkpoint_seconds=value("checkpoint_seconds", float),
         force=value("force", bool),
         keep_runs=value("keep_runs", bool),

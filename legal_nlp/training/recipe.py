@@ -90,6 +90,7 @@ class Runtime:
     precision: Precision | Literal["auto"]
     auto_precision: Precision | None  # what a sweep has settled that `auto` means
     threads: int | None
+    evaluation_tokens: int
     checkpoint_seconds: float
     force: bool
     keep_runs: bool

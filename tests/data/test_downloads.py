@@ -2,6 +2,7 @@ import hashlib
 import io
 import tarfile
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -62,6 +63,24 @@ def test_a_users_own_file_is_never_overwritten(server, tmp_path):
     with pytest.raises(UserError, match="Move it away"):
         get(server, tmp_path, "file")
     assert path.read_text() == "edited"
+
+
+def test_the_first_stages_summaries_are_read_on_arrival_and_kept_only_if_labelled(
+    server, tmp_path, monkeypatch, caplog
+):
+    def arrive(body):
+        monkeypatch.setitem(globals(), "BODY", body.encode())
+        (real,), url = DATA_SETS["sfzy-small"].downloads, f"http://127.0.0.1:{server.server_port}/file"
+        served = replace(real, url=url, checksum=f"sha256:{hashlib.sha256(BODY).hexdigest()}")
+        return fetch("set", tmp_path, {"set": DataSet("Fictional.", (served,))})
+
+    for useless in ("version 1 of a pointer to a large file", '{"id": "1", "text": [{"sentence": "甲欠款。"}]}'):
+        with pytest.raises(UnavailableError, match=r"of no use.*\nsfzy/sfzy_small\.json"):
+            arrive(useless)
+        assert not list((tmp_path / "sfzy").iterdir())
+    caplog.set_level("INFO")
+    assert arrive('{"id": "1", "text": [{"sentence": "甲欠款。"}], "summary": "欠款"}')[0].is_file()
+    assert "has 1 labelled records" in caplog.text
 
 
 def test_a_set_with_no_address_says_how_to_get_it(tmp_path):

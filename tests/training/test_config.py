@@ -17,6 +17,7 @@ from legal_nlp.training.making.building import build_model, build_pair
 from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.profiles import WHOLE_GROUPS
+from legal_nlp.training.steps.plan import Planner
 from legal_nlp.training.steps.settling import plan, sketch
 from tests.support import SMALL_DATA, without_steps
 
@@ -134,14 +135,58 @@ def test_those_configs_use_every_file():
 
 
 SPECS = {path.stem: read_spec(path) for path in sorted(PROJECT.glob("experiments/*/*.yaml"))}  # tables and recipes
+KNOWN = {}
+
+
+@cache
+def rows_of(name, profile):
+    return {job.row.name: job.recipe for job in expand(name, SPECS[name], [f"profile={profile}", "seed=0"]).jobs}
+
+
+def steps_of(recipe):
+    """As `sketch`, but each class's code is read once for all the rows."""
+    return Planner(recipe, "fp32", sketches=True, known=KNOWN).plan()
 
 
 @pytest.mark.parametrize("profile", ["cpu", "paper"])
 @pytest.mark.parametrize("name", SPECS)
-def test_every_tables_rows_compose(name, profile):
-    jobs = expand(name, SPECS[name], [f"profile={profile}", "seed=0"]).jobs
+def test_every_tables_rows_compose_and_no_two_are_the_same_steps(name, profile):
+    recipes = rows_of(name, profile).values()
     rows = [row for row in SPECS[name].rows if profile in (row.profiles or [profile])]
-    assert [job.recipe.labels.profile for job in jobs] == [profile] * len(rows)
+    assert [recipe.labels.profile for recipe in recipes] == [profile] * len(rows)
+    if not SPECS[name].counts:
+        assert len({steps_of(recipe).steps[-1].name for recipe in recipes}) == len(rows)
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "encoder"),
+    [
+        ("cjrc-comparison", "span-only", "google-bert/bert-base-chinese"),
+        ("cjrc-comparison", "the paper's reader", "hfl/chinese-roberta-wwm-ext"),
+        ("cail2020-comparison", "official baseline", "hfl/chinese-roberta-wwm-ext"),
+        ("dureader-comparison", "BERT", "google-bert/bert-base-chinese"),
+        ("dureader-comparison", "BERT_Att", "google-bert/bert-base-chinese"),
+        ("summary-comparison", "BERT", "google-bert/bert-base-chinese"),
+        ("summary-comparison", "BERTSUM-XNTL", "hfl/chinese-xlnet-mid"),
+    ],
+)
+def test_under_the_paper_profile_a_row_has_the_encoder_that_its_paper_names(table, row, encoder):
+    assert rows_of(table, "paper")[row].encoder.arguments["name"] == encoder
+
+
+def test_the_paper_profiles_summarisers_have_the_papers_batch_and_our_safeguards():
+    recipes = rows_of("summary-comparison", "paper").values()
+    fits = {step.name: step.recipe for each in recipes for step in steps_of(each).steps if step.kind == "fit"}.values()
+    trained = [fit.config for fit in fits if fit.is_trained]
+    assert len(trained) == 5 + 7  # every row reads the same extractors
+    for config in trained:
+        assert config["datamodule"]["batch_size"] * config["trainer"]["accumulate_grad_batches"] == 8
+        assert config["optimizer"]["lr"] * config["optimizer"].get("head_lr_scale", 1) >= 3e-5
+        assert "search" not in config["model"] or (config["model"]["min_length"] and config["model"]["no_repeat"])
+    literal = steps_of(rows_of("summary-modules", "paper")["the paper's one rate"]).fit.steps
+    assert {tuple(step.recipe.config["optimizer"][key] for key in ("lr", "head_lr_scale")) for step in literal} == {
+        (1e-6, 1)
+    }
 
 
 def test_the_paper_profile_has_the_papers_reader():

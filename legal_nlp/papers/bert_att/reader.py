@@ -76,6 +76,11 @@ class PointerReader(WebReader, Network):
     def collate(self, examples: Sequence[Example]) -> PassageBatch:
         return collate(examples)
 
+    def padded_tokens(self, examples: Sequence[Example]) -> int:
+        """Each passage is a row."""
+        longest = max(len(row) for example in examples for row in (example.question, *example.tokens))
+        return sum(len(example.tokens) for example in examples) * longest
+
     def encode(self, leads: Sequence[Ids], texts: Sequence[Ids], paired: bool = False) -> Tensor:
         """The texts' states, from `lead text [SEP]`: (texts, length, width), zero at padding."""
         rows = [np.concatenate([a, b, [self.encoder.tokenizer.sep_id]]) for a, b in zip(leads, texts, strict=True)]

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from legal_nlp.nn.tokenizer import Tokenizer
 from legal_nlp.papers.batching import Batch, Ids, pad
+from legal_nlp.text.widths import widened
 
 
 def _pieces(tokenizer: Tokenizer, text: str) -> list[tuple[int, str]]:
@@ -15,6 +16,11 @@ def _pieces(tokenizer: Tokenizer, text: str) -> list[tuple[int, str]]:
     (tokens,), mark = tokenizer([text]), tokenizer.pretrained.convert_tokens_to_ids("▁")
     pieces = zip(tokens.ids.tolist(), tokens.starts, tokens.ends, strict=True)
     return [(i, text[start:end].strip()) for i, start, end in pieces if i != mark or i == tokenizer.unknown_id]
+
+
+def _narrows(tokenizer: Tokenizer) -> bool:
+    """XLNet's does. One of its tokens then stands for several forms, as `2` does for 2, ② and the end of ㎡."""
+    return tokenizer.join(tokenizer(["，"])[0].ids.tolist()) == ","
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,7 @@ class Source:
     spellings: dict[int, str]  # as the source first writes each token: with its capitals and full-width forms
     cut: bool
     target: Ids | None = None  # ends with [SEP]
+    text: str = ""
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -38,7 +45,7 @@ class Source:
         unknown = {spelling: len(tokenizer) + number for number, spelling in enumerate(rare)}
         kept = [(unknown[spelling] if token == tokenizer.unknown_id else token, spelling) for token, spelling in kept]
         tokens = np.array([tokenizer.cls_id, *(token for token, _ in kept), tokenizer.sep_id])
-        return cls(name, evidence, tokens, unknown, dict(reversed(kept)), len(kept) < len(pieces))
+        return cls(name, evidence, tokens, unknown, dict(reversed(kept)), len(kept) < len(pieces), text=text)
 
     def read(self, tokenizer: Tokenizer, summary: str, longest: int) -> Ids:
         """A target. What can neither be written nor copied is left out."""
@@ -46,7 +53,10 @@ class Source:
         return np.array([*[token for token in tokens if token is not None][: longest - 1], tokenizer.sep_id])
 
     def write(self, tokenizer: Tokenizer, tokens: Sequence[int]) -> str:
-        return "".join(self.spellings.get(t) or tokenizer.join([t]) for t in tokens if t != tokenizer.sep_id)
+        narrows = _narrows(tokenizer)
+        spellings = {token: spelling for spelling, token in self.unknown.items()} if narrows else self.spellings
+        text = "".join(spellings.get(t) or tokenizer.join([t]) for t in tokens if t != tokenizer.sep_id)
+        return widened(text, self.text) if narrows else text
 
 
 @dataclass

@@ -27,6 +27,8 @@ from legal_nlp.papers.summarizer.upstream.folds import as_extractors, extracts
 
 log = logging.getLogger(__name__)
 
+SCORES_A_TOKEN = 8000  # so many of a softmax's scores take the memory that a token's states do
+
 
 class Generator(Summarizer, Network):
     """Writes a summary from its first stage's extract. With no first stage, it reads the judgment's opening."""
@@ -118,6 +120,11 @@ class Generator(Summarizer, Network):
 
     def collate(self, examples: Sequence[Source]) -> SourceBatch:
         return collate(examples, self.encoder.tokenizer.pad_id)
+
+    def padded_tokens(self, examples: Sequence[Source]) -> int:
+        """Under teacher forcing, each token of a summary has a score for every token of the vocabulary."""
+        target = max(0 if example.target is None else len(example.target) for example in examples)
+        return super().padded_tokens(examples) + len(examples) * target * (1 + self.size // SCORES_A_TOKEN)
 
     def forward(self, batch: SourceBatch) -> Tensor:
         """The features under teacher forcing."""

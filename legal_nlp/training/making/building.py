@@ -52,6 +52,7 @@ def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool
         model.count_statistics(corpus)
     for upstream in recipe.upstream:
         upstream.hand_over(model, folders)
+    model.limit_batches(recipe.runtime.evaluation_tokens)
     return model
 
 

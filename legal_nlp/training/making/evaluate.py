@@ -26,6 +26,7 @@ def decoding_model(recipe: Recipe, fitted: Path, folder: Path, hardware: Hardwar
     derive_model(fitted / "model", folder / "model", recipe.decoding)
     model = read_model(folder / "model", trust_code=True)
     model.use_cache(Store(recipe.runtime.runs).cache)
+    model.limit_batches(recipe.runtime.evaluation_tokens)
     return model.to(hardware.device)
 
 

@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 _LOGISTICS = (
     *("profile=*", "table=*", "row=*", "sweep=*", "logger*", "+logger*", "paths.*", "hydra*", "+hydra*"),
     *("threads=*", "checkpoint_seconds=*", "trainer=*", "trainer.accelerator=*", "trainer.log_every_n_steps=*"),
+    "evaluation_tokens=*",
     *("force=*", "keep_runs=*", "auto_precision=*", "only_step=*"),
 )
 # Those that also leave a run the experiment's own recipe.
