@@ -52,7 +52,7 @@ def test_a_race_leaves_out_the_warm_up(workload):
 
 
 def test_the_graph_benchmark_builds_every_graph_and_times_the_graph_layers_alone():
-    tiny = ["encoder=tiny", "data=cail2020_demo", "model.width=8", *SMALL]
+    tiny = ["encoder=tiny", "data=transformer_g_demo", "model.width=8", *SMALL]
     assert graphs.building(tiny).items() >= {"questions": 16, "graphs": 16}.items()
     assert graphs.step_share(tiny, 1).keys() == {"step_seconds", "graph_seconds", "share"}
     _, model, datamodule = built(*TRANSFORMER_G)

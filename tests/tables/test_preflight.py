@@ -66,5 +66,5 @@ def test_fictional_texts_are_as_long_as_real_ones(paper, module):
 def test_a_sample_begins_with_the_longest_and_counts_them_all():
     records = [[0] * (n * 7 % 1000) for n in range(1000)]
     pool = draw(iter(records))
-    assert (len(pool.records[0]), pool.count, len(pool.records) <= POOL + 1) == (999, 1000, True)
+    assert (len(pool.records[0]), pool.whole, len(pool.records) <= POOL + 1) == (999, 1000, True)
     assert len(set(map(len, pool.records))) == len(pool.records)

@@ -75,6 +75,24 @@ def _opacities(page: Any) -> dict[int, float]:
     return opacities
 
 
+def _widen_inkless(page: Any) -> set[int]:
+    """Text in a font that this machine lacks has no ink. PDFium then skips lone characters, and lines that repeat.
+
+    An outline gives such text a size. Returns the addresses of what was widened.
+    """
+    widened = set()
+    for drawn in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
+        box = Box(*drawn.get_bounds())
+        if min(box.right - box.left, box.top - box.bottom) < 0.01:
+            mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn)
+            pdfium.FPDFTextObj_SetTextRenderMode(drawn, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE)
+            pdfium.FPDFPageObj_SetStrokeWidth(drawn, 1)
+            pdfium.FPDFPageObj_Transform(drawn, 1, 0, 0, 1, 0, 0)  # which measures it again
+            pdfium.FPDFTextObj_SetTextRenderMode(drawn, mode)
+            widened.add(_address(drawn.raw))
+    return widened
+
+
 def _ink(text: Any, index: int, drawn: Any, box: Any, opacity: float) -> Ink:
     matrix, colour = pdfium.FS_MATRIX(), [ctypes.c_uint() for _ in "rgba"]
     pdfium.FPDFText_GetMatrix(text, index, matrix)
@@ -111,7 +129,7 @@ def _glyphs(text: Any, paper: Box, opacities: dict[int, float]) -> Iterator[Glyp
         yield Glyph(chr(code).translate(_LOOK_ALIKES) if named else UNKNOWN, x.value, y.value, width, ink, run)
 
 
-def _page(page: Any, text: Any) -> Page:
+def _page(page: Any, text: Any, widened: set[int]) -> Page:
     paper, rules, pictures = Box(*page.get_bbox()), [], 0.0
     image, group = pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM
     for drawn in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH, image, group], max_depth=1):
@@ -121,7 +139,10 @@ def _page(page: Any, text: Any) -> Page:
         elif drawn.type != group and min(sides := (box.top - box.bottom, box.right - box.left)) < THIN < max(sides):
             rules.append(box)
     area = (paper.right - paper.left) * (paper.top - paper.bottom)
-    return Page(paper, list(_glyphs(text.raw, paper, _opacities(page))), rules, pictures > area / 2)
+    glyphs = list(_glyphs(text.raw, paper, _opacities(page)))
+    blank = widened - {glyph.run for glyph in glyphs if not glyph.text.isspace()}  # a space that only pads a line
+    shown = [glyph for glyph in glyphs if glyph.run not in blank]
+    return Page(paper, shown, rules, pictures > area / 2)
 
 
 def read_pages(raw: bytes, path: Path) -> list[Page]:
@@ -129,9 +150,9 @@ def read_pages(raw: bytes, path: Path) -> list[Page]:
     try:
         with pypdfium2.PdfDocument(raw) as document:
             for page in document:
-                text = page.get_textpage()
+                widened, text = _widen_inkless(page), page.get_textpage()
                 check_length(path, (drawn := drawn + text.count_chars()) // MOST_DRAWN)
-                pages.append(_page(page, text))
+                pages.append(_page(page, text, widened))
                 page.close()
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):

@@ -25,7 +25,7 @@ def export(
         raise UserError(f"{output} is in use, or lies inside the model. Name a new folder.")
     from legal_nlp.inference.export import hugging_face, onnx_graph
 
-    form = {"transformers": hugging_face.Writer, "onnx": onnx_graph.Writer}[format]
+    form = onnx_graph.Writer if format == "onnx" else hugging_face.Writer
     writer = form(read_model(source, trust_code), class_name(source))
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{target.name}.", suffix=".part", dir=target.parent) as scratch:

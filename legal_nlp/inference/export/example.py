@@ -48,9 +48,9 @@ class Reader:
     def windows(self, text: str, question: str) -> Iterator[tuple[dict[str, float], list[Span]]]:
         """For each window that is read, the probability of each kind of answer, and its best spans."""
         settings = self.settings
-        read, asked = (self.tokenizer.encode(each, add_special_tokens=False) for each in (text, question))
+        read, query = (self.tokenizer.encode(each, add_special_tokens=False) for each in (text, question))
         ids, offsets = np.array(read.ids, np.int64), read.offsets
-        asked = np.array(asked.ids[: settings["max_question_length"]], np.int64)
+        asked = np.array(query.ids[: settings["max_question_length"]], np.int64)
         room = settings["max_length"] - len(asked) - sum(map(len, settings["marks"].values()))
         windows = slide(len(ids), room, settings["stride"])
         for held in closest(windows, ids, asked, settings["windows_per_question"] or len(windows)):

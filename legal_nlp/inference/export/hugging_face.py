@@ -34,7 +34,8 @@ inputs of up to {max_length} tokens, of which the question had up to {max_questi
 class Writer:
     def __init__(self, model: Predictor, name: str) -> None:
         takes = "the CJRC reader (experiment=cjrc or cjrc_best) and its baseline=span_only"
-        self.reader: Any = exportable(model, name, [ReaderNetwork, SpanNetwork], "transformers", takes)
+        classes: list[type[Any]] = [ReaderNetwork, SpanNetwork]
+        self.reader: Any = exportable(model, name, classes, "transformers", takes)
         self.name, self.typed = name, isinstance(model, ReaderNetwork)
         self.heads, self.encoder = self.reader.heads if self.typed else self.reader, self.reader.encoder
 

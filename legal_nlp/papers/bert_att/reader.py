@@ -78,7 +78,7 @@ class PointerReader(WebReader, Network):
 
     def padded_tokens(self, examples: Sequence[Example]) -> int:
         """Each passage is a row."""
-        longest = max(len(row) for example in examples for row in (example.question, *example.tokens))
+        longest = max(max(len(example.question), *map(len, example.tokens), 0) for example in examples)
         return sum(len(example.tokens) for example in examples) * longest
 
     def encode(self, leads: Sequence[Ids], texts: Sequence[Ids], paired: bool = False) -> Tensor:

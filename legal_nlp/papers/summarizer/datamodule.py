@@ -7,7 +7,7 @@ from typing import Any
 from legal_nlp.bounds import Count, Natural
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.data.task import Corpus
-from legal_nlp.papers.datamodule import PaperDataModule
+from legal_nlp.papers.datamodule import HELD_OUT_RECORDS, PaperDataModule
 from legal_nlp.papers.summarizer.best.picker import Clauses
 from legal_nlp.papers.summarizer.features import Source
 from legal_nlp.papers.summarizer.generator import Generator
@@ -64,6 +64,10 @@ class ClauseDataModule(PaperDataModule):
     def __init__(self, corpus: Corpus, model: ClausePicker, seed: int, batch_size: Count = 8) -> None:
         super().__init__(corpus, model, seed, batch_size)
         self.picker = model
+
+    def held_out_examples(self) -> list[Clauses]:
+        """With the guesses of the model's own regressions, which have not seen them."""
+        return self.picker.labelled(self.corpus.split("validation")[:HELD_OUT_RECORDS])
 
     def training_examples(self) -> list[Clauses]:
         """With out-of-fold guesses, which are no better than those that a new judgment gets."""

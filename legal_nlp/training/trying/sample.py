@@ -14,7 +14,7 @@ POOL = 256
 
 class Pool(NamedTuple):
     records: list[Any]  # the longest, and then others in random order
-    count: float | None  # of the whole split, if it is known
+    whole: float | None  # the size of the split, if it is known
 
 
 def draw(records: Iterable[Any]) -> Pool:
@@ -47,7 +47,7 @@ class Sample(Splits):
 
     def scale(self, name: Split) -> float | None:
         """The whole split's size, over the sample's."""
-        count = self.pool(name).count
+        count = self.pool(name).whole
         return None if count is None else count / max(len(self.split(name)), 1)
 
 
