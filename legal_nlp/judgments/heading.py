@@ -25,6 +25,7 @@ _COURT_LINE = re.compile(rf"(?:{_ALONE}|(?<=法院：))({COURT}){_NEXT}")
 _TYPE_LINE = re.compile(rf"({_TYPE}){_NEXT}")
 _OWN_NUMBER = re.compile(rf"(?:^|(?<=[\n书令、：])|(?<=案号)|(?<=法院))({CASE_NUMBER})(?![民刑行执].{{0,6}}[判裁调])")
 _FIRST_PARTY = re.compile(rf"(?:^|(?<=[\n号书、]))(?:{ROLE})(?![^\n。，]{{0,120}}(?:{_TYPE}))")
+_STRAY_WORD = re.compile(r"(\S{2,8})(?<![省市区县州盟旗国团])\s+(?=\S{2,3}省|\S{2,5}自治区|(?:北京|上海|天津|重庆)市)")
 _INSTANCES: list[tuple[str, Instance]] = [("再", "再审"), ("初", "一审"), ("终", "二审"), ("[申监提抗]", "再审")]
 
 
@@ -37,6 +38,13 @@ class Heading(NamedTuple):
 
 def _place(match: re.Match[str] | None, group: int | str = 1) -> range | None:
     return range(*match.span(group)) if match else None
+
+
+def _court(page: Page, place: range | None) -> range | None:
+    """Less a word that stands apart before the province, such as a typist's 终稿."""
+    if place and (stray := _STRAY_WORD.match(page.verbatim(place))):
+        return place[len(stray[1]) :]
+    return place
 
 
 def _prose_start(text: str, start: int) -> int:
@@ -56,11 +64,11 @@ def heading_of(page: Page) -> Heading:
     if both := _COURT_AND_TYPE.search(text, 0, REACH):
         end = _prose_start(text, both.end())
         number = _OWN_NUMBER.search(text, both.end(), end) or _OWN_NUMBER.search(text, 0, both.start())
-        return Heading(end, _place(both, "court"), _place(both, "type"), _place(number))
+        return Heading(end, _court(page, _place(both, "court")), _place(both, "type"), _place(number))
     end = _prose_start(text, 0)
     kinds = list(_TYPE_LINE.finditer(text, 0, end))
     court, number = _COURT_LINE.search(text, 0, end), _OWN_NUMBER.search(text, 0, end)
-    return Heading(end, _place(court), _place(kinds[-1] if kinds else None), _place(number))
+    return Heading(end, _court(page, _place(court)), _place(kinds[-1] if kinds else None), _place(number))
 
 
 def instance_of(case_number: str) -> Instance | None:

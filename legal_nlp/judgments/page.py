@@ -20,6 +20,9 @@ _SENTENCE = re.compile(r"[^。！？\n]+[。！？]*[”’\"）]*")
 _STOP_LEFT_OUT = re.compile("(?:答辩|结果|终结)(?=本院认为|经审理查明)|审理终结、")
 _NEW_TOPIC = re.compile("本院认为|经审理查明|如不服本|本(?:判决|裁定)为终审")
 _DOT_FOR_STOP = re.compile(r"(?<=[^\W\da-zA-Z_])(?<![一二三四五六七八九十])\.(?![\d.a-zA-Z])")
+_DOT_IN_NAME = re.compile(
+    "(?<=[一-鿿])(?<![一二三四五六七八九十])．(?=[一-鿿])(?![原被]告|本院)"
+)  # as in a Uyghur name
 _LINE_BREAK = re.compile(r"[\n\r\v\f\u2028\u2029]")
 
 
@@ -42,7 +45,8 @@ class Page:
 
     def __init__(self, source: str) -> None:
         self.source = source
-        marked = _DOT_FOR_STOP.sub("。", source.translate(_MARKS))
+        named, dots = _DOT_IN_NAME.subn("·", source)
+        marked = _DOT_FOR_STOP.sub("。", (named if dots < source.count("。") else source).translate(_MARKS))
         widest = max(map(len, marked.splitlines()), default=0)
         self._full_line = 0.75 * widest if 15 < widest <= WIDEST_WRAP else len(source) + 1
         self._starts, self._origins = [0], [0]  # of each run of characters that was kept

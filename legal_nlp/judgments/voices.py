@@ -33,7 +33,8 @@ _NAMES_LOWER = re.compile("[原一]审(?![原被]告|自诉|附带|第三)|原�
 _RECOUNTS_TRIAL = re.compile("作出[^：]{0,60}(?:判决|裁定)书?[，：]认定")
 _RESPONDS = re.compile("[^，：]{0,8}被(?:上诉|申请)人|[^，：]*(?:答辩|针对)")
 _RESPONDS_ON_APPEAL = re.compile("被上诉人[^，]*(?:答辩|辩称)|[^，]*二审[^，]{0,4}(?:答辩|辩称)")
-_THIS_APPEAL = re.compile("称|理由|为由|请求|本院|宣判|提出[^上]|认为|^[上抗]诉")
+_OF_THE_APPEAL = re.compile("(?:本院)?二审(?!辩护人|检察员)")
+_THIS_APPEAL = re.compile("称|理由|为由|请求|上诉要求|本院|宣判|提出[^上]|认为|^[上抗]诉")
 _GIVES_GROUNDS = re.compile("[上抗申]诉称|再审称|：")
 _LODGES_APPEAL = re.compile("上诉(?:称|请求|理由|提出)")
 _FIRST_ROLES = re.compile("原告|被告|公诉机关|指控")
@@ -93,7 +94,8 @@ def _at_first_instance(state: SectionName, sentence: Cued) -> SectionName:
     if cue == "claims":
         pleads = state != "facts" or re.search("诉|指控", words[:60])
         return cue if pleads and _ANNOUNCES.match(words) and not _TAKES_UP_CLAIM.match(words) else state
-    return state if state == "facts" and not re.search("辩称|辩护", words[:60]) else cue
+    answers = re.search("辩称|辩护", words[:60]) and not _TAKES_UP_CLAIM.match(words)
+    return state if state == "facts" and not answers else cue
 
 
 def _after_appeal_cue(state: SectionName, words: str) -> SectionName:
@@ -124,7 +126,7 @@ def _on_review(state: SectionName, sentence: Cued, instance: Instance, protested
         return state
     if cue == "retrial" or (cue == "appeal" and (instance == "二审" or "抗诉" in words)):
         return _after_appeal_cue(state, words)
-    if cue in ("lower_court", "appeal") or (instance == "再审" and words.startswith(("二审", "本院二审"))):
+    if cue in ("lower_court", "appeal") or (instance == "再审" and _OF_THE_APPEAL.match(words)):
         argued = _DISPUTES.search(words[:60]) and not _LOWER_SPEAKS.match(words)
         quoted = state in (*_PLEADINGS, "facts", "reasoning") and (argued or not _ANNOUNCES.match(words))
         return state if quoted else "lower_court"

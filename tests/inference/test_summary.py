@@ -131,3 +131,40 @@ def test_a_lower_court_s_ruling_that_is_cut_says_so():
     below = parts(text_of(APPEAL).replace("远帆公司赔偿韩某70000元。", items, 1))["lower_court"]
     assert "100元" in below
     assert below.endswith("00元。……")
+
+
+@pytest.mark.parametrize(
+    ("asked", "kept"),
+    [
+        ("1、判令陆某川还款900元。以上合计900元。2、判令松涛公司赔偿70000元。", "70000元"),
+        (
+            "判令陆某川赔偿70000元并道歉。庭审中，韩某梅撤回请求法院判令陆某川在本县报纸上登报道歉的诉讼请求。",
+            "70000元",
+        ),
+    ],
+)
+def test_the_chief_request_is_not_lost_behind_a_total_or_a_withdrawal(asked, kept):
+    assert kept in parts(re.sub("(?<=诉讼请求：).*", asked + "陆某川推托。" * 40, LOAN, count=1))["claim"]
+
+
+@pytest.mark.parametrize(
+    "appeal",
+    ["远帆公司上诉要求少赔。", "两名上诉人均以货物没有受损，且估价过高为由提出上诉，要求撤销原审判决，改判少赔。"],
+)
+def test_an_appeal_that_follows_the_lower_court_s_ruling_is_not_part_of_it(appeal):
+    said = parts(re.sub("远帆公司上诉请求.*", appeal, text_of(APPEAL)))
+    assert ("少赔" in said["claim"], "少赔" in said["lower_court"]) == (True, False)
+
+
+def test_a_dot_in_a_name_ends_no_sentence_and_a_stray_word_is_no_part_of_the_court():
+    text = "定稿 鹭江省" + LOAN.replace("韩某梅", "阿某．买某").replace("\n", " ")
+    fields = extract(text)
+    assert (fields.court, fields.parties[0].name) == ("鹭江省白鹭县人民法院", "阿某．买某")
+    assert len(fields.parties) == len(extract(LOAN).parties)
+
+
+def test_the_court_s_recital_of_the_appellant_s_point_is_no_defence():
+    recital = (
+        "经审理查明，货物受损。关于上诉人远帆公司及其辩护人提出货物完好，只是包装破损。经查，该说法不实。\n本院认为"
+    )
+    assert "包装破损" not in parts(text_of(APPEAL).replace("本院认为", recital, 1))["defence"]
