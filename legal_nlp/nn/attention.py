@@ -1,13 +1,25 @@
 """Self-attention within each sequence of a packed batch."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from legal_nlp.nn.dropout import keep_mask
+
+
+def any_shape() -> AbstractContextManager[Any]:
+    """Without cuDNN's attention, which makes a plan for each new shape. Nearly every batch here has one."""
+    return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
+
+
+def fused_attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, rate: float = 0.0) -> Tensor:
+    with any_shape():
+        return F.scaled_dot_product_attention(query, key, value, mask, rate)
 
 
 @dataclass(frozen=True)
@@ -95,4 +107,4 @@ def attend(qkv: Tensor, packing: Packing, rate: float) -> Tensor:
         return _SequenceBySequence.apply(qkv, packing.lengths, rate, qkv.requires_grad).flatten(1)
     query, key, value = (part.transpose(1, 2) for part in packing.pad(qkv).unbind(dim=2))
     mask = None if packing.full else packing.real[:, None, None]
-    return packing.pack(F.scaled_dot_product_attention(query, key, value, mask, rate).transpose(1, 2)).flatten(1)
+    return packing.pack(fused_attention(query, key, value, mask, rate).transpose(1, 2)).flatten(1)

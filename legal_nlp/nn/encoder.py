@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from legal_nlp.errors import UserError
 from legal_nlp.nn import packed
-from legal_nlp.nn.attention import Packing
+from legal_nlp.nn.attention import Packing, any_shape
 from legal_nlp.nn.tokenizer import Tokenizer
 
 log = logging.getLogger(__name__)
@@ -143,7 +143,7 @@ class Encoder(nn.Module):
     def stock(self, ids: Tensor, segments: Tensor, real: Tensor, extra: Tensor | None) -> Tensor:
         """As `forward`, by the transformer's own forward pass. `real` is false at padding."""
         words = self.get_input_embeddings()(ids)
-        with ExitStack() as hooks:
+        with any_shape(), ExitStack() as hooks:
             if extra is not None and self.frozen:
                 below = self.transformer.encoder.layer[self.frozen - 1]
                 hooks.enter_context(below.register_forward_hook(lambda *given: given[-1] + self._scaled(extra)))

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
+from legal_nlp.nn.attention import fused_attention
 from legal_nlp.nn.packed import after_attention, dropout_rate, queries_keys_values
 
 
@@ -26,7 +26,12 @@ def mask(segments: Tensor, real: Tensor) -> Tensor:
 
 
 def encode(
-    bert: Any, ids: Tensor, segments: Tensor, real: Tensor, cache: Cache | None = None, position: int | None = None
+    bert: Any,
+    ids: Tensor,
+    segments: Tensor,
+    real: Tensor,
+    cache: Cache | None = None,
+    position: int | Tensor | None = None,
 ) -> tuple[Tensor, Cache]:
     """(batch, length) -> (batch, length, width). With a `cache`, the tokens continue its sequences.
 
@@ -42,6 +47,6 @@ def encode(
         qkv = queries_keys_values(layer, hidden).permute(2, 0, 3, 1, 4)  # (3, batch, heads, length, size)
         kept.append(qkv[1:] if cache is None else torch.cat([cache.keys_values[index], qkv[1:]], dim=3))
         rate = dropout_rate(layer.attention.self.dropout)
-        context = F.scaled_dot_product_attention(qkv[0], kept[-1][0], kept[-1][1], visible[:, None], rate)
+        context = fused_attention(qkv[0], kept[-1][0], kept[-1][1], visible[:, None], rate)
         hidden = after_attention(layer, hidden, context.transpose(1, 2).flatten(2))
     return hidden, Cache(real, kept)

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 Ids = NDArray[np.int64]
-CPU_TOKENS = 2048  # in a batch to predict on. A CPU gains no speed from more
 
 
 @dataclass

@@ -2,24 +2,28 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence, Sized
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
 from legal_nlp.errors import UserError
-from legal_nlp.nn.encoder import Encoder
-from legal_nlp.papers.batching import CPU_TOKENS, Batch, by_length, halved
+from legal_nlp.papers.batching import Batch, by_length, halved
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.progress import Progress
 
+if TYPE_CHECKING:  # a model with no encoder does without transformers
+    from legal_nlp.nn.encoder import Encoder
 
-def check_length(key: str, length: int, encoder: Encoder) -> None:
+
+def check_length(key: str, length: int, encoder: "Encoder") -> None:
     if length > encoder.max_length:
         raise UserError(f"model.{key}={length}, but the encoder takes {encoder.max_length} tokens.")
 
 
 class Network(Predictor):
     """Records become examples, examples become batches, and batches become outputs."""
+
+    cpu_tokens = 2048  # in a batch to predict on. A CPU gains no speed from more
 
     @abstractmethod
     def prepare(self, records: Sequence[Any]) -> Sequence[Sized]:
@@ -38,7 +42,7 @@ class Network(Predictor):
 
     @property
     def _room(self) -> int:
-        return self.evaluation_tokens if self.device.type == "cuda" else min(self.evaluation_tokens, CPU_TOKENS)
+        return self.evaluation_tokens if self.device.type == "cuda" else min(self.evaluation_tokens, self.cpu_tokens)
 
     def fits(self, examples: Sequence[Sized]) -> bool:
         """Whether they may be one batch to predict on."""

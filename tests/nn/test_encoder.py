@@ -8,6 +8,7 @@ import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from legal_nlp.nn.attention import fused_attention
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.sources import FromScratch, Pretrained
 from legal_nlp.nn.tokenizer import Tokenizer
@@ -130,3 +131,17 @@ def test_an_unknown_encoder_runs_on_the_stock_path_and_says_so(config, caplog):
     assert "stock path" in caplog.text
     given = inputs([9, 6])
     torch.testing.assert_close(encoder(*given), stock(encoder, *given))
+
+
+def test_attention_is_kept_off_the_backend_that_plans_for_each_shape(monkeypatch):
+    enabled, attend = [], torch.nn.functional.scaled_dot_product_attention
+    monkeypatch.setattr(
+        torch.nn.functional,
+        "scaled_dot_product_attention",
+        lambda *given, **more: enabled.append(torch.backends.cuda.cudnn_sdp_enabled()) or attend(*given, **more),
+    )
+    encoder = tiny()
+    encoder.fast = False
+    encoder(*inputs([3, 2]))
+    fused_attention(*torch.randn(3, 1, 1, 2, 4), None)
+    assert (enabled, torch.backends.cuda.cudnn_sdp_enabled()) == ([False] * 3, True)

@@ -17,7 +17,7 @@ TENSORS = {
 
 @pytest.mark.parametrize("paper", TENSORS)
 def test_no_batch_is_larger_than_the_limit_with_its_padding_and_none_is_lost(paper, monkeypatch):
-    monkeypatch.setattr(network, "CPU_TOKENS", 10**6)  # as on a GPU
+    monkeypatch.setattr(network.Network, "cpu_tokens", 10**6)  # as on a GPU
     overrides, names = TENSORS[paper]
     _, model, datamodule = built(*overrides, "data.validation=12", f"evaluation_tokens={LIMIT}")
     records = datamodule.corpus.split("validation")

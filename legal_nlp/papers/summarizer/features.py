@@ -68,6 +68,11 @@ class SourceBatch(Batch):
     targets: Tensor | None = None  # (batch, T)
     in_target: Tensor | None = None
 
+    def rows(self, index: Tensor) -> "SourceBatch":
+        """Without their targets."""
+        examples = [self.examples[row] for row in index.tolist()]
+        return SourceBatch([len(e) for e in examples], examples, self.tokens[index], self.real[index], self.further)
+
 
 def collate(examples: Sequence[Source], pad_id: int) -> SourceBatch:
     tokens, real = pad([e.tokens for e in examples], pad_id), pad([np.full(len(e), True) for e in examples])

@@ -18,7 +18,7 @@ from legal_nlp.nn.spans import OUTSIDE
 from legal_nlp.papers.network import Network
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.summarizer import search as searches
-from legal_nlp.papers.summarizer.decoding import Writer
+from legal_nlp.papers.summarizer.decoding import Past, Writer
 from legal_nlp.papers.summarizer.features import Source, SourceBatch, collate
 from legal_nlp.papers.summarizer.summaries import Summarizer, Written, count_cut
 from legal_nlp.papers.summarizer.units import texts_of
@@ -35,6 +35,7 @@ class Generator(Summarizer, Network):
 
     first_stage: tuple[BertsumNetwork, ...] = ()
     measure_names = ("calls", "accuracy", "loss")
+    cpu_tokens = 8192  # it writes a token at a time, so its products are small
 
     def __init__(
         self,
@@ -58,15 +59,15 @@ class Generator(Summarizer, Network):
 
     @abstractmethod
     def read_source(self, batch: SourceBatch) -> Any:
-        """The memory that `teach` and `advance` consult."""
+        """The memory that `teach` and `advance` consult. Its `rows(index)` is that of those sources."""
 
     @abstractmethod
     def teach(self, memory: Any, inputs: Tensor) -> Tensor:
         """(batch, T) tokens -> (batch, T, features)"""
 
     @abstractmethod
-    def advance(self, memory: Any, tokens: Tensor, histories: Sequence[Sequence[Tensor]]) -> tuple[Tensor, Tensor]:
-        """One more token for some hypotheses about one source -> their features, and what their histories gain."""
+    def advance(self, memory: Any, tokens: Tensor, past: Past) -> tuple[Tensor, Tensor]:
+        """One more token for each hypothesis -> their features, and their new entries. `memory` has a row for each."""
 
     @abstractmethod
     def distribution(self, features: Tensor, batch: SourceBatch) -> Tensor:
@@ -122,9 +123,11 @@ class Generator(Summarizer, Network):
         return collate(examples, self.encoder.tokenizer.pad_id)
 
     def padded_tokens(self, examples: Sequence[Source]) -> int:
-        """Under teacher forcing, each token of a summary has a score for every token of the vocabulary."""
-        target = max(0 if example.target is None else len(example.target) for example in examples)
-        return super().padded_tokens(examples) + len(examples) * target * (1 + self.size // SCORES_A_TOKEN)
+        """Writing keeps each hypothesis's keys and values. Teacher forcing scores the vocabulary at each token."""
+        read, targets = super().padded_tokens(examples), [len(e.target) for e in examples if e.target is not None]
+        if not targets:
+            return (read + len(examples) * self.max_length) * self.beam_width // 2
+        return read + len(examples) * max(targets) * (1 + self.size // SCORES_A_TOKEN)
 
     def forward(self, batch: SourceBatch) -> Tensor:
         """The features under teacher forcing."""
@@ -133,12 +136,13 @@ class Generator(Summarizer, Network):
         return self.teach(self.read_source(batch), inputs).float()
 
     def predict_step(self, batch: Any) -> list[Written]:
-        written = []
-        for source in batch.examples:
-            writer, marks = Writer(self, source, self.collate([source]).to(self.device)), self.encoder.tokenizer
-            best = getattr(searches, self.search)(writer, self.beam_width, self.max_length, marks.sep_id)
-            written.append(Written(source.id, source.write(marks, best), source.evidence, writer.calls))
-        return written
+        writer, marks = Writer(self, batch), self.encoder.tokenizer
+        search = getattr(searches, self.search)
+        found = search(writer, len(batch.examples), self.beam_width, self.max_length, marks.sep_id)
+        return [
+            Written(source.id, source.write(marks, tokens), source.evidence, calls)
+            for source, tokens, calls in zip(batch.examples, found, writer.calls, strict=True)
+        ]
 
     def measures(self, outputs: Sequence[Written]) -> dict[str, dict[str, float]]:
         return {output.id: {"calls": output.calls or 0} for output in outputs}

@@ -1,6 +1,5 @@
 """Sections 2.2 to 2.4: XNTL, an encoder under a Transformer-XL decoder, with YCN copy and a hierarchical softmax."""
 
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import torch
@@ -12,6 +11,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.network import check_length
 from legal_nlp.papers.states import EncoderStates
+from legal_nlp.papers.summarizer.decoding import Past
 from legal_nlp.papers.summarizer.features import SourceBatch
 from legal_nlp.papers.summarizer.generator import Generator
 from legal_nlp.papers.summarizer.softmax import FlatSoftmax, HierarchicalSoftmax
@@ -51,14 +51,14 @@ class XntlNetwork(Generator):
     def teach(self, memory: Memory, inputs: Tensor) -> Tensor:
         return self.decoder(self.words(self.embed(inputs)).float(), memory)
 
-    def advance(self, memory: Memory, tokens: Tensor, histories: Sequence[Sequence[Tensor]]) -> tuple[Tensor, Tensor]:
-        hidden, first = self.words(self.embed(tokens[:, None])).float(), self.decoder.first_seen(len(histories[0]))
-        if len(histories[0]) > first:
-            past = torch.stack([torch.stack([*history[first:]]) for history in histories]).permute(2, 3, 0, 4, 1, 5)
+    def advance(self, memory: Memory, tokens: Tensor, past: Past) -> tuple[Tensor, Tensor]:
+        hidden = self.words(self.embed(tokens[:, None])).float()
+        if any(counts := [length - self.decoder.first_seen(length) for length in past.lengths]):
+            entries, real = past.last(counts)
+            features, own = self.decoder.continued(hidden, entries.permute(2, 3, 0, 4, 1, 5), memory, real)
         else:
-            past = self.decoder.nothing(hidden)
-        features, own = self.decoder.continued(hidden, past, memory)
-        return features[:, 0], own[..., 0, :].permute(2, 0, 1, 3, 4).contiguous()
+            features, own = self.decoder.continued(hidden, self.decoder.nothing(hidden), memory)
+        return features[:, 0], own[..., 0, :].permute(2, 0, 1, 3, 4)
 
     def distribution(self, features: Tensor, batch: SourceBatch) -> Tensor:
         return self.with_further(self.softmax(features), batch)

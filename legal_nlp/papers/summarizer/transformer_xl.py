@@ -7,10 +7,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from legal_nlp.nn.attention import fused_attention
+
 
 class Memory(NamedTuple):
     keys_values: list[Tensor]  # of the source, for each layer: (2, batch, heads, S, size)
     real: Tensor  # (batch, S)
+
+    def rows(self, index: Tensor) -> "Memory":
+        return Memory([pair[:, index] for pair in self.keys_values], self.real[index])
 
 
 class RelativeAttention(nn.Module):
@@ -23,16 +28,25 @@ class RelativeAttention(nn.Module):
         self.u, self.v = nn.Parameter(torch.zeros(heads, 1, size)), nn.Parameter(torch.zeros(heads, 1, size))
         self.of_distance = nn.Parameter(torch.randn(heads, size, width) / width**0.5)
 
-    def forward(self, hidden: Tensor, past: Tensor, distances: Tensor) -> tuple[Tensor, Tensor]:
-        """(batch, T, width) after `past` (2, batch, heads, M, size) -> the update, and its own keys and values."""
+    def forward(
+        self, hidden: Tensor, past: Tensor, distances: Tensor, in_past: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """(batch, T, width) after `past` (2, batch, heads, M, size) -> the update, and its own keys and values.
+
+        `in_past` (batch, M) is false where the past is padded on its left.
+        """
         qkv = self.projection(hidden).unflatten(-1, (3, len(self.u), -1)).permute(2, 0, 3, 1, 4)
         (keys, values), length = torch.cat([past.to(qkv.dtype), qkv[1:]], dim=3), hidden.shape[1]
         span, query = keys.shape[2], qkv[0] + self.v
         r = distances[:span].T
-        by_distance = query @ self.of_distance @ r if length == 1 else query @ (self.of_distance @ r)  # the cheaper
+        if length == 1:  # the cheaper order
+            by_distance = (query[:, :, 0].transpose(0, 1).bmm(self.of_distance) @ r).transpose(0, 1)[:, :, None]
+        else:
+            by_distance = query @ (self.of_distance @ r)
         back = torch.arange(span - length, span, device=r.device)[:, None] - torch.arange(span, device=r.device)
         scores = (qkv[0] + self.u) @ keys.mT + by_distance.gather(-1, back.clamp(min=0).expand_as(by_distance))
-        weights = (scores.float() / keys.shape[-1] ** 0.5).masked_fill(back < 0, -math.inf).softmax(dim=-1)
+        unseen = back < 0 if in_past is None else (back < 0) | F.pad(~in_past, (0, length))[:, None, None]
+        weights = (scores.float() / keys.shape[-1] ** 0.5).masked_fill(unseen, -math.inf).softmax(dim=-1)
         return self.output((weights @ values).transpose(1, 2).flatten(2)), qkv[1:]
 
 
@@ -52,13 +66,13 @@ class DecoderLayer(nn.Module):
         return self.of_source(source).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
 
     def forward(
-        self, hidden: Tensor, past: Tensor, distances: Tensor, source: Tensor, real: Tensor
+        self, hidden: Tensor, past: Tensor, distances: Tensor, source: Tensor, real: Tensor, in_past: Tensor | None
     ) -> tuple[Tensor, Tensor]:
-        update, own = self.attention(self.norms[0](hidden), past, distances)
+        update, own = self.attention(self.norms[0](hidden), past, distances, in_past)
         hidden = hidden + self.dropout(update)
         query = self.query(self.norms[1](hidden)).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        keys, values = source.expand(-1, len(hidden), -1, -1, -1)
-        context = F.scaled_dot_product_attention(query, keys, values, real[:, None, None])
+        keys, values = source
+        context = fused_attention(query, keys, values, real[:, None, None])
         hidden = hidden + self.dropout(self.output(context.transpose(1, 2).flatten(2)))
         return hidden + self.dropout(self.feed_forward(self.norms[2](hidden))), own
 
@@ -87,11 +101,13 @@ class TransformerXl(nn.Module):
         """The past of a first token."""
         return hidden.new_zeros(len(self.layers), 2, len(hidden), self.heads, 0, hidden.shape[-1] // self.heads)
 
-    def continued(self, hidden: Tensor, past: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+    def continued(
+        self, hidden: Tensor, past: Tensor, memory: Memory, in_past: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """Tokens of one segment, after the keys and values that they see: (layers, 2, batch, heads, M, size)."""
         kept = []
         for layer, before, source in zip(self.layers, past, memory.keys_values, strict=True):
-            hidden, own = layer(hidden, before, self.distances, source, memory.real)
+            hidden, own = layer(hidden, before, self.distances, source, memory.real, in_past)
             kept.append(own)
         return self.norm(hidden), torch.stack(kept)
 

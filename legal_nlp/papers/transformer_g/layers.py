@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch_geometric.nn import GATConv, TransformerConv
 
-from legal_nlp.nn.attention import Packing, attend
+from legal_nlp.nn.attention import Packing, attend, fused_attention
 from legal_nlp.nn.dropout import add_dropped
 from legal_nlp.papers.transformer_g.windows import MARKS
 
@@ -95,7 +95,7 @@ class CrossAttention(nn.Module):
         key, value = other_packing.pad(self.key_value(other)).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
         with torch.autocast("cpu", enabled=False):  # there the fused kernel is slower in bf16
             query, key, value = (part.float() if part.is_cpu else part for part in (query, key, value))
-            context = F.scaled_dot_product_attention(query, key, value, other_packing.real[:, None, None])
+            context = fused_attention(query, key, value, other_packing.real[:, None, None])
         return self.add_and_norm(own, self.output(own_packing.pack(context.transpose(1, 2)).flatten(1)))
 
 

@@ -7,6 +7,7 @@ from legal_nlp.data.dureader import TASK
 from legal_nlp.inference.submission import predict_file
 from legal_nlp.nn.sources import FromScratch, Pretrained
 from legal_nlp.papers.bert_att.baselines.lead import Lead
+from legal_nlp.papers.bert_att.baselines.match_lstm import MatchLayer
 from legal_nlp.papers.bert_att.best.picker import tidied
 from legal_nlp.papers.bert_att.module import PassageBidaf, PlainBert
 from legal_nlp.papers.bert_att.network import SelfAttention
@@ -154,3 +155,23 @@ def test_cached_lower_layers_give_the_same_logits_and_gradients_and_run_once(rea
     monkeypatch.delattr(type(encoder), "forward")
     monkeypatch.delattr(type(encoder), "lower")
     torch.testing.assert_close(logits_and_gradients(cached), expected, atol=0.002, rtol=0.002)
+
+
+def test_the_match_layer_is_the_papers_recurrence_in_each_direction():
+    layer, passage, question = MatchLayer(6), torch.randn(2, 5, 6), torch.randn(2, 3, 6)
+    lengths, asked = [5, 3], [2, 3]
+    real, in_question = (torch.arange(max(each)) < torch.tensor(each)[:, None] for each in (lengths, asked))
+
+    def read(cell, words, question):
+        state = (torch.zeros(6), torch.zeros(6))
+        for word in words:
+            hidden = layer.of_question(question) + layer.of_passage(word) + layer.of_state(state[0])
+            state = cell(torch.cat([word, layer.score(hidden.tanh())[:, 0].softmax(dim=0) @ question]), state)
+            yield state[0]
+
+    for found, words, own, length, count in zip(
+        layer(passage, question, real, in_question), passage, question, lengths, asked, strict=True
+    ):
+        ahead = torch.stack(list(read(layer.ahead, words[:length], own[:count])))
+        back = torch.stack(list(read(layer.back, words[:length].flip(0), own[:count])))
+        torch.testing.assert_close(found[:length], torch.cat([ahead, back.flip(0)], dim=1))

@@ -41,15 +41,27 @@ def taught(model, *judgments):
 def test_cached_decoding_equals_teacher_forcing(name):
     model = generator(*GENERATORS[name])
     model.beam_width = 10**6
-    (source,) = taught(model, RARE)
-    batch, writer, target = (
-        model.collate([source]),
-        Writer(model, source, model.collate([source])),
-        tuple(source.target.tolist()),
-    )
-    expected = model.distribution(model(batch), batch)[0, range(len(target)), target]
-    found = [dict(writer([target[:i]] * 2)[1])[token] for i, token in enumerate(target)]
-    assert found == pytest.approx(expected.tolist(), abs=1e-4)
+    batch = model.collate(taught(model, RARE, *demo.judgments("test", 1)))
+    writer, targets = Writer(model, batch), [tuple(each.target[:10].tolist()) for each in batch.examples]
+    expected = model.distribution(model(batch), batch)
+    writer([(0, ()), (1, ())])
+    for length in range(1, 10):  # the second runs behind the first, so that their pasts differ in length
+        asked = [(0, targets[0][:length]), (1, targets[1][: length // 2 + 1]), (0, targets[0][:length])]
+        for (source, prefix), found in zip(asked, writer(asked), strict=True):
+            token = targets[source][len(prefix)]
+            assert dict(found)[token] == pytest.approx(expected[source, len(prefix), token].item(), abs=1e-4)
+
+
+@pytest.mark.parametrize("search", ["best_first", "beam"])
+@pytest.mark.parametrize("name", ["ycn", *GENERATORS])
+def test_a_batch_is_written_as_each_judgment_is_alone_in_fewer_steps(name, search, monkeypatch):
+    model = generator(*GENERATORS.get(name, ["model.segment=4", "model.memory=3"]))
+    model.search, model.min_length, model.max_length, model.no_repeat, model.beam_width = search, 6, 9, 2, 2
+    steps, advance, judgments = [], model.advance, list(demo.judgments("test", 3))
+    monkeypatch.setattr(model, "advance", lambda *given: steps.append(1) or advance(*given))
+    together, count = sorted(model.outputs(judgments), key=lambda each: each.id), len(steps)
+    assert together == [model.outputs([each])[0] for each in judgments]
+    assert 2 * count < len(steps) - count
 
 
 @pytest.mark.parametrize("name", ["xntl", "bert"])

@@ -22,21 +22,29 @@ class MatchLayer(nn.Module):
         self.of_state, self.score = nn.Linear(width, width, bias=False), nn.Linear(width, 1, bias=False)  # W^r, w
         self.ahead, self.back = nn.LSTMCell(2 * width, width), nn.LSTMCell(2 * width, width)
 
-    def _read(self, cell: nn.LSTMCell, passage: Tensor, question: Tensor, in_question: Tensor) -> Tensor:
-        keys, padding = self.of_question(question), ~in_question[:, None] * OUTSIDE
-        state = memory = torch.zeros_like(passage[:, 0])
-        states = []
-        for word, query in zip(passage.unbind(1), self.of_passage(passage).unbind(1), strict=True):
-            scores = self.score((keys + (query + self.of_state(state))[:, None]).tanh()).mT + padding
-            attended = (scores.softmax(dim=-1) @ question)[:, 0]
-            state, memory = cell(torch.cat([word, attended], dim=-1), (state, memory))
-            states.append(state)
-        return torch.stack(states, dim=1)
-
     def forward(self, passage: Tensor, question: Tensor, in_passage: Tensor, in_question: Tensor) -> Tensor:
-        """H^p (batch, T, width) and H^q (batch, J, width) -> H^r (batch, T, 2 * width)"""
-        ahead = self._read(self.ahead, passage, question, in_question)
-        back = self._read(self.back, reversed_rows(passage, in_passage), question, in_question)
+        """H^p (batch, T, width) and H^q (batch, J, width) -> H^r (batch, T, 2 * width)
+
+        The two directions are one batch, and all that does not depend on the state is computed before the loop.
+        """
+        cells, (batch, _, width) = (self.ahead, self.back), passage.shape
+        words = torch.stack([passage, reversed_rows(passage, in_passage)]).flatten(1, 2)
+        of_word, of_attended = torch.stack([cell.weight_ih.T for cell in cells]).chunk(2, dim=1)
+        biases = torch.stack([cell.bias_ih + cell.bias_hh for cell in cells])[:, None]
+        # Side by side: the four gates' inputs, and the attention's query.
+        given = torch.cat([torch.baddbmm(biases, words, of_word), self.of_passage(words)], dim=-1)
+        of_state = torch.stack([torch.cat([cell.weight_hh, self.of_state.weight]).T for cell in cells])
+        values = (question.flatten(0, 1) @ of_attended).view(2 * batch, -1, 4 * width)
+        keys, padding = self.of_question(question).repeat(2, 1, 1), (~in_question * OUTSIDE).repeat(2, 1)[:, None]
+        score, states = self.score.weight.expand(2 * batch, 1, -1), []
+        state, memory = passage.new_zeros(2, batch, width), passage.new_zeros(2 * batch, 1, width)
+        for own in given.unflatten(1, (batch, -1)).unbind(2):
+            gates, query = torch.baddbmm(own, state, of_state).view(2 * batch, 1, -1).split(4 * width, dim=-1)
+            attention = torch.baddbmm(padding, score, (keys + query).tanh().mT).softmax(dim=-1)
+            write, keep, new, show = torch.baddbmm(gates, attention, values).chunk(4, dim=-1)
+            memory = torch.addcmul(keep.sigmoid() * memory, write.sigmoid(), new.tanh())
+            states.append(state := (show.sigmoid() * memory.tanh()).view(2, batch, width))
+        ahead, back = torch.stack(states, dim=2)
         return torch.cat([ahead, reversed_rows(back, in_passage)], dim=-1)
 
 

@@ -1,6 +1,5 @@
 """Table 5's BERT: the encoder itself writes, under UniLM's mask."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -11,6 +10,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.nn import packed, unilm
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.network import check_length
+from legal_nlp.papers.summarizer.decoding import Past
 from legal_nlp.papers.summarizer.features import SourceBatch
 from legal_nlp.papers.summarizer.generator import Generator
 
@@ -30,7 +30,7 @@ class BertGeneratorNetwork(Generator):
         self.head = nn.Sequential(nn.Linear(encoder.width, encoder.width), nn.GELU(), nn.LayerNorm(encoder.width))
         self.bias = nn.Parameter(torch.zeros(self.size))
 
-    def _continued(self, cache: unilm.Cache, tokens: Tensor, position: int) -> tuple[Tensor, unilm.Cache]:
+    def _continued(self, cache: unilm.Cache, tokens: Tensor, position: int | Tensor) -> tuple[Tensor, unilm.Cache]:
         ones = torch.ones_like(tokens)
         return unilm.encode(self.encoder.transformer, self.known(tokens), ones, ones.bool(), cache, position)
 
@@ -41,15 +41,12 @@ class BertGeneratorNetwork(Generator):
     def teach(self, memory: unilm.Cache, inputs: Tensor) -> Tensor:
         return self._continued(memory, inputs, 0)[0]
 
-    def advance(
-        self, memory: unilm.Cache, tokens: Tensor, histories: Sequence[Sequence[Tensor]]
-    ) -> tuple[Tensor, Tensor]:
-        cache, length = memory.rows(torch.zeros_like(tokens)), len(histories[0])
-        if length:
-            past = torch.stack([torch.stack([*history]) for history in histories]).permute(2, 3, 0, 4, 1, 5)
-            layers = [torch.cat(pair, dim=3) for pair in zip(cache.keys_values, past, strict=True)]
-            cache = unilm.Cache(F.pad(cache.real, (0, length), value=True), layers)
-        features, cache = self._continued(cache, tokens[:, None], length)
+    def advance(self, memory: unilm.Cache, tokens: Tensor, past: Past) -> tuple[Tensor, Tensor]:
+        if any(lengths := past.lengths):
+            entries, real = past.last(lengths)
+            pairs = zip(memory.keys_values, entries.permute(2, 3, 0, 4, 1, 5), strict=True)
+            memory = unilm.Cache(torch.cat([memory.real, real], dim=1), [torch.cat(pair, dim=3) for pair in pairs])
+        features, cache = self._continued(memory, tokens[:, None], tokens.new_tensor(lengths)[:, None])
         return features[:, 0], torch.stack([layer[..., -1, :] for layer in cache.keys_values]).permute(2, 0, 1, 3, 4)
 
     def distribution(self, features: Tensor, batch: SourceBatch) -> Tensor:

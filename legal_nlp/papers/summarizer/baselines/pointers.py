@@ -1,7 +1,6 @@
 """Table 5's recurrent baselines, which copy by pointing. Of the encoder they use the word embeddings alone."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -12,6 +11,7 @@ from legal_nlp.bounds import Count, Rate
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.recurrent import BiLstm
 from legal_nlp.nn.spans import OUTSIDE
+from legal_nlp.papers.summarizer.decoding import Past
 from legal_nlp.papers.summarizer.features import SourceBatch
 from legal_nlp.papers.summarizer.generator import Generator
 
@@ -24,6 +24,10 @@ class Memory(NamedTuple):
     states: Tensor  # (batch, S, 2 * width)
     keys: Tensor  # (batch, S, width), or a stack of such
     first: Tensor  # (batch, state): the decoder's state before its first token
+
+    def rows(self, index: Tensor) -> "Memory":
+        keys = self.keys.index_select(-3, index)
+        return Memory(self.tokens[index], self.padding[index], self.states[index], keys, self.first[index])
 
 
 def _against(keys: Tensor, query: Tensor) -> Tensor:
@@ -66,8 +70,8 @@ class Recurrent(Generator):
                 features.append(own)
         return torch.stack(features, dim=1)
 
-    def advance(self, memory: Memory, tokens: Tensor, histories: Sequence[Sequence[Tensor]]) -> tuple[Tensor, Tensor]:
-        state = torch.stack([history[-1] if history else memory.first[0] for history in histories])
+    def advance(self, memory: Memory, tokens: Tensor, past: Past) -> tuple[Tensor, Tensor]:
+        state = past.last([1] * len(tokens))[0][:, 0] if any(past.lengths) else memory.first  # all begin together
         with torch.autocast(self.device.type, enabled=False):
             return self.step(memory, tokens, self.embed(tokens), state)
 

@@ -9,7 +9,6 @@ from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import lsqr
 
 BUCKETS = 2**18
 # A judgment's parts, in their order, by the words that open them.
@@ -108,6 +107,8 @@ def ngram_rows(clauses: Sequence[str]) -> sparse.csr_array:
 
 def ridge(rows: Sequence[sparse.csr_array], targets: Sequence[np.ndarray], penalty: float) -> np.ndarray:
     """(BUCKETS, targets): the weights of a ridge regression for each column of the targets."""
+    from scipy.sparse.linalg import lsqr  # slow to import, and a saved model does without
+
     together, wanted = sparse.vstack(rows, format="csr"), np.concatenate(targets)
     used = np.unique(together.indices)
     weights, narrow = np.zeros((BUCKETS, wanted.shape[1]), np.float32), together[:, used]
