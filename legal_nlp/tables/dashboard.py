@@ -1,15 +1,16 @@
 """A table in wandb: its rows and examples as a run, and a workspace over all its runs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from legal_nlp.errors import UserError
-from legal_nlp.tables.examples import Comparison
+from legal_nlp.tables.examples import examples
 from legal_nlp.tables.jobs import Sweep, expand
 from legal_nlp.tables.spec import Spec, find_spec
+from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Table
 from legal_nlp.tables.writers import sheet
 from legal_nlp.training.launching.tracking import Wandb, quiet, wandb_of
@@ -25,13 +26,17 @@ class Dashboard:
     url: str | None  # None: nobody is logged in, so it was not saved
 
 
-def log_table(table: Table, comparisons: Sequence[Comparison], logger: Wandb, folder: Path) -> None:
-    examples: list[list[Any]] = [["pair", "id", "question", "reference", "row", "prediction", "score"]]
-    for comparison in comparisons:
+def _sheets(table: Table, stored: Mapping[str, StoredRun]) -> dict[str, list[list[Any]]]:
+    lines: list[list[Any]] = [["pair", "id", "question", "reference", "row", "prediction", "score"]]
+    for comparison in examples(table, stored, pictures=False).comparisons:
         for row, case, score, _ in (side for sides in comparison.examples for side in sides):
             pair, said = " / ".join(comparison.rows), case.prediction.text if case.prediction else ""
-            examples.append([pair, case.id, case.question, case.reference.text, row, said, score])
-    logger.log_sheets(table.name, table.profile, {ROWS: sheet(table), EXAMPLES: examples}, folder)
+            lines.append([pair, case.id, case.question, case.reference.text, row, said, score])
+    return {ROWS: sheet(table), EXAMPLES: lines}
+
+
+def log_table(table: Table, stored: Mapping[str, StoredRun], logger: Wandb, folder: Path) -> None:
+    logger.log_sheets(table.name, table.profile, table, lambda: _sheets(table, stored), folder)
 
 
 def _sections(spec: Spec) -> list[Any]:

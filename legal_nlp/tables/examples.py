@@ -67,14 +67,14 @@ class _Run(Scored):
         return Side(self.row, case, self.scores[name], picture)
 
 
-def _compare(first: _Run, second: _Run) -> Comparison:
+def _compare(first: _Run, second: _Run, pictured: int) -> Comparison:
     asked = [name for name in first.scores if name in second.scores]
     gains = {name: first.scores[name] - second.scores[name] for name in asked}
     differing = [name for name in asked if first.cases[name][1].prediction != second.cases[name][1].prediction]
     differing.sort(key=lambda name: -gains[name])
     chosen = dict.fromkeys(name for ends in zip(differing[:EACH_WAY], differing[::-1], strict=False) for name in ends)
     wins, losses = sum(gain > 0 for gain in gains.values()), sum(gain < 0 for gain in gains.values())
-    examples = [(first.side(name, i < PICTURED), second.side(name, i < PICTURED)) for i, name in enumerate(chosen)]
+    examples = [(first.side(name, i < pictured), second.side(name, i < pictured)) for i, name in enumerate(chosen)]
     return Comparison((first.row, second.row), first.metric, (wins, losses, len(gains) - wins - losses), examples)
 
 
@@ -94,7 +94,7 @@ def _pairs(table: Table, runs: Mapping[str, _Run]) -> list[tuple[str, str]]:
     return list(pairs.values())[:PAIRS]
 
 
-def examples(table: Table, stored: Mapping[str, StoredRun]) -> Examples:
+def examples(table: Table, stored: Mapping[str, StoredRun], pictures: bool = True) -> Examples:
     """`stored` has the first seed of each row that is in the runs folder."""
     runs, records = {}, {}
     for row, run in stored.items():
@@ -105,4 +105,5 @@ def examples(table: Table, stored: Mapping[str, StoredRun]) -> Examples:
         except UserError as error:  # its data may be gone by the time that it is compared
             log.warning("The report shows no question of %s. %s", row, error)
     confusions = [grid for row, run in runs.items() if (grid := run.confusion(row))]
-    return Examples([_compare(runs[first], runs[second]) for first, second in _pairs(table, runs)], confusions)
+    compared = [_compare(runs[first], runs[second], PICTURED * pictures) for first, second in _pairs(table, runs)]
+    return Examples(compared, confusions)

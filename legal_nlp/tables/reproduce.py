@@ -108,13 +108,13 @@ def _publish(table: Table, sweep: Sweep, made: _Measured) -> None:
     """Write the table's files, name its models, and log it."""
     store = Store(sweep.runtime.runs)
     stored = {row: StoredRun.of(plans[min(plans)]) for row, plans in made.plans.items() if plans}
-    shown, folders = publish(table, stored, store.root)
+    folders = publish(table, stored, store.root)
     first = {row: plans[sweep.seeds[0]] for row, plans in made.plans.items() if sweep.seeds[0] in plans}
     stem = _name_models(table, sweep, first, store, plainly=len(folders) > 1)
     if made.results and (wandb := wandb_of(sweep.runtime)):
         for plan in (plan for plans in made.plans.values() for plan in plans.values()):
             log_finished(plan)
-        log_table(table, shown.comparisons, wandb, store.root)
+        log_table(table, stored, wandb, store.root)
     if first:
         log.info("Each row's model has a name, such as %r.", f"{stem}/{[*first][-1]}")
 

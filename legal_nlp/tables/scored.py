@@ -7,12 +7,12 @@ from typing import Any
 from legal_nlp.data.cases import Said
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.files import check_output, runs_folder, write_text
+from legal_nlp.files import check_output, checksums_in, runs_folder, write_text
 from legal_nlp.tables.layout import Grid
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.text.escaping import EXCEL, to_sheet
 from legal_nlp.training.steps.identity import by_content
-from legal_nlp.training.steps.store import N_BEST
+from legal_nlp.training.steps.store import N_BEST, Store
 
 HEADER = ("id", "question", "reference", "prediction", "score", "type", "predicted_type", "n_best", "text")
 _SPAN = "span"
@@ -52,7 +52,9 @@ class Scored:
 
 def checked_records(run: StoredRun, split: Split) -> list[Any]:
     """Refused if the files are no longer those that the run read."""
-    if (data := run.node("data")) and by_content(data) != run.identity(run.fit)["data"]:
+    with checksums_in(Store(run.root.parent).cache):
+        changed = (data := run.node("data")) and by_content(data) != run.identity(run.fit)["data"]
+    if changed:
         raise UserError(f"The data of {run.scoring[split]} has changed since it ran. Train it again, on the new data.")
     return run.records(split)
 

@@ -8,7 +8,7 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from legal_nlp.files import write_json, write_text
+from legal_nlp.files import to_json, write_json, write_text
 from legal_nlp.tables.latex import to_latex
 from legal_nlp.tables.layout import Grid, Notes, blocks
 from legal_nlp.tables.table import Table
@@ -84,7 +84,6 @@ def to_csv(table: Table) -> str:
 
 
 def write_table(table: Table, folder: Path) -> None:
-    write_json(folder / "table.json", table)
     write_text(folder / "table.md", to_markdown(table))
     write_text(folder / "table.tex", to_latex(table))
     write_text(folder / "table.csv", to_csv(table), EXCEL)
@@ -92,3 +91,10 @@ def write_table(table: Table, folder: Path) -> None:
         from legal_nlp.tables.plots import write_plots  # slow to import, and `score` prints through this module
 
         write_plots(table, folder)
+    write_json(folder / "table.json", table)  # last, since `is_written` goes by it
+
+
+def is_written(table: Table, folder: Path) -> bool:
+    files = ["table.json", "table.md", "table.tex", "table.csv", *(f"{plot.name}.svg" for plot in table.plots)]
+    whole = all((folder / file).is_file() for file in files)
+    return whole and (folder / "table.json").read_bytes() == f"{to_json(table)}\n".encode()

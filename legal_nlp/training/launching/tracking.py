@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -161,15 +161,17 @@ class Wandb:
                 yield run
         write_json(record, _Logged(run.id, finished=True))
 
-    def log_sheets(self, table: str, profile: str, sheets: Mapping[str, list[list[Any]]], folder: Path) -> None:
-        """A run of its own for a finished table, unless it has one. Each sheet's first row is its header."""
-        if (record := self._record(folder, table, profile, sheets)).exists():
+    def log_sheets(
+        self, table: str, profile: str, content: Any, sheets: Callable[[], Mapping[str, list[list[Any]]]], folder: Path
+    ) -> None:
+        """A run for a finished table, unless that `content` has one. Each sheet's first row is its header."""
+        if (record := self._record(folder, table, profile, content)).exists():
             return
         config, labels = {"table": table, "profile_name": profile}, {"name": table, "group": table, "job_type": "table"}
         with _environment(_OF_THE_MAIN_RUN), self._started(config, folder, **labels) as run:
             import wandb
 
-            run.log({key: wandb.Table(columns=header, data=rows) for key, (header, *rows) in sheets.items()})
+            run.log({key: wandb.Table(columns=header, data=rows) for key, (header, *rows) in sheets().items()})
         write_json(record, _Logged(run.id, finished=True))
 
 
