@@ -6,12 +6,14 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 
 BIN := .venv/bin
+# Under the paper profile, TransformerG's tables tag with HanLP.
+HANLP := $(if $(and $(filter paper,$(PROFILE)),$(findstring cail2020,$(TABLE))$(filter all,$(TABLE))),-hanlp)
 # Standard output is for results.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check >&2
 
 .PHONY: reproduce-table test benchmark check-gpu install
 
-reproduce-table: .venv/.installed
+reproduce-table: .venv/.installed$(HANLP)
 	@$(BIN)/legal-nlp table "$(TABLE)" "profile=$(PROFILE)" $(ARGS)
 
 test: .venv/.installed-dev
@@ -35,6 +37,7 @@ install: .venv/.installed
 	@$(PYTHON) -m venv .venv
 	@$(INSTALL) $(TORCH)
 	@$(INSTALL) --constraint constraints.txt --editable .
+	@$(BIN)/python -m compileall -q legal_nlp
 	@touch $@
 
 .venv/.installed-%: .venv/.installed

@@ -1,6 +1,9 @@
 import re
 import shlex
 import shutil
+import subprocess
+
+import pytest
 
 from legal_nlp.cli import main
 from legal_nlp.files import PROJECT
@@ -38,3 +41,14 @@ def test_every_link_in_the_docs_has_its_file_and_heading():
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], page
+
+
+@pytest.mark.parametrize(
+    ("table", "profile", "installs"),
+    [("cail2020-fusion", "paper", True), ("all", "paper", True), ("cjrc-fgm", "paper", False), ("all", "cpu", False)],
+)
+def test_make_installs_hanlp_where_a_table_needs_it(table, profile, installs):
+    line = ["make", "--dry-run", "--always-make", "reproduce-table", f"TABLE={table}", f"PROFILE={profile}"]
+    assert (
+        "[hanlp]" in subprocess.run(line, cwd=PROJECT, capture_output=True, text=True, check=True).stdout
+    ) == installs

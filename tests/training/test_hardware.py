@@ -52,7 +52,21 @@ def test_auto_precision_on_a_gpu(monkeypatch, capability, precision):
     monkeypatch.setattr(machine, "_torch_is_for_cpus", lambda: False)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90a", "compute_120"])
     assert Hardware.choose().precision == precision
+
+
+@pytest.mark.parametrize(("starts", "cause"), [(False, "its driver cannot run"), (True, "capability 7.0")])
+def test_a_gpu_that_this_torch_cannot_use_is_named_with_the_build_to_install(monkeypatch, caplog, starts, cause):
+    monkeypatch.setattr(machine, "_torch_is_for_cpus", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: starts)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (7, 0))
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_80"])
+    with pytest.raises(UserError, match=f"CUDA 13.0.*{cause}.*TORCH=.*cu126"):
+        Hardware.choose("gpu")
+    assert (Hardware.choose("auto").device.type, cause in caplog.text) == ("cpu", True)
 
 
 def test_a_missing_gpu_is_an_error_and_no_fallback(monkeypatch):

@@ -102,11 +102,12 @@ class GraphBuilder:
         edges = np.concatenate([np.stack([nodes, nodes]), *links, *(pairs[::-1] for pairs in links)], axis=1)
         return Graph(spans, classes, numbers, edges, len(asked.names) + len(said.names) - len(words))
 
-    def __call__(self, windows: Sequence[Window], cache: Path | None = None) -> list[Graph]:
+    def __call__(self, windows: Sequence[Window], cache: Path | None = None, gpu: int | None = None) -> list[Graph]:
         if self.tagger is None:
             return [self._graph(window, NO_MENTIONS, NO_MENTIONS) for window in windows]
         every = list(dict.fromkeys(window.asked for window in windows))
-        words = iter(self.tagger([text for a in every for text in (a.record.question, *a.record.sentences)], cache))
+        texts = [text for asked in every for text in (asked.record.question, *asked.record.sentences)]
+        words = iter(self.tagger(texts, cache, gpu))
         mentions: dict[Asked, tuple[Mentions, Mentions]] = {}
         for asked in every:
             names: dict[str, int] = {}

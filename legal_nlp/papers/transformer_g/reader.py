@@ -92,7 +92,7 @@ class SupportReader(Network):
         return self.narrow(self.states(batch.ids, batch.segments, batch.lengths, self.cache, self.inputs(batch.shared)))
 
     def examples(self, windows: Sequence[Window]) -> list[Example]:
-        graphs = self.graphs(windows, self.cache)
+        graphs = self.graphs(windows, self.cache, self.device.index if self.device.type == "cuda" else None)
         if cut := [graph.cut for graph in graphs if graph.cut]:
             log.info("The graphs' limits leave out %d words, in %d of %d windows.", sum(cut), len(cut), len(graphs))
         return [Example(window, graph) for window, graph in zip(windows, graphs, strict=True)]

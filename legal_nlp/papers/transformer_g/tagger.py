@@ -40,7 +40,7 @@ def _require_hanlp() -> None:
         raise UnavailableError("HanLP is not installed. Run `pip install hanlp`, or train with tagger.name=rjieba.")
 
 
-def _hanlp_component(name: str) -> Any:
+def _hanlp_component(name: str, gpu: int | None) -> Any:
     _require_hanlp()
     import hanlp
 
@@ -48,7 +48,7 @@ def _hanlp_component(name: str) -> Any:
     if name not in hanlp.pretrained.ALL and not folder.is_dir():
         raise UnavailableError(f"{name} is neither a folder nor a name in hanlp.pretrained. Check tagger.models.")
     try:
-        return hanlp.load(str(folder) if folder.is_dir() else name, verbose=False)
+        return hanlp.load(str(folder) if folder.is_dir() else name, devices=[-1 if gpu is None else gpu], verbose=False)
     except (Exception, SystemExit) as error:  # HanLP's own report of a failure fails too, or exits
         cause: BaseException = error
         while cause.__context__:
@@ -60,10 +60,10 @@ def _hanlp_component(name: str) -> Any:
 
 
 @lru_cache(maxsize=1)
-def _hanlp(models: tuple[str, ...]) -> Callable[[list[str]], Iterable[Tagged]]:
+def _hanlp(models: tuple[str, ...], gpu: int | None) -> Callable[[list[str]], Iterable[Tagged]]:
     import torch  # planning does without
 
-    first, *second = map(_hanlp_component, models)
+    first, *second = (_hanlp_component(name, gpu) for name in models)
 
     # The words must not depend on the reader's precision.
     @torch.autocast("cpu", enabled=False)
@@ -123,8 +123,8 @@ class Tagger:
                     f"If you trust it, set HANLP_HOME={folder.parent}."
                 )
 
-    def _tag(self, texts: Sequence[str]) -> dict[str, Words]:
-        tag = _hanlp(tuple(self.models)) if self.name == "hanlp" else lambda part: map(rjieba.tag, part)
+    def _tag(self, texts: Sequence[str], gpu: int | None) -> dict[str, Words]:
+        tag = _hanlp(tuple(self.models), gpu) if self.name == "hanlp" else lambda part: map(rjieba.tag, part)
         words: dict[str, Words] = {}
         with Progress("Tagging", len(texts)) as progress:
             for first in range(0, len(texts), _TEXTS_AT_ONCE):
@@ -133,13 +133,14 @@ class Tagger:
                 progress.advance(len(part))
         return words
 
-    def __call__(self, texts: Sequence[str], cache: Path | None = None) -> list[Words]:
+    def __call__(self, texts: Sequence[str], cache: Path | None = None, gpu: int | None = None) -> list[Words]:
+        """HanLP runs on that GPU, or else on the CPU. Left to itself, it would take any that is free."""
         distinct = [text for text in dict.fromkeys(texts) if text.strip()]
         if cache is None:
-            words = self._tag(distinct)
+            words = self._tag(distinct, gpu)
         else:
             key = json_sha256([self.name, self.checksums(), importlib.metadata.version(self.name), distinct])
             path = cache / f"words-{key[:16]}.json"
-            made_once(path, lambda scratch: scratch.write_bytes(msgspec.json.encode(self._tag(distinct))), is_json)
+            made_once(path, lambda scratch: scratch.write_bytes(msgspec.json.encode(self._tag(distinct, gpu))), is_json)
             words = msgspec.json.decode(path.read_bytes(), type=dict[str, Words])
         return [words.get(text, []) for text in texts]

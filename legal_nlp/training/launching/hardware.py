@@ -1,6 +1,7 @@
 """The device, the precision and the number of threads that a model runs with."""
 
 import ctypes
+import logging
 import platform
 import re
 from collections.abc import Iterator
@@ -12,8 +13,10 @@ from typing import Literal
 import torch
 
 from legal_nlp.errors import UserError
-from legal_nlp.training.launching.machine import best_precision, usable_cores
+from legal_nlp.training.launching.machine import OLDER_CUDA, best_precision, gpu_mismatch, usable_cores
 from legal_nlp.training.recipe import Precision
+
+log = logging.getLogger(__name__)
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 _LIGHTNING_NAMES = {"fp32": "32-true", "bf16": "bf16-mixed", "fp16": "16-mixed"}
@@ -51,9 +54,15 @@ class Hardware:
         gpu: int = 0,
     ) -> "Hardware":
         """Resolve the choices. Nothing about the process changes."""
-        if accelerator == "gpu" and not torch.cuda.is_available():
-            raise UserError("This config asks for a GPU, and torch finds none. To run it on the CPU, add trainer=cpu.")
-        on_gpu = accelerator != "cpu" and torch.cuda.is_available()
+        mismatch = None if accelerator == "cpu" else gpu_mismatch()
+        on_gpu = accelerator != "cpu" and torch.cuda.is_available() and not mismatch
+        if accelerator == "gpu" and not on_gpu:
+            none = (
+                f"This config asks for a GPU, and torch {torch.__version__} finds none. If there is one, {OLDER_CUDA}"
+            )
+            raise UserError(f"{mismatch or none}\nTo run on the CPU, add trainer=cpu.")
+        if mismatch:
+            log.warning("%s\nUntil then, the CPU is used.", mismatch)
         device = torch.device("cuda", gpu) if on_gpu else torch.device("cpu")
         if on_gpu and gpu >= torch.cuda.device_count():
             raise UserError(f"trainer.devices asks for GPU {gpu}, and torch finds {torch.cuda.device_count()}.")

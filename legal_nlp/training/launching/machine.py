@@ -4,6 +4,7 @@ import importlib.metadata
 import itertools
 import os
 import platform
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,6 +17,10 @@ from legal_nlp.errors import UserError
 from legal_nlp.training.recipe import Precision, Recipe
 
 CPU_INFO = Path("/proc/cpuinfo")
+OLDER_CUDA = (
+    "install torch for CUDA 12.6, which a V100 and drivers before 580 need: delete .venv, and run "
+    'make install TORCH="torch==2.13.0 --index-url https://download.pytorch.org/whl/cu126"'
+)
 
 
 def _quota(cgroup: Path) -> float:
@@ -62,18 +67,35 @@ def _torch_is_for_cpus() -> bool:
     return importlib.metadata.version("torch").endswith("+cpu")
 
 
+def gpu_mismatch() -> str | None:
+    """Why this build of torch cannot use the GPU that the machine has."""
+    import torch
+
+    if not (torch.version.cuda and torch.cuda.device_count()):  # it counts through the driver, whatever its age
+        return None
+    built = f"torch is built for CUDA {torch.version.cuda}"
+    if not torch.cuda.is_available():
+        return f"This machine has a GPU, but {built}, which its driver cannot run. Update the driver, or {OLDER_CUDA}"
+    oldest = min((int(re.sub(r"\D", "", each)) for each in torch.cuda.get_arch_list()), default=0)
+    major, minor = torch.cuda.get_device_capability(0)
+    if 10 * major + minor < oldest:
+        return f"{built}, which has no code for a GPU of compute capability {major}.{minor}. To use it, {OLDER_CUDA}"
+    return None
+
+
 def visible_gpus(accelerator: str) -> int:
+    """Those that can be used."""
     if accelerator == "cpu" or _torch_is_for_cpus():
         return 0
     import torch
 
-    return torch.cuda.device_count()
+    return 0 if gpu_mismatch() else torch.cuda.device_count()
 
 
 def count_gpus(accelerator: str) -> int:
     """For trainer.devices=auto. The count is part of a fit, so a machine that only plans cannot guess it."""
     if not (count := visible_gpus(accelerator)) and accelerator == "gpu":
-        raise UserError("trainer.devices=auto finds no GPU here. Give their number, or trainer=cpu.")
+        raise UserError(gpu_mismatch() or "trainer.devices=auto finds no GPU here. Give their number, or trainer=cpu.")
     return count
 
 

@@ -79,6 +79,17 @@ def test_hanlp_gives_the_nouns_and_verbs_that_it_was_taught(hanlp_models, names)
     assert tagger.describe() == f"HanLP ({', '.join(names)})"
 
 
+def test_hanlp_is_put_on_the_models_device(hanlp_models, monkeypatch):
+    import hanlp
+
+    asked, load = [], hanlp.load
+    monkeypatch.setattr(hanlp, "load", lambda name, devices, **_: asked.append(devices) or load(name, devices=[-1]))
+    tagging._hanlp.cache_clear()
+    for gpu in (None, 2):
+        Tagger("hanlp", [str(hanlp_models / "both")])(TEXTS, gpu=gpu)
+    assert asked == [[-1], [2]]
+
+
 def test_without_hanlp_planning_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(tagging, "find_spec", lambda name: None)
     with pytest.raises(UnavailableError, match="pip install hanlp"):
