@@ -27,6 +27,7 @@ seed: 0
 test: false # also score the test split
 calibrate: false # fit the confidence to the validation scores, and report scores against coverage
 ensemble: 1 # average the probabilities of this many models, which differ in their seed
+share_preparation: false # make word2vec's vectors and DuReader's examples once, for all rows and seeds
 precision: auto # auto, fp32, bf16 or fp16
 threads: null # null: the cores that this process has
 evaluation_tokens: 16384 # the most in a batch that is scored, padding counted. Lower it to save memory

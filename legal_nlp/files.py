@@ -4,11 +4,13 @@ import codecs
 import hashlib
 import io
 import os
+import time
 import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -21,6 +23,8 @@ from legal_nlp.errors import UserError, unknown
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5"]
 OPENING = 2**20  # bytes, which tell the encoding of a file that is read a line at a time
+LARGE, SETTLED = 2**25, 2.0  # bytes, and seconds since a file's last change
+_checksums: ContextVar[Path | None] = ContextVar("checksums", default=None)
 _UNDECODED = "\ud800"  # half a surrogate pair, which no decoder gives
 codecs.register_error("legal_nlp.mark", lambda error: (_UNDECODED, error.end))
 _PACKAGE = Path(__file__).resolve().parent
@@ -225,9 +229,34 @@ def write_json(path: Path, value: Any, indent: int = 2) -> None:
     write_text(path, to_json(value, indent) + "\n")
 
 
+@contextmanager
+def checksums_in(cache: Path) -> Iterator[None]:
+    """Within this, a large file's checksum is kept there until the file changes."""
+    token = _checksums.set(cache / "checksums")
+    try:
+        yield
+    finally:
+        _checksums.reset(token)
+
+
+def _kept_checksum(path: Path) -> Path | None:
+    """A write always moves a file's change time. A file written just now could be written again within one tick."""
+    if (folder := _checksums.get()) is None or not on_disk(path).is_file():
+        return None
+    stat = on_disk(path).stat()
+    if stat.st_size < LARGE or time.time() - max(stat.st_ctime, stat.st_mtime) < SETTLED:
+        return None
+    return folder / json_sha256([ascii(path.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns])
+
+
 def sha256(path: Path) -> str:
+    if (kept := _kept_checksum(path)) and kept.is_file():
+        return kept.read_text()
     with opened(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+        checksum = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+    if kept and kept == _kept_checksum(path):
+        write_text(kept, checksum)
+    return checksum
 
 
 def json_sha256(value: Any) -> str:

@@ -1,9 +1,13 @@
+import hashlib
+import os
+import time
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from legal_nlp import files
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.errors import UserError
 from legal_nlp.files import check_format, check_output, read_text, replacing, write_text
@@ -78,3 +82,17 @@ def test_no_output_replaces_an_input(output, message, tmp_path, monkeypatch):
         check_output(Path(output), inputs)
     for free in ("earlier.json", "new/deep.json", "model/new.json"):
         check_output(Path(free), inputs)
+
+
+def test_a_large_files_checksum_is_kept_until_it_is_written_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "LARGE", 1)
+    monkeypatch.setattr(files, "SETTLED", 0.02)
+    path, read, opened = tmp_path / "large", [], files.opened
+    monkeypatch.setattr(files, "opened", lambda path: read.append(path) or opened(path))
+    with files.checksums_in(tmp_path / "cache"):
+        for content in (b"one", b"two"):
+            path.write_bytes(content)
+            os.utime(path, (0, 0))  # as a copy that keeps its source's time
+            time.sleep(0.05)
+            assert [files.sha256(path), files.sha256(path)] == [hashlib.sha256(content).hexdigest()] * 2
+    assert len(read) == 2

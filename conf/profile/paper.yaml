@@ -4,4 +4,5 @@ defaults:
   - override /trainer: gpu
 
 profile_name: paper
+share_preparation: true
 profiles: null # the other files' sections, which have been read by now

@@ -45,7 +45,7 @@ class Word2Vec:
             raise UnavailableError(f"{path} is missing. Check encoder.file, or make it null to train vectors.")
         return path
 
-    def _train(self, texts: Iterable[str]) -> dict[str, Any]:
+    def _train(self, texts: Iterable[str], threads: int) -> dict[str, Any]:
         import torch
         from gensim.models import word2vec  # slow to import
 
@@ -58,19 +58,22 @@ class Word2Vec:
                 epochs=self.epochs,
                 sg=1,
                 min_count=1,
-                workers=1,  # more would make the result depend on their timing
+                workers=threads,
                 seed=int(torch.randint(2**31, ())),
             )
         return dict(zip(model.wv.index_to_key, model.wv.vectors.tolist(), strict=True))
 
     def build(self, texts: Iterable[str]) -> "Encoder":
+        return self.learn(texts, threads=1)  # more would make the result depend on their timing
+
+    def learn(self, texts: Iterable[str], threads: int) -> "Encoder":
         import torch
         import transformers
 
         from legal_nlp.nn.encoder import Encoder
         from legal_nlp.nn.tokenizer import Tokenizer
 
-        vectors = _read_vectors(self._path) if self.file else self._train(texts)
+        vectors = _read_vectors(self._path) if self.file else self._train(texts, threads)
         tokenizer, width = Tokenizer.from_characters(vectors), len(next(iter(vectors.values())))
         config = transformers.BertConfig(
             vocab_size=len(tokenizer), hidden_size=width, num_hidden_layers=0, hidden_dropout_prob=0.0

@@ -1,15 +1,18 @@
-"""What a model may do besides predicting. It has an ability if it has the methods, and inherits from none of these.
+"""What a model, or a part of its fit, may do besides its job. It has an ability if it has the methods.
 
-Ask a model with `isinstance`, and a class that has not been imported with `Outline.implements`.
+Nothing inherits from these. Ask an object with `isinstance`, and a class that has not been imported with
+`Outline.implements`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     from torch import Tensor
 
     from legal_nlp.data.task import Corpus
+    from legal_nlp.nn.encoder import Encoder
     from legal_nlp.papers.predictor import Predictor
     from legal_nlp.papers.results import Answer, Summary
 
@@ -90,6 +93,27 @@ class ReadsFirstStage(Protocol):
     first_stage: "tuple[Predictor, ...]"  # a model for each fold. They are saved with it, but are not among its weights
 
     def use_first_stage(self, folds: "Sequence[Predictor]") -> None: ...
+
+
+@runtime_checkable
+class LearnsFromTexts(Protocol):
+    """A source of encoders."""
+
+    def learn(self, texts: Iterable[str], threads: int) -> "Encoder":
+        """As `build`, but on more than one thread it need not repeat exactly."""
+
+
+@runtime_checkable
+class PreparesExamples(Protocol):
+    """A DataModule."""
+
+    preparation_keys: tuple[str, ...]  # those of its own arguments and the model's that the examples depend on
+
+    @staticmethod
+    def prepare_examples(corpus: "Corpus", folder: Path, settings: Mapping[str, Any]) -> None:
+        """Write what is slow to make of the training split."""
+
+    def use_prepared(self, folder: Path) -> None: ...
 
 
 def first_stage_of(model: object) -> "tuple[Predictor, ...]":

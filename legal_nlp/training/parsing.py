@@ -15,6 +15,7 @@ from legal_nlp.source.outline import is_node
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.launching.machine import count_gpus
 from legal_nlp.training.optimizing import optimization_of
+from legal_nlp.training.preparation import shared_preparation
 from legal_nlp.training.recipe import TRAINED, Accelerator, Devices, Labels, Node, Precision, Recipe, Runtime
 from legal_nlp.training.steps.names import published_model
 from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, StartFromPublished, Upstream
@@ -25,6 +26,7 @@ _OPTIONAL = ("data", "encoder", "schedule", "trainer", "callbacks")
 # An upstream fit does not inherit these, so that rows which differ in them share it.
 _CLEARED: dict[str, Any] = {group: {} for group in ("callbacks", "pretraining", "augmentation", "first_stage", "noise")}
 _CLEARED |= {"test": False, "calibrate": False, "start_from": None, "ensemble": 1, "schedule": {}}
+_CLEARED |= {"share_preparation": False}
 _SET_ELSEWHERE = {
     "precision": "Give precision=fp32, bf16 or fp16.",
     "logger": "Give logger=csv, tensorboard, wandb or none.",
@@ -174,7 +176,11 @@ def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
         config=config,
     )
     _check(recipe)  # first, so that a mistake which upstream fits inherit is reported under its own key
-    return replace(recipe, upstream=tuple(_upstream(config)))
+    upstream = list(_upstream(config))
+    # Generated data is part of what would be prepared, and is small.
+    if typed("share_preparation", config.get("share_preparation", False), bool) and not config["augmentation"]:
+        upstream += shared_preparation(recipe, pretrained=bool(config["pretraining"]))
+    return replace(recipe, upstream=tuple(upstream))
 
 
 def parse(config: dict[str, Any]) -> Recipe:

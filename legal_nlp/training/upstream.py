@@ -58,6 +58,9 @@ class Upstream(ABC):
     def hand_over(self, model: Any, folders: Folders) -> None:  # noqa: B027
         """Change the untrained model."""
 
+    def hand_to_datamodule(self, datamodule: Any, folders: Folders) -> None:  # noqa: B027
+        """Change the DataModule, before it has read anything."""
+
     def earlier_models(self, folders: Folders) -> Sequence[Path]:
         """The saved models whose weights carry over, and with them what they were trained on."""
         return ()

@@ -1,66 +1,47 @@
-"""Training examples: passages chosen by the answers, and the span in them that comes closest to one."""
+"""Training examples for the pointer readers, and for the picker of runs."""
 
 import logging
-import math
 import tempfile
 import weakref
-from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
-import msgspec
 import numpy as np
 
 from legal_nlp.bounds import Count, Share
-from legal_nlp.data.dureader import Question
+from legal_nlp.data.parsing import read_json
 from legal_nlp.data.task import Corpus
+from legal_nlp.files import write_json
 from legal_nlp.metrics.dureader import rouge_l
 from legal_nlp.papers.bert_att.best.candidates import Candidates
 from legal_nlp.papers.bert_att.features import Example, Target
+from legal_nlp.papers.bert_att.lessons import Contents, Teacher
 from legal_nlp.papers.bert_att.module import RunPicker
-from legal_nlp.papers.bert_att.passages import Passage
+from legal_nlp.papers.bert_att.passages import Selection
 from legal_nlp.papers.bert_att.reader import PointerReader
 from legal_nlp.papers.datamodule import PaperDataModule
-from legal_nlp.text.cleaning import clean
-from legal_nlp.text.spans import Match, closest_span
 
 log = logging.getLogger(__name__)
 
 IN_MEMORY_BYTES = 2**26
-LOG_EVERY = 10_000  # questions
-_LEAST_FOR_YES_NO = {"all": 0.0, "close": 0.5, "none": math.inf}  # similarity
-
-
-class Lesson(msgspec.Struct, frozen=True):
-    question: str
-    passages: list[Passage]
-    span: Match
+_LESSONS, _CONTENTS = "lessons.bin", "lessons.json"
 
 
 class Spooled(Sequence[Example]):
-    """Lessons that wait in a nameless file, and are tokenised when their batch comes."""
+    """Lessons that wait in a file, and are tokenised when their batch comes."""
 
-    def __init__(self, lessons: Iterable[Lesson], model: PointerReader) -> None:
-        folder = str(model.cache) if model.cache else None  # the system's own may be held in memory
-        if folder:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-        self.model, self.bounds = model, array("q", [0])
-        self.file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=folder)  # noqa: SIM115
-        weakref.finalize(self, self.file.close)
-        for lesson in lessons:
-            self.bounds.append(self.bounds[-1] + self.file.write(msgspec.msgpack.encode(lesson)))
+    def __init__(self, file: IO[bytes], contents: Contents, model: PointerReader) -> None:
+        self.file, self.contents, self.model = file, contents, model
+        weakref.finalize(self, file.close)
 
     def __len__(self) -> int:
-        return len(self.bounds) - 1
+        return self.contents.counts["examples"]
 
     def __getitem__(self, index: Any) -> Any:
-        index = range(len(self))[index]
-        self.file.seek(self.bounds[index])
-        lesson = msgspec.msgpack.decode(self.file.read(self.bounds[index + 1] - self.bounds[index]), type=Lesson)
+        lesson = self.contents.read(self.file, index := range(len(self))[index])
         example = self.model.example(str(index), lesson.question, lesson.passages)
         passage = example.passages.index(lesson.passages[lesson.span.text])
         tokens = example.tokens[passage]
@@ -70,6 +51,9 @@ class Spooled(Sequence[Example]):
 
 
 class DuReaderDataModule(PaperDataModule):
+    preparation_keys = ("passage_length", "paragraphs", "yes_no", "min_similarity")
+    _prepared: tuple[Corpus, Path] | None = None
+
     def __init__(
         self,
         corpus: Corpus,
@@ -82,37 +66,32 @@ class DuReaderDataModule(PaperDataModule):
         """`yes_no` says which such questions to train on. `close`: those whose span is close to an answer."""
         super().__init__(corpus, model, seed, batch_size)
         self.reader: PointerReader = model
-        self.yes_no, self.min_similarity = yes_no, min_similarity
+        self.teacher = Teacher(model.selection, yes_no, min_similarity)
 
-    def lesson(self, question: Question) -> Lesson | str:
-        """Or why there is none."""
-        if not (answers := [clean(answer) for answer in question.answers]):
-            return "unanswered"
-        passages = self.reader.selection(question, answers)
-        span = closest_span([passage.text for passage in passages], answers)
-        if span is None or span.similarity < self.min_similarity:
-            return "without_span"
-        if not any(map(str.isalnum, passages[span.text].text[span.start : span.end])):
-            return "without_span"
-        if question.kind == "yes_no" and span.similarity < _LEAST_FOR_YES_NO[self.yes_no]:
-            return "yes_no_left_out"
-        return Lesson(question.question, passages, span)
+    @staticmethod
+    def prepare_examples(corpus: Corpus, folder: Path, settings: Mapping[str, Any]) -> None:
+        selection = Selection(settings["passage_length"], settings["paragraphs"])
+        teacher = Teacher(selection, settings["yes_no"], settings["min_similarity"])
+        with (folder / _LESSONS).open("wb") as file:
+            write_json(folder / _CONTENTS, teacher.write(corpus.split("train"), file), indent=-1)
 
-    def _lessons(self, counts: Counter[str]) -> Iterator[Lesson]:
-        for question in self.corpus.split("train"):
-            counts["questions"] += 1
-            if counts["questions"] % LOG_EVERY == 0:
-                log.info("Prepared %d training questions.", counts["questions"])
-            lesson = self.lesson(question)
-            if isinstance(lesson, Lesson):
-                yield lesson
-            else:
-                counts[lesson] += 1
+    def use_prepared(self, folder: Path) -> None:
+        self._prepared = self.corpus, folder
+
+    def _lessons(self) -> tuple[IO[bytes], Contents]:
+        """Those that were prepared, unless a user's class has since changed what they were made from."""
+        if self._prepared and self._prepared[0] is self.corpus:
+            contents = read_json(self._prepared[1] / _CONTENTS, Contents, "the contents of a file of lessons")
+            if contents.teacher == self.teacher:
+                return (self._prepared[1] / _LESSONS).open("rb"), contents
+        if folder := self.reader.cache:  # the system's own may be held in memory
+            folder.mkdir(parents=True, exist_ok=True)
+        file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(folder) if folder else None)  # noqa: SIM115
+        return file, self.teacher.write(self.corpus.split("train"), file)
 
     def training_examples(self) -> Spooled:
-        counts = Counter(questions=0, unanswered=0, without_span=0, yes_no_left_out=0)
-        examples = Spooled(self._lessons(counts), self.reader)
-        self.counts = {**counts, "examples": len(examples)}
+        examples = Spooled(*self._lessons(), self.reader)
+        self.counts = examples.contents.counts
         log.info(
             "%(examples)d training examples from %(questions)d questions. Left out: %(unanswered)d with no answer, "
             "%(without_span)d with no span close to one, and %(yes_no_left_out)d yes or no questions.",

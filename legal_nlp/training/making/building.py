@@ -64,4 +64,6 @@ def build_pair(recipe: Recipe, folders: Folders, decoding: bool = False) -> tupl
     datamodule = _build_with(recipe.datamodule, corpus=corpus, model=model, seed=recipe.seed)
     if not isinstance(datamodule, pl.LightningDataModule):
         raise UserError(f"{recipe.datamodule.target} is no LightningDataModule. Derive it from a paper's.")
+    for upstream in recipe.upstream:
+        upstream.hand_to_datamodule(datamodule, folders)
     return model, datamodule

@@ -43,6 +43,9 @@ def _work(step: Step, store: Store, meter: Meter, logger: Logger | None, place: 
     if step.kind == "ensemble":
         write_ensemble([member / "model" for member in inputs.values()], folder / "model", trust_code=True)
         return {"members": len(inputs)}
+    if step.prepare:
+        step.prepare(recipe, folder, hardware.threads)
+        return {}
     if step.maker:
         return make_data(recipe, step.maker, inputs, folder, hardware)
     if step.kind == "calibration":

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from legal_nlp.data.task import Split
 from legal_nlp.training.recipe import Node, Precision, Recipe
+
+Prepare = Callable[[Recipe, Path, int], None]  # into a folder, on so many threads
 
 
 @dataclass(frozen=True)
@@ -17,11 +20,12 @@ class Step:
     inputs: dict[str, "Step"] = field(default_factory=dict, compare=False)  # the steps whose files it reads, by role
     code: tuple[Node, ...] = field(default=(), compare=False, repr=False)  # the classes that it runs
     maker: Node | None = field(default=None, compare=False)  # of a step that makes data
+    prepare: Prepare | None = field(default=None, compare=False, repr=False)  # the work of a preparation
     stands_for: str | None = field(default=None, compare=False)  # the name that edited code would have given it
 
     @property
     def kind(self) -> str:
-        """fit, data, ensemble, calibration, validation or test"""
+        """preparation, fit, data, ensemble, calibration, validation or test"""
         return self.identity["kind"]
 
     @property

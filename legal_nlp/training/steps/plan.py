@@ -8,9 +8,10 @@ from typing import Any
 
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
+from legal_nlp.files import checksums_in
 from legal_nlp.training.optimizing import classes_of
 from legal_nlp.training.recipe import Node, Precision, Recipe
-from legal_nlp.training.steps.graph import Plan, Step
+from legal_nlp.training.steps.graph import Plan, Prepare, Step
 from legal_nlp.training.steps.identity import by_content, described, name_of, with_parts
 from legal_nlp.training.steps.stamp import unstamped
 from legal_nlp.training.steps.store import Store
@@ -22,6 +23,7 @@ _WORK = {
     "fit": [f"{_MAKING}.fit.fit", "legal_nlp.training.upstream"],
     "data": [f"{_MAKING}.evaluate.make_data"],
     "ensemble": [],
+    "preparation": ["legal_nlp.training.preparation"],
 }
 _SCORING = [f"{_MAKING}.evaluate"]
 
@@ -45,9 +47,10 @@ class Planner:
     def _store(self) -> Store:
         return Store(self.recipe.runtime.runs)
 
-    def _by_content(self, node: Node) -> dict[str, Any]:
+    def by_content(self, node: Node) -> dict[str, Any]:
         if (key := repr([node.target, node.arguments, self.sketches])) not in self.known:
-            self.known[key] = by_content(node, read_files=not self.sketches)
+            with checksums_in(self._store.cache):
+                self.known[key] = by_content(node, read_files=not self.sketches)
         return self.known[key]
 
     def _stored(self, step: Step) -> Step | None:
@@ -107,16 +110,20 @@ class Planner:
             if recipe.devices.processes > 1:  # they multiply the batch
                 identity["processes"] = recipe.devices.processes
         if recipe.encoder:
-            identity["encoder"] = self._by_content(recipe.encoder)
-        return self._step("fit", recipe, needs.inputs, code, data=self._by_content(recipe.data), **identity)
+            identity["encoder"] = self.by_content(recipe.encoder)
+        return self._step("fit", recipe, needs.inputs, code, data=self.by_content(recipe.data), **identity)
 
     def data(self, recipe: Recipe, maker: Node, inputs: dict[str, Step]) -> Step:
         identity = {
             "maker": described(maker),
             "decoding": self._decoding(recipe),
-            "data": self._by_content(recipe.data),
+            "data": self.by_content(recipe.data),
         }
         return replace(self._step("data", recipe, inputs, [recipe.model, recipe.data, maker], **identity), maker=maker)
+
+    def preparation(self, recipe: Recipe, node: Node, prepare: Prepare, **identity: Any) -> Step:
+        step = self._step("preparation", recipe, {}, [node, recipe.data], data=self.by_content(recipe.data), **identity)
+        return replace(step, prepare=prepare)
 
     def needs(self) -> Needs:
         return reduce(or_, (each.plan(self, self.recipe) for each in self.recipe.upstream), Needs())
@@ -140,5 +147,7 @@ class Planner:
 def check_data(step: Step) -> None:
     """A step that read other bytes than those that were planned must not be kept under their name."""
     planned = next(each.identity["data"] for each in reversed(step.steps) if "data" in each.identity)
-    if by_content(step.recipe.data) != planned:
+    with checksums_in(Store(step.recipe.runtime.runs).cache):
+        found = by_content(step.recipe.data)
+    if found != planned:
         raise UserError("A data file changed while this command ran. Run it again, to use the file as it is now.")

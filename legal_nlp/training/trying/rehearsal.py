@@ -50,6 +50,8 @@ def _size(folder: Path) -> float:
 
 def _work_of(step: Step) -> str:
     """What decides a step's cost for each record. Its seed, fold, split, rate and epochs do not."""
+    if step.prepare:
+        return json_sha256(step.identity)[:16]
     recipe = step.recipe
     model = recipe.model.without(*recipe.paper.decoding_keys) if step.kind == "fit" else recipe.model
     nodes = [recipe.data, model, step.maker]
@@ -116,6 +118,9 @@ class Rehearsal:
             write_ensemble([member / "model" for member in inputs.values()], folder / "model", trust_code=True)
         elif step.kind == "calibration":  # its predictions are the validation step's
             derive_model(inputs["fit"] / "model", folder / "model", {})
+        elif step.prepare:
+            step.prepare(recipe, folder, hardware.threads)
+            return Pace(once=time.monotonic() - started)
         elif step.maker:
             make_data(recipe, step.maker, inputs, folder, hardware)
             return Pace(once=time.monotonic() - started)
@@ -167,4 +172,6 @@ class Rehearsal:
             validating = pace.each_validation * (tried.sample.scale("validation") or 0)
             hours = (pace.once * scale + epochs * (pace.each_epoch * scale + validating) / step.processes) / 3600
         disk = _size(tried.folder / "model") + _size(tried.folder / "cache") * (scale or 1) if is_fit else 0.0
+        if step.prepare:  # an encoder does not grow with the data
+            disk = _size(tried.folder) * (1 if (tried.folder / "encoder").exists() else scale or 1)
         return Forecast(hours, tried.peak_gb, disk)

@@ -97,7 +97,7 @@ def test_derived_spans_are_as_close_to_the_answers_as_the_publishers_own(real_fi
     questions, theirs = dureader.read(path), map(json.loads, path.read_text("utf-8").strip().split("\n"))
     datamodule, ours = DuReaderDataModule(corpus_of([]), built(*BERT_ATT)[1], 0, yes_no="all"), {}
     for asked in questions:
-        if not isinstance(lesson := datamodule.lesson(asked), str):
+        if not isinstance(lesson := datamodule.teacher.lesson(asked), str):
             _, number, start, end = lesson.span
             ours[str(asked.question_id)] = dureader.Prediction(0, [lesson.passages[number].text[start:end]])
     published = {str(record["question_id"]): dureader.Prediction(0, record["fake_answers"]) for record in theirs}

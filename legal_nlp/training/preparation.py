@@ -1,0 +1,71 @@
+"""`share_preparation=true`: what a fit would first make of its data becomes a step, which rows and seeds share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from legal_nlp.papers.abilities import LearnsFromTexts, PreparesExamples
+from legal_nlp.papers.stable_ids import stable_id
+from legal_nlp.source.importing import import_name
+from legal_nlp.training import saved
+from legal_nlp.training.recipe import Node, Recipe
+from legal_nlp.training.upstream import Folders, Needs, Upstream
+
+if TYPE_CHECKING:
+    from legal_nlp.nn.encoder import Encoder
+    from legal_nlp.training.steps.plan import Planner
+
+
+@dataclass(frozen=True)
+class SharedEncoder(Upstream):
+    """One that learns from the training texts, as word2vec does. It learns once, with seed 0, on all cores."""
+
+    source: Node
+
+    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+        step = planner.preparation(recipe, self.source, self.make, encoder=planner.by_content(self.source))
+        return Needs({"encoder": step}, {"shared_encoder": step})
+
+    def make(self, recipe: Recipe, folder: Path, threads: int) -> None:
+        import torch
+
+        torch.manual_seed(0)
+        self.source.build().learn(recipe.data.build().texts(), threads).save(folder / "encoder")
+
+    def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
+        return saved.read_encoder(folders["shared_encoder"])
+
+
+@dataclass(frozen=True)
+class SharedExamples(Upstream):
+    datamodule: Node
+    settings: dict[str, Any]
+
+    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+        examples = {"_target_": stable_id(self.datamodule.target), **self.settings}
+        step = planner.preparation(recipe, self.datamodule, self.make, examples=examples)
+        return Needs({"datamodule": step}, {"shared_examples": step})
+
+    def make(self, recipe: Recipe, folder: Path, threads: int) -> None:
+        import_name("datamodule", self.datamodule.target).prepare_examples(recipe.data.build(), folder, self.settings)
+
+    def hand_to_datamodule(self, datamodule: Any, folders: Folders) -> None:
+        datamodule.use_prepared(folders["shared_examples"])
+
+
+def _settings(model: Node, datamodule: Node) -> dict[str, Any]:
+    given = {name: each.default for node in (model, datamodule) for name, each in node.outline.parameters.items()}
+    given |= model.outline.check(model.key, model.arguments)
+    given |= datamodule.outline.check(datamodule.key, datamodule.arguments)
+    return {key: given[key] for key in datamodule.outline.members["preparation_keys"] if key in given}
+
+
+def shared_preparation(recipe: Recipe, pretrained: bool) -> list[Upstream]:
+    found: list[Upstream] = []
+    if recipe.encoder and recipe.encoder.outline.implements(LearnsFromTexts) and not pretrained:
+        found.append(SharedEncoder(recipe.encoder))
+    if (datamodule := recipe.datamodule) and datamodule.outline.implements(PreparesExamples):
+        settings = _settings(recipe.model, datamodule)
+        if len(settings) == len(datamodule.outline.members["preparation_keys"]):  # a user's model may lack one
+            found.append(SharedExamples(datamodule, settings))
+    return found
