@@ -4,14 +4,16 @@ import argparse
 import logging
 import math
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import torch
 
-from benchmarks import contenders, documents, graphs, streaming
+from benchmarks import batching, contenders, documents, graphs, streaming, waiting
 from benchmarks.contenders import Contender
 from benchmarks.limit import limit
+from benchmarks.onnx_runtime import predict_onnx
 from benchmarks.preparation import preparation_seconds
 from benchmarks.race import Result, race
 from benchmarks.workload import Workload, configure, draw_rounds, hardware_of, training_windows
@@ -22,6 +24,7 @@ from legal_nlp.tables.layout import Grid
 from legal_nlp.tables.writers import print_grid
 from legal_nlp.training.making.building import build_pair
 
+PARTS = ("reader", "graphs", "batching", "waiting", "streaming")
 TRAINING: dict[str, Contender] = {
     "stock": partial(contenders.train_transformers, tuned=False),
     "tuned": partial(contenders.train_transformers, tuned=True),
@@ -33,7 +36,11 @@ PREDICTION: dict[str, Contender] = {
     "tuned": partial(contenders.predict_transformers, tuned=True),
     "ours": contenders.predict_ours,
 }
-ONNX: dict[str, Contender] = {"ONNX Runtime": contenders.predict_onnx}
+ONNX: dict[str, Contender] = {
+    "ONNX Runtime": partial(predict_onnx, graph="plain"),
+    "ONNX Runtime, optimised": partial(predict_onnx, graph="optimised"),
+    "ONNX Runtime, int8": partial(predict_onnx, graph="int8"),
+}
 
 
 def _show(title: str, results: dict[str, Result]) -> None:
@@ -45,10 +52,11 @@ def _show(title: str, results: dict[str, Result]) -> None:
             f"{result.median / results['stock'].median:.2f}",
             f"{result.median / results['limit'].median:.0%}",
             "" if result.peak_gb is None else f"{result.peak_gb:.2f}",
+            "" if result.changed is None else f"{result.changed:.0%}",
         ]
         for name, result in results.items()
     ]
-    print_grid(Grid(title, ["", "tokens/s", "range", "times stock", "of limit", "peak GB"], rows))
+    print_grid(Grid(title, ["", "tokens/s", "range", "times stock", "of limit", "peak GB", "answers changed"], rows))
     print(flush=True)
 
 
@@ -116,14 +124,36 @@ def document_benchmark(model: str, overrides: list[str], rounds: int) -> dict[st
     return {"documents": measured}
 
 
-def _both(overrides: list[str], rounds: int, deep: int) -> dict[str, Any]:
-    """The reader's figures are not lost for want of the other paper's data."""
-    figures = benchmark(overrides, rounds, deep)
-    try:
-        return figures | graph_benchmark(overrides, rounds)
-    except UserError as error:
-        print(f"The graphs were not measured: {error}", file=sys.stderr)
-        return figures
+def waiting_benchmark(overrides: list[str], rounds: int) -> dict[str, Any]:
+    starts, fits = waiting.start_ups(rounds), waiting.fits_by_threads(overrides)
+    for title, seconds, unit in [("Commands", starts, "import torch"), ("A short fit", fits, "busy, one thread")]:
+        rows = [[name, f"{own:.2f}", f"{own / seconds[unit]:.2f}"] for name, own in seconds.items()]
+        print_grid(Grid(title, ["", "seconds", f"times {unit}"], rows))
+    return {"start_up_seconds": starts, "fit_seconds": fits}
+
+
+def batching_benchmark(overrides: list[str]) -> dict[str, Any]:
+    costs = {"Match-LSTM": batching.match_lstm()}
+    costs |= {name: batching.writing(baseline, overrides) for name, baseline in batching.GENERATORS.items()}
+    rows = [
+        [name, way, f"{cost['calls']:,}", f"{cost['seconds']:.2f}"]
+        for name in costs
+        for way, cost in costs[name].items()
+    ]
+    print_grid(Grid("Batching", ["", "", "operator calls", "CPU seconds"], rows, 2))
+    return {"batching": costs}
+
+
+def _several(parts: dict[str, Callable[[], dict[str, Any]]]) -> dict[str, Any]:
+    """The first part's figures are not lost for want of another's data."""
+    first, *others = parts
+    figures = parts[first]()
+    for name in others:
+        try:
+            figures |= parts[name]()
+        except UserError as error:
+            print(f"The part {name} was not measured: {error}", file=sys.stderr)
+    return figures
 
 
 def main() -> int:
@@ -131,20 +161,23 @@ def main() -> int:
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as trainer=cpu or precision=fp32")
     parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N", help="timed rounds")
     parser.add_argument("--deep", type=int, default=12, metavar="N", help="the deeper encoder's layers; 0 skips it")
-    parser.add_argument("--only", choices=["reader", "graphs", "streaming"], help="by default, the first two")
+    parser.add_argument("--only", choices=PARTS, help="by default, all but the last")
     parser.add_argument("--model", help="only time this trained model on documents, such as cjrc_best")
     args = parser.parse_intermixed_args()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("legal_nlp.progress").setLevel(logging.INFO)
+    parts: dict[str, Callable[[], dict[str, Any]]] = {
+        "reader": partial(benchmark, args.overrides, args.rounds, args.deep),
+        "graphs": partial(graph_benchmark, args.overrides, args.rounds),
+        "batching": partial(batching_benchmark, args.overrides),
+        "waiting": partial(waiting_benchmark, args.overrides, args.rounds),
+        "streaming": partial(streaming_benchmark, args.overrides),
+    }
     try:
         if args.model:
             figures = document_benchmark(args.model, args.overrides, args.rounds)
-        elif args.only == "graphs":
-            figures = graph_benchmark(args.overrides, args.rounds)
-        elif args.only == "streaming":
-            figures = streaming_benchmark(args.overrides)
         else:
-            figures = (benchmark if args.only else _both)(args.overrides, args.rounds, args.deep)
+            figures = _several({name: parts[name] for name in ([args.only] if args.only else PARTS[:-1])})
         print(to_json(figures, indent=-1))
     except UserError as error:
         print(f"Error: {error}", file=sys.stderr)

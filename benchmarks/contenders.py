@@ -1,10 +1,8 @@
 """The contenders. Each works through the rounds, and calls `lap` after each."""
 
-import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 import pytorch_lightning as pl
@@ -23,8 +21,8 @@ from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.recipe import Recipe
 
 Lap = Callable[[], None]
-Contender = Callable[[Workload, Hardware, Lap], None]
-_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+Contender = Callable[[Workload, Hardware, Lap], float | None]  # it may return the share of answers that it changes
+INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
 
 def _reader(recipe: Recipe) -> Any:
@@ -38,7 +36,7 @@ def _batches(reader: CjrcReader, windows: Round, tuned: bool) -> Iterator[dict[s
         padding = (0, 0 if tuned else MAX_LENGTH - mask.shape[1])
         inputs = [torch.nn.functional.pad(tensor, padding) for tensor in (batch.ids, mask, batch.segments)]
         _, start, end = batch.targets.clamp(min=0).unbind(dim=1)  # no span: [CLS]
-        yield {**dict(zip(_INPUTS, inputs, strict=True)), "start_positions": start, "end_positions": end}
+        yield {**dict(zip(INPUTS, inputs, strict=True)), "start_positions": start, "end_positions": end}
 
 
 def question_answering(workload: Workload, tuned: bool) -> tuple[Any, list[list[dict[str, Tensor]]]]:
@@ -77,43 +75,9 @@ def predict_transformers(workload: Workload, hardware: Hardware, lap: Lap, tuned
     with torch.no_grad(), hardware.autocast():
         for batches in rounds:
             for batch in batches:
-                output = model(**{name: batch[name].to(hardware.device) for name in _INPUTS})
+                output = model(**{name: batch[name].to(hardware.device) for name in INPUTS})
                 output.start_logits.cpu(), output.end_logits.cpu()
             lap()
-
-
-def predict_onnx(workload: Workload, hardware: Hardware, lap: Lap) -> None:
-    """fp32, since its CPU kernels have no bf16, on length-sorted batches."""
-    import onnxruntime
-
-    model, rounds = question_answering(workload, tuned=True)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = hardware.threads
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        file = Path(folder) / "reader.onnx"
-        model.set_attn_implementation("eager")
-        torch.onnx.export(
-            model.eval(),
-            tuple(rounds[0][0][name] for name in _INPUTS),
-            file,
-            input_names=list(_INPUTS),
-            dynamic_axes={name: {0: "batch", 1: "length"} for name in _INPUTS},
-            dynamo=False,
-        )
-        session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
-
-    def start_logits(batch: dict[str, Tensor]) -> Tensor:
-        return torch.from_numpy(session.run(None, {name: batch[name].numpy() for name in _INPUTS})[0])
-
-    with torch.no_grad():  # a trace can freeze its example's length or mask
-        other = rounds[-1][0]
-        expected = model(**{name: other[name] for name in _INPUTS}).start_logits
-        torch.testing.assert_close(start_logits(other), expected, rtol=0, atol=1e-3)
-    del model
-    for batches in rounds:
-        for batch in batches:
-            start_logits(batch)
-        lap()
 
 
 class _Laps(pl.Callback):

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
+from typing import Any
 
 import torch
 
@@ -24,6 +25,7 @@ from legal_nlp.training.making.provenance import Meter
 class Result:
     rates: list[float] = field(default_factory=list)  # real tokens a second, in each round after the warm-up
     peak_gb: float | None = None  # of the GPU's memory if it ran on one, else of the process
+    changed: float | None = None  # the share of windows whose answer is not that of the same weights in fp32
 
     @property
     def median(self) -> float:
@@ -48,12 +50,12 @@ def _compete(contender: Contender, workload: Workload, hardware: Hardware, refer
 
     referee.recv()
     with Meter(hardware) as meter:
-        contender(workload, hardware, lap)
+        changed = contender(workload, hardware, lap)
     peaks = meter.provenance()
-    referee.send(peaks.get("peak_gpu_gb", peaks["peak_memory_gb"]))
+    referee.send((peaks.get("peak_gpu_gb", peaks["peak_memory_gb"]), changed))
 
 
-def _turn(name: str, connection: Connection) -> float:
+def _turn(name: str, connection: Connection) -> Any:
     try:
         connection.send(None)
         return connection.recv()
@@ -87,7 +89,7 @@ def race(
                     results["limit"].rates.append(limit(windows))
                 progress.advance()
         for name, connection in connections.items():
-            results[name].peak_gb = _turn(name, connection)
+            results[name].peak_gb, results[name].changed = _turn(name, connection)
     finally:
         for process in processes:
             process.kill()

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
 
@@ -22,7 +23,14 @@ def _run(arguments: list[str]) -> int:
     return args.run(args)
 
 
+def prepare_process() -> None:
+    """Before torch is imported. Its idle threads spin for so long that one busy core would halve their speed."""
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
+    prepare_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, since results are Chinese
     try:

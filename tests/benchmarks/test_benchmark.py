@@ -4,8 +4,9 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks import contenders, documents, graphs, streaming
+from benchmarks import batching, contenders, documents, graphs, streaming
 from benchmarks.limit import operations
+from benchmarks.onnx_runtime import predict_onnx
 from benchmarks.race import race
 from benchmarks.workload import Workload, draw_rounds, training_windows
 from legal_nlp.data.downloads import fetch
@@ -71,3 +72,16 @@ def test_the_streaming_benchmark_trains_on_a_file_of_the_size_asked(tmp_path, mo
 def test_the_document_benchmark_measures_each_length(small_run):
     measured = documents.by_length(str(small_run.model), TINY, 1, (50, 900))
     assert [(each["characters"], each["peak_gb"] > 0) for each in measured] == [(50, True), (900, True)]
+
+
+@pytest.mark.parametrize("graph", ["plain", "optimised"])
+def test_an_onnx_graph_in_fp32_laps_once_a_round_and_changes_no_answer(workload, graph):
+    laps = []
+    assert predict_onnx(workload, Hardware.choose("cpu", "fp32"), lambda: laps.append(1), graph) == 0
+    assert len(laps) == 3
+
+
+def test_batching_takes_fewer_calls():
+    tiny = ["encoder=tiny", "data=summarizer_demo", "model.width=8", *SMALL]
+    for costs in (batching.match_lstm(2, 20), batching.writing("none", tiny, judgments=4, length=3)):
+        assert costs["batched"]["calls"] < costs["apart"]["calls"] * 2 / 3
