@@ -1,8 +1,10 @@
 """The pages that show how to build on the package, followed as they are written."""
 
+import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -70,6 +72,26 @@ def test_a_whole_paper_in_the_working_folder_learns_under_a_parallel_launcher(in
     run(fetch, work, installed)
     run([*table, "logger=none", "hydra/launcher=submitit_local"], work, installed)
     assert read_table(runs / "tables/places/demo/table.json").claims[0].interval[0] > 0
+
+
+def test_the_way_from_a_search_to_a_papers_table_and_an_onnx_file(installed, tmp_path, runs):
+    search, sweep, errors, ask, export = follow("research.md", work := tmp_path / "work")
+    best = run([*search, *SMALL, "hydra.sweeper.n_trials=2"], work, installed).stdout.splitlines()[-1]
+    assert re.match(r"best .*optimizer\.lr=0\.0", best)
+    assert "optimizer.lr=0.008" in run([*sweep, *SMALL], work, installed).stdout
+    run(errors, work, installed)
+    assert len((work / "errors.csv").read_text(encoding="utf-8").splitlines()) == 1 + 24
+
+    ours = json.loads(run([*ask, "--json"], work, installed).stdout)
+    run(export, work, installed)
+    example = [sys.executable, "reader/example.py", "case.txt", ours["question"]]
+    theirs = json.loads(subprocess.run(example, cwd=work, capture_output=True, check=True).stdout)
+    assert [theirs[key] for key in ("kind", "answer")] == [ours["kind"], ours["answer"]]
+
+    shutil.copy(max(runs.glob("comparisons/*/table.tex"), key=os.path.getmtime), work)
+    assert (work / "table.tex").read_text(encoding="utf-8").count("0.008") == 1
+    if shutil.which("pdflatex"):
+        subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=work, capture_output=True, check=True)
 
 
 @pytest.mark.filterwarnings("ignore")

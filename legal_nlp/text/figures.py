@@ -27,7 +27,13 @@ _CURRENCY = "|".join(map(re.escape, _CURRENCIES))
 _NAMED = "|".join(name for name in _CURRENCIES if name.isalpha())
 _MEASURES = "尾斤吨克株棵只头件个条张份套台辆股人名户次米亩块支瓶粒片枚册字伏平立公千毫分"
 _PENALTIES = "有期徒刑|拘役|管制|缓刑|缓期|剥夺政治权利|拘留"
-_PARTS: dict[str, Decimal | int] = {"%": 1, "百分之": 1, "‰": Decimal("0.1"), "千分之": Decimal("0.1"), "‱": Decimal("0.01")}
+_PARTS: dict[str, Decimal | int] = {
+    "%": 1,
+    "百分之": 1,
+    "‰": Decimal("0.1"),
+    "千分之": Decimal("0.1"),
+    "‱": Decimal("0.01"),
+}
 _PARTS["万分之"] = _PARTS["‱"]
 _DIGIT = r"[\d一二两三四五六七八九壹贰叁肆伍陆柒捌玖]"
 

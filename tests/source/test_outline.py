@@ -9,7 +9,11 @@ from legal_nlp.source.outline import OPAQUE, outline, outline_of
 from legal_nlp.training.config import CONF
 
 TARGETS = sorted(
-    {found for path in CONF.rglob("*.yaml") for found in re.findall(r"_target_: ([\w.]+)", path.read_text("utf-8"))}
+    {
+        found
+        for path in CONF.rglob("*.yaml")
+        for found in re.findall(r"_target_: (\w+\.[\w.]+)", path.read_text("utf-8"))
+    }
 )
 ABILITIES = [
     each
