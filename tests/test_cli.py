@@ -80,11 +80,10 @@ def test_the_docs_show_ablations():
 
 
 @pytest.mark.parametrize("line", ablations())
-def test_each_ablation_in_the_docs_runs(line, runs):
+def test_each_ablation_in_the_docs_runs(line, runs, capsys):
     arguments = shlex.split(line, comments=True)[1:]
-    done = command(*arguments, *SMALL)
-    assert done.returncode == 0, done.stderr
+    assert main([*arguments, *SMALL]) == 0
     jobs = 1
     for argument in arguments:
         jobs *= argument.count(",") + 1
-    assert done.stdout.count("validation/f1") == len(list(runs.glob("steps/*-validation-*"))) == jobs > 1
+    assert capsys.readouterr().out.count("  validation/em ") == len(list(runs.glob("steps/*-validation-*"))) == jobs > 1

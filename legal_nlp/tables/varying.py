@@ -34,7 +34,7 @@ def _kind(value: Any) -> str:
     """A value, or for a group what was chosen in it."""
     if not isinstance(value, dict):
         return shown(value)
-    return value.get("_target_", "on").rpartition(".")[2] if value else "none"
+    return (value.get("_target_", "on") or "default").rpartition(".")[2] if value else "none"
 
 
 def _differing(key: str, values: dict[int, Any], found: list[list[str]]) -> None:

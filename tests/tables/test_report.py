@@ -60,7 +60,7 @@ def test_a_readers_report_shows_users_text_as_text_with_its_marks_and_graph(tmp_
     page = opened(runs / "tables" / made.name / "demo/report.html")
     assert (page.title(), page.locator("#injected").count()) == (MARKUP, 0)
     assert f"{made.rows[0].metrics['validation/joint_f1'].mean:.1f} " in page.locator(".grids").first.inner_text()
-    assert page.get_by_text("reference \\ predicted").count() == 2
+    assert page.get_by_text("reference \\ predicted").count() == 1  # the other row has only spans
     side = page.locator(".example .text").first
     assert side.inner_text().endswith(MARKUP + JUDGMENT)
     assert "".join(side.locator(".reference").all_inner_texts()) == "860元"

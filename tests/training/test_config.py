@@ -127,10 +127,11 @@ def test_a_users_experiment_extends_ours_and_may_have_profiles_of_its_own(tmp_pa
 
 def test_those_configs_use_every_file():
     used = set()
+    for overrides in [*EXPERIMENTS, *SWITCHES, ["hydra/launcher=slurm", "hydra/sweeper=optuna"]]:
+        used |= {CONF / f"{override.replace('=', '/')}.yaml" for override in overrides}
     with own_hydra():
-        for overrides in [*EXPERIMENTS, *SWITCHES, ["hydra/launcher=slurm"]]:
-            choices = hydra.compose("config", overrides, return_hydra_config=True).hydra.runtime.choices
-            used |= {CONF / group.partition("@")[0] / f"{name}.yaml" for group, name in choices.items()}
+        choices = hydra.compose("config", return_hydra_config=True).hydra.runtime.choices
+    used |= {CONF / group.partition("@")[0] / f"{name}.yaml" for group, name in choices.items()}
     assert set(CONF.rglob("*.yaml")) - used == {CONF / "config.yaml"}
 
 

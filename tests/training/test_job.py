@@ -20,8 +20,8 @@ def passes(monkeypatch):
     loss = CjrcReader.loss
 
     def counted(self, batch):
-        counted.count += 1
-        if counted.count == counted.fail_at:
+        counted.count += self.training
+        if self.training and counted.count == counted.fail_at:
             raise ConnectionAbortedError("power cut")
         return loss(self, batch)
 
@@ -37,7 +37,7 @@ def fitted(cfg):
 
 def test_a_run_folder_is_whole(small_run):
     files = {"config.yaml", "metrics.json", "predictions.json", "provenance.json", "scores.json", "step.json", "model"}
-    assert {path.name for path in small_run.folder.iterdir()} == files
+    assert {path.name for path in small_run.folder.iterdir()} == files | {"n_best.json"}
     assert load(small_run.folder / "metrics.json")["f1"] == small_run.scores["validation/f1"]
     assert load(small_run.folder / "provenance.json").keys() >= {"commit", "versions", "hardware", "seconds"}
     assert not list(small_run.folder.parent.rglob("*.ckpt"))
