@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from legal_nlp.nn.attention import Packing, attend
 from legal_nlp.nn.dropout import add_dropped
+from legal_nlp.nn.prepacked import linear
 
 
 def knows(config: Any) -> bool:
@@ -35,23 +35,22 @@ def _embed(embeddings: Any, ids: Tensor, segments: Tensor, extra: Tensor | None,
 
 
 def _add_and_norm(block: Any, hidden: Tensor, update: Tensor) -> Tensor:
-    return block.LayerNorm(add_dropped(hidden, block.dense(update), dropout_rate(block.dropout)))
+    return block.LayerNorm(add_dropped(hidden, linear(update, block.dense), dropout_rate(block.dropout)))
 
 
 def queries_keys_values(layer: Any, hidden: Tensor) -> Tensor:
     """(..., tokens, width) -> (..., tokens, 3, heads, size)"""
     attention = layer.attention.self
     parts = attention.query, attention.key, attention.value
-    if hidden.shape[-2] == 1:  # joining the weights into one product would cost more than the three
-        qkv = torch.cat([part(hidden) for part in parts], dim=-1)
-    else:
-        qkv = F.linear(hidden, torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts]))
+    alone = hidden.shape[-2] == 1  # joining the weights into one product would cost more than the three
+    qkv = torch.cat([part(hidden) for part in parts], dim=-1) if alone else linear(hidden, *parts)
     return qkv.unflatten(-1, (3, attention.num_attention_heads, -1))
 
 
 def after_attention(layer: Any, hidden: Tensor, context: Tensor) -> Tensor:
     hidden = _add_and_norm(layer.attention.output, hidden, context)
-    return _add_and_norm(layer.output, hidden, layer.intermediate(hidden))
+    inner = layer.intermediate.intermediate_act_fn(linear(hidden, layer.intermediate.dense))
+    return _add_and_norm(layer.output, hidden, inner)
 
 
 def _through(layers: Iterable[Any], hidden: Tensor, packing: Packing) -> Tensor:

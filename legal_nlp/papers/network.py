@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 from legal_nlp.errors import UserError
+from legal_nlp.nn.prepacked import fixed_weights
 from legal_nlp.papers.batching import Batch, by_length, halved
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.progress import Progress
@@ -60,7 +61,7 @@ class Network(Predictor):
         batches, outputs, was_training = self.prediction_batches(examples), [], self.training
         self.eval()
         try:
-            with Progress("Predicting", len(batches)) as progress:
+            with Progress("Predicting", len(batches)) as progress, fixed_weights():
                 for batch in map(self.collate, batches):
                     outputs += self.predict_step(batch.to(self.device))
                     progress.advance()

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from legal_nlp.nn.attention import fused_attention
 from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.prepacked import fixed_weights
 from legal_nlp.nn.sources import FromScratch, Pretrained
 from legal_nlp.nn.tokenizer import Tokenizer
 
@@ -145,3 +146,13 @@ def test_attention_is_kept_off_the_backend_that_plans_for_each_shape(monkeypatch
     encoder(*inputs([3, 2]))
     fused_attention(*torch.randn(3, 1, 1, 2, 4), None)
     assert (enabled, torch.backends.cuda.cudnn_sdp_enabled()) == ([False] * 3, True)
+
+
+def test_fixed_weights_give_the_same_states_and_are_not_kept_past_their_block():
+    encoder, given = tiny().eval(), inputs([200, 150])
+    for _ in range(2):
+        with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+            expected = encoder(*given)
+            with fixed_weights():
+                torch.testing.assert_close([encoder(*given), encoder(*given)], [expected] * 2, rtol=0, atol=0.04)
+            encoder.transformer.encoder.layer[0].output.dense.weight.neg_()
