@@ -4,17 +4,20 @@ Each has a process of its own, which keeps their memory, allocators and kernel c
 """
 
 import multiprocessing
+import os
 import statistics
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from typing import Any
+from unittest import mock
 
 import torch
 
 from benchmarks.contenders import Contender
 from benchmarks.workload import Round, Workload
+from legal_nlp.cli.process import variables
 from legal_nlp.errors import UserError
 from legal_nlp.progress import Progress
 from legal_nlp.training.launching.hardware import Hardware
@@ -78,7 +81,8 @@ def race(
         for name, contender in contenders.items():
             connections[name], theirs = context.Pipe()
             processes.append(context.Process(target=_compete, args=(contender, workload, hardware, theirs)))
-            processes[-1].start()
+            with mock.patch.dict(os.environ, variables() if name.startswith("ours") else {}):  # as a command has them
+                processes[-1].start()
             theirs.close()
         with Progress(title, len(workload.rounds)) as progress:
             for number, windows in enumerate(workload.rounds):

@@ -21,7 +21,7 @@ TABLE = ["-m", "legal_nlp", "table", "cjrc-fgm", "data.train=8", "trainer=cpu"]
 # It prints the seconds of a short fit, of the model and the batches that the `cpu` profile has.
 _FIT = """
 import sys, time
-from legal_nlp.cli import prepare_process
+from legal_nlp.cli.process import prepare_process
 prepare_process()
 from benchmarks.contenders import train_ours
 from benchmarks.workload import Workload, draw_rounds, hardware_of, training_windows

@@ -2,12 +2,12 @@
 
 import io
 import logging
-import os
 import sys
 from collections.abc import Sequence
 
 from legal_nlp.cli import research
 from legal_nlp.cli.arguments import parsers
+from legal_nlp.cli.process import prepare_process
 from legal_nlp.errors import Stopped, UserError, exhaustion
 from legal_nlp.signals import stopping
 
@@ -21,12 +21,6 @@ def _run(arguments: list[str]) -> int:
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("legal_nlp").setLevel(logging.INFO)
     return args.run(args)
-
-
-def prepare_process() -> None:
-    """Before torch is imported. Its idle threads spin for so long that one busy core would halve their speed."""
-    if "OMP_WAIT_POLICY" not in os.environ:
-        os.environ.setdefault("GOMP_SPINCOUNT", "5000")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

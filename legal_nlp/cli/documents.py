@@ -87,7 +87,12 @@ def _model(args: argparse.Namespace) -> tuple["Model", Path]:
     from legal_nlp.training.steps.names import find_model
 
     folder = find_model(args.model, runs_folder())
-    model = load_folder(folder, args.device, args.precision, args.trust_code)
+    with ExitStack() as loading:
+        if (folder / "encoder").is_dir():
+            from transformers.initialization import no_init_weights  # it patches torch, so `load` does without
+
+            loading.enter_context(no_init_weights())
+        model = load_folder(folder, args.device, args.precision, args.trust_code)
     model.hardware.take_over_process()
     return model, folder
 

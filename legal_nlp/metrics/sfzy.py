@@ -3,7 +3,6 @@
 from functools import cache
 from typing import Any
 
-import rjieba
 from rapidfuzz.distance import LCSseq
 
 from legal_nlp.metrics.matching import f_measure, ratio, without_space
@@ -24,6 +23,8 @@ class CharacterTokenizer:
 
 class WordTokenizer:
     def tokenize(self, text: str) -> list[str]:
+        import rjieba  # slow to import
+
         return [word for word in rjieba.cut(text) if not word.isspace()]
 
 

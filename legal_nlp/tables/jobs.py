@@ -11,8 +11,9 @@ from hydra.core.override_parser.types import Override
 from legal_nlp.bounds import Seed, typed
 from legal_nlp.errors import UserError
 from legal_nlp.tables.spec import RowSpec, Spec, is_edited_copy
-from legal_nlp.training.config import SEARCH_PATH, compose, parse_overrides, quote, resolve
-from legal_nlp.training.parsing import recipe_of, runtime_of
+from legal_nlp.training.composed import composed
+from legal_nlp.training.config import SEARCH_PATH, parse_overrides, quote, resolve
+from legal_nlp.training.parsing import parse, runtime_of
 from legal_nlp.training.recipe import Recipe, Runtime
 from legal_nlp.training.steps.names import beyond_logistics
 
@@ -25,7 +26,10 @@ class Job:
 
     @cached_property
     def recipe(self) -> Recipe:
-        return recipe_of(self.overrides)
+        """A row's seeds share one composition."""
+        cfg = composed([override for override in self.overrides if override != f"seed={self.seed}"])
+        cfg.seed = self.seed
+        return parse(resolve(cfg))
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ def _labels(table: str, row: RowSpec) -> list[str]:
 
 
 def _profile(overrides: Sequence[Override]) -> str:
-    return compose(_lines([each for each in overrides if each.key_or_group in ("profile", SEARCH_PATH)])).profile_name
+    return composed(_lines([each for each in overrides if each.key_or_group in ("profile", SEARCH_PATH)])).profile_name
 
 
 def without_paths(override: str) -> str:
@@ -82,7 +86,7 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
             )
     tested = any(column.split == "test" for column in spec.columns.values())
     shared = [*parse_overrides([f"test={tested}", *spec.overrides, *spec.profile_overrides.get(profile, [])]), *given]
-    config = resolve(compose(_lines(shared)))
+    config = resolve(composed(_lines(shared)))
     chosen = [_seeds(override) for override in parsed if override.key_or_group == "seed"]
     seeds = chosen[-1] if chosen else sorted(set(spec.seeds.get(config["profile_name"], [config["seed"]])))
     task = _lines(

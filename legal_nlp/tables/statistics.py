@@ -14,6 +14,7 @@ import numpy as np
 from legal_nlp.metrics.scores import Floats, Scores, pool
 
 RESAMPLES = 2000
+_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,12 @@ def _over_documents(scores: Scores, metric: str, resamples: int) -> Estimate:
     totals = totals[totals.any(axis=1)]  # less those that lack the metric
     count = len(totals)
     generator = _generator(item.id for item in scores.items)
-    drawn = [np.bincount(generator.integers(count, size=count), minlength=count) @ totals for _ in range(resamples)]
-    return Estimate(float(pool(metric)(totals.sum(axis=0))), pool(metric)(np.array(drawn)))
+    drawn = []
+    for first in range(0, resamples, _AT_ONCE):
+        rows = min(_AT_ONCE, resamples - first)
+        picked = generator.integers(count, size=(rows, count)) + count * np.arange(rows)[:, None]
+        drawn.append(np.bincount(picked.ravel(), minlength=rows * count).reshape(rows, count) @ totals)
+    return Estimate(float(pool(metric)(totals.sum(axis=0))), pool(metric)(np.concatenate(drawn)))
 
 
 def _over_seeds(seeds: list[int], values: Floats, resamples: int) -> Floats:

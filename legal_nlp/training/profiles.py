@@ -12,25 +12,37 @@ from typing import Any
 from hydra.core.config_store import ConfigStore
 from omegaconf import OmegaConf
 
-PROFILES = ("demo", "cpu", "paper")  # from the smallest
+from legal_nlp.training.recipe import PROFILES
+
 WHOLE_GROUPS = ("data", "encoder", "model", "datamodule")
 _registered: dict[Path, bytes] = {}
+origins: dict[str, Path] = {}  # the file that each GROUP/OPTION comes from
 
 
-def _register(name: str, sections: dict[str, Any]) -> None:
-    store, shared = ConfigStore.instance(), sections.pop("all", {})
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+
+
+def _register(path: Path, sections: dict[str, Any]) -> None:
+    store, shared, name = ConfigStore.instance(), sections.pop("all", {}), path.stem
     for profile in dict.fromkeys([*PROFILES, *sections]):
-        section: Any = OmegaConf.to_container(OmegaConf.merge(shared, sections.get(profile) or {}))
+        section = _merged(shared, sections.get(profile) or {})
         for group in section.keys() & WHOLE_GROUPS:
             store.store(f"{name}_{profile}", section.pop(group), group)
+            origins[f"{group}/{name}_{profile}"] = path
         store.store(profile, section, f"profiles/{name}", package="_global_")
+        origins[f"profiles/{name}/{profile}"] = path
 
 
 def register_profiles(folders: Iterable[Path]) -> None:
+    # Hydra would copy its whole store each time that it composes, although it copies each option as it loads it.
+    ConfigStore.__deepcopy__ = lambda store, memo: store  # type: ignore[attr-defined]
     for path in (path for folder in folders for path in sorted(folder.glob("*/*.yaml"))):
         content = path.read_bytes()
         if b"\nprofiles:" in content and _registered.get(path) != content:
             config: Any = OmegaConf.to_container(OmegaConf.load(path))
             if config["profiles"]:
-                _register(path.stem, config["profiles"])
+                _register(path, config["profiles"])
             _registered[path] = content

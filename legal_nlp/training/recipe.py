@@ -9,11 +9,11 @@ from legal_nlp.data.task import Split
 from legal_nlp.papers import Paper
 from legal_nlp.source.modules import is_ours
 from legal_nlp.source.outline import Outline, is_node, outline
-from legal_nlp.training.config import instantiate
 
 if TYPE_CHECKING:
     from legal_nlp.training.upstream import Upstream
 
+PROFILES = ("demo", "cpu", "paper")  # from the smallest
 Precision = Literal["fp32", "bf16", "fp16"]
 PRECISIONS: tuple[Precision, ...] = get_args(Precision)
 Accelerator = Literal["auto", "cpu", "gpu"]
@@ -60,6 +60,8 @@ class Node:
         return replace(self, arguments={name: value for name, value in self.arguments.items() if name not in names})
 
     def build(self, **given: Any) -> Any:
+        from legal_nlp.training.config import instantiate  # a saved model answers without Hydra
+
         for target in self.targets:
             outline(f"{self.key}._target_", target)  # which finds a module in the working folder
         return instantiate({"_target_": self.target, **self.arguments}, **given)

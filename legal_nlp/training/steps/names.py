@@ -13,7 +13,7 @@ import msgspec
 from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UnavailableError, UserError, nearest
 from legal_nlp.files import check_format, json_sha256, write_json
-from legal_nlp.training.profiles import PROFILES
+from legal_nlp.training.recipe import PROFILES
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,19 @@
+"""Settings for a process that is ours alone. They are made before torch is imported, and never by a library call."""
+
+import atexit
+import gc
+import os
+
+
+def variables() -> dict[str, str]:
+    """Those that the user has not set."""
+    wanted = {"THP_MEM_ALLOC_ENABLE": "1"}  # large tensors lie in huge pages
+    if "OMP_WAIT_POLICY" not in os.environ:
+        wanted["GOMP_SPINCOUNT"] = "5000"  # idle threads would spin for so long that one busy core halves the speed
+    return {name: value for name, value in wanted.items() if name not in os.environ}
+
+
+def prepare_process() -> None:
+    os.environ.update(variables())
+    gc.set_threshold(100_000)  # importing makes many objects and no garbage
+    atexit.register(gc.freeze)  # or Python would search them all for garbage as it ends
