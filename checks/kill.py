@@ -46,7 +46,7 @@ MOMENTS: dict[str, Moment] = {
     "generating data": _unfinished("data"),
     "starting a fit": _unfinished("fit"),
     "scoring": lambda runs: _unfinished("validation")(runs) or _unfinished("test")(runs),
-    "writing the table": lambda runs: any(runs.glob("tables/*/*/*table.json*")),
+    "writing the table": lambda runs: any(runs.glob("tables/*/*/*report.html*")),
 }
 
 

@@ -5,6 +5,7 @@ linear doubles. With a model, `summarize` is measured too.
 """
 
 import argparse
+import gc
 import sys
 import time
 import tracemalloc
@@ -32,6 +33,7 @@ MOST_GROWTH = 3.0
 
 
 def _seconds(work: Callable[[str], object], text: str) -> float:
+    gc.collect()  # or one text pays for another's garbage
     began = time.process_time()
     work(text)
     return time.process_time() - began
