@@ -87,7 +87,7 @@ def preflight(name: str | Path, overrides: Sequence[str], rehearsal: Rehearsal) 
         problems.append(f"Its steps need {disk:.1f} GB of disk, and {free:.1f} GB is free. Move LEGAL_NLP_RUNS.")
     notes = [
         f"Tried on: {' / '.join(rehearsal.hardware) or 'nothing'}.",
-        f"Estimated hours in all, for {len(sweep.seeds)} seeds and with shared steps once: {_hours(every.values())}.",
+        f"Estimated hours in all, for the seeds {sweep.seeds} and with shared steps once: {_hours(every.values())}.",
         f"Estimated disk: {disk:.1f} GB, of {free:.0f} GB that is free.",
         *rehearsal.stand_ins,
     ]
