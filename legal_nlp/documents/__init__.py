@@ -72,7 +72,8 @@ def document_text(raw: bytes, path: Path) -> str:
     text = unchecked_text(raw, path)
     check_length(path, len(text))
     if not text.strip():
-        raise UserError(f"{path} has no text. If it holds pictures of pages, run OCR on them first.")
+        mend = "Check that it is the right file" if path.suffix.lower() == ".txt" else "If it is a scan, run OCR on it"
+        raise UserError(f"{path} has no text. {mend}.")
     return text
 
 

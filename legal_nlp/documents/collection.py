@@ -7,17 +7,17 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from legal_nlp.documents import SUFFIXES, TABLES, WORD_XML, archives, document_text
-from legal_nlp.documents.columns import KNOWN, Layout, NoTextError, layout_of
+from legal_nlp.documents.columns import KNOWN, OF_TEXT, Layout, NoTextError, layout_of
 from legal_nlp.documents.limits import MOST_BYTES, MOST_CHARACTERS, check_length, check_size
 from legal_nlp.documents.records import Row
-from legal_nlp.documents.tables import Table, plain_name, read_tables
+from legal_nlp.documents.tables import Table, has_tabbed_header, plain_name, read_tables
 from legal_nlp.errors import UserError
 from legal_nlp.files import explaining, open_member, opened, size_of, zip_members
 
@@ -27,6 +27,7 @@ STANDARD_INPUT = "-"
 READ = (*SUFFIXES, *TABLES, ".zip")
 NO_TEXT = "the row has no text"
 MOST_NAMED = 20  # of the rows that have none
+_NOT_READ = {".zip": "a zip within a zip", ".rtf": "RTF. Open it in Word or WPS, and save it as .docx"}
 _ONE_ROW = re.compile(r"(.+)#((?:[^#]+!)?\d+)")
 
 
@@ -65,10 +66,6 @@ def _in_parts(parts: Iterable[tuple[float, Iterator[Document]]], total: float) -
         done += weight
 
 
-def _may_have_rows(name: str) -> bool:
-    return Path(_ONE_ROW.sub(r"\1", name)).suffix.lower() in (*TABLES, ".xml", ".zip")
-
-
 class Reader:
     """A bad document is given with its error, and stops no other. `skipped` counts the files that are not read."""
 
@@ -77,6 +74,16 @@ class Reader:
         self.columns, self.skipped = columns, 0
         self.may_give_rows = bool(columns)  # of tables, which have ids. `read` settles it before the first document
         self._left_out = {path.resolve() for path in leave_out}
+
+    def _is_tabbed(self, file: IO[bytes], suffix: str) -> bool:
+        return suffix == ".txt" and has_tabbed_header(file, OF_TEXT | set(map(plain_name, self.columns)))
+
+    def _may_have_rows(self, name: str) -> bool:
+        path = Path(_ONE_ROW.sub(r"\1", name))
+        if (suffix := path.suffix.lower()) == ".txt" and path.is_file():
+            with suppress(OSError), path.open("rb") as file:  # reading it names the cause
+                return self._is_tabbed(file, suffix)
+        return suffix in (*TABLES, ".xml", ".zip")
 
     def _files_in(self, folder: str) -> Iterator[str]:
         def unreadable(error: OSError) -> None:
@@ -100,7 +107,7 @@ class Reader:
             if not any(file.lower().endswith(READ) for file in files):
                 raise UserError(f"The folder {name} has no {', '.join(READ)} file. Check the path.")
             paths += [(file, True) for file in files]
-        self.may_give_rows |= any(_may_have_rows(name) for name, _ in paths)
+        self.may_give_rows |= any(self._may_have_rows(name) for name, _ in paths)
         weights = [Path(name).stat().st_size + 1 if Path(name).is_file() else 1 for name, _ in paths]
         return _in_parts(zip(weights, (self._path(*each) for each in paths), strict=True), sum(weights))
 
@@ -114,7 +121,7 @@ class Reader:
             yield from self._standard_input()
         elif found and not path.is_file():
             self._skip(f"{name} is a broken link, or no ordinary file.")
-        elif (row := _ONE_ROW.fullmatch(name)) and _may_have_rows(name) and not path.exists():
+        elif (row := _ONE_ROW.fullmatch(name)) and self._may_have_rows(name) and not path.exists():
             own = (each for each in self._path(row[1], found) if each.name in (name, row[1]))
             yield next(own, Document(name, error=f"{row[1]} has no judgment in row {row[2]}."))
         else:
@@ -130,13 +137,14 @@ class Reader:
     def _source(self, source: _Source) -> Iterator[Document]:
         name, suffix = _unicode(source.name), Path(source.name).suffix.lower()
         if source.found and (suffix not in READ or (suffix == ".zip" and source.size is not None)):
-            self._skip(f"{name} is {'a zip within a zip' if suffix == '.zip' else 'of no kind that is read'}.")
+            self._skip(f"{name} is {_NOT_READ.get(suffix, 'of no kind that is read')}.")
             return
+        piped = name == STANDARD_INPUT and self.columns
         try:
             with explaining(name), source.open() as file:
                 if suffix == ".zip":
                     yield from self._zip(source, file)
-                elif suffix in TABLES or (name == STANDARD_INPUT and self.columns) or _is_export(file, suffix):
+                elif suffix in TABLES or piped or _is_export(file, suffix) or self._is_tabbed(file, suffix):
                     yield from self._tables(source._replace(name=name), file)
                 else:
                     yield Document(name, _whole(source, file))
@@ -233,7 +241,7 @@ def _rows(table: Table, layout: Layout) -> Iterator[Document]:
     if empty == count:
         raise UserError(f"{table.name} has no text in {layout.listed()}. Its columns are: {table.listed()}.")
     if empty:
-        log.warning("%s: %d of its %d %ss have no text: %s", table.name, empty, count, table.unit, ", ".join(named))
+        log.warning("%s has no text in %d of its %d %ss: %s", table.name, empty, count, table.unit, ", ".join(named))
 
 
 def read_documents(path: str | Path, columns: Sequence[str] = ()) -> Iterator[Document]:

@@ -10,7 +10,10 @@ from legal_nlp.documents.tables import Table, plain_name
 from legal_nlp.errors import UserError, nearest
 
 # Plain names, the likelier first.
-WHOLE = ("全文", "文书全文", "判决书全文", "文书正文", "正文", "文书内容", "fulltext", "qw", "qwcontent", "fd")
+WHOLE = (
+    *("全文", "文书全文", "判决书全文", "裁判文书全文", "文书正文", "判决书正文", "正文", "文书内容", "判决书内容"),
+    *("fulltext", "qw", "qwcontent", "fd"),
+)
 TEXT = (
     "text",
     "content",
@@ -28,7 +31,8 @@ TEXT = (
 IDS = ("id", "docid", "textid", "caseid", "文书id", "uuid", "案号", "casenumber", "caseno", "编号", "序号", "ah")
 # OpenLaw's export has no whole text, and writes 、 where a line ended.
 SECTIONS = ("头部", "当事人", "庭审程序说明", "庭审过程", "法院意见", "判决结果", "庭后告知", "结尾", "附录")
-KNOWN = frozenset([*WHOLE, *TEXT, *IDS, *SECTIONS]) - {"判决书"}  # which is also the value in a column of types
+OF_TEXT = frozenset([*WHOLE, *TEXT, *SECTIONS]) - {"判决书"}  # which is also the value in a column of types
+KNOWN = OF_TEXT | frozenset(IDS)
 FULL_CELL = 32_767  # characters, at which a spreadsheet cuts a cell off
 CLEARLY = 4  # times as long as any other column, for one with an unknown name to be the text
 SHORTEST = 20  # characters, on average, for the same

@@ -15,6 +15,7 @@ from legal_nlp.documents import OLE, ZIP, exports, grids, records
 from legal_nlp.documents.grids import SAMPLE, GridRow
 from legal_nlp.documents.limits import MOST_BYTES, MOST_TABLE_BYTES, check_table_size
 from legal_nlp.documents.records import Row, cell_text
+from legal_nlp.errors import UserError
 from legal_nlp.files import text_lines, to_text
 
 LONGEST_NAME = 40  # characters, of a column's
@@ -132,6 +133,19 @@ def _opening(lines: Iterator[str]) -> list[str]:
         if (filled := filled + bool(line.strip())) == 2 or len(line) > MOST_BYTES:
             break
     return opening
+
+
+def has_tabbed_header(file: IO[bytes], names: Collection[str]) -> bool:
+    """Whether a `.txt` is a table, as Excel saves Unicode text. `names` are plain names of a text column."""
+    has_tab = b"\t" in file.read(4096)
+    file.seek(0)
+    try:
+        with closing(text_lines(file, "", 4096)) as lines:
+            rows = [line.split("\t") for line in islice(lines, (MOST_TITLES + 1) * has_tab)]
+    except UserError:  # reading it as a document names the cause
+        rows = []
+    file.seek(0)
+    return any(len(_filled(cells)) > 1 and _is_header(cells, names) for cells in rows)
 
 
 def _is_line_of_json(opening: Sequence[str], suffix: str) -> bool:

@@ -45,6 +45,7 @@ TABLES = {
     "semicolons.csv": lambda: delimited(ROWS, delimiter=";"),
     "declared.csv": lambda: b"sep=|\r\n" + delimited(ROWS, "utf-8", delimiter="|"),
     "unicode.tsv": lambda: delimited(ROWS, "utf-16", delimiter="\t"),
+    "unicode.txt": lambda: delimited(UNTIDY, "utf-16", delimiter="\t"),
     "joined.csv": lambda: delimited(ROWS[:2]) + delimited(ROWS[::2]),
     "unknown.csv": lambda: delimited([["id", "裁判内容"], *CASE_ROWS]),
     "a.xlsx": lambda: workbook([[None, *row] for row in UNTIDY]),
@@ -152,7 +153,7 @@ def test_a_bad_row_stops_no_other(documents, caplog):
     assert [each.text for each in found] == [JUDGMENT, "", "", "", "", "", "甲"]
     for each, cause in zip(found[1:], ["line 2", "line 3", NO_TEXT, "200,000", "half of"], strict=False):
         assert cause in each.error
-    assert "1 of its 7 lines have no text: 4" in caplog.text
+    assert "no text in 1 of its 7 lines: 4" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -293,3 +294,9 @@ def test_real_collections_give_whole_judgments(name, count, real_file):
     assert {each.error for each in found} <= {"", NO_TEXT}
     assert sum(bool(each.text) for each in found) == count
     assert sum("法院" in each.text[:30] for each in found) > 0.9 * count
+
+
+@pytest.mark.parametrize("opening", ["案号\t（2031）云民初1号\n文书类型\t判决书\n", "\t正文\n", f"正文\t{JUDGMENT}\n"])
+def test_a_text_file_with_tabs_is_still_one_document(tmp_path, opening):
+    (path := tmp_path / "a.txt").write_text(opening + JUDGMENT, encoding="utf-8")
+    assert [each.text for each in read_documents(path)] == [opening + JUDGMENT]
