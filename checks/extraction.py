@@ -155,7 +155,7 @@ def main() -> None:
         by_field[verdict.field].append(verdict)
         if args.misses and verdict.field.startswith(args.misses) and verdict.borne_out and not verdict.agrees:
             print(f"{text[:60]!r}\n  ours:  {verdict.ours}\n  label: {verdict.label}")
-    print("| field | where the text bears the label out | all labels |\n|---|--:|--:|")
+    print("| field | labels that the text confirms | all labels |\n|---|--:|--:|")
     for name, own in by_field.items():
         print(f"| {name} | {_share([verdict for verdict in own if verdict.borne_out])} | {_share(own)} |")
     print(f"{len(texts)} judgments of {sum(map(len, texts)) / len(texts):,.0f} characters, {speed:.0f} a second of CPU")

@@ -7,11 +7,10 @@ from typing import Literal, overload
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import runs_folder
-from legal_nlp.inference.evidence import shown
+from legal_nlp.inference.answers import answers_to
 from legal_nlp.inference.given import given_text
 from legal_nlp.inference.inputs import checked_question
 from legal_nlp.inference.summary import summary_of
-from legal_nlp.judgments import sections_of
 from legal_nlp.papers.abilities import Answers, Summarizes
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer, Summary
@@ -19,8 +18,6 @@ from legal_nlp.training.launching.hardware import Hardware
 from legal_nlp.training.recipe import Precision
 from legal_nlp.training.saved import read_model
 from legal_nlp.training.steps.names import find_model
-
-QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
 
 
 class Model:
@@ -40,12 +37,9 @@ class Model:
         if not isinstance(self.predictor, Answers):
             raise UserError("This model answers no questions. Choose a reader, such as cjrc_best.")
         questions = list(map(checked_question, [question] if isinstance(question, str) else question))
-        text, answers = given_text(document), []
+        text = given_text(document)
         with self.hardware.autocast():
-            for first in range(0, len(questions), QUESTIONS_AT_ONCE):
-                answers += self.predictor.answer(text, questions[first : first + QUESTIONS_AT_ONCE])
-        sections = sections_of(text)
-        answers = [shown(answer, text, sections) for answer in answers]
+            answers = answers_to(text, questions, self.predictor.answer)
         return answers[0] if isinstance(question, str) else answers
 
     def summarize(self, document: str | os.PathLike[str]) -> Summary:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from legal_nlp.inference.evidence import shown
 from legal_nlp.inference.summary import summary_of
-from legal_nlp.judgments import extract, sections_of
+from legal_nlp.judgments import extract
 from legal_nlp.judgments.records import Part
 from legal_nlp.papers.results import Answer, Summary, evidence_of
 from tests.judgments.samples import APPEAL, KINDS, LOAN, MEDIATION, RETRIAL, THEFT, section, text_of
@@ -102,7 +102,8 @@ def test_evidence_names_its_section():
     def section_of(words):
         place = range(at := LOAN.index(words), at + len(words))
         return [
-            each.section for each in shown(Answer.span("", LOAN, place, 1, [place]), LOAN, sections_of(LOAN)).evidence
+            each.section
+            for each in shown(Answer.span("", LOAN, place, 1, [place]), LOAN, extract(LOAN).sections).evidence
         ]
 
     assert section_of("偿还借款本金200000元") == ["claims"]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legal_nlp.judgments import extract, sections_of
+from legal_nlp.judgments import extract
 from legal_nlp.judgments.records import Fields
 from tests.judgments.samples import APPEAL, KINDS, LOAN, THEFT, section, text_of
 
@@ -31,7 +31,7 @@ def letters(text):
 def test_each_kind_is_divided_alike_however_it_was_saved(kind, saved):
     text = SAVED_AS[saved](text_of(KINDS[kind]))
     expected = [(name, letters(text_of(own))) for name, own in groupby(KINDS[kind], key=lambda pair: pair[0])]
-    assert [(each.name, letters(text[each.start : each.end])) for each in sections_of(text)] == expected
+    assert [(each.name, letters(text[each.start : each.end])) for each in extract(text).sections] == expected
 
 
 @pytest.mark.parametrize("saved", SAVED_AS)
@@ -90,7 +90,7 @@ def test_a_judgment_that_is_appended_or_quoted_gives_no_ruling():
 
 def test_an_opinion_on_one_exhibit_does_not_start_the_reasoning():
     text = LOAN.replace("本院经审理认定", "韩某梅为证明其主张，提交了录音。\n本院认为，该证据不完整。\n本院经审理认定")
-    (reasoning,) = (each for each in sections_of(text) if each.name == "reasoning")
+    (reasoning,) = (each for each in extract(text).sections if each.name == "reasoning")
     assert text[reasoning.start :].startswith("本院认为，韩某梅与陆某川之间")
 
 
@@ -120,7 +120,7 @@ def test_sections_cover_any_text_and_offsets_give_back_the_words(text):
     ],
 )
 def test_a_paper_in_which_no_court_speaks_is_no_judgment(text):
-    assert not sections_of(text)
+    assert not extract(text).sections
 
 
 def test_a_decision_that_is_under_review_is_not_the_ruling():
@@ -147,13 +147,13 @@ def test_whose_words_they_are_where_the_usual_phrases_are_missing(words, name):
     text = (
         f"原告：韩某。\n被告：陆某。\n借贷纠纷一案，本院已受理。\n原告诉称，欠款。\n{words}\n据此，判决如下：驳回起诉。"
     )
-    assert [each.name for each in sections_of(text) if each.start <= text.index("甲已还款") < each.end] == [name]
+    assert [each.name for each in extract(text).sections if each.start <= text.index("甲已还款") < each.end] == [name]
 
 
 def test_on_appeal_findings_copied_from_the_lower_court_stay_its_own():
     text = text_of(APPEAL).replace(
         "一审法院查明，货物在途中受潮。", "一审法院查明，有雨。经本院审理查明，货物在途中受潮。"
     )
-    assert [each.name for each in sections_of(text) if each.start <= text.index("途中受潮") < each.end] == [
+    assert [each.name for each in extract(text).sections if each.start <= text.index("途中受潮") < each.end] == [
         "lower_court"
     ]

@@ -49,7 +49,11 @@ Each input of `model.onnx` is int64, of the shape (windows, length), and is padd
 | `kind`, (windows, 4) | a span, yes, no, and no answer |
 | `start`, `end`, (windows, length) | the span's first and last token, over the passage |
 """
-_LEFT_OUT = ["The evidence that `ask` shows beside an answer.", "The reading of any document but UTF-8 text."]
+_LEFT_OUT = [
+    "The evidence that `ask` shows beside an answer.",
+    "The use of a whole judgment's structure, by which `ask` finds its court, parties, ruling and awarded sums.",
+    "The reading of any document but UTF-8 text.",
+]
 
 
 class _Graph(nn.Module):
@@ -76,7 +80,7 @@ class Writer:
         if self.reader.encoder.transformer.config.model_type == "longformer":  # a trace would fix its padding
             raise self._refusal("its attention depends on the input's length")
         if not all(map(importlib.util.find_spec, ("onnx", "onnxruntime"))):
-            raise UserError("ONNX export needs onnx and onnxruntime: pip install 'legal-nlp[onnx]'")
+            raise UserError("ONNX export needs the `onnx` extra. Run `pip install onnx onnxruntime`.")
 
     def _refusal(self, why: str) -> UserError:
         encoder = type(self.reader.encoder.transformer).__name__

@@ -1,0 +1,111 @@
+"""What a judgment's structure says of a question: its answer among the fields, or where a model should look."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.parties import ROLE
+from legal_nlp.judgments.questions import topic_of
+from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.records import Fields, Party, SectionName, Sum, Term
+
+_BEFORE_ROLE = "(?:原审|[一二]审|原|本诉|共同|追加|刑事|第[一二三四五六七八九])*"
+_ROLE_WORDS = {"原告": "原告人?|自诉人|起诉人", "被告": "被告(?:人|单位)?", "申请人": "(?:再审)?申请(?:再审|执行)?人"}
+_JOINED = rf"(?:（[^（）]{{0,40}}）)?(?:[、，和及与]|以及)(?:{ROLE})?"
+
+_HOW_MUCH = re.compile("多少|几[年个天元万]|多[久长]|[金数]额|刑期|[什何啥].?刑")
+_ANOTHER_CASE = re.compile(r"曾|原审|原判|[一二]审|另案|前科|此前|之前|上次|仲裁|\d{4}|号")
+_ASKED_FOR = re.compile("请求|诉请|诉求|主张|要求|索赔")
+_ORDERED = re.compile("(?<![审评谈研])判(?!断|决书)|裁定(?!书)")
+_UPHELD = re.compile("法院.*(?:支持|认定|酌定|确定)|获.?支持|得到支持")
+_COSTS = re.compile("受理费|诉讼费|保全费|公告费|鉴定费")
+
+
+class Found(NamedTuple):
+    answer: range  # empty if the judgment has no such party
+    evidence: list[range]
+
+
+def _has_role(written: str, role: str) -> bool:
+    return bool(re.fullmatch(f"{_BEFORE_ROLE}(?:{_ROLE_WORDS.get(role, role)})", written))
+
+
+def _parties(parties: Sequence[Party], role: str) -> list[Party]:
+    """By their role in this court or in the court below; failing that, in a counterclaim or a joined civil suit."""
+    if role == "当事人":
+        return list(parties)
+    roles = {party: re.split("[（）、，暨兼]", party.role) for party in parties}
+    own = [party for party in parties if any(_has_role(written, role) for written in roles[party])]
+    joined = re.compile(".*附带民事(?:公益)?(?:诉讼)?")
+    return own or [party for party in parties if any(_has_role(joined.sub("", each), role) for each in roles[party])]
+
+
+def _together(text: str, places: Sequence[range]) -> range:
+    """An answer is one span: a list of just these names if the text has one, or else from the first to the last."""
+    names = list(dict.fromkeys(text[place.start : place.stop] for place in places))
+    if len(names) == len(places) > 1 and (listed := re.search(_JOINED.join(map(re.escape, names)), text)):
+        return range(*listed.span())
+    return range(places[0].start, places[-1].stop)
+
+
+def _around(page: Page, place: range) -> range:
+    """Its sentences, or its line in a heading or a signature."""
+    first, last = (
+        page.sentences[max(bisect_right(page.sentences, at, key=lambda each: page.origin(each.start)) - 1, 0)]
+        for at in (place.start, place.stop - 1)
+    )
+    return range(min(page.locate(first)[0], place.start), max(page.locate(last)[1], place.stop))
+
+
+def answer_in(reading: Reading, fields: Fields, question: str) -> Found | None:
+    """None, unless the question asks for a field that was read."""
+    topic = topic_of(question, fields.instance)
+    if topic == "ruling":
+        whole = range(fields.ruling.start, fields.ruling.end) if fields.ruling else None
+        return Found(whole, [whole]) if whole else None
+    if topic == "charge" and not (fields.cause or "").endswith("罪"):
+        return Found(range(0), []) if fields.cause else None
+    if topic in ("court", "case_number", "date", "cause", "charge"):
+        name = "cause" if topic == "charge" else topic
+        places = [range(place.start, place.end) for place in fields.places if place.field == name]
+    elif topic and fields.parties:
+        places = [range(party.start, party.end) for party in _parties(fields.parties, topic)]
+        if not places:
+            return Found(range(0), [])
+    else:
+        return None
+    if not places:
+        return None
+    answer = _together(reading.page.source, places)
+    return Found(answer, [_around(reading.page, answer)])
+
+
+def _sections_for(question: str) -> tuple[SectionName, ...]:
+    if not _HOW_MUCH.search(question) or _ANOTHER_CASE.search(question):
+        return ()
+    if _UPHELD.search(question):
+        return ("facts", "reasoning", "ruling", "costs")
+    if _ASKED_FOR.search(question):
+        return ()
+    if _ORDERED.search(question):
+        return ("ruling", "costs") if _COSTS.search(question) else ("ruling",)
+    return ()
+
+
+def where_to_read(fields: Fields, question: str) -> range | None:
+    """How much the court awarded is read in the court's own words, since the pleadings have other sums."""
+    names = _sections_for(question)
+    if not (names and fields.ruling):
+        return None
+    last = max(i for i, each in enumerate(fields.sections) if each.name in names)
+    gaps = [i + 1 for i, each in enumerate(fields.sections[:last]) if each.name not in names]
+    return range(fields.sections[max(gaps, default=0)].start, fields.sections[last].end)
+
+
+def is_set_aside(fields: Fields, place: range) -> bool:
+    """Whether it takes in a sum or a term that the ruling repeats only to quash, change or refuse."""
+    items = fields.ruling.items if fields.ruling else []
+    figures: list[Sum | Term] = [each for item in items for listed in (item.sums, item.terms) for each in listed]
+    return any(each.set_aside and each.start < place.stop and place.start < each.end for each in figures)

@@ -1,0 +1,92 @@
+import pytest
+
+from legal_nlp.inference.answers import answers_to
+from legal_nlp.papers.results import Answer
+from tests.judgments import samples
+from tests.judgments.samples import LOAN
+
+THEFT, APPEAL = ("".join(text for _, text in sample) for sample in (samples.THEFT, samples.APPEAL))
+
+
+def pointing_at(words):
+    """A model that answers with those words if it is shown them."""
+
+    def read(text, questions):
+        place = range(at := text.find(words), at + len(words))
+        if at < 0:
+            return [Answer.closed(question, text, "unanswerable", 0.5, []) for question in questions]
+        return [Answer.span(question, text, place, 0.5, [place]) for question in questions]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "expected", "section"),
+    [
+        (LOAN, "本案由哪个法院受理？", "白鹭县人民法院", "heading"),
+        (LOAN, "案号", "（2023）鹭0421民初618号", "heading"),
+        (LOAN, "啥时候判的", "二〇二三年五月十八日", "signature"),
+        (LOAN, "这案子是谁起诉的？", "韩某梅", "parties"),
+        (LOAN, "被告是谁？", "陆某川、白鹭县松涛木业有限公司", "procedure"),  # where the text lists just those two
+        (LOAN, "这打的是什么官司", "民间借贷纠纷", "procedure"),
+        (THEFT, "被告人犯了什么罪？", "盗窃罪", "ruling"),  # he was charged with another
+        (THEFT, "检察院指控的是谁？", "严某", "parties"),
+        (APPEAL, "谁上诉的", "远帆（青岚）运输有限公司", "parties"),
+        (APPEAL, "一审原告是谁？", "韩某", "parties"),
+        (APPEAL, "二审法院是哪家？", "青岚市中级人民法院", "heading"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_question_about_a_field_is_answered_from_it(text, question, expected, section):
+    (answer,) = answers_to(text, [question], pointing_at("本院"))
+    assert answer.answer == text[answer.start : answer.end] == expected
+    assert [(expected in each.text, each.section) for each in answer.evidence] == [(True, section)]
+
+
+def test_the_ruling_is_given_whole():
+    ruling = "".join(text for name, text in samples.APPEAL if name == "ruling").strip()
+    assert answers_to(APPEAL, ["法院最后怎么判的？"], pointing_at("本院"))[0].answer == ruling
+
+
+@pytest.mark.parametrize("question", ["上诉人是谁？", "第三人是谁？", "罪名是什么？"])
+def test_what_the_case_lacks_is_refused(question):
+    assert answers_to(LOAN, [question], pointing_at("本院"))[0].kind == "unanswerable"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        *("一审法院是哪家？", "一审怎么判的？", "原审案号是多少？", "原告的律师是谁？", "被告是做什么的？"),
+        *("原告是哪里人？", "被告是谁吗？", "法院为什么这么判？", "何时立案？", "不服应向哪个法院上诉？"),
+    ],
+)
+def test_any_other_question_goes_to_the_model(question):
+    assert answers_to(APPEAL, [question], pointing_at("受潮"))[0].answer == "受潮"
+
+
+def test_a_text_with_no_structure_is_left_to_the_model():
+    assert answers_to("被告乔某欠款未还。", ["被告是谁？"], pointing_at("乔某"))[0].answer == "乔某"
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "pointed", "expected"),
+    [
+        (LOAN, "法院判决偿还多少本金？", "200000元", ""),  # the claim's
+        (LOAN, "法院判决偿还多少本金？", "158000元", "158000元"),
+        (LOAN, "原告请求判令偿还多少本金？", "200000元", "200000元"),
+        (LOAN, "判决韩某梅负担多少受理费？", "530元", "530元"),
+        (APPEAL, "判赔多少钱？", "70000元", ""),  # the ruling repeats it, to quash it
+        (APPEAL, "一审判赔多少钱？", "70000元", "70000元"),
+        (APPEAL, "法院支持的货损是多少？", "6000元", ""),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_what_was_awarded_is_read_in_the_courts_own_words(text, question, pointed, expected):
+    (answer,) = answers_to(text, [question], pointing_at(pointed))
+    assert answer.answer == expected == text[answer.start or 0 : answer.end or 0]
+    assert all(each.text == text[each.start : each.end] for each in answer.evidence)
+
+
+def test_answers_keep_the_order_of_their_questions():
+    questions = ["借了多少？", "案号", "判决还多少？", *(f"第{number}笔呢？" for number in range(20)), "案号"]
+    assert [answer.question for answer in answers_to(LOAN, questions, pointing_at("158000元"))] == questions
