@@ -7,6 +7,7 @@ notes:
   - >-
     The span-only rows have no type head and no post-processing. They answer yes, no or nothing by pointing at a
     special token. The first stands on the profile's BERT, beside the paper's figure for BERT.
+  - The reader is set against the span-only row with its own encoder, which in the paper is RoBERTa-wwm.
   - BiDAF takes its characters' vectors from the encoder's word embeddings, and has a type head.
 overrides: [experiment=cjrc]
 profile_overrides:
@@ -51,8 +52,11 @@ claims:
     published: 12.46
   - text: The type head and post-processing beat span-only reading on test
     higher: {row: the paper's reader, column: test/paper_f1}
-    lower: {row: span-only, column: test/paper_f1}
+    lower: {row: span-only RoBERTa-wwm, column: test/paper_f1}
     published: 2.2
+    profile_rows: # there the reader is on the plain row's encoder
+      demo: {span-only RoBERTa-wwm: span-only}
+      cpu: {span-only RoBERTa-wwm: span-only}
   - text: The three methods together raise the paper's F1 on test
     higher: {row: the paper's reader with its three methods, column: test/paper_f1}
     lower: {row: the paper's reader, column: test/paper_f1}

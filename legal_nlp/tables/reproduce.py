@@ -165,7 +165,7 @@ def reproduce(
         panels=spec.panels,
         counts=spec.counts,
         rows=made.rows,
-        claims=[judge(claim, made.estimates, real_data=profile != "demo") for claim in spec.claims],
+        claims=[judge(claim.on(profile), made.estimates, real_data=profile != "demo") for claim in spec.claims],
         plots=spec.plots,
         overrides=sweep.changes,
         precisions=sorted({p for seeds in made.results.values() for r in seeds.values() for p in r.precisions}),

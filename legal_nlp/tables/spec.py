@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from legal_nlp.bounds import Seed
 from legal_nlp.data.task import Split
@@ -89,6 +89,12 @@ class ClaimSpec(Struct, frozen=True, forbid_unknown_fields=True):
     lower: Place
     published: float | None = None  # the difference
     margin: float = 0.0
+    profile_rows: dict[str, dict[str, str]] = {}  # by profile: a row that it names, and the one to take its place
+
+    def on(self, profile: str) -> "ClaimSpec":
+        rows = self.profile_rows.get(profile, {})
+        higher, lower = (structs.replace(p, row=rows.get(p.row, p.row)) for p in (self.higher, self.lower))
+        return structs.replace(self, higher=higher, lower=lower)
 
 
 class Spec(Struct, frozen=True, forbid_unknown_fields=True):
@@ -120,6 +126,9 @@ def _check(spec: Spec) -> None:
         if column not in (spec.counts or spec.columns):
             raise unknown("column", column, spec.counts or spec.columns)
     places = [place for claim in spec.claims for place in (claim.higher, claim.lower)]
+    for swapped in (each for claim in spec.claims for each in claim.profile_rows.values()):
+        for name in {*swapped, *swapped.values()} - rows.keys():
+            raise unknown("row", name, rows)
     for plot in spec.plots:
         if sum(map(bool, (plot.lines, plot.subsets, plot.bars))) != 1:
             raise UserError(f"Give the plot {plot.name} either `lines` or `subsets` or `bars`.")
