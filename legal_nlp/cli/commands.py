@@ -29,6 +29,7 @@ def _overrides(args: argparse.Namespace) -> list[str]:
 
 
 def _one_table(name: str, args: argparse.Namespace) -> bool:
+    from legal_nlp.tables.first_look import is_demo_of_a_paper, print_first_look
     from legal_nlp.tables.recorded import show_recorded
     from legal_nlp.tables.reproduce import dry_run, needs, reproduce
     from legal_nlp.tables.writers import print_table
@@ -42,7 +43,7 @@ def _one_table(name: str, args: argparse.Namespace) -> bool:
         made = show_recorded(name, args.overrides)
     else:
         made = reproduce(name, overrides, args.with_recorded, args.record)
-    print_table(made)
+    (print_first_look if is_demo_of_a_paper(made) else print_table)(made)
     return made.succeeded
 
 

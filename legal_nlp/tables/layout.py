@@ -55,7 +55,7 @@ def heading(panel: Panel, column: Column) -> str:
     return f"{column.metric} {column.subset}" if column.subset else column.metric
 
 
-def _scores(table: Table) -> list[Grid]:
+def score_grids(table: Table) -> list[Grid]:
     return [
         Grid(
             f"{panel.title}, {split}",
@@ -96,7 +96,7 @@ def claim_line(claim: Claim) -> list[str]:
     return [claim.text, verdict, _subtraction(claim), measured, _published(claim)]
 
 
-def _claims(table: Table) -> Grid:
+def claims_grid(table: Table) -> Grid:
     header = ["claim", "verdict", "taken as", "difference [95%]", "published"]
     shown = len(header) - all(claim.published is None for claim in table.claims)
     return Grid(CLAIMS, header[:shown], [claim_line(claim)[:shown] for claim in table.claims], 3)
@@ -170,11 +170,12 @@ def _setup(table: Table) -> list[str]:
 
 
 def blocks(table: Table) -> list[Grid | Notes]:
+    table = table.shown
     counts = _lines(table.rows, table.counts, ",.0f") if table.counts else []
     every: list[Grid | Notes] = [
         Grid("Counts", ["", *table.counts], counts),
-        *_scores(table),
-        _claims(table),
+        *score_grids(table),
+        claims_grid(table),
         _generated(table),
         _costs(table),
         Notes("Rows that did not run", [f"{row.name}: {row.reason}" for row in table.rows if row.reason]),

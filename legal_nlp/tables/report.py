@@ -87,7 +87,7 @@ def write_report(table: Table, runs: Mapping[str, StoredRun], examples: Examples
         _templates()
         .get_template("report.html")
         .render(
-            table=table,
+            table=table.shown,
             grids=[block for block in blocks if isinstance(block, layout.Grid) and block.title != layout.CLAIMS],
             notes=[block for block in blocks if isinstance(block, layout.Notes)],
             figures={plot.title: plots.to_svg(plots.draw, table, plot) for plot in table.plots},
@@ -107,7 +107,7 @@ def write_index(tables: Path) -> None:
     for path in sorted(tables.glob("*/*/table.json")):
         try:
             if not is_copy(path.parent, table := read_table(path)):
-                measured.append((table, path.with_name("report.html").is_file() and path.parent.name))
+                measured.append((table.shown, path.with_name("report.html").is_file() and path.parent.name))
         except UserError as error:
             log.warning("The index leaves out a table. %s", error)
     owed = {name: spec for name, spec in list_specs().items() if name not in {table.name for table, _ in measured}}

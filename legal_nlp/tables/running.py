@@ -1,6 +1,5 @@
 """Planning a table's jobs, and running those that are owed."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,8 +15,6 @@ from legal_nlp.training.launching.sweep import Failure, Waves, launch, plan_swee
 from legal_nlp.training.steps.graph import Plan, schedule
 from legal_nlp.training.steps.settling import Settled, settle
 from legal_nlp.training.steps.store import Store
-
-log = logging.getLogger(__name__)
 
 
 def check_metrics(spec: Spec, jobs: Sequence[Job]) -> None:
@@ -54,7 +51,6 @@ def run(spec: Spec, sweep: Sweep, store: Store, folder: Path) -> list[Plan | Fai
     owed = Waves(schedule(plans, store.finished), [job.overrides for job in sweep.jobs], settled)
     if not owed.jobs:
         return outcomes
-    log.info("Jobs to run: %d. Waves: %d.", len(owed.jobs), len(owed.indices))
     failures = launch(sweep.launcher, owed.jobs, owed.indices, owed.ready)
     # A job that was not launched shares the failure of the one that should have made its step.
     by_step = {step.name: failure for index, failure in failures.items() for step in owed.work[index].steps}

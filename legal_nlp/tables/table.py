@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from legal_nlp.data.parsing import read_json
 from legal_nlp.files import check_format
@@ -91,6 +91,14 @@ class Table(Struct, frozen=True, kw_only=True):
     @property
     def steps(self) -> set[str]:
         return {step for row in self.rows for step in row.steps}
+
+    @property
+    def shown(self) -> "Table":
+        """As people read it. A paper's figures would mislead beside those of fictional data."""
+        if self.profile != "demo":
+            return self
+        rows = [structs.replace(row, published={}) for row in self.rows]
+        return structs.replace(self, rows=rows, claims=[structs.replace(each, published=None) for each in self.claims])
 
     @property
     def succeeded(self) -> bool:

@@ -1,6 +1,7 @@
 """A table in the terminal, and as JSON, Markdown, CSV and LaTeX. In each, a row's name stays text."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import rich.box
@@ -31,9 +32,13 @@ def print_grid(grid: Grid) -> None:
 
 
 def print_table(table: Table) -> None:
+    print_blocks(table.title, blocks(table))
+
+
+def print_blocks(title: str, shown: Iterable[Grid | Notes]) -> None:
     console = _console()
-    console.print(Text(one_line(table.title), style="bold underline"))
-    for block in blocks(table):
+    console.print(Text(one_line(title), style="bold underline"))
+    for block in shown:
         console.print()
         if isinstance(block, Grid):
             print_grid(block)
@@ -43,25 +48,25 @@ def print_table(table: Table) -> None:
                 console.print(Text(f"- {one_line(line)}"), soft_wrap=True)
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     # An underscore inside a word marks nothing, so config keys stay readable.
     return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
 
 
-def _markdown_block(block: Grid | Notes) -> list[str]:
+def markdown_block(block: Grid | Notes) -> list[str]:
     if isinstance(block, Notes):
-        return [f"- {_markdown_text(line)}" for line in block.lines]
+        return [f"- {markdown_text(line)}" for line in block.lines]
     rule = ["---" if index < block.labels else "--:" for index in range(len(block.header))]
-    header, *rows = ([_markdown_text(cell) for cell in row] for row in [block.header, *block.rows])
+    header, *rows = ([markdown_text(cell) for cell in row] for row in [block.header, *block.rows])
     return [f"| {' | '.join(row)} |" for row in [header, rule, *rows]]
 
 
 def to_markdown(table: Table) -> str:
-    lines = [f"# {_markdown_text(table.title)}"]
+    lines = [f"# {markdown_text(table.title)}"]
     for block in blocks(table):
-        lines += ["", f"## {_markdown_text(block.title)}", "", *_markdown_block(block)]
+        lines += ["", f"## {markdown_text(block.title)}", "", *markdown_block(block)]
     for plot in table.plots:
-        lines += ["", f"![{_markdown_text(plot.title)}]({plot.name}.svg)"]
+        lines += ["", f"![{markdown_text(plot.title)}]({plot.name}.svg)"]
     return "\n".join(lines) + "\n"
 
 

@@ -5,8 +5,10 @@ import shutil
 import pytest
 from msgspec import structs
 
+from checks import claims
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT
+from legal_nlp.tables.first_look import print_first_look
 from legal_nlp.tables.recorded import recorded_tables, show_recorded
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.tables.table import read_table
@@ -76,3 +78,17 @@ def test_a_record_is_never_passed_off_as_another_config():
     for override in ("profile=paper", "optimizer.lr=1"):
         with pytest.raises(UserError, match="recorded with profile=cpu"):
             show_recorded("cjrc-fgm", [override])
+
+
+def test_the_page_of_claims_is_up_to_date():
+    assert claims.PAGE.read_text(encoding="utf-8") == claims.page(), "Run python -m checks.claims"
+
+
+def test_a_demo_table_shows_no_published_figure_among_its_own_and_labels_the_real_result(capsys):
+    real = read_table(PROJECT / "experiments/results/cjrc-fgm/table.json")
+    demo = structs.replace(real, profile="demo", differences=[])
+    assert ("87.6" in to_markdown(real), "87.6" in to_markdown(demo)) == (True, False)
+    print_first_look(demo)
+    own, _, recorded = capsys.readouterr().out.partition("Real data, as recorded")
+    assert (own.count("Official F1"), "published" in own, "published" in recorded) == (1, False, True)
+    assert "legal-nlp table cjrc-fgm profile=cpu --recorded" in recorded.splitlines()[-1]

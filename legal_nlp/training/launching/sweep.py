@@ -4,7 +4,9 @@ import logging
 from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.utils import JobReturn
 from hydra.plugins.launcher import Launcher
 from hydra.types import HydraContext
@@ -22,6 +24,7 @@ from legal_nlp.training.steps.store import Store
 
 log = logging.getLogger(__name__)
 
+_QUIET = "hydra.hydra_logging.loggers.hydra.level=WARNING"  # or else it lists every override of every job
 _KILLED = ("TerminatedWorkerError", "UncompletedJobError")  # joblib's and submitit's, which are optional
 
 
@@ -36,7 +39,9 @@ class Failure:
         return cls(reason, isinstance(error, UnavailableError))
 
 
-def _attempt(cfg: DictConfig) -> Failure | None:
+def _attempt(total: int, cfg: DictConfig) -> Failure | None:
+    work = "a step that rows share" if cfg.only_step else f"{cfg.row}, seed {cfg.seed}"
+    log.info("[%d/%d] %s", HydraConfig.get().job.num + 1, total, work)
     try:
         train(cfg)
     except Exception as error:  # one row's failure must not stop the others
@@ -84,7 +89,7 @@ def launch(
     ready: Callable[[int], bool] = lambda index: True,
 ) -> dict[int, Failure]:
     """Run the jobs that `waves` lists by index and that are `ready` by then, with the launcher of `common`."""
-    with launcher_for(common, _attempt) as launcher:
+    with launcher_for([_QUIET, *common], partial(_attempt, len(jobs))) as launcher:
         results = _in_waves(launcher, jobs, waves, ready)
     ended = {index: outcome(result) for index, result in results.items() if outcome(result)}
     return {index: Failure.of(value) if isinstance(value, Exception) else value for index, value in ended.items()}
