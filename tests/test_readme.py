@@ -30,7 +30,7 @@ def test_the_demo_commands_run_in_their_order(tmp_path, monkeypatch, capsys):
             assert main([command, *rest, *SMALL * (command == "table")]) == 0
             ran.append(command)
     assert ran == ["table", "extract", "ask", "data", "predict", "score"]
-    assert "Q: 韩某何时投案？" in capsys.readouterr().out
+    assert "A: 陆某川、白鹭县松涛木业有限公司" in capsys.readouterr().out
 
 
 def test_every_link_in_the_docs_has_its_file_and_heading():
