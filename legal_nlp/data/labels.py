@@ -39,6 +39,9 @@ _NOTHING = {"无", "無", "没有", "沒有", "没", "未", "尚未", "并未", 
 _WHETHER = re.compile(
     r"是否|有无|有無|有否|能否|可否|应否|与否|[吗嗎否][?？\s]*$|(?<!什)么[?？\s]*$|(.).?[不没]\1|没有[?？\s]*$"
 )
+_EITHER_WAY = re.compile(r"(.).?[不没](?=\1)|(?<=有)[无無]|没有(?=[?？\s]*$)")  # the 同不 of 同不同意
+_ECHO = re.compile("(?:(?P<denial>[并尚]?(?:不|未|[无無]|没有?))|已经?|有)?(?P<words>.{1,8}?)[了过的]?")
+_DENIED = re.compile("(?:不|未|[无無]|没有?)$")
 _WHAT = re.compile("什么|甚麼|什麼|多少|多[久长大远高重]|[几幾哪谁誰啥]|(?<!任)何|怎")
 _DIGITS, _UNITS = "零〇一二两三四五六七八九壹贰叁肆伍陆柒捌玖", "十百千万亿拾佰仟"
 # What follows the last character of a quotation, or precedes its first, if that is only part of a number or a name.
@@ -71,9 +74,16 @@ def says_nothing(label: str) -> bool:
 
 
 def _echo(label: str, question: str) -> Kind:
-    """Chinese says yes with the question's own verb: 是否构成自首？构成。"""
-    found = re.fullmatch("(不|未|没有?)?(.{2})", label)
-    return "span" if not found or f"是否{found[2]}" not in question else "no" if found[1] else "yes"
+    """Chinese says yes with the question's own words: 是否构成自首？构成。"""
+    asked = _EITHER_WAY.sub("", question)
+    if not (said := _ECHO.fullmatch(label)):
+        return "span"
+    for words, kind in ((label, "yes"), (said["words"], "no" if said["denial"] else "yes")):
+        if (at := asked.find(words)) >= 0:
+            if _DENIED.search(asked, 0, at):
+                raise LabelError(f"{label!r} may mean yes or no to {question!r}, which has a negation. Write yes or no")
+            return "yes" if kind == "yes" else "no"
+    return "span"
 
 
 def kind_of(label: str, question: str) -> Kind:
@@ -126,18 +136,24 @@ def _is_word(place: range, text: str) -> bool:
     return not any(text[max(at, 0) : at + 1].isalnum() for at in (place.start - 1, place.stop))
 
 
-def place_of(label: str, text: str, support: Sequence[range] = ()) -> range:
-    """Its first occurrence that stands alone, within the support if there is one there."""
+def _fit(place: range, text: str, support: Sequence[range], question: str) -> tuple[bool, ...]:
+    """The likelier of two occurrences is the greater."""
+    unit = text[place.stop : place.stop + 1] if text[place.stop - 1].isdigit() else ""
+    return (
+        any(place.start in each for each in support),
+        not _DENIED.search(text, max(place.start - 2, 0), place.start),
+        unit.isalpha() and unit in question,
+        unit not in ("年", "月", "日", "时", "号"),
+        len(place) == 1 and _is_word(place, text),
+    )
+
+
+def place_of(label: str, text: str, support: Sequence[range] = (), question: str = "") -> range:
+    """Its first occurrence that stands alone and fits best: within the support, not denied, with the unit asked for."""
     literal = [range(start, start + len(label)) for start in occurrences(label, text)]
     for places in (literal, _by_value(label, text)):
         if alone := [place for place in places if stands_alone(place, text)]:
-            return max(
-                alone,
-                key=lambda place: (
-                    any(place.start in each for each in support),
-                    len(place) == 1 and _is_word(place, text),
-                ),
-            )
+            return max(alone, key=lambda place: _fit(place, text, support, question))
     if not literal:
         raise LabelError(f"{label!r} is not in the text. Copy it exactly")
     around = text[max(literal[0].start - 6, 0) : literal[0].stop + 6]

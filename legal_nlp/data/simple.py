@@ -119,7 +119,7 @@ def _understood(name: str, cells: dict[str, Any], needs: Needs) -> Labelled:
     if label and start is not None and (label in text or kind_of(label, question) == "span"):
         return Labelled(name, text, question, written, "span", place_at(label, text, start), support)
     kind = kind_of(label, question)
-    place = place_of(label, text, support) if kind == needs == "span" else None
+    place = place_of(label, text, support, question) if kind == needs == "span" else None
     return Labelled(name, text, question, written, kind, place, support)
 
 

@@ -28,7 +28,14 @@ TEXT = "2031年3月5日丙某在无锡借款2450元还款450元，年利率24%�
         ("是否有担保？", "是 Yes TRUE 是的。 有 对 √ 1 Ｙ", "yes"),
         ("有担保吗", "否 NO false 不是 没有 无 未 × 0 n", "no"),
         ("有没有任何担保？", "没有 无", "no"),
-        ("是否构成违约？", "构成", "yes"),
+        ("是否构成违约？", "构成 构成违约 已构成", "yes"),
+        ("被告同意离婚吗？", "同意 同意了", "yes"),
+        ("同不同意离婚？", "不同意", "no"),
+        ("有无约定？", "有约定 约定了", "yes"),
+        ("有没有约定？", "无约定 未约定 没有约定", "no"),
+        ("是否涉及不动产？", "不动产 涉及", "yes"),
+        ("是否已退赃？", "尚未退赃", "no"),
+        ("是否退赃？", "亲属代为退还", "span"),
         ("是否构成违约？", "不构成 未构成", "no"),
         ("担保人是谁？", "无 （无） 没有 未知 不详 文中未提及 无法回答 N/A / - unknown", "unanswerable"),
         ("投案时间", "无", "unanswerable"),
@@ -61,6 +68,9 @@ def test_a_label_that_may_mean_two_things_is_refused(question, label):
         "【丙某】2031年借款",
         "丙某1【2031年】借款",
         "张三【一人】借款",
+        "起初不同意，后来【同意】",
+        "2000年借款【2000】元",
+        "3月5日起盗窃【3】次",
         "其男友，【男】，汉族",
         "乙，【450元】，450元",
     ],
@@ -68,6 +78,18 @@ def test_a_label_that_may_mean_two_things_is_refused(question, label):
 def test_an_occurrence_that_stands_alone_is_preferred(marked):
     before, label, after = re.split("[【】]", marked)
     assert place_of(label, before + label + after) == range(len(before), len(before + label))
+
+
+def test_a_number_is_taught_with_the_unit_that_is_asked_for():
+    assert [place_of("2000", "借2000元，于2000年归还", question=asked).start for asked in ("多少元？", "哪年？")] == [
+        1,
+        8,
+    ]
+
+
+def test_an_echo_of_a_negative_question_is_refused():
+    with pytest.raises(LabelError, match="negation"):
+        kind_of("同意", "被告不同意离婚吗？")
 
 
 @given(st.lists(st.integers(0, 300), min_size=1, max_size=8), st.integers(0, 30))
