@@ -25,13 +25,13 @@ from legal_nlp.training.trying.sample import POOL
 from legal_nlp.training.trying.stand_ins import RandomEncoders, fictional_sample
 
 # Between them, their rows have every model.
-TABLES = ("cjrc-comparison", "cail2020-comparison", "dureader-comparison", "summary-comparison")
+TABLES = ("summary-comparison", "cail2020-comparison", "cjrc-comparison", "dureader-comparison")
+SECONDS = 510  # on a GPU, for all the parts together
 
 
 class Part(NamedTuple):
     title: str
     arguments: list[str]  # Python's
-    seconds: int  # on a GPU, after which it is cut off
 
 
 def _benchmark_overrides(scratch: Path) -> list[str]:
@@ -53,20 +53,20 @@ def _parts(overrides: list[str], on_gpu: bool, scratch: Path) -> list[Part]:
     hardware = [each for each in overrides if each.startswith(("trainer=", "trainer.devices=", "precision="))]
     benchmark = ["--only", "reader", "--deep", "0", "--rounds", "1", *hardware, *_benchmark_overrides(scratch)]
     return [
-        Part("Tests in 16 bits", ["-m", "pytest", "-q", "-p", "no:cacheprovider", *tests], 150),
-        Part("Preflight, with stand-ins", preflight, 270),
-        Part("Benchmark, with stand-ins", ["-m", "benchmarks", *benchmark], 90),
+        Part("Tests in 16 bits", ["-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]),
+        Part("Preflight, with stand-ins", preflight),
+        Part("Benchmark, with stand-ins", ["-m", "benchmarks", *benchmark]),
     ]
 
 
-def _run(part: Part, on_gpu: bool, scratch: Path) -> tuple[bool, str]:
+def _run(part: Part, deadline: float | None, scratch: Path) -> tuple[bool, str]:
     """Whether it passed, and its section of the report."""
     print(f"{part.title}...", file=sys.stderr, flush=True)
     variables = {"HF_HUB_OFFLINE": "1", "LEGAL_NLP_DATA": str(scratch / "none"), "LEGAL_NLP_RUNS": str(scratch)}
     started, output = time.monotonic(), scratch / "output.txt"
     with output.open("wb") as file:
         try:
-            line, limit = [sys.executable, *part.arguments], part.seconds if on_gpu else None
+            line, limit = [sys.executable, *part.arguments], deadline and max(deadline - started, 1)
             done = subprocess.run(
                 line, cwd=PROJECT, env=os.environ | variables, stdout=file, stderr=file, timeout=limit
             )
@@ -90,10 +90,10 @@ def main() -> int:
         return 1
     versions = [f"{name} {importlib.metadata.version(name)}" for name in ("legal-nlp", "torch", "transformers")]
     sections = [f"{hardware.name}; {platform.platform()}; {', '.join(versions)}; commit {commit_of(PROJECT)}\n"]
-    passed = True
+    passed, deadline = True, time.monotonic() + SECONDS if on_gpu else None
     with tempfile.TemporaryDirectory() as scratch:
         for part in _parts(args.overrides, on_gpu, Path(scratch)):
-            good, section = _run(part, on_gpu, Path(scratch))
+            good, section = _run(part, deadline, Path(scratch))
             passed, sections = passed and good, [*sections, section]
             print(section.splitlines()[0].lstrip("# "), flush=True)
             write_text(args.output, "\n".join(sections).replace(str(Path.home()), "~"))

@@ -52,6 +52,10 @@ class _Timer(pl.Callback):
         self.ends: list[float] = []
         self.validation_seconds = 0.0
 
+    def on_fit_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        if getattr(trainer.precision_plugin, "scaler", None):  # it would skip the first steps, and their memory
+            trainer.precision_plugin.scaler = torch.amp.GradScaler(init_scale=1.0)  # type: ignore[attr-defined]
+
     def on_train_batch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule, *_: Any, **__: Any) -> None:
         self.ends.append(_now(pl_module.device))
         trainer.should_stop |= self.ends[-1] - self.ends[0] > ENOUGH_SECONDS
@@ -61,6 +65,24 @@ class _Timer(pl.Callback):
 
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         self.validation_seconds = _now(pl_module.device) - self._started
+
+
+@dataclass(eq=False)
+class _AtThePeak(pl.Callback):
+    """The largest batches, beside the optimiser's state, which the first step does not yet have."""
+
+    training: list[Any]
+    validation: list[Any]
+
+    def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        model: Any = pl_module
+        with trainer.precision_plugin.train_step_context():
+            loss = model.loss(model.collate(self.training).to(model.device))
+        loss.backward()
+        with torch.no_grad(), trainer.precision_plugin.val_step_context():
+            if self.validation:
+                model.eval().validation_outputs(model.collate(self.validation).to(model.device))
+        model.zero_grad()
 
 
 def _batches(examples: Sequence[Any], size: int) -> list[list[Any]]:
@@ -85,13 +107,15 @@ def try_fit(recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware) 
         preparing = _now(hardware.device) - started
         records = datamodule.corpus.split("validation")
         validation = datamodule.evaluation_loader(tried := records[1:3] or records, whole=True)
+        longest = max(datamodule.evaluation_examples(records[:1]), key=len, default=None)
     batches: Any = _batches(examples, datamodule.batch_size)
+    peak = _AtThePeak(batches[0], [] if longest is None else model.prediction_batches([longest] * 4096)[0])
     limits = ("max_steps", "limit_train_batches", "val_check_interval", "check_val_every_n_epoch", "min_epochs")
     briefly = recipe.trainer.without(*limits).with_arguments(max_epochs=1, accumulate_grad_batches=1)
     alone = replace(recipe.devices, numbers=recipe.devices.numbers[:1], nodes=1)
     with quiet_lightning():
         trainer = build_trainer(
-            replace(recipe, trainer=briefly, devices=alone), hardware, None, [timer := _Timer()], folder=folder
+            replace(recipe, trainer=briefly, devices=alone), hardware, None, [timer := _Timer(), peak], folder=folder
         )
         trainer.fit(model, DataLoader(batches, batch_size=None, collate_fn=model.collate), validation)
     save_model(model, folder / "model")
