@@ -29,7 +29,9 @@ def _write(model: Any, example: Inputs, graph: Graph, file: Path) -> None:
     torch.onnx.export(model.eval(), given, file, input_names=list(INPUTS), dynamic_axes=axes, dynamo=False)
     if graph != "plain":
         shape = model.config
-        optimize_model(str(file), "bert", shape.num_attention_heads, shape.hidden_size).save_model_to_file(str(file))
+        fused = optimize_model(str(file), "bert", shape.num_attention_heads, shape.hidden_size)
+        assert fused.get_fused_operator_statistics()["Attention"] == shape.num_hidden_layers  # it fails silently
+        fused.save_model_to_file(str(file))
     if graph == "int8":
         quantization.quantize_dynamic(file, file, extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT})
 

@@ -41,7 +41,7 @@ def now(hardware: Hardware) -> float:
     return time.perf_counter()
 
 
-def _compete(contender: Contender, workload: Workload, hardware: Hardware, referee: Connection) -> None:
+def _compete(contender: Contender, hardware: Hardware, referee: Connection) -> None:
     torch.set_num_threads(hardware.threads)
     started = 0.0
 
@@ -51,16 +51,16 @@ def _compete(contender: Contender, workload: Workload, hardware: Hardware, refer
         referee.recv()  # its next turn
         started = now(hardware)
 
-    referee.recv()
+    workload = referee.recv()  # only now, or each process would wait for the one before it to start
     with Meter(hardware) as meter:
         changed = contender(workload, hardware, lap)
     peaks = meter.provenance()
     referee.send((peaks.get("peak_gpu_gb", peaks["peak_memory_gb"]), changed))
 
 
-def _turn(name: str, connection: Connection) -> Any:
+def _turn(name: str, connection: Connection, workload: Workload | None = None) -> Any:
     try:
-        connection.send(None)
+        connection.send(workload)
         return connection.recv()
     except (EOFError, ConnectionError) as error:
         raise UserError(f"The contender {name!r} stopped. With no error above, it ran out of memory.") from error
@@ -80,13 +80,16 @@ def race(
     try:
         for name, contender in contenders.items():
             connections[name], theirs = context.Pipe()
-            processes.append(context.Process(target=_compete, args=(contender, workload, hardware, theirs)))
+            processes.append(context.Process(target=_compete, args=(contender, hardware, theirs)))
             with mock.patch.dict(os.environ, variables() if name.startswith("ours") else {}):  # as a command has them
                 processes[-1].start()
             theirs.close()
         with Progress(title, len(workload.rounds)) as progress:
             for number, windows in enumerate(workload.rounds):
-                seconds = {name: _turn(name, connection) for name, connection in connections.items()}
+                seconds = {
+                    name: _turn(name, connection, None if number else workload)
+                    for name, connection in connections.items()
+                }
                 if number:
                     for name in contenders:
                         results[name].rates.append(sum(map(len, windows)) / seconds[name])

@@ -32,9 +32,10 @@ print(laps[1] - laps[0])
 """
 
 
-def _run(arguments: Sequence[str], runs: Path) -> tuple[float, str]:
+def _run(arguments: Sequence[str], runs: Path, **more: str) -> tuple[float, str]:
     """The seconds that Python takes, and what it prints."""
-    variables, started = os.environ | {"LEGAL_NLP_RUNS": str(runs)}, time.perf_counter()
+    given = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "GOMP_"))}
+    variables, started = given | {"LEGAL_NLP_RUNS": str(runs), **more}, time.perf_counter()
     done = subprocess.run([sys.executable, *arguments], env=variables, capture_output=True, encoding="utf-8")
     if done.returncode:
         raise UserError(done.stderr.strip())
@@ -69,10 +70,10 @@ def _busy_core() -> Iterator[None]:
 def fits_by_threads(overrides: Sequence[str]) -> dict[str, float]:
     """Seconds."""
 
-    def fit(*more: str) -> float:
+    def fit(*more: str, **variables: str) -> float:
         with tempfile.TemporaryDirectory() as runs:
-            return float(_run(["-c", _FIT, *overrides, *more], Path(runs))[1])
+            return float(_run(["-c", _FIT, *overrides, *more], Path(runs), **variables)[1])
 
-    idle = fit()
+    idle = {"idle, default threads": fit(), "idle, with OpenMP's own waiting": fit(GOMP_SPINCOUNT="300000")}
     with _busy_core():
-        return {"idle, default threads": idle, "busy, default threads": fit(), "busy, one thread": fit("threads=1")}
+        return idle | {"busy, default threads": fit(), "busy, one thread": fit("threads=1")}

@@ -81,6 +81,10 @@ def test_an_onnx_graph_in_fp32_laps_once_a_round_and_changes_no_answer(workload,
     assert len(laps) == 3
 
 
+def test_the_int8_graph_reports_the_share_of_answers_that_it_changes(workload):
+    assert 0 <= predict_onnx(workload, Hardware.choose("cpu", "fp32"), lambda: None, "int8") < 1
+
+
 def test_batching_takes_fewer_calls():
     tiny = ["encoder=tiny", "data=summarizer_demo", "model.width=8", *SMALL]
     for costs in (batching.match_lstm(2, 20), batching.writing("none", tiny, judgments=4, length=3)):
