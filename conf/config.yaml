@@ -2,6 +2,7 @@
 # recipe, in a section for each profile: docs/training.md explains.
 defaults:
   - _self_
+  - launching
   - encoder: cjrc_${profile}
   - optimizer: adamw
   - schedule: linear
@@ -14,8 +15,9 @@ defaults:
   - noise: none
   - experiment: cjrc
   - baseline: none
+  - optional typed/optimizer: ${optimizer} # a file of your own, so that its keys win over the recipe's
+  - optional typed/trainer: ${trainer}
   - profile: demo # last, or Hydra cannot resolve ${profile} in the others
-  - override hydra/sweeper: waves
   - override hydra/job_logging: stderr
   - override hydra/hydra_logging: stderr
 

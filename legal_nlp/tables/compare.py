@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import json_sha256, runs_folder
+from legal_nlp.tables.folders import table_in
 from legal_nlp.tables.jobs import without_paths
 from legal_nlp.tables.measure import judge, measure
 from legal_nlp.tables.method import describe
@@ -112,13 +113,22 @@ def compare_sweep(notes: SweepNotes) -> list[Table]:
     return _compare([_Given(StoredRun.at(runs / "steps" / job.step), job.overrides) for job in kept], runs, chosen)
 
 
+def _other_seeds(first: StoredRun, table_folder: Path) -> list[StoredRun]:
+    """A table names only each row's first seed."""
+    tables = filter(None, map(table_in, sorted(table_folder.glob("*/"))))
+    steps = next((row.steps for table in tables for row in table.rows if first.scoring["validation"] in row.steps), [])
+    scored = (first.root / step for step in steps if "-validation-" in step and is_finished(first.root / step))
+    return [run for run in map(StoredRun.at, scored) if recipe_key(run) == recipe_key(first)]
+
+
 def _runs_of(given: str | Path, runs: Path) -> list[StoredRun]:
     """The name of a sweep or a table stands for all its named models."""
     known = sorted(named_models(runs), key=lambda named: named.given)
     below = [named for named in known if named.name.startswith(f"{given}/")]
     if not below or Path(given).exists() or any(str(given) == named.name for named in known):
         return [StoredRun.find(given, runs)]
-    return [StoredRun.find(name, runs) for name in dict.fromkeys(named.name for named in below)]
+    firsts = [StoredRun.find(name, runs) for name in dict.fromkeys(named.name for named in below)]
+    return [run for first in firsts for run in [first, *_other_seeds(first, runs / "tables" / str(given))]]
 
 
 def compare(models: Sequence[str | Path] = ()) -> list[Table]:

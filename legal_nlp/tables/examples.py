@@ -57,7 +57,7 @@ class _Run(Scored):
         model = self.run.node("model")
         if not (model and model.is_ours and model.outline.implements(Draws)):
             return None
-        drawer = read_model(self.folder / "model", trust_code=True)  # a tagger that its own config named
+        drawer = read_model(self.folder / "model", trust_code=self.run.trusted)  # a tagger that its own config named
         drawer.use_cache(Store(self.run.root.parent).cache)
         return drawer
 

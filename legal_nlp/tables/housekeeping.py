@@ -9,7 +9,7 @@ from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UserError
 from legal_nlp.tables.folders import PLANNED, table_in
 from legal_nlp.training.steps.names import named_models
-from legal_nlp.training.steps.store import CHECKPOINT, Store, inputs_in, is_held
+from legal_nlp.training.steps.store import CHECKPOINT, Store, inputs_in, is_finished, is_held
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ def _wanted(runs: Path) -> dict[str, set[str]]:
             *planned,
             *(table.steps if (table := table_in(folder)) else ()),
         }
-    wanted["interrupted fits"] = {checkpoint.parent.name for checkpoint in runs.glob(f"steps/*/{CHECKPOINT}")}
+    finished = [step for step in runs.glob("steps/*/") if is_finished(step)]
+    unscored = {step.name for step in finished if "-fit-" in step.name}.difference(*map(inputs_in, finished))
+    wanted["interrupted fits"] = {*unscored, *(file.parent.name for file in runs.glob(f"steps/*/{CHECKPOINT}"))}
     return wanted | {f"model {named.label}": {named.step} for named in named_models(runs)}
 
 

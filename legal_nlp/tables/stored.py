@@ -1,7 +1,7 @@
 """One config's finished steps, as the runs folder has them. Reading them needs no plan, and so no data or code."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -13,8 +13,9 @@ from legal_nlp.data.task import Split, Task
 from legal_nlp.errors import UserError
 from legal_nlp.files import read_text
 from legal_nlp.metrics.scores import Scores
-from legal_nlp.papers import find_paper
+from legal_nlp.papers import find_paper, papers
 from legal_nlp.papers.stable_ids import with_current_paths
+from legal_nlp.source.modules import is_ours
 from legal_nlp.training.recipe import Node
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.identity import name_of
@@ -22,6 +23,10 @@ from legal_nlp.training.steps.names import model_folder
 from legal_nlp.training.steps.store import WRITTEN, identity_in, is_finished
 
 _SPLITS: tuple[Split, ...] = ("validation", "test")
+
+
+def _is_our_class(target: str) -> bool:
+    return is_ours(target) and target.rpartition(".")[2][:1].isupper()
 
 
 def _with_inputs(steps: Path, names: Iterable[str]) -> list[str]:
@@ -39,6 +44,7 @@ class StoredRun:
     config: dict[str, Any]
     scoring: dict[Split, str]
     steps: list[str]  # all that it stands on too, upstream first
+    trusted: bool = True  # to run code that its saved model names
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
@@ -60,8 +66,18 @@ class StoredRun:
 
     @classmethod
     def find(cls, given: str | Path, runs: Path) -> Self:
-        """By its model's name or folder."""
-        return cls.at(model_folder(given, runs).resolve().parent)
+        """By its model's name or folder. One from outside `runs` may be anyone's, so it must name no code to run."""
+        run = cls.at(model_folder(given, runs).resolve().parent)
+        if run.root != (runs / "steps").resolve():
+            nodes = filter(None, map(run.node, ("data", "noise", "encoder")))
+            named = [target for node in nodes for target in node.targets if not _is_our_class(target)]
+            if named := named + [run.config["paper"]] * (run.config["paper"] not in papers()):
+                raise UserError(
+                    f"Reading {given} would run code that it names: {', '.join(named)}. If you trust it, set "
+                    "LEGAL_NLP_RUNS to the runs folder that it lies in."
+                )
+            run = replace(run, trusted=False)
+        return run
 
     def identity(self, step: str) -> dict[str, Any]:
         return identity_in(self.root / step)

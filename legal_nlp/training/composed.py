@@ -20,7 +20,7 @@ def _is_ours(group: str, option: str | None) -> bool:
     """An option from elsewhere may change with no trace in `conf/`."""
     name = f"{group.partition('@')[0]}/{option}"
     file = profiles.origins.get(name, CONF / f"{name}.yaml")
-    return option is None or group.startswith("hydra/") or (file.is_relative_to(CONF) and file.is_file())
+    return option is None or group.startswith(("hydra/", "typed/")) or (file.is_relative_to(CONF) and file.is_file())
 
 
 def composed(overrides: Sequence[str]) -> DictConfig:
@@ -33,10 +33,11 @@ def composed(overrides: Sequence[str]) -> DictConfig:
         with suppress(OSError, msgspec.DecodeError):
             _in_memory[key] = msgspec.json.decode(path.read_bytes(), type=dict)
     if key not in _in_memory:
-        with own_hydra(folders := config_folders(overrides)):
+        with own_hydra(overrides):
             cfg = hydra.compose("config", list(map(quote_if_needed, overrides)), return_hydra_config=True)
         sources = {source.provider for source in cfg.hydra.runtime.config_sources} - {"hydra", "main", "schema"}
-        if folders or sources or not all(_is_ours(*choice) for choice in cfg.hydra.runtime.choices.items()):
+        chosen = cfg.hydra.runtime.choices.items()
+        if config_folders(overrides) or sources or not all(_is_ours(*choice) for choice in chosen):
             return OmegaConf.masked_copy(cfg, [str(name) for name in cfg if name != "hydra"])
         _in_memory[key] = OmegaConf.to_container(cfg)
         del _in_memory[key]["hydra"]

@@ -17,7 +17,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from legal_nlp.errors import UnavailableError, UserError, nearest, unknown
 from legal_nlp.files import PROJECT
-from legal_nlp.training.profiles import register_profiles
+from legal_nlp.training.profiles import register_profiles, register_typed
 from legal_nlp.training.steps.names import model_folder, published_model
 
 CONF = PROJECT / "conf"
@@ -84,14 +84,21 @@ def explained() -> Iterator[None]:
         raise UserError("\n".join([*lines, "`legal-nlp train --cfg job` shows the keys."])) from error
 
 
+def register_options(folders: Sequence[str], overrides: Sequence[str]) -> None:
+    """Those that no file holds."""
+    register_profiles([CONF, *map(Path, folders)])
+    typed = (override.partition("=") for override in overrides)
+    register_typed([*map(Path, folders)], [(key, each) for key, _, listed in typed for each in listed.split(",")])
+
+
 @contextmanager
-def own_hydra(folders: Sequence[str] = ()) -> Iterator[None]:
+def own_hydra(overrides: Sequence[str] = ()) -> Iterator[None]:
     """Hydra on `conf/` and the user's config folders. A program that is a Hydra application gets its own back."""
     hosts = GlobalHydra.instance().hydra
     GlobalHydra.instance().clear()
     try:
         with explained(), hydra.initialize_config_dir(str(CONF), "legal-nlp", version_base="1.3"):
-            register_profiles([CONF, *map(Path, folders)])
+            register_options(config_folders(overrides), overrides)
             yield
     finally:
         GlobalHydra.instance().hydra = hosts
@@ -113,13 +120,13 @@ def compose(overrides: Sequence[str] = ()) -> DictConfig:
     """The config that `legal-nlp train` would run with these overrides."""
     if isinstance(overrides, str):
         raise UserError(f"Give the overrides as a list, such as {overrides.split()}.")
-    with own_hydra(config_folders(overrides)):
+    with own_hydra(overrides):
         return hydra.compose("config", [quote_if_needed(override) for override in overrides])
 
 
 def compose_launcher(overrides: Sequence[str]) -> DictConfig:
     """The `hydra.launcher` that these overrides choose."""
-    with own_hydra(config_folders(overrides)):
+    with own_hydra(overrides):
         return hydra.compose("config", list(overrides), return_hydra_config=True).hydra.launcher
 
 

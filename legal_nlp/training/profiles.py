@@ -6,6 +6,7 @@ option NAME_PROFILE, which a choice on the command line replaces whole. The rest
 """
 
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from omegaconf import OmegaConf
 from legal_nlp.training.recipe import PROFILES
 
 WHOLE_GROUPS = ("data", "encoder", "model", "datamodule")
+PARTLY_SET = ("optimizer", "trainer")
 _registered: dict[Path, bytes] = {}
 origins: dict[str, Path] = {}  # the file that each GROUP/OPTION comes from
 
@@ -46,3 +48,15 @@ def register_profiles(folders: Iterable[Path]) -> None:
             if config["profiles"]:
                 _register(path, config["profiles"])
             _registered[path] = content
+
+
+def register_typed(folders: Iterable[Path], choices: Iterable[tuple[str, str]]) -> None:
+    """A recipe sets some keys of these groups. So a user's own option, if typed, is applied once more after it."""
+    store = ConfigStore.instance()
+    store.repo.pop("typed", None)
+    for (group, option), folder in product(choices, folders):
+        if group in PARTLY_SET and (path := folder / group / f"{option}.yaml").is_file():
+            keys: Any = OmegaConf.to_container(OmegaConf.load(path))
+            keys.pop("defaults", None)
+            package = "_global_" if b"@package _global_" in path.read_bytes() else group
+            store.store(option, keys, f"typed/{group}", package=package)

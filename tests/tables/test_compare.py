@@ -1,5 +1,6 @@
 import csv
 import re
+import shutil
 from collections import Counter
 from statistics import fmean
 from types import SimpleNamespace
@@ -9,9 +10,11 @@ import pytest
 from legal_nlp.cli import main
 from legal_nlp.errors import UserError
 from legal_nlp.tables.compare import compare
+from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.tables.scored import write_errors
 from legal_nlp.tables.varying import varying_keys
 from tests.support import SMALL, load
+from tests.tables.test_reproduce import spec
 
 
 def test_a_sweep_ends_with_its_seeds_grouped_in_the_order_typed(runs, capsys):
@@ -32,6 +35,19 @@ def test_a_sweep_ends_with_its_seeds_grouped_in_the_order_typed(runs, capsys):
     for given in (folders, ["cut"]):
         assert {row.name: row.metrics for row in compare(given)[0].rows} == {r.name: r.metrics for r in table.rows}
     assert {file.suffix for file in runs.glob("comparisons/*/*")} == {".json", ".md", ".csv", ".tex", ".html"}
+
+
+def test_a_tables_name_stands_for_all_its_seeds(tmp_path):
+    made = reproduce(spec(tmp_path, only=SMALL), ["seed=0,1"])
+    assert [row.seeds for row in compare([made.name])[0].rows] == [[0, 1]]
+
+
+def test_a_run_from_elsewhere_runs_no_code_that_it_names(small_run, tmp_path):
+    theirs = shutil.copytree(small_run.folder.parent, tmp_path / "theirs/steps") / small_run.folder.name
+    config = theirs / "config.yaml"
+    config.write_text(re.sub(r"legal_nlp\S+CjrcDemo", "theirs.Corpus", config.read_text(encoding="utf-8")), "utf-8")
+    with pytest.raises(UserError, match=r"would run code that it names: theirs\.Corpus"):
+        compare([theirs])
 
 
 def test_rows_are_named_by_what_was_chosen():

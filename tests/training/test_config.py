@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 from legal_nlp.errors import UserError
-from legal_nlp.files import PROJECT
+from legal_nlp.files import PROJECT, write_text
 from legal_nlp.tables.jobs import expand
 from legal_nlp.tables.spec import read_spec
 from legal_nlp.training.config import CONF, compose, config_dir, own_hydra, quote, quote_if_needed, resolve
@@ -125,6 +125,20 @@ def test_a_users_experiment_extends_ours_and_may_have_profiles_of_its_own(tmp_pa
     assert (cfg.model.stride, cfg.model.max_length, cfg.optimizer.lr, cfg.encoder.window) == (7, 192, 0.5, 5)
 
 
+def test_a_users_optimizer_and_trainer_win_over_the_recipe_if_they_are_typed(tmp_path):
+    files = {
+        "optimizer/mine": "{_target_: torch.optim.SGD, lr: 0.5, warmup: 0.3}",
+        "trainer/long": "{defaults: [auto, _self_], max_epochs: 30}",
+        "experiment/mine": "# @package _global_\ndefaults: [cjrc, _self_, override /optimizer: mine]\n"
+        "optimizer: {lr: 2}",
+    }
+    for name, text in files.items():
+        write_text(tmp_path / f"{name}.yaml", text)
+    cfg = compose(["optimizer=mine", "trainer=long", "optimizer.warmup=0.4", config_dir(tmp_path)])
+    assert (cfg.optimizer.lr, cfg.optimizer.warmup, cfg.trainer.max_epochs) == (0.5, 0.4, 30)
+    assert compose(["experiment=mine", config_dir(tmp_path)]).optimizer.lr == 2
+
+
 def test_those_configs_use_every_file():
     used = set()
     for overrides in [*EXPERIMENTS, *SWITCHES, ["hydra/launcher=slurm", "hydra/sweeper=optuna"]]:
@@ -132,7 +146,7 @@ def test_those_configs_use_every_file():
     with own_hydra():
         choices = hydra.compose("config", return_hydra_config=True).hydra.runtime.choices
     used |= {CONF / group.partition("@")[0] / f"{name}.yaml" for group, name in choices.items()}
-    assert set(CONF.rglob("*.yaml")) - used == {CONF / "config.yaml"}
+    assert set(CONF.rglob("*.yaml")) - used == {CONF / "config.yaml", CONF / "launching.yaml"}
 
 
 SPECS = {path.stem: read_spec(path) for path in sorted(PROJECT.glob("experiments/*/*.yaml"))}  # tables and recipes

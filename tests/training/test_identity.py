@@ -132,6 +132,17 @@ def test_keep_runs_waives_one_edit_for_good_and_force_reruns(own_code, runs, cap
     assert (fit.stat().st_mtime_ns > before, validation.exists(), test.exists()) == (True, True, False)
 
 
+def test_keep_runs_reaches_no_further_back_than_the_last_code(own_code):
+    write, overrides = own_code
+    write(1)
+    old = train(compose([*overrides, "seed=1"]))
+    write(2)
+    last = train(compose(overrides))
+    write(3)
+    assert last.folder.name in names(*overrides, "keep_runs=true")
+    assert old.folder.name not in names(*overrides, "keep_runs=true", "seed=1")
+
+
 def on_machine(monkeypatch, precision):
     monkeypatch.setattr(settling, "best_precision", lambda *_: precision)
 

@@ -64,6 +64,11 @@ def test_an_interrupted_fit_is_kept_with_the_steps_that_it_stands_on(runs, monke
     assert len(steps_after_freeing(runs)) == 2
 
 
+def test_a_fit_that_was_interrupted_before_its_scores_is_kept(runs):
+    shutil.rmtree(train(compose(SMALL)).folder)
+    assert len(steps_after_freeing(runs)) == 1
+
+
 def test_a_name_is_refused_if_its_latest_run_is_not_of_its_largest_profile(runs):
     for profile in ("demo", "cpu"):
         (runs / "steps" / profile / "model").mkdir(parents=True)

@@ -27,6 +27,16 @@ def test_a_search_passes_over_a_failure_goes_on_and_prints_its_best(runs, capsys
     assert len(list(runs.glob("steps/*-fit-*/step.json"))) == len(scores) + 1  # one pre-training
 
 
+def test_an_experiment_may_hold_its_own_search(tmp_path, capsys):
+    (tmp_path / "experiment").mkdir()
+    (tmp_path / "experiment/tuned.yaml").write_text(
+        "# @package _global_\ndefaults: [cjrc, _self_, override /hydra/sweeper: optuna]\n"
+        "hydra: {mode: MULTIRUN, sweeper: {n_trials: 1, params: {optimizer.lr: 'interval(0.001,0.01)'}}}"
+    )
+    assert main(["train", "--config-dir", str(tmp_path), "experiment=tuned", *SMALL]) == 0
+    assert capsys.readouterr().out.splitlines()[-1].startswith("best optimizer.lr=")
+
+
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [

@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,8 +16,17 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from legal_nlp.files import runs_folder
-from legal_nlp.training.config import CONF, compose, config_folders, explained, parse_overrides, quote_if_needed
-from legal_nlp.training.profiles import register_profiles
+from legal_nlp.training.config import (
+    CONF,
+    compose,
+    config_dir,
+    config_folders,
+    explained,
+    own_hydra,
+    parse_overrides,
+    quote_if_needed,
+    register_options,
+)
 from legal_nlp.training.steps.names import beyond_logistics, recipe_name
 from legal_nlp.training.steps.sweeps import SweepNotes
 
@@ -71,6 +81,11 @@ def _job(cfg: DictConfig) -> float | None:
     runtime = HydraConfig.get()
     with open_dict(cfg):
         cfg.name, cfg.row = _name(cfg.name, runtime), cfg.row or _row(runtime)
+    for key, group in (("own_data", "data"), ("start_from", "encoder")):
+        if cfg[key] and (
+            lost := [each for each in runtime.overrides.task if each.startswith((f"{group}.", f"{group}="))]
+        ):
+            log.warning("%s takes the place of `%s`, so this has no effect: %s", key, group, " ".join(lost))
     try:
         run = train(cfg)
     except Exception as error:
@@ -91,12 +106,30 @@ def _job(cfg: DictConfig) -> float | None:
     return run.scores[run.monitor]
 
 
-def is_sweep(arguments: Sequence[str]) -> bool:
+def _folders(arguments: Sequence[str]) -> list[str]:
+    flags = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    flags.add_argument("--config-dir", "-cd", action="append", default=[])
+    return [*flags.parse_known_args(arguments)[0].config_dir, *config_folders(arguments)]
+
+
+def _is_typed_sweep(arguments: Sequence[str]) -> bool:
     return bool({"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments))
 
 
+def is_sweep(arguments: Sequence[str]) -> bool:
+    """By the command line, or by `hydra.mode` in an experiment of the user's."""
+    if _is_typed_sweep(arguments) or not (folders := _folders(arguments)):
+        return _is_typed_sweep(arguments)
+    chosen = [each for each in arguments if re.fullmatch(r"\+?[\w/]+=[\w/-]+", each)]
+    chosen = [
+        each for each in chosen if any(Path(f, f"{each.lstrip('+').replace('=', '/')}.yaml").is_file() for f in folders)
+    ]
+    with own_hydra(overrides := [*chosen, config_dir(folders[0])]):
+        return hydra.compose("config", overrides, return_hydra_config=True).hydra.mode is RunMode.MULTIRUN
+
+
 def _quoted(arguments: Sequence[str]) -> list[str]:
-    return [a if a.startswith("-") else quote_if_needed(a, is_sweep(arguments)) for a in arguments]
+    return [a if a.startswith("-") else quote_if_needed(a, _is_typed_sweep(arguments)) for a in arguments]
 
 
 def notes_of(arguments: Sequence[str], sweep: int) -> SweepNotes:
@@ -111,15 +144,12 @@ def main(arguments: Sequence[str], sweep: int | None = None) -> None:
     if sweep:  # Hydra wants its overrides together
         first = next((i for i, each in enumerate(quoted) if "=" in each and not each.startswith("-")), len(quoted))
         quoted.insert(first, f"sweep={sweep}")
-    flags = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    flags.add_argument("--config-dir", "-cd", action="append", default=[])
-    folders = [*flags.parse_known_args(quoted)[0].config_dir, *config_folders(quoted)]
     # Hydra reads sys.argv, and prints its own traceback unless told to raise.
     argv, sys.argv = sys.argv, ["legal-nlp train", *quoted]
     os.environ["HYDRA_FULL_ERROR"] = "1"
     try:
         with explained():
-            register_profiles([CONF, *map(Path, folders)])
+            register_options(_folders(quoted), quoted)
             _job()
     finally:
         sys.argv = argv

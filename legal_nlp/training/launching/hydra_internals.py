@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from hydra._internal.callbacks import Callbacks
@@ -12,7 +13,7 @@ from hydra.plugins.launcher import Launcher
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
-from legal_nlp.training.config import config_folders, own_hydra
+from legal_nlp.training.config import own_hydra
 
 
 def grid_sweeper(max_batch_size: int | None, params: dict[str, str] | None) -> Any:
@@ -26,9 +27,11 @@ def launcher_of(context: HydraContext, task: Callable[[DictConfig], Any], master
 
 
 @contextmanager
-def launcher_for(overrides: Sequence[str], task: Callable[[DictConfig], Any]) -> Iterator[Launcher]:
+def launcher_for(
+    overrides: Sequence[str], jobs: Sequence[Sequence[str]], task: Callable[[DictConfig], Any]
+) -> Iterator[Launcher]:
     """The launcher that `train -m` would have with these overrides."""
-    with own_hydra(config_folders(overrides)):
+    with own_hydra([*dict.fromkeys(chain(overrides, *jobs))]):
         loader = GlobalHydra.instance().config_loader()
         master = loader.load_configuration("config", [*overrides, "hydra.mode=MULTIRUN"], RunMode.MULTIRUN)
         context = HydraContext(config_loader=loader, callbacks=Callbacks(master))

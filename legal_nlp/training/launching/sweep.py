@@ -89,7 +89,7 @@ def launch(
     ready: Callable[[int], bool] = lambda index: True,
 ) -> dict[int, Failure]:
     """Run the jobs that `waves` lists by index and that are `ready` by then, with the launcher of `common`."""
-    with launcher_for([_QUIET, *common], partial(_attempt, len(jobs))) as launcher:
+    with launcher_for([_QUIET, *common], jobs, partial(_attempt, len(jobs))) as launcher:
         results = _in_waves(launcher, jobs, waves, ready)
     ended = {index: outcome(result) for index, result in results.items() if outcome(result)}
     return {index: Failure.of(value) if isinstance(value, Exception) else value for index, value in ended.items()}

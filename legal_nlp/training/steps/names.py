@@ -21,8 +21,8 @@ FORMAT_VERSION = 1
 # Overrides that say where and how loudly a command runs.
 _LOGISTICS = (
     *("profile=*", "table=*", "row=*", "sweep=*", "logger*", "+logger*", "paths.*", "hydra*", "+hydra*"),
-    *("threads=*", "checkpoint_seconds=*", "trainer=*", "trainer.accelerator=*", "trainer.log_every_n_steps=*"),
-    "evaluation_tokens=*",
+    *("threads=*", "checkpoint_seconds=*", "trainer.accelerator=*", "trainer.log_every_n_steps=*"),
+    *("trainer=auto", "trainer=cpu", "trainer=gpu", "evaluation_tokens=*"),
     *("force=*", "keep_runs=*", "auto_precision=*", "only_step=*"),
 )
 # Those that also leave a run the experiment's own recipe.

@@ -1,6 +1,8 @@
 """The runs folder: one folder per step, finished once it has its `step.json`."""
 
+import json
 import logging
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -40,6 +42,10 @@ def is_finished(folder: Path) -> bool:
 
 def inputs_in(folder: Path) -> set[str]:
     return {value for value in identity_in(folder).values() if isinstance(value, str)}
+
+
+def _classes(identity: dict[str, Any]) -> set[str]:
+    return set(re.findall(r'"_target_": "([^"]+)"', json.dumps(identity)))
 
 
 def is_held(lock: Path) -> bool:
@@ -96,9 +102,12 @@ class Store:
         return [identity_in(marker.parent) for marker in sorted(markers, key=lambda path: -path.stat().st_mtime)]
 
     def of_other_code(self, step: Step) -> list[dict[str, Any]]:
-        """Its identity under the code of each finished step that is like it."""
+        """Its identity under the code that last made a step of the same classes. Older code may really differ."""
         bare = {key: value for key, value in step.identity.items() if key != "code"}
-        return [bare | {key: other[key] for key in other.keys() & {"code"}} for other in self.like(step)]
+        others = (other for other in self.like(step) if other.get("code") != step.identity.get("code"))
+        inputs = {role: earlier.name for role, earlier in step.inputs.items() if role == "fit"}
+        last = next((o for o in others if _classes(o) == _classes(bare) and inputs.items() <= o.items()), None)
+        return [] if last is None else [bare | {key: last[key] for key in last.keys() & {"code"}}]
 
     def declared_same(self, step: Step) -> list[dict[str, Any]]:
         """The identity of the step that `keep_runs` has put in its place, if any."""
