@@ -147,7 +147,10 @@ def try_scoring(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Pa
     if isinstance(model, Network):
         with hardware.autocast():
             if examples := model.prepare(records[:1]):
-                model.run(model.prediction_batches([max(examples, key=len)] * 4096)[0])
+                started = _now(hardware.device)
+                model.run(batch := model.prediction_batches([max(examples, key=len)] * 4096)[0])
+                if len(examples) == 1 and (seconds := _now(hardware.device) - started) > 2 * ENOUGH_SECONDS:
+                    return Pace(once=seconds / len(batch) * len(records))  # a generator, which is slow to time twice
     else:
         score(records[:1])
     return Pace(once=_seconds_each(score, records[1:] or records, hardware.device) * len(records))
