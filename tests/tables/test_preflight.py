@@ -63,6 +63,20 @@ def test_fictional_texts_are_as_long_as_real_ones(paper, module):
     assert longest > 3 * usual > 3 * 550
 
 
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        "experiment=cjrc pretraining=reading",
+        "experiment=transformer_g pretraining=cail2019",
+        "experiment=transformer_g pretraining=cail2019_support",
+        "experiment=bert_att pretraining=warm_start",
+    ],
+)
+def test_data_to_pretrain_on_has_a_stand_in(overrides):
+    (fit,) = recipe_of([*overrides.split(), "profile=paper", "share_preparation=false"]).upstream[0].recipes()
+    assert len(stand_ins.fictional_sample(fit.data, fit.paper.task, 3, True).split("train")) == 3
+
+
 def test_a_sample_begins_with_the_longest_and_counts_them_all():
     records = [[0] * (n * 7 % 1000) for n in range(1000)]
     pool = draw(iter(records))

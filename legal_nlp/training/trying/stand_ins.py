@@ -64,13 +64,22 @@ def _lengthened(record: Any, times: int) -> Any:
     return replace(record, text=record.text + "".join(text), summary=record.summary + "".join(summary))
 
 
+def _fictional(data: dict[str, Any]) -> dict[str, Any]:
+    """A corpus's config as that of its fictional twin. One to pre-train on has another as its `target`."""
+    if (path := data["_target_"].removeprefix(f"{_PAPERS}.")) not in _CORPORA:
+        return data
+    twin = f"{data['_target_'].rpartition('.')[0]}.{_CORPORA[path][0]}"
+    kept = {key: data[key] for key in data.keys() & {"pseudo_support"}}
+    return {"_target_": twin, **kept, **({"target": _fictional(data["target"])} if "target" in data else {})}
+
+
 def fictional_sample(data: Node, task: Task[Any, Any], size: int, of_paper_profile: bool) -> Sample | None:
     """None for a user's own corpus. How much it stands for is known only under the paper profile."""
     path = data.target.removeprefix(f"{_PAPERS}.")
     if path not in _CORPORA or task.cases is None:
         return None
-    name, *counts = _CORPORA[path]
-    corpus, pools = Node("data", f"{data.target.rpartition('.')[0]}.{name}", {}).build(), {}
+    _, *counts = _CORPORA[path]
+    corpus, pools = Node.of("data", _fictional({"_target_": data.target, **data.arguments})).build(), {}
     for split, count in zip(get_args(Split), counts, strict=True):
         records = draw(corpus.split(split)).records if count else []
         questions = max(sum(len(task.cases(record, {})) for record in records), 1)
