@@ -65,7 +65,7 @@ def test_a_readers_report_shows_users_text_as_text_with_its_marks_and_graph(tmp_
     assert side.inner_text().endswith(MARKUP + JUDGMENT)
     assert "".join(side.locator(".reference").all_inner_texts()) == "860元"
     assert "".join(side.locator(".reference-support").all_inner_texts()) == "价值860元。"
-    assert [page.locator(each).count() for each in (".interval circle", ".graph")] == [2, 1]
+    assert [page.locator(each).count() for each in (".interval circle", ".graph")] == [1, 1]
     assert page.get_by_alt_text("Training loss").is_visible()
 
 

@@ -17,7 +17,7 @@ CASE = multi_hop(["被告驾驶货车，", "货车撞坏护栏。", "护栏价�
 TOKENIZER = Tokenizer.from_characters([CASE.text, CASE.question, "甲乙丙<&"])
 
 
-def letters(texts, cache):
+def letters(texts, cache, gpu):
     """A tagger for which 甲 and 乙 are words."""
     return [[(i, i + 1) for i, c in enumerate(text) if c in "甲乙"] for text in texts]
 
