@@ -52,13 +52,15 @@ def _free_gb(runs: Path) -> float:
 
 def _counts(name: str, jobs: Sequence[Job], rehearsal: Rehearsal) -> Preflight:
     """A table of the data has no steps."""
-    problems = []
+    notes, problems = ["It counts the data, and trains nothing."], []
     for job in jobs:
         try:
-            rehearsal.sample(job.recipe, 1).split(job.row.split)
+            sample = rehearsal.sample(job.recipe, 1)
+            sample.split(job.row.split)
+            notes += sample.stand_ins
         except UserError as error:
             problems.append(f"{job.row.name}: {error}")
-    return Preflight(Grid(name, [""], []), ["It counts the data, and trains nothing.", *rehearsal.stand_ins], problems)
+    return Preflight(Grid(name, [""], []), [*dict.fromkeys(notes)], problems)
 
 
 def preflight(name: str | Path, overrides: Sequence[str], rehearsal: Rehearsal) -> Preflight:
@@ -89,7 +91,7 @@ def preflight(name: str | Path, overrides: Sequence[str], rehearsal: Rehearsal) 
         f"Tried on: {' / '.join(rehearsal.hardware) or 'nothing'}.",
         f"Estimated hours in all, for the seeds {sweep.seeds} and with shared steps once: {_hours(every.values())}.",
         f"Estimated disk: {disk:.1f} GB, of {free:.0f} GB that is free.",
-        *rehearsal.stand_ins,
+        *dict.fromkeys(note for forecast in every.values() for note in forecast.stand_ins),
     ]
     header = ["", "state", "peak GB", "estimated hours", "upstream hours"]
     return Preflight(Grid(f"Preflight of {name}, profile {sweep.profile}", header, lines, 2), notes, problems)

@@ -49,6 +49,7 @@ def test_stand_ins_are_named_and_give_an_estimate_for_the_whole_data(monkeypatch
     with rehearsing(stand_ins=True) as rehearsal:
         given = ["profile=paper", "trainer=cpu", "precision=fp32", "seed=0", "augmentation=none", "pretraining=none"]
         tried = preflight("cjrc-fgm", given, rehearsal)
+        assert preflight("cjrc-data", [], rehearsal).notes == ["It counts the data, and trains nothing."]
     assert (tried.problems, max(lengths)) == ([], 512)
     assert all(float(line[3]) > 0 for line in tried.rows.rows)
     assert [sum(word in note for note in tried.notes) for word in ("Random weights", "Fictional texts")] == [1, 1]

@@ -3,6 +3,7 @@
 import gc
 import logging
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ class Tried:
     pace: Pace
     sample: Sample
     peak_gb: float  # of the GPU, if it ran on one
+    stand_ins: tuple[str, ...]  # a sentence for each
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Forecast:
     hours: float | None
     peak_gb: float
     disk_gb: float
+    stand_ins: tuple[str, ...]
 
 
 def _size(folder: Path) -> float:
@@ -63,11 +66,17 @@ def _work_of(step: Step) -> str:
     return json_sha256([kind, step.precision, noise, inputs, [n and [n.target, repr(n.arguments)] for n in nodes]])[:16]
 
 
+def _stand_ins(asked: Recipe, used: Recipe) -> Iterator[str]:
+    if asked.encoder and used.encoder is not asked.encoder:
+        yield f"Random weights of its shapes stand in for {asked.encoder.arguments['name']}."
+    if used.model is not asked.model:
+        yield "rjieba stands in for HanLP."
+
+
 @dataclass
 class Rehearsal:
     scratch: Path
     with_stand_ins: bool
-    stand_ins: dict[str, None] = field(default_factory=dict)  # a sentence for each that was used
     hardware: dict[str, None] = field(default_factory=dict)
     _tried: dict[str, Tried | UserError] = field(default_factory=dict)
     _samples: dict[str, Sample] = field(default_factory=dict)
@@ -80,8 +89,9 @@ class Rehearsal:
             full = recipe.labels.profile == "paper"
             if not (sample := self.with_stand_ins and fictional_sample(recipe.data, recipe.paper.task, size, full)):
                 raise
-            self.stand_ins[f"Fictional texts of the usual length stand in for {corpus.describe()}."] = None
-            return sample
+            return replace(
+                sample, stand_ins=(f"Fictional texts of the usual length stand in for {corpus.describe()}.",)
+            )
         return Sample(corpus, size)
 
     def _encoder(self, encoder: Node | None) -> Node | None:
@@ -89,14 +99,12 @@ class Rehearsal:
         if not (encoder and name and self.with_stand_ins) or is_downloaded(name):
             return encoder
         folder = RandomEncoders(self.scratch / "encoders").like(name)
-        self.stand_ins[f"Random weights of its shapes stand in for {name}."] = None
         return encoder.with_arguments(name=folder).without("revision")
 
     def _model(self, model: Node) -> Node:
         tagger = model.parts.get("tagger")
         if not (self.with_stand_ins and tagger and tagger.arguments.get("name") == "hanlp"):
             return model
-        self.stand_ins["rjieba stands in for HanLP."] = None
         return model.with_arguments(tagger=model.arguments["tagger"] | {"name": "rjieba"})
 
     def _on(self, sample: Sample, recipe: Recipe) -> Recipe:
@@ -140,12 +148,13 @@ class Rehearsal:
         return_freed_memory()
         with hardware.with_threads(), Meter(hardware) as meter:
             try:
-                pace = self._work(step, self._on(sample, recipe), inputs, folder, hardware)
+                pace = self._work(step, used := self._on(sample, recipe), inputs, folder, hardware)
             except NothingToLearn:  # such as a generator, whose kind of question is rare
                 sample = replace(sample, size=POOL)
                 pace = self._work(step, self._on(sample, recipe), inputs, folder, hardware)
         spent: dict[str, Any] = meter.provenance()
-        return Tried(folder, pace, sample, spent.get("peak_gpu_gb", spent["peak_memory_gb"]))
+        peak = spent.get("peak_gpu_gb", spent["peak_memory_gb"])
+        return Tried(folder, pace, sample, peak, (*sample.stand_ins, *_stand_ins(recipe, used)))
 
     def tried(self, step: Step) -> Tried:
         """Raises a UserError that says why the step, or one before it, would fail."""
@@ -174,4 +183,4 @@ class Rehearsal:
         disk = _size(tried.folder / "model") + _size(tried.folder / "cache") * (scale or 1) if is_fit else 0.0
         if step.prepare:  # an encoder does not grow with the data
             disk = _size(tried.folder) * (1 if (tried.folder / "encoder").exists() else scale or 1)
-        return Forecast(hours, tried.peak_gb, disk)
+        return Forecast(hours, tried.peak_gb, disk, tried.stand_ins)

@@ -36,6 +36,7 @@ class Sample(Splits):
     corpus: Corpus
     size: int
     pools: dict[Split, Pool] = field(default_factory=dict)
+    stand_ins: tuple[str, ...] = ()  # a sentence, if it is of other data than was asked for
 
     def pool(self, name: Split) -> Pool:
         if name not in self.pools:
