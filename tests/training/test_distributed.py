@@ -19,7 +19,8 @@ from tests.support import SMALL, load
 # Six judgments or questions give each paper an even number of batches. Three do not divide between two processes.
 SAME = [*SMALL, "data.train=6", "data.validation=3", "encoder.dropout=0", "trainer.max_epochs=2", "optimizer.lr=1e-3"]
 PAPERS = {
-    "cjrc": ["callbacks=fgm", "model.max_length=256", "datamodule.batch_size=9"],
+    # With its pre-training, two fits share one group of processes.
+    "cjrc": ["pretraining=reading", "callbacks=fgm", "model.max_length=256", "datamodule.batch_size=9"],
     "transformer_g": ["callbacks=fgm", "model.max_length=256", "model.dropout=0", "datamodule.batch_size=3"],
     "bert_att": ["model.dropout=0", "datamodule.batch_size=3", "datamodule.yes_no=all", "data.validation=1"],
     "summarizer": ["first_stage=none", "model.max_length=8", "datamodule.batch_size=3"],
@@ -28,17 +29,6 @@ PAPERS = {
 
 def fitted(run):
     return run.folder.with_name(load(run.folder / "step.json")["identity"]["fit"])
-
-
-@pytest.mark.parametrize("paper", PAPERS)
-def test_two_processes_make_the_update_of_one_and_score_each_question_once(paper):
-    overrides = [f"experiment={paper}", *SAME, *PAPERS[paper]]
-    runs = [train(compose([*overrides, each])) for each in ("trainer.accumulate_grad_batches=2", "trainer.devices=2")]
-    assert runs[0].folder != runs[1].folder
-    torch.testing.assert_close(*(load_model(run.model).state_dict() for run in runs), atol=2e-4, rtol=0)
-    alone, together = (msgspec.convert(load(fitted(run) / "epochs.json")["2"], Scores) for run in runs)
-    assert [item.id for item in alone.items] == [item.id for item in together.items]
-    assert together.figures() == pytest.approx(alone.figures(), abs=1e-2)
 
 
 def test_they_are_one_run_that_saves_on_a_signal_and_resumes_exactly(runs, tmp_path, monkeypatch, capfd):
@@ -79,10 +69,7 @@ def nodes(starter):
         }[starter]
 
 
-@pytest.mark.parametrize("starter", ["torchrun", "slurm", "by hand"])
-def test_two_nodes_make_the_fit_of_one(starter, runs, tmp_path):
-    overrides = [*SAME, "model.max_length=256", "datamodule.batch_size=9"]
-    overrides += ["pretraining=reading"] * (starter == "torchrun")  # two fits in one group of processes
+def on_two_nodes(starter, overrides):
     started = [
         subprocess.Popen(
             [sys.executable, *before, "-m", "legal_nlp", "train", *overrides, "+trainer.num_nodes=2"],
@@ -97,14 +84,29 @@ def test_two_nodes_make_the_fit_of_one(starter, runs, tmp_path):
     finally:
         for process in started:
             process.kill()
-    assert [(process.returncode, "validation/f1" in own) for process, own in zip(started, printed, strict=True)] == [
-        (0, True),
-        (0, False),
-    ]
-    steps = set(runs.glob("steps/*"))
-    run = train(compose([*overrides, "trainer.devices=2"]))
-    assert set(runs.glob("steps/*")) == steps
-    assert len(load(fitted(run) / "metrics.json")["losses"]) == 4  # of two epochs, each with four batches in two rounds
+    assert [process.returncode for process in started] == [0, 0]
+    assert ["validation/" in own for own in printed] == [True, False]
+
+
+# Starting the processes takes most of the time, so each paper meets one way of starting them.
+@pytest.mark.parametrize(
+    ("paper", "starter"),
+    [("cjrc", "torchrun"), ("transformer_g", "slurm"), ("summarizer", "by hand"), ("bert_att", "one node")],
+)
+def test_two_processes_make_the_update_of_one_and_score_each_question_once(paper, starter, runs):
+    overrides = [f"experiment={paper}", *SAME, *PAPERS[paper]]
+    if starter != "one node":
+        on_two_nodes(starter, overrides)
+    made = set(runs.glob("steps/*"))
+    pair = [train(compose([*overrides, "trainer.devices=2"]))]
+    assert starter == "one node" or set(runs.glob("steps/*")) == made  # two nodes name their steps as two devices do
+
+    pair.append(train(compose([*overrides, "trainer.accumulate_grad_batches=2"])))
+    assert pair[0].folder != pair[1].folder
+    torch.testing.assert_close(*(load_model(run.model).state_dict() for run in pair), atol=2e-4, rtol=0)
+    together, alone = (msgspec.convert(load(fitted(run) / "epochs.json")["2"], Scores) for run in pair)
+    assert [item.id for item in alone.items] == [item.id for item in together.items]
+    assert together.figures() == pytest.approx(alone.figures(), abs=1e-2)
 
 
 def test_torchrun_and_the_config_must_agree(monkeypatch):

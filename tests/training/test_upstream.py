@@ -97,13 +97,18 @@ def test_only_the_encoder_carries_over_from_pretraining(runs):
     torch.testing.assert_close(fitted.encoder.state_dict(), pretrained.encoder.state_dict(), rtol=0, atol=0)
 
 
-def test_a_sweep_makes_shared_steps_once_in_waves_under_a_parallel_launcher(runs):
+def test_a_sweep_makes_shared_steps_once_in_waves_under_a_parallel_launcher(runs, tmp_path):
     pytest.importorskip("hydra_plugins.hydra_joblib_launcher")
-    done = command("train", "-m", *SMALL, *STACK, "seed=0,1", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2")
+    parallel = ["threads=1", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
+    done = command("train", "-m", *SMALL, *STACK, "seed=0,1", *parallel)
     assert (done.returncode, done.stdout.count("validation/f1")) == (0, 2), done.stderr
     assert "Waiting for it" not in done.stderr
     assert done.stderr.count("Making ") == len(list(runs.glob("steps/*"))) == 3 + 2 * 2
     assert {state for *_, step, state in dry_run("cjrc-fgm", SMALL) if step == planned().fit.name} == {"reused"}
+    shared, alone = (
+        train(compose([*SMALL, *STACK, "threads=1", f"paths.runs={at}"])) for at in (runs, tmp_path / "alone")
+    )
+    assert shared.scores == alone.scores
 
 
 def test_jobs_are_not_started_on_a_failed_upstream_step(runs):
