@@ -16,11 +16,18 @@ _ROLE_WORDS = {"原告": "原告人?|自诉人|起诉人", "被告": "被告(?:�
 _JOINED = rf"(?:（[^（）]{{0,40}}）)?(?:[、，和及与]|以及)(?:{ROLE})?"
 
 _HOW_MUCH = re.compile("多少|几[年个天元万]|多[久长]|[金数]额|刑期|[什何啥].?刑")
-_ANOTHER_CASE = re.compile(r"曾|原审|原判|[一二]审|另案|前科|此前|之前|上次|仲裁|\d{4}|号")
+_ANOTHER_CASE = re.compile(
+    r"曾|原审|原判|[一二]审|[另同]案|前[科罪案]|[此之以]前|原来|判[处决]?过|改判前|生效判决|上次|仲裁|局|\d{4}|号"
+)
 _ASKED_FOR = re.compile("请求|诉请|诉求|主张|要求|索赔")
-_ORDERED = re.compile("(?<![审评谈研])判(?!断|决书)|裁定(?!书)")
+_PROPOSED = re.compile("(?:请求|要求|申请)法院|建议|希望|想(?!知道|问|了解)|认为|应.?判|可以?判|最[高低多少]")
+_ORDERED = re.compile("(?<![审评谈研])判(?!断|决书|文书|决?[中里前后时])|裁定(?![书中里前后时])")
+_NOT_AWARDED = re.compile("生效|上诉(?![费人])|冻结|查封|羁押")
 _UPHELD = re.compile("法院.*(?:支持|认定|酌定|确定)|获.?支持|得到支持")
-_COSTS = re.compile("受理费|诉讼费|保全费|公告费|鉴定费")
+# A ruling gives the total, and the reasons give its parts.
+_ITEMISED = re.compile("误工|护理|医[疗药]|营养|交通费|伙食|[残伤][疾残]|抚慰|丧葬|生活费|损失|比例|责任|算|依据|认定")
+_COSTS = re.compile("受理费|诉讼费|上诉费|保全费|公告费|鉴定费|案件费")
+_OWN_WORDS: tuple[SectionName, ...] = ("facts", "reasoning", "ruling", "costs")
 
 
 class Found(NamedTuple):
@@ -83,15 +90,15 @@ def answer_in(reading: Reading, fields: Fields, question: str) -> Found | None:
 
 
 def _sections_for(question: str) -> tuple[SectionName, ...]:
-    if not _HOW_MUCH.search(question) or _ANOTHER_CASE.search(question):
+    if not _HOW_MUCH.search(question) or any(each.search(question) for each in (_ANOTHER_CASE, _PROPOSED)):
         return ()
     if _UPHELD.search(question):
-        return ("facts", "reasoning", "ruling", "costs")
-    if _ASKED_FOR.search(question):
+        return _OWN_WORDS
+    if _ASKED_FOR.search(question) or _NOT_AWARDED.search(question) or not _ORDERED.search(question):
         return ()
-    if _ORDERED.search(question):
-        return ("ruling", "costs") if _COSTS.search(question) else ("ruling",)
-    return ()
+    if _ITEMISED.search(question):
+        return _OWN_WORDS
+    return ("ruling", "costs") if _COSTS.search(question) else ("ruling",)
 
 
 def where_to_read(fields: Fields, question: str) -> range | None:

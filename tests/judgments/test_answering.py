@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from legal_nlp.inference.answers import answers_to
@@ -25,6 +27,11 @@ def pointing_at(words):
     [
         (LOAN, "本案由哪个法院受理？", "白鹭县人民法院", "heading"),
         (LOAN, "案号", "（2023）鹭0421民初618号", "heading"),
+        (LOAN, "我要引用这份判决，法院那一栏该填什么", "白鹭县人民法院", "heading"),
+        (LOAN, "几月几日判的？", "二〇二三年五月十八日", "signature"),
+        (LOAN, "请帮我找一下原告是谁", "韩某梅", "parties"),
+        (LOAN, "起诉了哪个单位？", "陆某川、白鹭县松涛木业有限公司", "procedure"),
+        (LOAN, "这是几号判决书？", "（2023）鹭0421民初618号", "heading"),
         (LOAN, "啥时候判的", "二〇二三年五月十八日", "signature"),
         (LOAN, "这案子是谁起诉的？", "韩某梅", "parties"),
         (LOAN, "被告是谁？", "陆某川、白鹭县松涛木业有限公司", "procedure"),  # where the text lists just those two
@@ -58,10 +65,28 @@ def test_what_the_case_lacks_is_refused(question):
     [
         *("一审法院是哪家？", "一审怎么判的？", "原审案号是多少？", "原告的律师是谁？", "被告是做什么的？"),
         *("原告是哪里人？", "被告是谁吗？", "法院为什么这么判？", "何时立案？", "不服应向哪个法院上诉？"),
+        *("被告和谁？", "被告有什么？", "被告有几个？", "原告是被告的什么人？", "法院判给谁？", "法院判了谁？"),
+        *("登记的编号是多少？", "判决引用的案号是多少？", "原告之前起诉过，案号是多少？", "应该由哪个法院审理？"),
+        *("上诉双方是谁？", "我被谁告了？", "对谁提起诉讼？", "向谁上诉？", "原告和被告谁输了？", "双方谁对？"),
+        *("原告的请求", "按哪条判的？", "原告在哪个公司？", "被告是哪个单位的？", "被告的家人是谁？", "文书类型"),
+        *("原告是被告什么人？", "本案的纠纷在于？", "判决日期和法院", "谁告谁？", "能否构成犯罪？", "上次怎么判的？"),
+        *("指控的罪名是什么？", "法院的承办人是谁？", "为何法院这样判？", "谁可以上诉？", "什么时候签署的？"),
     ],
 )
 def test_any_other_question_goes_to_the_model(question):
     assert answers_to(APPEAL, [question], pointing_at("受潮"))[0].answer == "受潮"
+
+
+def test_what_someone_did_is_not_answered_with_their_name():
+    verbs = ["说", "要", "给", "打", "找", "提供", "告诉", "写", "还", "帮", "查", "确认", "用"]
+    for who, verb in product(["原告", "被告", "上诉人", "第三人", "检察院"], verbs):
+        asked = [f"{who}{verb}了{what}？" for what in ("什么", "谁", "多少", "哪些")] + [f"谁{verb}了{who}？"]
+        assert [each.answer for each in answers_to(APPEAL, asked, pointing_at("受潮"))] == ["受潮"] * 5
+
+
+@pytest.mark.parametrize("question", ["判了几年？", "判了多少年？", "法院判了几个月", "被告人判了多少天？"])
+def test_a_term_is_not_answered_with_the_date(question):
+    assert answers_to(THEFT, [question], pointing_at("有期徒刑"))[0].answer == "有期徒刑"
 
 
 def test_a_text_with_no_structure_is_left_to_the_model():
@@ -75,6 +100,10 @@ def test_a_text_with_no_structure_is_left_to_the_model():
         (LOAN, "法院判决偿还多少本金？", "158000元", "158000元"),
         (LOAN, "原告请求判令偿还多少本金？", "200000元", "200000元"),
         (LOAN, "判决韩某梅负担多少受理费？", "530元", "530元"),
+        (LOAN, "原告希望法院判多少钱？", "200000元", "200000元"),
+        (LOAN, "原告要求法院认定的本金是多少？", "200000元", "200000元"),
+        (LOAN, "本判决中借条写了多少？", "200000元", "200000元"),
+        (LOAN, "以前判过多少？", "200000元", "200000元"),
         (APPEAL, "判赔多少钱？", "70000元", ""),  # the ruling repeats it, to quash it
         (APPEAL, "一审判赔多少钱？", "70000元", "70000元"),
         (APPEAL, "法院支持的货损是多少？", "6000元", ""),
