@@ -61,10 +61,11 @@ def _batch(args: argparse.Namespace, make_job: Callable[[], "Job[Any]"], other_i
     job = make_job()
     try:
         with ExitStack() as stack:
-            if args.csv:
+            has_text, documents = batch.any_text(documents)
+            if writes := args.csv and has_text:  # a mistyped path or column must not replace earlier results
                 job = stack.enter_context(journal.resumable(job, args.csv))
             outcomes = batch.outcomes(documents, job)
-            if args.csv:
+            if writes:
                 outcomes = stack.enter_context(sheet.writing(args.csv, job, reader.may_give_rows)).adding(outcomes)
             count, failed = _printed(outcomes, job, args.json)
             if not count:
@@ -74,7 +75,7 @@ def _batch(args: argparse.Namespace, make_job: Callable[[], "Job[Any]"], other_i
         print("Stopped.", kept or "With --csv, a batch that is stopped goes on where it was.", file=sys.stderr)
         return 128 + stop.signal_number
     if args.csv:
-        log.info("Wrote %s.", args.csv)
+        log.info("Wrote %s." if writes else "No document was read, so %s was not written.", args.csv)
     if reader.skipped:
         log.warning("Files or sheets that were skipped, as named above: %d.", reader.skipped)
     if failed and count > 1:

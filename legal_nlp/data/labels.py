@@ -43,6 +43,9 @@ _EITHER_WAY = re.compile(r"(.).?[不没](?=\1)|(?<=有)[无無]|没有(?=[?？\s
 _ECHO = re.compile("(?:(?P<denial>[并尚]?(?:不|未|[无無]|没有?))|已经?|有)?(?P<words>.{1,8}?)[了过的]?")
 _DENIED = re.compile("(?:不|未|[无無]|没有?)$")
 _WHAT = re.compile("什么|甚麼|什麼|多少|多[久长大远高重]|[几幾哪谁誰啥]|(?<!任)何|怎")
+_NEGATIVE = re.compile("是否(?:并?[不未没]|[无無])|(?:没有?|未|不)[^，,]*[吗嗎]")
+_QUANTITY = re.compile(r"[数额量率金费价款息租期限次龄号级分比例年月日天]|多|\bhow\b|\bwh", re.IGNORECASE)
+_TIME = re.compile("[时日期哪几久年月号天]")
 _DIGITS, _UNITS = "零〇一二两三四五六七八九壹贰叁肆伍陆柒捌玖", "十百千万亿拾佰仟"
 # What follows the last character of a quotation, or precedes its first, if that is only part of a number or a name.
 _GOES_ON = re.compile(
@@ -90,16 +93,18 @@ def kind_of(label: str, question: str) -> Kind:
     folded = _folded(label)
     if folded in _YES or folded in _NO:
         return "yes" if folded in _YES else "no"
-    if says_nothing(label):
-        return "unanswerable"
     whether, what = bool(_WHETHER.search(question)), bool(_WHAT.search(question))
-    if folded not in _YES_IF_ASKED | _NO_IF_ASKED | _NOTHING:
+    if says_nothing(label):
+        if not (whether and len(folded) > 2 and folded[1:].removeprefix("有") in question):  # 是否适用缓刑？不适用
+            return "unanswerable"
+    elif folded not in _YES_IF_ASKED | _NO_IF_ASKED | _NOTHING:
         return _echo(folded, question) if whether and not what else "span"
-    if whether and not what:
-        return "yes" if folded in _YES_IF_ASKED else "no"
-    if not whether and folded in (_NOTHING if what else ("无", "無")):
+    elif whether:
+        if not what and not (folded in {*_NOTHING, "有", "不"} and _NEGATIVE.search(question)):
+            return "yes" if folded in _YES_IF_ASKED else "no"
+    elif folded in (_NOTHING if what else ("无", "無")):
         return "unanswerable"
-    if folded.isascii() and not whether:
+    elif folded.isascii() and (what or _QUANTITY.search(question)):
         return "span"
     raise LabelError(
         f"{label!r} may mean several things as an answer to {question!r}. Write yes or no, leave it empty for no "
@@ -148,17 +153,25 @@ def _fit(place: range, text: str, support: Sequence[range], question: str) -> tu
     )
 
 
+def _is_in_a_date(place: range, text: str) -> bool:
+    around = _DATE.finditer(text, max(place.start - 12, 0), place.stop + 12)
+    return any(date.start() <= place.start and place.stop <= date.end() for date in around)
+
+
 def place_of(label: str, text: str, support: Sequence[range] = (), question: str = "") -> range:
     """Its first occurrence that stands alone and fits best: within the support, not denied, with the unit asked for."""
     literal = [range(start, start + len(label)) for start in occurrences(label, text)]
     for places in (literal, _by_value(label, text)):
-        if alone := [place for place in places if stands_alone(place, text)]:
+        alone = [place for place in places if stands_alone(place, text)]
+        if label.isdecimal() and question and not _TIME.search(question):
+            alone = [place for place in alone if not _is_in_a_date(place, text)]
+        if alone:
             return max(alone, key=lambda place: _fit(place, text, support, question))
     if not literal:
         raise LabelError(f"{label!r} is not in the text. Copy it exactly")
     around = text[max(literal[0].start - 6, 0) : literal[0].stop + 6]
     raise LabelError(
-        f"{label!r} is only a part of a number or a name, in {around!r}. Copy it whole, or give its `start`"
+        f"{label!r} is only a part of a number, a date or a name, in {around!r}. Copy it whole, or give its `start`"
     )
 
 

@@ -1,9 +1,9 @@
 """The simple format, in which users write their own labels: a table or JSON Lines with a text and a label a row."""
 
 import logging
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA
 from legal_nlp.data.labels import Kind, LabelError, kind_of, place_at, place_of, says_nothing
 from legal_nlp.data.problems import Problems
 from legal_nlp.documents import TABLES
+from legal_nlp.documents.grids import failed_rows
 from legal_nlp.documents.records import cell_text
 from legal_nlp.documents.tables import Table, plain_name, read_tables
 from legal_nlp.errors import UserError
@@ -51,7 +52,13 @@ class Labelled(NamedTuple):
 
 
 def _mistyped(column: str, missing: Iterable[str]) -> str | None:
-    return next((key for key in missing if OSA.distance(plain_name(column), key) <= len(key) // 7 + 1), None)
+    """The key that it nearly names. Names of two characters differ by one even where they mean something else."""
+    name = plain_name(column)
+    for key in missing:
+        spellings = [key, *(each for each in _NAMES[key].split() if not each.isascii() and len(each) > 2)]
+        if any(OSA.distance(name, each) <= len(each) // 7 + 1 for each in spellings):
+            return key
+    return None
 
 
 @lru_cache(maxsize=64)
@@ -128,12 +135,14 @@ def _tables(path: Path) -> Generator[Table, None, None]:
         yield from read_tables(file, str(path), size_of(file), _KEYS)
 
 
-def _rows(table: Table, needs: Needs, problems: Problems) -> Iterator[Labelled]:
+def _rows(table: Table, needs: Needs, problems: Problems, failed: Callable[[], Collection[int]]) -> Iterator[Labelled]:
     for row in table.rows:
         try:
             if row.problem:
                 raise LabelError(row.problem)
             cells = {key: row.cells[column] for key, column in _columns(tuple(row.cells), needs).items()}
+            if cells.get("answer") == "" and row.number in failed():
+                raise LabelError("a cell has an error such as #REF!, or a formula with no value. Type the answer in")
             yield _understood(table.key(row), cells, needs)
         except LabelError as error:
             problems.found.append(f"{table.place(row)}: {error}.")
@@ -143,6 +152,12 @@ def sift_simple(path: Path, needs: Needs, problems: Problems) -> list[Labelled]:
     """Of a workbook, every sheet that has the columns."""
     rows: list[Labelled] = []
     unread, any_read = [], False
+
+    @cache
+    def failed() -> set[int]:
+        with opened(path) as file:
+            return failed_rows(file)
+
     for table in _tables(path):
         try:
             if table.unit == "row":
@@ -150,7 +165,7 @@ def sift_simple(path: Path, needs: Needs, problems: Problems) -> list[Labelled]:
         except LabelError as error:
             unread.append(f"{table.name}, in its header: {error}.")
             continue
-        rows += _rows(table, needs, problems)
+        rows += _rows(table, needs, problems, failed)
         any_read = True
     if unread and not any_read:
         raise UserError("\n".join(unread))

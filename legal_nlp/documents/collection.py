@@ -217,7 +217,8 @@ def _whole(source: _Source, file: IO[bytes]) -> str:
 def _of_row(table: Table, layout: Layout, row: Row) -> Document:
     alone = table.unit == "record" and len(table.sample) == 1
     name = table.file if alone else f"{table.file}#{table.key(row)}"
-    known = Document(name, id=layout.id_of(row).encode(errors="replace").decode() or table.key(row), share=row.share)
+    number = "#" * bool(layout.id) + table.key(row)  # which is then no other row's id
+    known = Document(name, id=layout.id_of(row).encode(errors="replace").decode() or number, share=row.share)
     if row.problem:
         return replace(known, error=f"{table.place(row)}: {row.problem}.")
     try:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count, takewhile
 
 from legal_nlp.documents.limits import check_length, check_size
 from legal_nlp.documents.records import Row, cell_text
@@ -27,10 +28,12 @@ TEXT = (
     "judgement",
     "body",
     "html",
+    "htmlcontent",
 )
 IDS = ("id", "docid", "textid", "caseid", "文书id", "uuid", "案号", "casenumber", "caseno", "编号", "序号", "ah")
 # OpenLaw's export has no whole text, and writes 、 where a line ended.
 SECTIONS = ("头部", "当事人", "庭审程序说明", "庭审过程", "法院意见", "判决结果", "庭后告知", "结尾", "附录")
+_BESIDE_BODY = ("首部", "头部", "判决结果", "裁判结果", "判决主文", "主文", "落款", "尾部", "结尾")
 OF_TEXT = frozenset([*WHOLE, *TEXT, *SECTIONS]) - {"判决书"}  # which is also the value in a column of types
 KNOWN = OF_TEXT | frozenset(IDS)
 FULL_CELL = 32_767  # characters, at which a spreadsheet cuts a cell off
@@ -41,6 +44,10 @@ _LIST_END = re.compile(
     r"(?<=法院)、|(?<=书)、|、(?=(?:代理?|助理)?(?:审判[长员]|人民陪审员|书记员|法官助理)|[^、]{4}年)"
 )
 _PAGE = re.compile(r"\s*<(?:!doctype|html|body|div|p)\b|.{0,2000}?(?:<br ?/?>|</p>)", re.IGNORECASE | re.DOTALL)
+_NO_TAG = re.compile(r"<(?=[A-Za-z][A-Za-z0-9:_-]*+[^\s/>])")  # as in 利率<LPR四倍
+_BREAK = re.compile(r"<(?:br|p|div|tr|li)\b", re.IGNORECASE)
+_OWN_BREAK = re.compile(r"(?<=[^\s>]) *\n(?= *[^\s<])")
+_RUNS_ON = r"[\s_.（(-]*(?:续\d*|\d+)[）)]?"
 
 
 class NoTextError(UserError):
@@ -72,9 +79,16 @@ class Layout:
             from legal_nlp.documents.markup import page_text
 
             check_size(where, len(text))
-            text = page_text(text, where)
+            text = page_text(_as_page(text), where)
         check_length(where, len(text))
         return text
+
+
+def _as_page(text: str) -> str:
+    """A cell with a few tags is often plain text otherwise, with line breaks of its own."""
+    if len(_OWN_BREAK.findall(text)) > len(_BREAK.findall(text)):
+        text = _OWN_BREAK.sub("<br>", text)
+    return _NO_TAG.sub("&lt;", text)
 
 
 def _section(column: str, text: str) -> str:
@@ -83,14 +97,12 @@ def _section(column: str, text: str) -> str:
     return (_LIST_END if name in ("头部", "结尾") else _LINE_END).sub("\n", text).replace("。；", "。")
 
 
-def _with_overflow(table: Table, chosen: Sequence[str]) -> list[list[str]]:
-    """A cell holds 32,767 characters, so exports go on in 全文2, 全文3 and so on."""
-    sections = []
-    for column in chosen:
-        sections.append(parts := [column])
-        while (following := f"{column}{len(parts) + 1}") in table.columns and following not in chosen:
-            parts.append(following)
-    return sections
+def _overflow(table: Table, column: str) -> list[str]:
+    """A cell holds 32,767 characters, so exports go on in 全文2, 全文3 and so on, or in 全文（续）."""
+    later = table.columns[table.columns.index(column) + 1 :]
+    if plain_name(stem := re.sub(r"[\s_-]*1$", "", column)) in WHOLE:
+        return [each for each in later if re.fullmatch(re.escape(stem) + _RUNS_ON, each)]
+    return list(takewhile(later.__contains__, (f"{column}{number}" for number in count(2))))
 
 
 def _given(table: Table, name: str) -> str:
@@ -105,8 +117,12 @@ def _given(table: Table, name: str) -> str:
 
 def _found(table: Table, guess: bool) -> list[str]:
     lengths = {c: sum(len(cell_text(row.cells.get(c)).strip()) for row in table.sample) for c in table.columns}
+    for column in (each for each in table.columns if plain_name(each).removesuffix("1") in WHOLE):
+        lengths |= dict.fromkeys(_overflow(table, column), 0)
     longest, second, *_ = [*sorted(lengths.values(), reverse=True), 0, 0]
-    whole = [column for column in table.named(WHOLE) if lengths[column] * 2 >= longest]
+    whole = [
+        column for column in table.named([*WHOLE, *(f"{name}1" for name in WHOLE)]) if lengths[column] * 2 >= longest
+    ]
     if len(whole) == 1:
         return whole
     if len(sections := table.named(SECTIONS)) > len(SECTIONS) / 2 and not whole:
@@ -121,8 +137,36 @@ def _found(table: Table, guess: bool) -> list[str]:
     )
 
 
+def _id(table: Table, text: str) -> str | None:
+    """The outermost. The plain `id` of another object within a record, such as its court, is not the record's."""
+
+    def is_own(column: str) -> bool:
+        within = column.rpartition(".")[0]
+        return plain_name(column) != "id" or text.startswith(within) or "meta" in within.lower()
+
+    filled = (c for c in table.named(IDS) if any(cell_text(row.cells.get(c)).strip() for row in table.sample))
+    return min(filter(is_own, filled), key=lambda column: column.count("."), default=None)
+
+
+def _check_whole(table: Table, body: str) -> None:
+    """正文 may be all of a judgment, or only what lies between its heading and its ruling."""
+
+    def is_apart(column: str, row: Row) -> bool:
+        part, text = ("".join(filter(str.isalnum, cell_text(row.cells.get(each)))) for each in (column, body))
+        return len(part) > SHORTEST / 2 and part[-10:] not in text
+
+    for column in table.named(_BESIDE_BODY) if plain_name(body).endswith("正文") else ():
+        if all(is_apart(column, row) for row in table.sample):
+            raise NoTextError(
+                f"{table.name}: {body} does not include {column}. Name each section in turn with --column, or {body} "
+                f"alone. Its columns are: {table.listed()}."
+            )
+
+
 def layout_of(table: Table, given: Sequence[str], guess: bool) -> Layout:
     """Without `guess`, a text column must have a usual name."""
     chosen = [_given(table, name) for name in given] or _found(table, guess)
-    ids = (c for c in table.named(IDS) if any(cell_text(row.cells.get(c)).strip() for row in table.sample))
-    return Layout(_with_overflow(table, chosen), next(ids, None))
+    if not given:
+        _check_whole(table, chosen[0])
+    sections = [[column, *(each for each in _overflow(table, column) if each not in chosen)] for column in chosen]
+    return Layout(sections, _id(table, chosen[0]))

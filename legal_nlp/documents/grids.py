@@ -23,6 +23,12 @@ from legal_nlp.files import explaining, open_member
 log = logging.getLogger(__name__)
 
 DELIMITERS = ",\t;|"
+_FORMULA = rb"<f[^<>]*>[^<>]*(?:</f>)?"
+# #N/A is how a lookup says that there is no answer, and a formula of the type "str" may have given an empty text.
+_FAILED = re.compile(
+    rb'<c r="[A-Z]+(\d+)"(?:[^<>]*>(?:%b)?<v>#(?!N/A)|(?![^<>]*"str")[^<>]*>%b(?:<v ?/>|<v></v>)?</c>)'
+    % (_FORMULA, _FORMULA)
+)
 SAMPLE = 50  # rows, from which a table's layout is told
 
 
@@ -113,6 +119,15 @@ def workbook_rows(raw: bytes, where: str) -> Iterator[GridRow]:
         causes = {3: "is locked with a password", 4: "is damaged, or is no spreadsheet"}
         cause = causes.get(process.returncode, "is damaged, or has cells so far apart that it is over the memory limit")
         raise UserError(f"{where} {cause}. Open it in Excel or WPS, and save its table as CSV.")
+
+
+def failed_rows(file: IO[bytes]) -> set[int]:
+    """Where any sheet of an `.xlsx` has an error or an uncalculated formula, which calamine reads as empty."""
+    if not zipfile.is_zipfile(file):
+        return set()
+    with zipfile.ZipFile(file) as archive:
+        sheets = [each for each in archive.infolist() if each.filename.startswith("xl/worksheets/")]
+        return {int(number) for each in sheets for number in _FAILED.findall(open_member(archive, each).read())}
 
 
 def page_rows(page: str, where: str) -> Iterator[GridRow]:

@@ -28,11 +28,12 @@ def parse(text: str) -> Any:
         raise ValueError("it is nested too deeply") from error
 
 
-def cell_text(value: Any) -> str:
+def cell_text(value: Any, depth: int = 1) -> str:
     """As a spreadsheet shows it. A list is a text's paragraphs."""
     if isinstance(value, list):
         parts = (part.get("sentence", part.get("text")) if isinstance(part, dict) else part for part in value)
-        return "\n".join(cell_text(part) for part in parts if isinstance(part, str | int | float))
+        kinds = (str, int, float, list) if depth < DEEPEST else (str, int, float)
+        return "\n".join(cell_text(part, depth + 1) for part in parts if isinstance(part, kinds))
     if isinstance(value, float):
         return str(int(value)) if math.isfinite(value) and value.is_integer() else f"{value:.15g}"
     return "" if value is None or isinstance(value, dict) else str(value)
@@ -52,7 +53,7 @@ def _row(number: int, record: Any, share: float) -> Row:
     return Row(number, {}, share, "it is no JSON object. Give each record in braces, with its keys")
 
 
-def line_rows(lines: Iterator[str], share: Callable[[], float]) -> Iterator[Row]:
+def line_rows(lines: Iterator[str], share: Callable[[], float], is_record: IsRecord) -> Iterator[Row]:
     for number, line in enumerate(lines, start=1):
         if len(line) > MOST_BYTES:
             while not line.endswith("\n"):
@@ -60,7 +61,10 @@ def line_rows(lines: Iterator[str], share: Callable[[], float]) -> Iterator[Row]
             yield Row(number, {}, share(), "it is over the limit of 50 MB. Divide it")
         elif line.strip():
             try:
-                row = _row(number, parse(line), share())
+                row = _row(number, value := parse(line), share())
+                if len(page := _page(value, is_record, 1)) > 1:
+                    mend = "Give each a line of its own, or put the pages in one JSON list"
+                    row = Row(number, {}, share(), f"it is a page of {len(page)} records. {mend}")
             except ValueError as error:
                 reason = (
                     f"{error.msg}, at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
@@ -76,6 +80,10 @@ def _listed(value: Any, is_record: IsRecord, depth: int = 1) -> list[Any] | None
     if not isinstance(value, dict) or is_record(value) or depth > DEEPEST + 1:
         return None
     inner = list(value.values())
+    if len(inner) > 1 and all(isinstance(each, list) and len(each) == len(inner[0]) for each in inner):
+        across = [dict(zip(value, cells, strict=True)) for cells in zip(*inner, strict=True)]
+        if sum(map(is_record, across)) > 0.9 * len(across):  # a list for each column, and not of short paragraphs
+            return across
     if len(inner) > 1 and all(isinstance(each, dict) for each in inner):
         alike = all(each.keys() == inner[0].keys() for each in inner)
         if alike and all(map(str.isdigit, inner[0])):  # pandas writes a column at a time

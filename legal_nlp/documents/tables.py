@@ -196,6 +196,6 @@ def read_tables(file: IO[bytes], name: str, size: int, known: Collection[str]) -
             found = exports.records(to_text(whole(), name), name, is_record)
             yield _table(name, "record", (Row(i, each, i / len(found)) for i, each in enumerate(found, start=1)))
         elif not first or _is_line_of_json(opening, suffix):
-            yield _table(name, "line", records.line_rows(chain(opening, lines), share))
+            yield _table(name, "line", records.line_rows(chain(opening, lines), share, is_record))
         else:
             yield _table(name, "record", iter(records.json_rows(to_text(whole(), name), name, is_record)))

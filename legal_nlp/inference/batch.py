@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, TypeVar
 
 from rich.text import Text
@@ -30,6 +31,16 @@ class Outcome(Generic[Result]):
     error: str = ""
     id: str | None = None  # of a table's row
     share: float = 1  # of the input that is done
+
+
+def any_text(documents: Iterator[Document]) -> tuple[bool, Iterator[Document]]:
+    """Whether any of them could be read, and all of them again."""
+    seen = []
+    for each in documents:
+        seen.append(each)
+        if not each.error:
+            return True, chain(seen, documents)
+    return False, iter(seen)
 
 
 def outcomes(documents: Iterable[Document], job: Job[Result]) -> Iterator[Outcome[Result]]:

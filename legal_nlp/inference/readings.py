@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from legal_nlp.inference.batch import Job
+from legal_nlp.inference.sheet import SUMMARY_COLUMNS, question_columns
 from legal_nlp.papers.results import Answer, Evidence, Summary
 from legal_nlp.text.escaping import one_line, printable
 
@@ -66,7 +67,7 @@ def answering(model: "Model", folder: Path, questions: Sequence[str]) -> Job[Ans
     return Job(
         kind=Answer,
         work=lambda text: model.ask(text, list(questions)),
-        columns=[question + part for question in questions for part in ("", " (confidence)", " (evidence)")],
+        columns=question_columns(questions),
         cells=_answer_cells,
         lines=answer_lines,
         settings=[_stamp(model, folder), questions],
@@ -77,7 +78,7 @@ def summarising(model: "Model", folder: Path) -> Job[Summary]:
     return Job(
         kind=Summary,
         work=lambda text: [model.summarize(text)],
-        columns=["summary", "unsupported", "evidence"],
+        columns=SUMMARY_COLUMNS,
         cells=_summary_cells,
         lines=_summary_lines,
         settings=_stamp(model, folder),

@@ -9,8 +9,15 @@ from typing import IO, Any
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import check_output, read_lines
+from legal_nlp.inference import fields
 from legal_nlp.inference.batch import Job, Outcome
 from legal_nlp.text.escaping import EXCEL, to_sheet
+
+SUMMARY_COLUMNS = ("summary", "unsupported", "evidence")
+
+
+def question_columns(questions: Iterable[str]) -> list[str]:
+    return [question + part for question in questions for part in ("", " (confidence)", " (evidence)")]
 
 
 def unfinished(path: Path) -> Path:
@@ -19,11 +26,14 @@ def unfinished(path: Path) -> Path:
 
 
 def _is_result(path: Path) -> bool:
+    """With no column that its user has added."""
     try:
         header = next(csv.reader(read_lines(path)), ["document", "error"])
     except (UserError, csv.Error):
         return False
-    return header[:1] + header[-1:] == ["document", "error"]
+    own = header[1 + (header[1:2] == ["id"]) : -1]
+    known = tuple(own) in (fields.COLUMNS, SUMMARY_COLUMNS) or own == question_columns(own[::3])
+    return known and header[:1] + header[-1:] == ["document", "error"]
 
 
 def check_sheet(path: Path, inputs: Iterable[Path]) -> None:
@@ -34,7 +44,7 @@ def check_sheet(path: Path, inputs: Iterable[Path]) -> None:
     for output in (path, unfinished(path)):
         check_output(output, files)
         if output.exists() and not _is_result(output):
-            raise UserError(f"{output} is not a table of earlier results, and would be lost. Name a new file.")
+            raise UserError(f"{output} has more than earlier results, and would be lost. Name a new file.")
 
 
 class Sheet:

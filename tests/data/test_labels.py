@@ -48,7 +48,12 @@ def test_the_usual_ways_to_say_yes_no_and_nothing(question, labels, kind):
 
 
 @pytest.mark.parametrize(
-    ("question", "label"), [("担保情况", "没有"), ("是否还款，还了多少？", "没有"), ("谁担保？", "有")]
+    ("question", "label"),
+    [
+        *(("担保情况", "没有"), ("是否还款，还了多少？", "没有"), ("谁担保？", "有")),
+        *(("是否适用缓刑？", "不适用"), ("是否知道是赃物？", "不知道"), ("借条是否载明利息？", "未载明")),
+        *(("退赃了没？", "1"), ("构成累犯？", "0"), ("是否未退赃？", "未"), ("是否无前科？", "无")),
+    ],
 )
 def test_a_label_that_may_mean_two_things_is_refused(question, label):
     with pytest.raises(LabelError, match="several things"):
@@ -85,6 +90,20 @@ def test_a_number_is_taught_with_the_unit_that_is_asked_for():
         1,
         8,
     ]
+
+
+def test_a_number_is_not_taught_as_a_part_of_a_date():
+    assert place_of("5", "2031年3月5日借5万元", question="哪天借的？").start == 7
+    with pytest.raises(LabelError, match="a date"):
+        place_of("5", "2031年3月5日借5万元", question="借款多少？")
+
+
+def test_a_cell_that_failed_is_not_taught_as_no_answer(tmp_path):
+    rows = [[TEXT, "谁担保？", cell] for cell in ("#REF!", "", "=MID(A2,1,2)", "#N/A")]
+    (path := tmp_path / "a.xlsx").write_bytes(workbook([["文本", "问题", "答案"], *rows]))
+    with pytest.raises(UserError) as refusal:
+        cjrc.from_simple(path)
+    assert re.findall(r"row (\d): a cell has an error", str(refusal.value)) == ["2", "4"]
 
 
 def test_an_echo_of_a_negative_question_is_refused():
@@ -173,6 +192,7 @@ BAD = [
     (line("丙某", start=3), "at `start` 3"),
     (line(["丙某", "丁某"]), "a list"),
     (line(None), "a value is missing"),
+    (line("丙某", 起始位子=3), "Did you mean 'start'"),
     (line("丙某", suport=["丙某"]), "Did you mean 'support'"),
     ({"text": TEXT, "question": "谁？", "anwser": "丙某"}, "Did you mean 'answer'"),
     ({"txet": TEXT, "question": "谁？", "answer": "丙某"}, "Did you mean 'text'"),

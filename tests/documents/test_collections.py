@@ -72,6 +72,14 @@ TABLES = {
         )
     ).encode(),
     "pandas.json": lambda: as_json({name: dict(enumerate(cells)) for name, *cells in zip(*ROWS, strict=True)}),
+    "nested-ids.json": lambda: as_json([{"court": {"id": 7}, **record} for record in RECORDS]),
+    "nested-lines.json": lambda: as_json([{"id": name, "text": [text.split("\n")]} for name, text in CASE_ROWS]),
+    **{
+        f"{first}-{second}.csv": lambda names=(first, second): delimited(
+            [["id", *names], *([name, text[:40], text[40:]] for name, text in CASE_ROWS)]
+        )
+        for first, second in [("全文1", "全文2"), ("全文", "全文（续）"), ("正文", "正文_1"), ("全文", "全文")]
+    },
     "court.xml": lambda: "<writs>{}</writs>".format(
         "".join(f'<QW value={quoteattr(text)}><WS><AH value="{name}"/></WS></QW>' for name, text in CASE_ROWS)
     ).encode(),
@@ -98,6 +106,33 @@ def test_every_kind_of_table_gives_the_same_judgments(name, documents):
     assert [[each.id, each.text] for each in found] == CASE_ROWS
     assert 0 < found[0].share <= found[1].share <= 1
     assert list(read_documents(found[1].name)) == found[1:]
+
+
+def test_a_list_for_each_column_gives_a_judgment_for_each_place(documents):
+    found = documents("a.json", as_json({"案号": ["甲", "乙"], "全文": [JUDGMENT * 2, JUDGMENT * 3]}))
+    assert [(each.id, each.text) for each in found] == [("甲", JUDGMENT * 2), ("乙", JUDGMENT * 3)]
+
+
+def test_a_row_with_no_id_does_not_get_anothers(documents):
+    found = documents("a.csv", delimited([["id", "全文"], [3, JUDGMENT], ["", JUDGMENT]]))
+    assert [each.id for each in found] == ["3", "#3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", as_json({"data": [{"text": JUDGMENT * 2}] * 2}), "a page of 2 records"),
+        ("a.csv", delimited([["正文", "判决结果"], [JUDGMENT * 2, "甲某犯盗窃罪，判处拘役三个月。"]]), "not include"),
+    ],
+    ids=["pages", "sections"],
+)
+def test_what_would_be_read_in_part_is_refused(name, content, cause, documents):
+    assert [cause in each.error for each in documents(name, content)] == [True]
+
+
+def test_one_tag_in_a_cell_costs_no_words_and_no_lines(documents):
+    (found,) = documents("a.csv", delimited([["全文"], ["甲某<br>借款（利率<LPR四倍）\n一、还款\n二、付息"]]))
+    assert found.text.splitlines() == ["甲某", "借款（利率<LPR四倍）", "一、还款", "二、付息"]
 
 
 def test_a_table_with_no_header_loses_no_row(documents):

@@ -98,6 +98,20 @@ CASES = {
         ),
         "甲|框",
     ),
+    "a stamp within a sum": (paragraph("借款1", f"<w:r><w:pict>{BOX}</w:pict></w:r>", "000元"), "借款1000元|框"),
+    "WordArt": (paragraph('<w:r><w:textpath string="云溪县人民法院"/></w:r>'), "云溪县人民法院"),
+    "a formula's brackets": (paragraph("100×", f"<w:d><w:e>{run('1+5%')}</w:e></w:d>"), "100×(1+5%)"),
+    "a field's fraction": (paragraph(r"<w:r><w:instrText> EQ \f(1,3) </w:instrText></w:r>", "份额"), "1/3份额"),
+    "a form's choice": (
+        paragraph('<w:ddList><w:result w:val="1"/><w:listEntry w:val="准许"/><w:listEntry w:val="驳回"/></w:ddList>'),
+        "驳回",
+    ),
+    "merged and deleted cells": (
+        row("合计", "旧", "9")
+        .replace("<w:tc>", '<w:tc><w:tcPr><w:gridSpan w:val="2"/></w:tcPr>', 1)
+        .replace("</w:tc><w:tc>", "</w:tc><w:tc><w:tcPr><w:cellDel/></w:tcPr>", 1),
+        "合计\t\t\t9",
+    ),
     "footnote": (paragraph("860", '<w:r><w:footnoteReference w:id="2"/></w:r>', "元"), "860[1]元|[1] 注"),
     "power and symbol": (
         paragraph(

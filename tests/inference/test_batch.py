@@ -100,6 +100,22 @@ def test_a_sheet_replaces_nothing_but_an_earlier_one(line, message, capsys):
     assert (Path("cases.csv").read_bytes(), Path("q.csv").read_text(encoding="utf-8")) == (CASES, "问题\n谁？\n")
 
 
+@pytest.mark.parametrize("mistake", [["typo.csv"], ["cases.csv", "--column", "全问"]])
+def test_a_run_that_reads_nothing_keeps_the_earlier_results(mistake):
+    assert main(["extract", "cases.csv", "--csv", "out.csv"]) == 0
+    Path("out.unfinished.csv").write_bytes(Path("out.csv").read_bytes())
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert main(["extract", *mistake, "--csv", "out.csv"]) == 1
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_sheet_to_which_a_column_was_added_is_kept(capsys):
+    assert main(["extract", "cases.csv", "--csv", "out.csv"]) == 0
+    Path("out.csv").write_bytes(checked := Path("out.csv").read_bytes().replace(b",court,", ",复核,court,".encode()))
+    assert (main(["extract", "cases.csv", "--csv", "out.csv"]), Path("out.csv").read_bytes()) == (1, checked)
+    assert "would be lost" in capsys.readouterr().err
+
+
 def test_a_sheet_that_lies_among_the_documents_is_not_one_of_them(capsys):
     for _ in range(2):
         assert main(["extract", ".", "--csv", "out.csv"]) == 0

@@ -1,6 +1,7 @@
 """The text of a Word document's body: a line for each paragraph, and a tab between a row's cells."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element
 
@@ -16,6 +17,7 @@ _TICKS = {"F0FE": "☑", "F052": "☑", "F0FC": "✓", "F050": "✓", "F0FD": "�
 # Tracked removals, properties (which hold tab stops, and Word 2003's headers), and pinyin.
 _UNSEEN = ("del", "moveFrom", "pPr", "rPr", "sectPr", "rt")
 _HIDING = ("rPr/vanish", "rPr/strike", "rPr/dstrike")
+_FRACTION = re.compile(r"\s*EQ\s*\\f\s*\(([^(),]+),([^(),]+)\)\s*", re.IGNORECASE)  # as an old field writes it
 _OBJECTS = ("OLEObject", "chart", "relIds")  # the last is a diagram
 
 
@@ -37,6 +39,7 @@ class Body:
         self._notes = {(note.tag, note.get("id")): note for part in notes if part is not None for note in part}
         self._cited: list[Element] = []
         self._alone_in_cell: set[Element] = set()  # paragraphs, whose number may be all that the cell shows
+        self._boxes: list[str] = []  # those of the paragraph in hand, which they follow
         self._length = 0
 
     def text_of(self, body: Element) -> str:
@@ -67,7 +70,9 @@ class Body:
             case "r":
                 return self._run(element, style)
             case "p":
-                return self._paragraph(element)
+                outer, self._boxes = self._boxes, []
+                text, boxes, self._boxes = self._paragraph(element), self._boxes, outer
+                return text + "".join(f"\n{box}\n" for box in boxes)
             case "tr":
                 return self._row(element)
             case "sym":
@@ -76,7 +81,7 @@ class Body:
             case "altChunk":
                 return self._counted(self._embedded(element.attrib["id"])) + "\n"
             case "AlternateContent":  # the same text box, for new and for old readers
-                return next(filter(None, (self._inner(choice, style) for choice in element)), "")
+                return self._first_choice(element, style)
             case "footnoteReference" | "endnoteReference":
                 return self._cite(self._notes.pop((element.tag.removesuffix("Reference"), element.get("id")), None))
             case "footnote" | "endnote":  # Word 2003 keeps a note in its place
@@ -85,15 +90,37 @@ class Body:
                 return ""
             case "f" if element.find("den") is not None:  # a formula's fraction
                 return "/".join(_bracketed(self._inner(part, style)) for part in element if part.tag in ("num", "den"))
+            case "d":  # a formula's brackets
+                sides = ("begChr", "("), ("endChr", ")")
+                first, last = (usual if (own := value(element, f"dPr/{tag}")) is None else own for tag, usual in sides)
+                return first + ",".join(self._inner(part, style) for part in element.findall("e")) + last
+            case "instrText" if fraction := _FRACTION.fullmatch(element.text or ""):
+                return "/".join(map(_bracketed, fraction.groups()))
+            case "ddList":
+                entries = {str(place): entry.get("val", "") for place, entry in enumerate(element.findall("listEntry"))}
+                return entries.get(value(element, "result") or value(element, "default") or "0", "")
             case "sup":
                 return raised(self._inner(element, style))
             case "checkBox":
                 return "☑" if is_on(value(element, "checked") or value(element, "default")) else "□"
             case "txbxContent":
-                return "\n" + self._inner(element, style)
+                return self._float(self._inner(element, style))
+            case "textpath":  # WordArt
+                return self._float(element.get("string", ""))
             case tag if tag in _UNSEEN or tag in _CHARACTERS:
                 return _CHARACTERS.get(tag, "")
         return self._inner(element, style)
+
+    def _float(self, text: str) -> str:
+        self._boxes.append(text)
+        return ""
+
+    def _first_choice(self, choices: Element, style: str | None) -> str:
+        boxes = len(self._boxes)
+        for choice in choices:
+            if (text := self._inner(choice, style)) or len(self._boxes) > boxes:
+                return text
+        return ""
 
     def _cite(self, note: Element | None) -> str:
         if note is None:
@@ -122,7 +149,11 @@ class Body:
         if row.find("trPr/del") is not None:
             return ""
         self._alone_in_cell.update(found[0] for cell in row if len(found := cell.findall("p")) == 1)
-        cells = [self._inner(cell, None).strip() for cell in row if cell.tag in ("tc", "sdt", "customXml")]
+        cells = []
+        for cell in (cell for cell in row if cell.tag in ("tc", "sdt", "customXml")):
+            cells.append("" if cell.find("tcPr/cellDel") is not None else self._inner(cell, None).strip())
+            span = value(cell, "tcPr/gridSpan") or ""
+            cells += [""] * (int(span) - 1 if span.isdecimal() and len(span) < 3 else 0)
         if sum(map(bool, cells)) == 1:  # a table that only frames the page keeps its paragraphs
             return "\t".join(cells).rstrip("\t") + "\n"
         return "\t".join(cell.replace("\n", " ") for cell in cells).rstrip("\t") + "\n"
