@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from legal_nlp.judgments.page import Page
 from legal_nlp.judgments.parties import ROLE
-from legal_nlp.judgments.ruling import set_aside
+from legal_nlp.judgments.undoing import revokes_suspension, set_aside
 
 LONGEST = 30  # characters
 
 _OFFENCE = r"(?:犯罪|(?![犯罪]|的[^食产医卫]|判处|被告|一案)(?:[^\W\d_]|、)|(?<=侵)犯){2,32}+罪"
 _CHARGED = re.compile(rf"(?<![侵主从累初共罪原曾因前])犯有?(?!罪|数罪|新罪)({_OFFENCE}(?:[、和及与]{_OFFENCE}){{0,9}})")
 _ONE_OFFENCE = re.compile(rf"[、和及与]?({_OFFENCE})")
+_CONVICTS = re.compile("判决书?[，：](?:认定|以)")
 _CASE = re.compile(r"(?<=纠纷)(?:[一两二]?案|(?=[，。]))|[一两二]案")
 _AFTER_NAME = re.compile(
     r"(?:（[^（）]{0,80}）)*(?:等(?:[\d一二三四五六七八九十]{1,3}[人户名]|人)?)?"
@@ -27,15 +28,28 @@ _KEYWORD = re.compile(r"关键词\n?：?(?:民事|刑事)/?([^\n/]{2,20}?(?:纠�
 
 
 def charges(page: Page, places: Iterable[range]) -> Iterator[range]:
-    """Each once, and none that is quashed."""
+    """Each once, and none that is quashed or is another case's."""
     seen = set()
     for place in places:
-        undone = set_aside(page.text[place.start : place.stop])
+        words = page.text[place.start : place.stop]
+        undone = set_aside(words)
+        if revokes_suspension(words):
+            undone |= set(range(words.index("撤销"), max(words.find("缓刑"), words.find("假释"))))
         for listed in _CHARGED.finditer(page.text, place.start, place.stop):
             for offence in _ONE_OFFENCE.finditer(page.text, *listed.span(1)):
                 if offence[1] not in seen and offence.start() - place.start not in undone:
                     seen.add(offence[1])
                     yield range(*offence.span(1))
+
+
+def convicted_below(page: Page, sentence: range) -> range:
+    """What follows the charge, where one sentence tells of both that and the lower court's conviction."""
+    found = _CONVICTS.search(page.text, sentence.start, sentence.stop)
+    return (
+        range(found.end(), sentence.stop)
+        if found and _CHARGED.search(page.text, found.end(), sentence.stop)
+        else sentence
+    )
 
 
 def cause_of_action(page: Page, procedure: range, names: Sequence[str]) -> range | None:

@@ -17,7 +17,7 @@ _STANDING = (
     "|被执行人|赔偿请求人|(?:复议|执行)申请人|异议人|案外人|利害关系人"
 )
 _PLAIN_ROLE = rf"(?:(?:{_STAGE})、?){{0,4}}(?:{_STANDING})"
-ROLE = rf"{_PLAIN_ROLE}(?:[暨兼、]{_PLAIN_ROLE})?(?:（[^（）\n]{{1,50}}）)?"
+ROLE = rf"{_PLAIN_ROLE}(?:[暨兼、]{_PLAIN_ROLE}|[暨兼](?:法定|诉讼)代[理表]人)?(?:（[^（）\n]{{1,50}}）)?"
 
 _AFTER_NAME = "住所|住址|(?:委托|法定)(?:诉讼)?代[理表]人|(?:主要)?负责人|经营者|辩护人|曾?因涉嫌|曾?因犯|曾因|因本案"
 _LETTER = (
@@ -37,7 +37,7 @@ _ENTRY_START = re.compile(
 )
 _NOT_A_NAME = re.compile(
     r"^(?:之|系|均|在|因|共同|现|曾因|到案|[员职]工|职员|公司|单位|法务|经理|所在|本人|[父母]亲|丈夫|妻子"
-    r"|[儿女][子儿]|亲属)"
+    r"|[儿女][子儿]|亲属|提[出请]|建议|报送)"
     r"|[及与]其?$|代理|辩护|代表人|负责人|之[父母妻夫子女兄弟姐妹]|(?<!美)的"
     r"|[诉辩]称|\d年\d|到庭|纠纷|认为|犯.+罪|夫妇"
 )
@@ -57,6 +57,8 @@ def _name(written: str, following: str) -> str:
     if len(name) > 2 and name[-1] in "男女" and not re.match("，[男女]", following):
         name = name[:-1]
     represents = re.match("、?(?:委托|法定|辩护)", following) and re.search("(?:共同|诉讼|之|[二两])$", name)
+    if re.fullmatch(".的.{1,2}", name) and re.match("，[男女]", following):  # a Yi name
+        return name
     return "" if not re.match("..|[甲乙丙丁戊A-Z]", name) or represents or _NOT_A_NAME.search(name) else name
 
 

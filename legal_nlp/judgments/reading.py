@@ -4,7 +4,7 @@ import datetime
 import re
 from functools import cached_property
 
-from legal_nlp.judgments.cause import cause_of_action, charges, labelled_cause
+from legal_nlp.judgments.cause import cause_of_action, charges, convicted_below, labelled_cause
 from legal_nlp.judgments.layout import layout_of
 from legal_nlp.judgments.page import Page
 from legal_nlp.judgments.published import published_layout
@@ -76,7 +76,8 @@ class Reading:
             return convicted
         if self.layout.published:
             opening = self.places("lower_court")
-        if charged := list(charges(page, (each for place in opening for each in page.sentences_in(place)[:3]))):
+        told = (convicted_below(page, each) for place in opening for each in page.sentences_in(place)[:3])
+        if charged := list(charges(page, told)):
             return charged
         names = [page.text[party.name.start : party.name.stop] for party in self.layout.parties]
         cause = cause_of_action(page, opening[0], names) if opening else None

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from legal_nlp.judgments.page import QUOTED, Page
 from legal_nlp.judgments.records import Ruling, RulingItem, Sum, Term
+from legal_nlp.judgments.undoing import set_aside
 from legal_nlp.text.figures import quantities
 from legal_nlp.text.numerals import whole
 
@@ -23,13 +24,7 @@ _GOES_ON = re.compile(
     "|决定执行|数罪|与|合并|总和|[已扣]"
 )
 _ON_APPEAL = re.compile("维持|撤销|变更|改判|驳回上诉")
-_EARLIER_RULING = re.compile("(撤销|变更|不予?核准)[^。；]{0,80}?(?:判决|裁定|原判|量刑|处罚|决定|判处)")
-_REVOKES_SUSPENSION = re.compile("(?:缓刑|假释)(?:的|部分|[，。；]|$)|宣告.{0,12}缓刑")
-_CHANGED_TO = re.compile("[^即“：]{0,20}?为")
-_INSTEAD = re.compile("改判|[，；。]维持|变更为|[”，；。）]\n?改?为")
-_REPEATS = re.compile("即|[“：（]")
-_NEXT_ORDER = re.compile("[；。]|，(?:由|判令|责令|限|并?[由责]|[^，]{0,12}(?:返还|退还|赔偿|支付))")
-_REFUSED = re.compile("驳回[^。；，]{0,160}(?:，[^。；，]{0,80}的)?(?:诉讼请求|请求|申请|诉请)")
+_OF_A_PENALTY = re.compile("(剥夺政治权利|缓刑)[^，。；]{0,12}[改减短]为$")
 
 
 def _numbered(words: str) -> list[int]:
@@ -71,27 +66,6 @@ def item_places(page: Page, place: range) -> list[range]:
     return [each for each in places if each]
 
 
-def _undone(words: str) -> range:
-    """Of an earlier ruling. A sentence whose suspension is revoked stands."""
-    if not (earlier := _EARLIER_RULING.search(words)):
-        return range(0)
-    if earlier[1] == "撤销" and _REVOKES_SUSPENSION.search(words[earlier.end() :][:80]):
-        return range(0)
-    if earlier[1] == "变更" and _CHANGED_TO.match(words, earlier.end()):
-        return range(0)
-    instead = _INSTEAD.search(words, earlier.end())
-    end = instead.start() if instead else 0 if earlier[1] == "变更" else len(words)
-    order = _NEXT_ORDER.search(words, earlier.end(), end)
-    return range(
-        earlier.start(), order.start() if order and not _REPEATS.search(words, earlier.end(), order.end() + 1) else end
-    )
-
-
-def set_aside(words: str) -> set[int]:
-    """The characters of an item that repeat what it quashes, changes or refuses."""
-    return {*_undone(words), *(at for refused in _REFUSED.finditer(words) for at in range(*refused.span()))}
-
-
 def _item(page: Page, place: range) -> RulingItem:
     words, sums, terms = page.text[place.start : place.stop], [], []
     undone = set_aside(words)
@@ -100,7 +74,7 @@ def _item(page: Page, place: range) -> RulingItem:
         written = first in undone, page.source[start:end], start, end
         if kind == "sum" and (amount := value[0]) is not None:
             sums.append(Sum(int(amount) if amount == int(amount) else float(amount), unit or None, *written))
-        elif kind == "term" and unit:
+        elif kind == "term" and (unit := unit or "".join(_OF_A_PENALTY.findall(words, max(first - 24, 0), first))):
             months, days = (None if part is None else int(part) for part in value)
             terms.append(Term("减去" * words.endswith("减去", 0, first) + unit, months, days, *written))
     return RulingItem(page.verbatim(place), *page.locate(place), sums, terms)

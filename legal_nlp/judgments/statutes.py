@@ -11,7 +11,9 @@ _LAW = re.compile(
     r"(?:法|法典|[通总细规]则|条例|解释|规定|意见|批复|答复|决定|纪要|公约|通知|修正案|安排)[》〉>]?"
     r"(?:（[^（）]*）|[一二三四五])*$"
 )
-_QUOTATION = re.compile(r"(?<=“)[^“”]{12,}+(?=”)")
+_QUOTATION = re.compile(
+    r"(?<=“)[^“”]{12,}+(?=”)|(?<=[简下]称)《[^《》]{2,30}》(?=）)"
+)  # or a short name that is being given
 
 
 def statutes_in(page: Page, places: Iterable[range]) -> list[Statute]:

@@ -70,6 +70,7 @@ def test_an_impossible_date_is_none():
         ("原告：韩某被告：陆某男", [("原告", "韩某"), ("被告", "陆某")]),
         ("原告韩某法定代理人严某，原告母亲被告陆某被告乔某。", [("原告", "韩某"), ("被告", "陆某"), ("被告", "乔某")]),
         ("第三人：Far Sail Co., Ltd.，住所地某岛。", [("第三人", "Far Sail Co.,Ltd.")]),
+        ("被告人阿的木某，男。执行机关提出减刑建议。", [("被告人", "阿的木某")]),
         ("自诉人暨附带民事诉讼原告人乔某，女。", [("自诉人暨附带民事诉讼原告人", "乔某")]),
     ],
 )
@@ -97,10 +98,26 @@ def test_charges_are_those_that_stand():
 
 
 @pytest.mark.parametrize(
+    ("ruling", "cause"),
+    [
+        ("驳回上诉，维持原判。", "职务侵占罪"),
+        (
+            "一、撤销某号判决对严某犯盗窃罪宣告缓刑的部分；二、严某犯拒不支付劳动报酬罪，判处拘役。",
+            "拒不支付劳动报酬罪",
+        ),
+    ],
+)
+def test_an_offence_that_this_case_did_not_convict_of_is_no_cause(ruling, cause):
+    told = "白鹭县人民法院审理检察院指控严某犯贪污罪一案，作出刑事判决，认定严某犯职务侵占罪。本院已审理终结。"
+    assert extract(f"{HEADING}上诉人严某，男。{told}本院认为，属实。判决如下：{ruling}").cause == cause
+
+
+@pytest.mark.parametrize(
     ("basis", "expected"),
     [
         ("《刑法》第一百三十三条之一第一款第（二）项、第72条、73条", {"刑法": [(133, 1), (72, None), (73, None)]}),
         ("《民法典》第五条“依照本法第九条的规定办理，不得违反。”、第六条", {"民法典": [(5, None), (6, None)]}),
+        ("《甲法解释》（以下简称《解释》）第二条", {"甲法解释": [(2, None)]}),
         ("合同法第六十条及《借款合同》第三条", {"合同法": [(60, None)]}),
         (
             "最高人民法院《关于适用〈甲法〉的解释》第二条至第四条",
@@ -172,8 +189,29 @@ def test_sums_and_terms_are_numbers():
         ("撤销原判，由甲赔偿700元。", [700]),
         ("维持定罪部分；撤销量刑部分，即并处罚金900元。", []),
         ("撤销水务局罚款900元的处罚决定。", []),
+        ("撤销原判第一项，云杉保险公司于十日内在交强险内赔偿甲700元。", [700]),
+        ("将原判第三项“甲付900元，乙付90元”变更为“甲付700元”。", [700]),
+        ("变更原判第四项甲付900元为甲付700元。", [700]),
+        ("第1行“付900元”补正为“付700元”。", [700]),
+        ("甲付700元，并将户名变更为乙。", [700]),
+        ("甲付700元，无需支付乙赔偿金900元。", [700]),
+        ("甲如不支付700元，则另付70元。", [700, 70]),
         ("甲付700元；驳回乙要求甲另付900元的诉讼请求。", [700]),
     ],
 )
 def test_a_sum_that_is_quashed_is_marked(ruling, standing):
     assert [each.value for item in ruled(ruling).items for each in item.sums if not each.set_aside] == standing
+
+
+@pytest.mark.parametrize(
+    ("ruling", "standing"),
+    [
+        ("将罪犯甲的刑罚由死刑，缓期二年执行减为无期徒刑。", [("无期徒刑", None)]),
+        ("减去有期徒刑七个月，剥夺政治权利五年改为四年。", [("减去有期徒刑", 7), ("剥夺政治权利", 48)]),
+        ("对减去有期徒刑八个月的建议不予采纳。", []),
+        ("撤销某号刑事判决对甲犯盗窃罪判处有期徒刑二年，缓刑三年的缓刑部分。", [("有期徒刑", 24)]),
+    ],
+)
+def test_a_term_that_is_replaced_is_marked(ruling, standing):
+    terms = [each for item in ruled(ruling).items for each in item.terms if not each.set_aside]
+    assert [(each.penalty, each.months) for each in terms] == standing

@@ -19,6 +19,8 @@ _REPORTS = re.compile(
 _ANSWERS = re.compile(
     "本院|经查|经审[查理]|不予|予以|[不能]成立|[无有]据|依据|不符|应予|不能|未能|没有提[交供]|未提[交供]|不足|采[纳信]"
 )
+_BELOW_HOLDS = re.compile("(?:[一二原]审(?:法院|判决)?|原判决?|该院)(?:经审理)?认为[，：]")
+_REVIEWS = re.compile("本院|经查|不当|正确|错误|有误|[不欠]妥|纠正|维持")  # the lower court, too, says 不予支持
 _CONCLUDES = re.compile(
     "构成[^。]{0,30}(?:罪|侵权|违约)|综上|(?:不予|予以|应予)(?:支持|维持|纠正|准许|驳回|撤销|改判)|[不能]成立"
     "|应当?[^。，]{0,12}(?:承担|赔偿|支付|偿还|返还|给付)"
@@ -61,8 +63,8 @@ def _pieces(page: Page, sentence: range) -> list[range]:
 
 
 def _bundled(page: Page, pieces: list[range]) -> Iterator[range]:
-    """A piece stays with the one that it refers back to, and a party's argument with the court's answer to it."""
-    bundle, waiting = range(0), 0
+    """A piece stays with the one that it refers back to, and another's argument with this court's answer to it."""
+    bundle, waiting, answers = range(0), 0, _ANSWERS
     for piece in pieces:
         words = page.words(piece)
         unfinished = bundle and page.own[bundle.stop - 1] == "："
@@ -72,9 +74,11 @@ def _bundled(page: Page, pieces: list[range]) -> Iterator[range]:
             if bundle:
                 yield bundle
             bundle = piece
-        reported = list(_REPORTS.finditer(words))
+        below = _BELOW_HOLDS.search(words)
+        answers = _REVIEWS if below else answers if waiting else _ANSWERS
+        reported = [below] if below else list(_REPORTS.finditer(words))
         if reported or waiting:
-            answered = _ANSWERS.search(words, reported[-1].start() if reported else 0)
+            answered = answers.search(words, reported[-1].start() if reported else 0)
             waiting = 0 if answered else waiting + 1
         if waiting > 4:  # never answered, so nothing shows where the party's words end
             bundle, waiting = range(0), 0
