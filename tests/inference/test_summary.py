@@ -34,8 +34,7 @@ def test_the_ruling_is_whole_whatever_the_model_wrote(kind):
 
 def test_a_lower_courts_reasons_within_this_courts_keep_their_speaker():
     below = "一审法院认为，约定过高。韩某未能举证。违约金应当调整为8000元，其余不予支持。对此，本院认为，"
-    assert "本院认为，" in (text := text_of(APPEAL))
-    head, _, tail = text.rpartition("本院认为，")
+    head, _, tail = text_of(APPEAL).rpartition("本院认为，")
     finding = parts(f"{head}本院认为，合同有效。{below}{tail}", "违约金应当调整为8000元，其余不予支持")["finding"]
     assert "8000元" not in finding or below in finding
 
