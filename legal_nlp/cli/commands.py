@@ -36,7 +36,7 @@ def _one_table(name: str, args: argparse.Namespace) -> bool:
 
     overrides = _overrides(args)
     if args.dry_run:
-        _print_grid(["row", "seed", "step", "state"], dry_run(name, overrides), 4)
+        _print_grid(["row", "seed", "step", "state"], dry_run(name, overrides, args.with_recorded or args.record), 4)
         print(*needs(name, overrides), sep="\n")
         return True
     if args.recorded:
@@ -71,6 +71,8 @@ def table(args: argparse.Namespace) -> int:
         return 0
     if args.name is None:
         raise UserError("Name a table, or `all`. `legal-nlp table --list` shows them.")
+    if args.dry_run and (args.preflight or args.recorded):
+        raise UserError("--preflight and --recorded keep no steps. Give either without --dry-run.")
     if args.stand_ins and not args.preflight:
         raise UserError("--stand-ins is for --preflight alone, since they give no scores. Give both, or neither.")
     names = list(list_specs()) if args.name.lower() == "all" else [args.name]

@@ -19,3 +19,4 @@ class Case(NamedTuple):
     question: str  # empty for a summary
     reference: Said
     prediction: Said | None
+    other_references: Sequence[str] = ()  # that it is scored against too

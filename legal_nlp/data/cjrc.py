@@ -226,7 +226,10 @@ def _said(answer: Answer) -> Said:
 
 def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
     said = {q.id: _said(Answer(predictions[q.id])) for q in judgment.questions if q.id in predictions}
-    return [Case(q.id, judgment.text, q.text, _said(q.answers[0]), said.get(q.id)) for q in judgment.questions]
+    return [
+        Case(q.id, judgment.text, q.text, _said(q.answers[0]), said.get(q.id), [_said(a).text for a in q.answers[1:]])
+        for q in judgment.questions
+    ]
 
 
 def _from_rows(rows: Iterable[Labelled]) -> list[Judgment]:

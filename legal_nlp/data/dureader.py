@@ -158,7 +158,8 @@ def examples(questions: Sequence[Question], predictions: Mapping[str, Prediction
 def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Case]:
     guess = predictions.get(name := str(question.question_id))
     text, reference = "\n\n".join(clean(page.text) for page in question.documents), Said("".join(question.answers[:1]))
-    return [Case(name, text, question.question, reference, Said("".join(guess.answers)) if guess else None)]
+    said = Said("".join(guess.answers)) if guess else None
+    return [Case(name, text, question.question, reference, said, question.answers[1:])]
 
 
 def _from_row(row: Labelled) -> Question:

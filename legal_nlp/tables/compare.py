@@ -1,13 +1,14 @@
 """`legal-nlp compare`: any finished runs as a table, with a row for each recipe and its seeds together."""
 
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import json_sha256, runs_folder
-from legal_nlp.tables.folders import table_in
+from legal_nlp.tables.folders import table_in, tag_of
 from legal_nlp.tables.jobs import without_paths
 from legal_nlp.tables.measure import judge, measure
 from legal_nlp.tables.method import describe
@@ -113,9 +114,11 @@ def compare_sweep(notes: SweepNotes) -> list[Table]:
     return _compare([_Given(StoredRun.at(runs / "steps" / job.step), job.overrides) for job in kept], runs, chosen)
 
 
-def _other_seeds(first: StoredRun, table_folder: Path) -> list[StoredRun]:
+def _other_seeds(first: StoredRun, given: str, runs: Path) -> list[StoredRun]:
     """A table names only each row's first seed."""
-    tables = filter(None, map(table_in, sorted(table_folder.glob("*/"))))
+    name = re.sub(r"\+[0-9a-f]{6}$", "", given)
+    found = filter(None, map(table_in, sorted((runs / "tables" / name).glob("*/"))))
+    tables = sorted(found, key=lambda table: name + tag_of(table.overrides or ()) != given)
     steps = next((row.steps for table in tables for row in table.rows if first.scoring["validation"] in row.steps), [])
     scored = (first.root / step for step in steps if "-validation-" in step and is_finished(first.root / step))
     return [run for run in map(StoredRun.at, scored) if recipe_key(run) == recipe_key(first)]
@@ -128,7 +131,7 @@ def _runs_of(given: str | Path, runs: Path) -> list[StoredRun]:
     if not below or Path(given).exists() or any(str(given) == named.name for named in known):
         return [StoredRun.find(given, runs)]
     firsts = [StoredRun.find(name, runs) for name in dict.fromkeys(named.name for named in below)]
-    return [run for first in firsts for run in [first, *_other_seeds(first, runs / "tables" / str(given))]]
+    return [run for first in firsts for run in [first, *_other_seeds(first, str(given), runs)]]
 
 
 def compare(models: Sequence[str | Path] = ()) -> list[Table]:

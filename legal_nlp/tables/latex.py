@@ -32,9 +32,14 @@ def _figure(cell: Cell | None, best: float | None) -> str:
     return rf"{mean}\,{{\scriptsize {_text(spread(cell))}}}"
 
 
+def _is_bound(row: Row) -> bool:
+    """It has seen the references, so it is no rival."""
+    return row.name.lower().startswith("oracle")
+
+
 def _best(rows: list[Row], column: str) -> float | None:
     """As it is printed, so that rows which look equal are both bold."""
-    means = [round(row.metrics[column].mean, 1) for row in rows if column in row.metrics]
+    means = [round(row.metrics[column].mean, 1) for row in rows if column in row.metrics and not _is_bound(row)]
     choose = min if any(part in LOWER_IS_BETTER for part in column.split("/")[1:2]) else max
     return choose(means) if len(means) > 1 else None
 
@@ -47,7 +52,17 @@ def _caption(table: Table, panel: Panel | None, split: Split) -> str:
         over = "documents and seeds" if count > 1 else "documents"
         sentences += [f"{panel.title}, on the {split} split.", f"{seeds}, with 95% bootstrap intervals over {over}."]
         sentences += [f"{row.name} has {len(row.seeds)}." for row in table.rows if [] != row.seeds != table.seeds]
-    return " ".join([*sentences, *["The data is fictional."] * (table.profile == "demo")])
+    if changes := [each for each in table.overrides or () if not each.startswith("seed=")]:
+        sentences.append(f"Run with {', '.join(changes)}.")
+    if len(table.precisions) > 1:
+        sentences.append(f"The rows ran in {' and '.join(table.precisions)}.")
+    if table.name == "comparison":  # its notes say how far the rows can be compared
+        sentences += table.notes
+    if table.profile == "demo":
+        sentences.append("The data is fictional.")
+    elif table.source and table.differences:
+        sentences.append(f"The set-up is the {table.profile} profile's, and not the paper's.")
+    return " ".join(sentences)
 
 
 def to_latex(table: Table) -> str:
@@ -57,7 +72,10 @@ def to_latex(table: Table) -> str:
     columns = {c.name: heading(panel, c) for c in panel.columns(split)} if panel else {c: c for c in table.counts}
     rows = [row for row in table.rows if row.status == "done"]
     lines = [["", *map(_text, columns.values())]]
-    lines += [[_text(row.name), *(_figure(row.metrics.get(c), _best(rows, c)) for c in columns)] for row in rows]
+    lines += [
+        [_text(row.name), *(_figure(row.metrics.get(c), None if _is_bound(row) else _best(rows, c)) for c in columns)]
+        for row in rows
+    ]
     header, *body = ("    " + " & ".join(line) + r" \\" for line in lines)
     figures = sum(max(len(name), 9) + 2 for name in columns.values())
     wide = figures + max((len(row.name) for row in rows), default=0) > _WIDEST

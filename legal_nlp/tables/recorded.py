@@ -18,7 +18,7 @@ from legal_nlp.tables.folders import table_in
 from legal_nlp.tables.measure import judge, measure
 from legal_nlp.tables.publishing import publish
 from legal_nlp.tables.result import Result
-from legal_nlp.tables.spec import Place, columns_of
+from legal_nlp.tables.spec import Place, columns_of, find_spec
 from legal_nlp.tables.statistics import Estimate
 from legal_nlp.tables.table import Table
 from legal_nlp.tables.writers import to_markdown
@@ -110,7 +110,7 @@ def _rebuilt(table: Table, results: Results) -> Table:
 def show_recorded(name: str | Path, overrides: Sequence[str] = ()) -> Table:
     """A recorded table, from its per-question scores where it has them. It needs no data, model or training."""
     tables = recorded_tables()
-    name = Path(name).stem if Path(name).suffix.lower() in (".yaml", ".yml") else str(name)
+    name, spec = find_spec(name) if Path(name).suffix.lower() in (".yaml", ".yml") else (str(name), None)
     if (folder := tables.get(name) or tables.get(name.lower())) is None:
         raise unknown("recorded table", name, tables)
     table = table_in(folder)
@@ -120,6 +120,8 @@ def show_recorded(name: str | Path, overrides: Sequence[str] = ()) -> Table:
             f"{name} was recorded with profile={table.profile}, and --recorded cannot apply {override}. "
             "Leave that out, or give --with-recorded to train what the record lacks."
         )
+    if spec and (new := {row.name for row in spec.rows} - {row.name for row in table.rows}):
+        raise UserError(f"The record of {name} has no row {min(new)!r}. Give --with-recorded to train what it lacks.")
     table = _rebuilt(table, results_in(folder))
     table = structs.replace(table, overrides=table.overrides or [])
     table = structs.replace(table, recorded={row.name: row.seeds for row in table.rows if row.status == "done"})

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from legal_nlp.errors import UnavailableError, UserError, unknown
+from legal_nlp.files import PROJECT
 from legal_nlp.tables import method
 from legal_nlp.tables.dashboard import log_table
 from legal_nlp.tables.folders import table_folder, table_in, tag_of
@@ -17,7 +18,7 @@ from legal_nlp.tables.recorded import RESULTS, results_in, write_record
 from legal_nlp.tables.result import Result, result_of
 from legal_nlp.tables.reusing import Taken, take_recorded
 from legal_nlp.tables.running import planned, run
-from legal_nlp.tables.spec import Place, RowSpec, Spec, find_spec
+from legal_nlp.tables.spec import Place, RowSpec, Spec, find_spec, list_specs
 from legal_nlp.tables.statistics import Estimate
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Cell, Row, Table
@@ -126,7 +127,10 @@ def _to_record(name: str, spec: Spec, overrides: Sequence[str]) -> Sweep:
         raise UserError(f"A table is recorded as it is written, and not with {change}. Give it a spec of its own.")
     if earlier and earlier.profile != sweep.profile:
         raise UserError(f"{RESULTS / name} has results of profile={earlier.profile}, which would be lost.")
-    seeds = sorted({*sweep.seeds, *(seed for seeds in results_in(RESULTS / name).values() for seed in seeds)})
+    shipped = table_in(ours := PROJECT / RESULTS / name)
+    extends = shipped and shipped.profile == sweep.profile and spec == list_specs().get(name)  # and will hide it
+    found = (results_in(folder) for folder in [RESULTS / name, *[ours] * bool(extends)])
+    seeds = sorted({*sweep.seeds, *(seed for results in found for seeds in results.values() for seed in seeds)})
     return sweep if seeds == sweep.seeds else expand(name, spec, [*overrides, f"seed={seeds}"])
 
 
@@ -177,7 +181,9 @@ def reproduce(
     return table
 
 
-def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, int, str, str]]:
+def dry_run(
+    name: str | Path, overrides: Sequence[str] = (), with_recorded: bool = False
+) -> list[tuple[str, int, str, str]]:
     """The row, the seed, the name and the state of each step that a table needs. Nothing is run.
 
     A shared step is listed once, and an upstream step has its config key in place of a row. Without its
@@ -186,8 +192,12 @@ def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, 
     name, spec = find_spec(name)
     sweep = expand(name, spec, overrides)
     store, listed = Store(sweep.runtime.runs), set()
-    lines: list[tuple[str, int, str, str]] = []
-    for job, outcome in [] if spec.counts else zip(sweep.jobs, planned(spec, sweep, dry=True)[1], strict=True):
+    running, epochs = [job.row for job in sweep.jobs], any(column.epoch for column in spec.columns.values())
+    taken, sweep = take_recorded(sweep, epochs) if with_recorded and not spec.counts else (Taken(), sweep)
+    lines = [(row, seed, result.scoring["validation"], "recorded") for (row, seed), result in taken.items()]
+    for job, outcome in (
+        [] if spec.counts or not sweep.jobs else zip(sweep.jobs, planned(spec, sweep, dry=True)[1], strict=True)
+    ):
         if isinstance(outcome, Failure):
             lines.append((job.row.name, job.seed, "", f"unavailable: {outcome.reason}"))
         steps = outcome if isinstance(outcome, Plan) else sketch(job.recipe)
@@ -199,7 +209,6 @@ def dry_run(name: str | Path, overrides: Sequence[str] = ()) -> list[tuple[str, 
                     (label, step.recipe.seed, shown, "reused" if store.finished(step) and not forced else "owed")
                 )
             listed.add(step.name)
-    running = [job.row for job in sweep.jobs]
     left_out = [row for row in spec.rows if row not in running]
     return lines + [(row.name, sweep.seeds[0], "", f"unavailable: {_left_out(row).reason}") for row in left_out]
 

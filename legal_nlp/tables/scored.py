@@ -44,7 +44,8 @@ class Scored:
         lines: list[list[object]] = [[*HEADER]]
         for name in sorted(self.scores, key=self.scores.__getitem__):
             case, others = self.cases[name][1], " | ".join(f"{text} ({p:.2f})" for text, p in n_best.get(name, ()))
-            said = case.reference.text, case.prediction.text if case.prediction else ""
+            references = " | ".join(dict.fromkeys([case.reference.text, *case.other_references]))
+            said = references, case.prediction.text if case.prediction else ""
             types = _type(case.reference), _type(case.prediction)
             lines.append([name, case.question, *said, round(self.scores[name], 2), *types, others, case.text])
         return lines

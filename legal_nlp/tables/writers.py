@@ -72,15 +72,16 @@ def to_markdown(table: Table) -> str:
 
 def sheet(table: Table) -> list[list[object]]:
     """A header, and a line for each row and column, unrounded."""
-    made_by = [table.profile, " / ".join(table.data), " / ".join(table.encoders), " ".join(map(str, table.seeds))]
+    made_by = [table.profile, " / ".join(table.data), " / ".join(table.encoders)]
     lines: list[list[object]] = [
         ["row", "status", "column", "mean", "low", "high", "published", "profile", "data", "encoder", "seeds"]
     ]
     for row in table.rows:
+        seeds = " ".join(map(str, row.seeds or table.seeds))
         for column in dict.fromkeys([*row.metrics, *row.published]) or [""]:
             cell = row.metrics.get(column)
             figures = [cell.mean, *(cell.interval or (None, None))] if cell else [None] * 3
-            lines.append([row.name, row.status, column, *figures, row.published.get(column), *made_by])
+            lines.append([row.name, row.status, column, *figures, row.published.get(column), *made_by, seeds])
     return lines
 
 

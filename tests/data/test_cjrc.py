@@ -70,3 +70,9 @@ def test_the_official_files_are_whole_and_their_spans_are_slices(real_file, name
     assert (len(judgments), cjrc.count(judgments)["questions"]) == (1000, 6000)
     answers = [(j.text, a) for j in judgments for q in j.questions for a in q.answers if a.start is not None]
     assert all(text[answer.start :].startswith(answer.text) for text, answer in answers)
+
+
+def test_a_case_has_every_reference_that_it_is_scored_against():
+    asked = cjrc.Question("q", "多少？", (cjrc.Answer("860元"), cjrc.Answer("价值860元")))
+    (case,) = cjrc.cases(cjrc.Judgment("j", "价值860元。", (asked,)), {})
+    assert (case.reference.text, case.other_references) == ("860元", ["价值860元"])

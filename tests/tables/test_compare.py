@@ -10,6 +10,7 @@ import pytest
 from legal_nlp.cli import main
 from legal_nlp.errors import UserError
 from legal_nlp.tables.compare import compare
+from legal_nlp.tables.folders import tag_of
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.tables.scored import write_errors
 from legal_nlp.tables.varying import varying_keys
@@ -39,7 +40,8 @@ def test_a_sweep_ends_with_its_seeds_grouped_in_the_order_typed(runs, capsys):
 
 def test_a_tables_name_stands_for_all_its_seeds(tmp_path):
     made = reproduce(spec(tmp_path, only=SMALL), ["seed=0,1"])
-    assert [row.seeds for row in compare([made.name])[0].rows] == [[0, 1]]
+    for name in (made.name, made.name + tag_of(made.overrides)):
+        assert [row.seeds for row in compare([name])[0].rows] == [[0, 1]]
 
 
 def test_a_run_from_elsewhere_runs_no_code_that_it_names(small_run, tmp_path):

@@ -10,7 +10,8 @@ from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT
 from legal_nlp.tables.first_look import print_first_look
 from legal_nlp.tables.recorded import recorded_tables, show_recorded
-from legal_nlp.tables.reproduce import reproduce
+from legal_nlp.tables.reproduce import _to_record, dry_run, reproduce
+from legal_nlp.tables.spec import find_spec
 from legal_nlp.tables.table import read_table
 from legal_nlp.tables.writers import to_markdown
 from tests.support import SMALL
@@ -59,6 +60,11 @@ def test_a_table_is_recorded_seed_by_seed_rebuilt_and_extended(tmp_path, runs, m
     assert (fits(runs), read_table(runs / "tables/mine/demo/table.json")) == (0, rebuilt)
 
     (tmp_path / "more.yaml").write_text(SPEC + "  - {name: new, overrides: [optimizer.lr=0.01]}")
+    planned = [(row, state) for row, *_, state in dry_run("more.yaml", ["seed=0"], with_recorded=True)]
+    assert planned == [("long", "recorded"), ("short", "recorded"), *[("new", "owed")] * 3]
+    (tmp_path / "other").mkdir()
+    with pytest.raises(UserError, match="no row 'new'"):
+        show_recorded(shutil.copy(tmp_path / "more.yaml", tmp_path / "other/mine.yaml"))
     more = reproduce("more.yaml", ["seed=0"], with_recorded=True)
     assert (fits(runs), [row.status for row in more.rows]) == (1, ["done"] * 3)
     with pytest.raises(UserError, match="as it is written"):
@@ -78,6 +84,11 @@ def test_a_record_is_never_passed_off_as_another_config():
     for override in ("profile=paper", "optimizer.lr=1"):
         with pytest.raises(UserError, match="recorded with profile=cpu"):
             show_recorded("cjrc-fgm", [override])
+
+
+def test_a_seed_recorded_in_another_folder_joins_the_shipped_ones(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert _to_record(*find_spec("cjrc-augmentation"), ["profile=cpu", "seed=3"]).seeds == [0, 1, 2, 3]
 
 
 def test_the_page_of_claims_is_up_to_date():

@@ -98,3 +98,9 @@ def test_bars_stand_over_their_subsets():
     (axes,) = draw(plotted, Plot("bars", "", "", "validation/f1", bars=["criminal", "civil"])).axes
     labels = [label.get_text() for label in axes.get_xticklabels()]
     assert {labels[round(bar.get_x())]: bar.get_height() for bar in axes.patches} == {"civil": 40, "criminal": 60}
+
+
+def test_an_oracle_is_not_the_best_row_and_the_caption_names_a_smaller_set_up():
+    written = to_latex(read_table(PROJECT / "experiments/results/summary-comparison/table.json"))
+    bold = {line.split("&")[0].strip() for line in written.splitlines() if "textbf" in line}
+    assert (bool(bold), "oracle" in bold, "not the paper's" in written) == (True, False, True)
