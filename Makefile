@@ -11,16 +11,21 @@ HANLP := $(if $(and $(filter paper,$(PROFILE)),$(findstring cail2020,$(TABLE))$(
 # Standard output is for results.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check >&2
 
-.PHONY: reproduce-table test benchmark check-gpu install
+.PHONY: reproduce-table test lint pytest benchmark check-gpu install
 
 reproduce-table: .venv/.installed$(HANLP)
 	@$(BIN)/legal-nlp table "$(TABLE)" "profile=$(PROFILE)" $(ARGS)
 
 test: .venv/.installed-dev
+	@$(MAKE) --no-print-directory --jobs=2 lint pytest
+
+lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
+
+pytest: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
 
 benchmark: .venv/.installed-benchmark

@@ -119,6 +119,7 @@ def test_an_override_that_would_blur_the_rows_is_refused(override, message):
         reproduce("cjrc-fgm", [override])
 
 
+@pytest.mark.slow
 def test_the_papers_tables_run_and_share_their_steps(runs):
     tables = {name: reproduce(f"cjrc-{name}", SMALL) for name in ("augmentation", "pretraining", "fgm")}
     assert len(list(runs.glob("steps/*-fit-*"))) == 2 + 1 + 10 + 1  # upstream, plain, figure 3's, FGM
@@ -133,6 +134,7 @@ def test_the_papers_tables_run_and_share_their_steps(runs):
     assert (runs / "tables/cjrc-pretraining/demo/figure-3.svg").is_file()
 
 
+@pytest.mark.slow
 def test_transformer_gs_tables_run_and_share_their_steps(runs):
     names = ("comparison", "fusion", "ensemble", "modules", "depth")
     tables = {name: reproduce(f"cail2020-{name}", SMALL) for name in names}
@@ -163,6 +165,7 @@ def test_without_the_data_a_dry_run_still_lists_the_steps_and_what_they_need(cap
     assert "Encoder: hfl/chinese-roberta-wwm-ext." in needs("cjrc-fgm", ["profile=paper"])
 
 
+@pytest.mark.slow
 def test_a_job_that_is_killed_fails_its_row_alone(tmp_path, runs, monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     dies = ["+callbacks.dies._target_=tests.support.Dies"]

@@ -67,6 +67,7 @@ def test_a_signal_saves_and_stops_after_the_step_in_hand(number, at_step, small_
     assert taken == list(range(len(taken)))  # no step was taken twice
 
 
+@pytest.mark.slow
 def test_a_killed_table_ends_with_the_numbers_of_an_undisturbed_one(tmp_path):
     aims = ["saving a checkpoint", "generating data"]
     short = ["data.train=6", "trainer.max_epochs=1", "augmentation.steps.questions.fit.trainer.max_epochs=2"]

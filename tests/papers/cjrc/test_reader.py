@@ -47,6 +47,7 @@ def test_a_window_beyond_the_encoders_positions_is_refused(reader):
         CjrcReader(reader.encoder, max_length=513)
 
 
+@pytest.mark.slow
 def test_the_demo_reader_beats_always_refusing_on_held_out_judgments():
     judgments = CjrcDemo().split("validation")
     refusing = cjrc.score(judgments, {q.id: "" for j in judgments for q in j.questions}).figure("f1")

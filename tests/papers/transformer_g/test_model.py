@@ -63,6 +63,7 @@ def test_awkward_contexts_get_answers_from_their_own_text(baseline):
     assert {n for w in model.outputs(AWKWARD[4:5]) for n in w.belief.support} == set(range(150))
 
 
+@pytest.mark.slow
 def test_on_held_out_demo_cases_it_beats_always_unknown_and_predict_writes_a_submission(tmp_path):
     sizes = ["data.train=800", "data.validation=60", "encoder.width=64", "trainer.max_epochs=2", "model.layers=1"]
     run = train(compose([*TRANSFORMER_G, *sizes, "datamodule.batch_size=8"]))
