@@ -60,6 +60,7 @@ def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
     assert {state for *_, state in dry_run("cjrc-fgm", overrides)} == {"reused"}
 
 
+@pytest.mark.slow
 def test_no_launcher_changes_a_number_and_rows_that_differ_in_decoding_share_a_fit(tmp_path):
     path, found = spec(tmp_path, long=[], same=[], short=["model.max_answer_length=1"]), []
     for name, more in {"basic": [], "submitit_local": []}.items():

@@ -31,6 +31,7 @@ def fitted(run):
     return run.folder.with_name(load(run.folder / "step.json")["identity"]["fit"])
 
 
+@pytest.mark.slow
 def test_they_are_one_run_that_saves_on_a_signal_and_resumes_exactly(runs, tmp_path, monkeypatch, capfd):
     overrides = [*(each for each in SMALL if each != "logger=none"), "trainer.devices=2", "datamodule.batch_size=7"]
     overrides.append("+callbacks.signals._target_=tests.training.signalling.SignalsItsJob")
