@@ -63,14 +63,14 @@ def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
 @pytest.mark.slow
 def test_no_launcher_changes_a_number_and_rows_that_differ_in_decoding_share_a_fit(tmp_path):
     path, found = spec(tmp_path, long=[], same=[], short=["model.max_answer_length=1"]), []
-    for name, more in {"basic": [], "submitit_local": []}.items():
+    for name, more in {"basic": [], "submitit_local": [], "joblib": ["hydra.launcher.n_jobs=2"]}.items():
         rows = reproduce(
             path, [*SMALL, "threads=1", f"hydra/launcher={name}", *more, f"paths.runs={tmp_path / name}"]
         ).rows
         found.append([row.metrics for row in rows])
         steps = sorted((tmp_path / name / "steps").iterdir())
         assert [step.name.split("-")[1] for step in steps] == ["fit", "validation", "validation"]
-    assert found[0] == found[1]
+    assert found[0] == found[1] == found[2]
     assert all(found[0])
 
 

@@ -101,6 +101,8 @@ def test_two_processes_make_the_update_of_one_and_score_each_question_once(paper
     made = set(runs.glob("steps/*"))
     pair = [train(compose([*overrides, "trainer.devices=2"]))]
     assert starter == "one node" or set(runs.glob("steps/*")) == made  # two nodes name their steps as two devices do
+    if paper == "cjrc":  # two epochs, each with four batches in two rounds
+        assert len(load(fitted(pair[0]) / "metrics.json")["losses"]) == 4
 
     pair.append(train(compose([*overrides, "trainer.accumulate_grad_batches=2"])))
     assert pair[0].folder != pair[1].folder

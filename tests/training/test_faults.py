@@ -69,10 +69,10 @@ def test_a_signal_saves_and_stops_after_the_step_in_hand(number, at_step, small_
 
 @pytest.mark.slow
 def test_a_killed_table_ends_with_the_numbers_of_an_undisturbed_one(tmp_path):
-    aims = ["saving a checkpoint", "generating data"]
+    aims = ["saving a checkpoint", "generating data", "any"]
     short = ["data.train=6", "trainer.max_epochs=1", "augmentation.steps.questions.fit.trainer.max_epochs=2"]
     table = kill.Table("cjrc-fgm", [*kill.TABLES["cjrc-fgm"], *short, "pretraining=none"])
-    assert [same for _, same in kill.trials(table, aims, tmp_path, random.Random(0))] == [True] * 2
+    assert [same for _, same in kill.trials(table, aims, tmp_path, random.Random(0))] == [True] * 3
 
 
 def test_a_full_disk_is_named_and_the_last_checkpoint_is_kept(at_step, small_run, monkeypatch, runs):
