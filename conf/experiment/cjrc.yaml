@@ -59,6 +59,8 @@ profiles:
       questions_per_judgment: 5
       drop_overlap: true # drop training judgments that repeat held-out ones
       cail2020: null # a CAIL2020 reading file to train on as well
+      more: [] # CJRC files to train on as well
+      laiw: null # LAiW's file of CJRC questions, likewise
     encoder: {defaults: [bert_base_chinese_4]}
     model: {max_length: 192, stride: 64, windows_per_question: 1, match_embedding: true}
     datamodule: {batch_size: 8, drop_missed: true}

@@ -20,11 +20,14 @@ profiles:
       max_question_length: 32
       windows_per_question: null # null: all; n: those that overlap most with the question
       match_embedding: true # mark the tokens that the question and the window share
+      locator: true # choose those windows by a model of where answers stand
+      cues: true # tell the type head of negations and of the question's overlap with the text
       # Decoding: changing these retrains nothing.
       n_best: 20
       max_answer_length: 55
       prediction_length: null # null: max_length
       prediction_windows: null # null: windows_per_question
+      least_share: 0.25 # read a further window only if the locator gives it this much of the first one's chance
       by_expected_f1: true # choose the answer with the highest expected F1, and not the most probable
       no_bias: 0.0 # added to the log-probability of "no"
       refusal_bias: 0.0
@@ -33,6 +36,8 @@ profiles:
       batch_size: 16
       drop_missed: false # leave out the windows that miss their answer, or else teach them as unanswerable
       add_missed: false # when all of a question's windows miss its answer, add one that holds it
+      answers_anywhere: true # a window has the answer wherever it has its words
+      unfit: 0.1 # the share of the questions that are also asked of other cases, to be refused
       fraction: 1.0 # of the training judgments
 
   demo:
@@ -43,16 +48,21 @@ profiles:
     trainer: {max_epochs: 3}
 
   cpu:
-    data: {defaults: [cjrc_cpu], questions_per_judgment: null, cail2020: cail2020/train.json}
-    encoder: {defaults: [bert_base_chinese_4], layers: 6, frozen: 2, dropout: 0.0}
+    data:
+      defaults: [cjrc_cpu]
+      questions_per_judgment: null
+      cail2020: cail2020/train.json
+      more: [cjrc/train_slice.json]
+      laiw: cjrc/laiw_legal_cu.jsonl
+    encoder: {defaults: [bert_base_chinese_4], layers: 11, frozen: 3, dropout: 0.0}
     model:
-      max_length: 192
-      stride: 32
+      max_length: 160
+      stride: 8
       windows_per_question: 1
-      prediction_windows: 2
-      no_bias: 0.3 # the least at which "no" scores over 35 on validation with room to spare
+      prediction_length: 192
+      prediction_windows: 3
     datamodule: {batch_size: 8, add_missed: true}
-    optimizer: {lr: 1.5e-4, head_lr_scale: 5}
+    optimizer: {lr: 8.0e-5, layer_decay: 0.9, head_lr_scale: 8}
     trainer:
       max_epochs: 1
       limit_val_batches: 0 # the run's last step scores validation anyway

@@ -42,12 +42,13 @@ class DataSet:
 _RAW = "https://raw.githubusercontent.com"
 _CJRC = f"{_RAW}/china-ai-law-challenge/CAIL2019/010ebcedb4a1faf0ae25576254d134fa518e4830/阅读理解/data"
 _DUREADER = f"{_RAW}/baidu/DuReader/c625076b06da8f56d59f19c41c73bd580a98a347/DuReader-2.0/data/demo"
+_LAIW = f"{_RAW}/yuwenhan07/LawLLM-cupl-buaa/96f4c8cf65d356d4587afe85ea89912b23098b43/finetune/data"
 _CAIL_TERMS = "Published by the Challenge of AI in Law (CAIL), with no licence that we could find."
 _CJRC_TERMS = f"{_CAIL_TERMS} Cite CJRC (Duan et al., 2019)."
 
 DATA_SETS = {
     "cjrc": DataSet(
-        _CJRC_TERMS,
+        f"{_CJRC_TERMS} Two files are copies of parts of its training set. LAiW's is for academic use.",
         (
             Download(
                 "cjrc/dev_ground_truth.json",
@@ -58,6 +59,17 @@ DATA_SETS = {
                 "cjrc/test_ground_truth.json",
                 f"{_CJRC}/test_ground_truth.json",
                 "sha256:3d5d67b5b03ad15d3224da18834e2eb95399cfa98a8d5fd48f91621cf7928dca",
+            ),
+            Download(
+                "cjrc/train_slice.json",
+                f"{_RAW}/KHTee/Chinese-Legal-Reading-Comprehension/62136ecd85dc9dba4bd2aea3fb6d72c192abb3b5"
+                "/data/train_small.json",
+                "sha256:11c0f45aeebcb7658641bac8ea991026d2cd5683cd7d26d9cabeee3e9eb4f293",
+            ),
+            Download(
+                "cjrc/laiw_legal_cu.jsonl",
+                f"{_LAIW}/legal-cu-files/test.jsonl",
+                "sha256:05c18f0d74ab77773a22d9e512021525dc6b5317d8bab8ba775a4695816b245e",
             ),
         ),
     ),
@@ -143,8 +155,7 @@ DATA_SETS = {
         (
             Download(
                 "sfzy/laiw_legal_js.jsonl",
-                f"{_RAW}/yuwenhan07/LawLLM-cupl-buaa/96f4c8cf65d356d4587afe85ea89912b23098b43"
-                "/finetune/data/legal-js-files/test.jsonl",
+                f"{_LAIW}/legal-js-files/test.jsonl",
                 "sha256:53dfbe4869fc03118a348276d0e4635a896d03e0fc1174aa0c6efcf9a49f1a6d",
             ),
         ),

@@ -48,8 +48,12 @@ def quietly() -> Iterator[None]:
 @quietly()
 def from_cache_or_hub(load: Callable[[bool], T]) -> T:
     """`load` takes `local_files_only`. What has been downloaded opens no connection."""
+    import huggingface_hub.constants
+
     # Otherwise loading an old checkpoint asks the hub to open a pull request that converts it.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    # Otherwise the client fetches a list for its usage reports, even to read its own cache.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"], huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = "1", True
     with suppress(OSError):
         return load(True)
     return load(False)

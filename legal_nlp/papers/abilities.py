@@ -73,7 +73,7 @@ class Draws(Protocol):
 @runtime_checkable
 class CountsStatistics(Protocol):
     def count_statistics(self, corpus: "Corpus") -> None:
-        """Before any training, take from the training split what needs no gradient."""
+        """Before any training, take from the training split what is counted, or fitted in seconds."""
 
 
 @runtime_checkable

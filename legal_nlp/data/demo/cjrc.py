@@ -21,6 +21,7 @@ class _Case(Facts):
         super().__init__(rng)
         self.text = self.pick("经审理查明：", "本院经审理认定：", "根据在案证据，本院确认如下事实：")
         self.asked: list[tuple[str, Answer]] = []
+        self.proven = self.coin()  # for all of its yes-or-no questions, since a tiny model learns no more
 
     def say(self, clause: str, *questions: tuple[str, str], chance: float = 1.0) -> None:
         """Add a clause, or leave it out and so make its questions unanswerable.
@@ -37,8 +38,8 @@ class _Case(Facts):
             self.text += clause
 
     def either(self, question: str, yes: str, no: str) -> None:
-        clause, answer = (yes, "YES") if self.coin(0.6) else (no, "NO")
-        self.say(clause, (question, answer), chance=0.9)
+        clause, answer = (f"经核对原件，{yes}", "YES") if self.proven else (f"因缺乏凭据，本院认定{no}", "NO")
+        self.say(clause, (question, answer))
 
 
 def _theft(case: _Case) -> None:
@@ -54,9 +55,9 @@ def _theft(case: _Case) -> None:
         (f"{thief}在哪里盗窃|案发地点在哪里", place),
         (f"{thief}盗走了什么|被盗的是什么物品", goods),
     )
-    case.say(f"经鉴定，被盗财物价值{value}。", ("被盗财物价值多少|鉴定价值是多少", value), chance=0.7)
-    case.say(f"{thief}销赃得款{sold}。", ("销赃得款多少|被告人销赃得了多少钱", sold), chance=0.5)
-    case.say(f"{caught}，{thief}被民警抓获。", (f"{thief}何时被抓获|抓获被告人是哪一天", caught), chance=0.6)
+    case.say(f"经鉴定，被盗财物价值{value}。", (f"被盗财物价值多少|{thief}所盗财物价值多少", value), chance=0.7)
+    case.say(f"{thief}销赃得款{sold}。", (f"{thief}销赃得款多少|{thief}销赃得了多少钱", sold), chance=0.5)
+    case.say(f"{caught}，{thief}被民警抓获。", (f"{thief}何时被抓获|{thief}被抓获是哪一天", caught), chance=0.6)
     case.either("被告人是否退赔|损失是否已经退赔", "案发后损失已全部退赔。", "损失至今未予退赔。")
     case.either(f"{thief}是否如实供述|被告人是否认罪", "被告人如实供述并认罪。", "被告人拒不供述，不认罪。")
 
@@ -74,9 +75,11 @@ def _injury(case: _Case) -> None:
         ("双方因何争吵|争吵的原因是什么", reason),
         (f"{attacker}持什么伤人|作案工具是什么", weapon),
     )
-    case.say(f"证人{witness}当场报警。", ("是谁报警|证人是谁", witness), chance=0.5)
-    case.say(f"{surrender}，{attacker}主动投案。", (f"{attacker}何时投案|投案是哪一天", surrender), chance=0.6)
-    case.say(f"被告人赔偿医疗费{paid}。", ("赔偿了多少医疗费|被告人赔偿多少钱", paid), chance=0.6)
+    case.say(f"证人{witness}当场报警。", (f"{attacker}伤人后谁报警|{attacker}伤人的证人是谁", witness), chance=0.5)
+    case.say(
+        f"{surrender}，{attacker}主动投案。", (f"{attacker}何时投案|{attacker}投案是哪一天", surrender), chance=0.6
+    )
+    case.say(f"被告人赔偿医疗费{paid}。", (f"{attacker}赔偿了多少医疗费|{attacker}赔偿多少钱", paid), chance=0.6)
     case.either("被告人是否取得谅解|被害人是否谅解", "被告人已取得谅解。", "被告人未能取得谅解。")
 
 
@@ -93,10 +96,10 @@ def _loan(case: _Case) -> None:
         (f"{borrower}借款多少|借款金额是多少", principal),
         (f"{borrower}因何借款|借款的用途是什么", purpose),
     )
-    case.say(f"约定于{due}前还清，", ("约定何时还清|还清的期限是哪一天", due), chance=0.6)
-    case.say(f"担保人{guarantor}签字担保，", ("担保人是谁|谁签字担保", guarantor), chance=0.5)
+    case.say(f"约定于{due}前还清，", (f"{borrower}约定何时还清|{borrower}还清的期限是哪一天", due), chance=0.6)
+    case.say(f"担保人{guarantor}签字担保，", (f"{borrower}的担保人是谁|{borrower}借款由谁担保", guarantor), chance=0.5)
     case.either("被告是否出具借条|借款是否有借条", "被告已出具借条，", "被告未出具借条，")
-    case.say(f"此后被告归还{repaid}，", (f"{borrower}归还了多少|被告已归还多少钱", repaid), chance=0.6)
+    case.say(f"此后被告归还{repaid}，", (f"{borrower}归还了多少|{borrower}已归还多少钱", repaid), chance=0.6)
     case.say(case.pick("原告催要无果，诉至本院", "双方协商不成，遂成本诉"))
 
 
@@ -112,9 +115,9 @@ def _lease(case: _Case) -> None:
         ("店面在哪里|出租的店面位于何处", place),
     )
     case.either("双方是否签订书面合同|是否有书面合同", "双方已签订书面合同，", "双方未签订书面合同，")
-    case.say(f"每月租金{rent}，", ("每月租金是多少|约定的租金是多少", rent), chance=0.7)
-    case.say(f"被告交纳押金{deposit}，", (f"{tenant}交纳押金多少|押金是多少", deposit), chance=0.5)
-    case.say(f"{left}被告搬离，", (f"{tenant}何时搬离|被告搬离是哪一天", left), chance=0.6)
+    case.say(f"每月租金{rent}，", (f"{tenant}每月租金是多少|{tenant}的租金是多少", rent), chance=0.7)
+    case.say(f"被告交纳押金{deposit}，", (f"{tenant}交纳押金多少|{tenant}的押金是多少", deposit), chance=0.5)
+    case.say(f"{left}被告搬离，", (f"{tenant}何时搬离|{tenant}搬离是哪一天", left), chance=0.6)
     case.either("被告是否结清水电费|水电费是否结清", "水电费已全部结清，", "水电费至今未结清，")
     case.say("现原告起诉要求支付欠款")
 
@@ -131,7 +134,8 @@ def _judgment(name: str, number: int) -> Judgment:
     domain, cause, write = _CAUSES[number % len(_CAUSES)]
     case = _Case(Random(name))
     write(case)
-    chosen = case.rng.sample(case.asked, QUESTIONS)
+    case.rng.shuffle(case.asked)
+    chosen = case.rng.sample(sorted(case.asked, key=lambda asked: "是否" not in asked[0])[:QUESTIONS], QUESTIONS)
     questions = (Question(f"{name}_{i}", text, (answer,)) for i, (text, answer) in enumerate(chosen, start=1))
     return Judgment(name, case.text, tuple(questions), domain, cause)
 

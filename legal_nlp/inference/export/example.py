@@ -5,15 +5,17 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping  # noqa: F401  # as the code below needs
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple  # noqa: F401
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from legal_nlp.papers.cjrc.best.cues import cues
+from legal_nlp.papers.cjrc.best.locating import likeliest, place_chances
 from legal_nlp.text.sentences import in_number, whole_numbers
 from legal_nlp.text.windows import closest, slide
 
@@ -26,8 +28,9 @@ class Reader:
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a document is text
         self.session = onnxruntime.InferenceSession(folder / "model.onnx", providers=["CPUExecutionProvider"])
+        self.locator = dict(np.load(folder / "locator.npz")) if self.settings["locator"] else None
 
-    def run(self, question: NDArray[np.int64], passage: NDArray[np.int64]) -> tuple[Any, Any, Any]:
+    def run(self, question: NDArray[np.int64], passage: NDArray[np.int64], told: NDArray[Any]) -> tuple[Any, Any, Any]:
         """One window's log-probabilities: of each kind of answer, and of a start and an end at each passage token."""
         marks, same = self.settings["marks"], question[:, None] == passage[None]
         parts = [marks["before"], question, marks["between"], passage, marks["after"]]
@@ -41,7 +44,8 @@ class Reader:
             "shared": shared,
             "in_passage": part == 3,
         }
-        inputs = {each.name: given[each.name][None].astype(np.int64) for each in self.session.get_inputs()}
+        given = {name: values.astype(np.int64) for name, values in given.items()} | {"cues": told}
+        inputs = {each.name: given[each.name][None] for each in self.session.get_inputs()}
         kind, start, end = self.session.run(["kind", "start", "end"], inputs)
         return kind[0], start[0, part == 3], end[0, part == 3]
 
@@ -53,9 +57,18 @@ class Reader:
         asked = np.array(query.ids[: settings["max_question_length"]], np.int64)
         room = settings["max_length"] - len(asked) - sum(map(len, settings["marks"].values()))
         windows = slide(len(ids), room, settings["stride"])
-        for held in closest(windows, ids, asked, settings["windows_per_question"] or len(windows)):
-            kind, start, end = self.run(asked, ids[held.start : held.stop])
-            kinds = dict(zip(settings["kinds"], np.exp(kind).tolist(), strict=True))
+        most = settings["windows_per_question"] or len(windows)
+        if self.locator and len(windows) > 1:
+            chosen = likeliest(windows, place_chances(self.locator, ids, asked), most, settings["least_share"])
+        else:
+            chosen = [(held, 1.0) for held in closest(windows, ids, asked, most)]
+        highest = max(share for _, share in chosen)
+        for held, share in chosen:
+            place = range(offsets[held[0]][0], offsets[held[-1]][1]) if held else range(0)
+            kind, start, end = self.run(asked, ids[held.start : held.stop], cues(question, text, place))
+            # The odds that a window answers are cut by how much less the locator expects of it than of the best.
+            odds = np.exp(kind) * np.where(np.array(settings["kinds"]) == "unanswerable", 1, share / highest)
+            kinds = dict(zip(settings["kinds"], (odds / odds.sum()).tolist(), strict=True))
             extent = np.arange(len(held))[None] - np.arange(len(held))[:, None]
             first, last = np.nonzero((extent >= 0) & (extent < settings["max_answer_length"]))
             scores = start[first] + end[last]

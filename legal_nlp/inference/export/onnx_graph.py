@@ -16,13 +16,14 @@ from legal_nlp.inference.export.readers import TOLERANCE, exportable, write_read
 from legal_nlp.inference.export.script import standalone
 from legal_nlp.nn.sources import quietly
 from legal_nlp.papers.cjrc.asking import posed
+from legal_nlp.papers.cjrc.best.cues import CUES
 from legal_nlp.papers.cjrc.decoding import CANDIDATES
 from legal_nlp.papers.cjrc.features import KINDS, WindowBatch
 from legal_nlp.papers.cjrc.layers import LogProbabilities
 from legal_nlp.papers.cjrc.network import ReaderNetwork
 from legal_nlp.papers.predictor import Predictor
 
-INPUTS = ("input_ids", "token_type_ids", "attention_mask", "shared", "in_passage")
+INPUTS = ("input_ids", "token_type_ids", "attention_mask", "shared", "in_passage", "cues")
 _TEXT, _QUESTIONS = "被告人甲某窃得自行车一辆，价值860元。", ("谁？", "自行车价值多少？")
 _README = """# A reader from legal-nlp, for ONNX Runtime
 
@@ -34,7 +35,7 @@ python example.py DOCUMENT.txt QUESTION
 `example.py` prints the answer of `legal-nlp ask --precision fp32`, as a line of JSON. It takes its windows, its
 decoding and its calibration from `settings.json`. Two answers that tie but for rounding may change places.
 
-Each input of `model.onnx` is int64, of the shape (windows, length), and is padded on the right.
+But for `cues`, each input of `model.onnx` is int64, of the shape (windows, length), and is padded on the right.
 
 | input | holds |
 |---|---|
@@ -43,6 +44,7 @@ Each input of `model.onnx` is int64, of the shape (windows, length), and is padd
 | `attention_mask` | 0 at padding |
 | `shared` | 1 at each token that stands in both the question and the passage |
 | `in_passage` | 1 at the passage's tokens |
+| `cues`, if the model has them | float32, (windows, cues): what `cues` in `example.py` gives |
 
 | output | holds the log-probabilities of |
 |---|---|
@@ -63,14 +65,17 @@ class _Graph(nn.Module):
         super().__init__()
         self.encoder, self.heads = reader.encoder, reader.heads
 
-    def forward(self, ids: Tensor, segments: Tensor, real: Tensor, shared: Tensor, passage: Tensor) -> LogProbabilities:
+    def forward(
+        self, ids: Tensor, segments: Tensor, real: Tensor, shared: Tensor, passage: Tensor, cues: Tensor
+    ) -> LogProbabilities:
         extra = None if self.heads.match is None else shared[..., None] * self.heads.match
-        return self.heads.on(self.encoder.stock(ids, segments, real.bool(), extra), passage.bool())
+        return self.heads.on(self.encoder.stock(ids, segments, real.bool(), extra), passage.bool(), cues)
 
 
 def _inputs(batch: WindowBatch) -> tuple[Tensor, ...]:
     real = torch.arange(batch.ids.shape[1]) < torch.tensor(batch.lengths)[:, None]
-    return tuple(each.long() for each in (batch.ids, batch.segments, real, batch.shared, batch.in_passage))
+    cues = torch.zeros(len(batch), CUES) if batch.cues is None else batch.cues
+    return *(each.long() for each in (batch.ids, batch.segments, real, batch.shared, batch.in_passage)), cues
 
 
 class Writer:
@@ -101,7 +106,8 @@ class Writer:
                 file,
                 input_names=INPUTS,
                 output_names=outputs,
-                dynamic_axes=dict.fromkeys(INPUTS + outputs, lengthwise) | {"kind": {0: "windows"}},
+                dynamic_axes=dict.fromkeys(INPUTS + outputs, lengthwise)
+                | {"kind": {0: "windows"}, "cues": {0: "windows"}},
                 opset_version=17,
                 dynamo=False,
             )
@@ -123,6 +129,7 @@ class Writer:
         return {
             "marks": {"before": [tokenizer.cls_id], "between": tokenizer.between, "after": [tokenizer.sep_id]},
             **{name: value for name, value in vars(windowing).items() if name != "tokenizer"},
+            "locator": reader.locator is not None,
             "kinds": KINDS,
             "n_best": reader.n_best,
             "max_answer_length": reader.max_answer_length,
@@ -142,6 +149,8 @@ class Writer:
         except failures as error:
             raise exhaustion(error) or self._refusal(str(error).strip().splitlines()[0]) from error
         self.reader.encoder.tokenizer.save_alone(folder / "tokenizer.json")
+        if self.reader.locator is not None:
+            np.savez_compressed(folder / "locator.npz", allow_pickle=False, **self.reader.locator.tables())
         write_json(folder / "settings.json", self._settings())
         (folder / "example.py").write_text(standalone(f"{__package__}.example"), encoding="utf-8")
         write_readme(folder, _README, _LEFT_OUT)

@@ -24,7 +24,9 @@ def _definitions(module: Module, names: Iterable[str]) -> str:
             found.add(statement)
             owed += [node.id for node in ast.walk(statement) if isinstance(node, ast.Name)]
     ordered = [statement for statement in module.statements if statement in found]
-    return "".join("\n\n" * isinstance(each, ast.FunctionDef) + _source(module, each) + "\n" for each in ordered)
+    return "".join(
+        "\n\n" * isinstance(each, ast.FunctionDef | ast.ClassDef) + _source(module, each) + "\n" for each in ordered
+    )
 
 
 def standalone(name: str) -> str:

@@ -1,6 +1,7 @@
 """The reader's three splits, from CJRC files or from the fictional demo cases."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from legal_nlp.bounds import Count, Rate, Seed
-from legal_nlp.data import cail2020, cjrc
+from legal_nlp.data import cail2020, cjrc, laiw
 from legal_nlp.data.cjrc import Answer, Judgment, Question
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.task import Split
@@ -39,6 +40,8 @@ class CjrcFiles(DataFiles, Splits):
     questions_per_judgment: Count | None = None  # in training only
     drop_overlap: bool = True
     cail2020: str | None = None  # a CAIL2020 reading file, whose questions join the training split
+    more: Sequence[str] = ()  # further CJRC files that do
+    laiw: str | None = None  # LAiW's CJRC questions, which do
 
     @cached_property
     def _test(self) -> list[Judgment]:
@@ -66,6 +69,9 @@ class CjrcFiles(DataFiles, Splits):
         train = self._divided[0] if self.validation is None else cjrc.read_training(self.path(self.train))
         if self.cail2020 is not None:
             train = train + list(map(as_judgment, cail2020.read_training(self.path(self.cail2020))))
+        train = train + [judgment for file in self.more for judgment in cjrc.read_training(self.path(file))]
+        if self.laiw is not None:
+            train = train + laiw.read_questions(self.path(self.laiw))
         if self.drop_overlap:
             train = without_repeats(train, self._validation + self._test)
         return [msgspec.structs.replace(j, questions=j.questions[: self.questions_per_judgment]) for j in train]
@@ -86,13 +92,16 @@ class CjrcFiles(DataFiles, Splits):
             parts.append(f"training uses the first {self.questions_per_judgment} questions of each judgment")
         if self.cail2020 is not None:
             parts.append(f"CAIL2020's {Path(self.cail2020).name} is added for training")
+        if added := [Path(file).name for file in (*self.more, self.laiw) if file]:
+            parts.append(f"more CJRC questions are added from {' and '.join(added)}")
         if self.drop_overlap:
             parts.append("training judgments that repeat held-out ones are dropped")
         return "; ".join(parts)
 
     def checksums(self) -> dict[str, str | None]:
         files = {"train": self.train, "validation": self.validation, "test": self.test, "cail2020": self.cail2020}
-        return {"root": None} | {key: self.checksum(file) for key, file in files.items()}
+        added = {"more": self.checksum(*self.more), "laiw": self.checksum(self.laiw)}
+        return {"root": None} | {key: self.checksum(file) for key, file in files.items()} | added
 
 
 @dataclass(frozen=True)

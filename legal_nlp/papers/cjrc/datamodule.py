@@ -7,10 +7,12 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from legal_nlp.bounds import Count
+from legal_nlp.bounds import Count, Share
 from legal_nlp.data.cjrc import Kind
+from legal_nlp.data.labels import occurrences, stands_alone
 from legal_nlp.data.task import Corpus
 from legal_nlp.errors import UserError
+from legal_nlp.papers.cjrc.best.unfit import unfit
 from legal_nlp.papers.cjrc.features import KINDS, Target, Window
 from legal_nlp.papers.cjrc.module import Bidaf, CjrcReader, QuestionGenerator, SpanReader
 from legal_nlp.papers.cjrc.upstream.generator import Prompt
@@ -22,10 +24,17 @@ from legal_nlp.text.windows import slide
 log = logging.getLogger(__name__)
 
 
-def _answer_tokens(window: Window) -> list[range]:
-    """Where the question's span references stand among the judgment's tokens, first reference first."""
-    spans = [(a.start, a.start + len(a.text)) for a in window.question.answers if a.start is not None]
-    return [tokens for start, end in spans if (tokens := window.passage.covering(start, end))]
+def _answer_tokens(window: Window, anywhere: bool = False) -> list[range]:
+    """Where the question's span references stand among the judgment's tokens, first reference first.
+
+    With `anywhere`, the other places that have their words follow.
+    """
+    placed = [answer for answer in window.question.answers if answer.start is not None]
+    spans = [range(a.start, a.start + len(a.text)) for a in window.question.answers if a.start is not None]
+    if anywhere:
+        others = (range(start, start + len(a.text)) for a in placed for start in occurrences(a.text, window.text))
+        spans += [place for place in others if stands_alone(place, window.text)]
+    return [tokens for place in spans if (tokens := window.passage.covering(place.start, place.stop))]
 
 
 def _target(window: Window, answers: list[range]) -> Target | None:
@@ -54,22 +63,26 @@ class CjrcDataModule(PaperDataModule):
         drop_missed: bool = False,
         add_missed: bool = False,
         fraction: Annotated[float, Meta(gt=0, le=1)] = 1.0,
+        answers_anywhere: bool = False,
+        unfit: Share = 0.0,
     ) -> None:
         """A window that misses its question's span is taught as unanswerable, unless `drop_missed`.
 
-        With `add_missed`, a question whose chosen windows all miss it gains one around it.
+        With `add_missed`, a question whose chosen windows all miss it gains one around it. With `answers_anywhere`, a
+        window has the answer if it has its words. A share `unfit` of the questions is also asked of other cases.
         """
         super().__init__(corpus, model, seed, batch_size)
         self.windowing, self.drop_missed, self.add_missed = model.windowing, drop_missed, add_missed
-        self.fraction = fraction
+        self.fraction, self.answers_anywhere, self.unfit = fraction, answers_anywhere, unfit
 
     def training_examples(self) -> list[Window]:
         refusal = Target(KINDS.index(Kind.UNANSWERABLE))
         examples: list[Window] = []
         questions = unplaced = missed = 0
-        for windows in self.windowing.by_question(sample(self.corpus.split("train"), self.fraction, self.seed)):
+        judgments = sample(self.corpus.split("train"), self.fraction, self.seed)
+        for windows in self.windowing.by_question(judgments + unfit(judgments, self.unfit, self.seed)):
             questions += 1
-            answers = _answer_tokens(windows[0])
+            answers = _answer_tokens(windows[0], self.answers_anywhere)
             if windows[0].question.kind is Kind.SPAN and not answers:
                 unplaced += 1
                 continue

@@ -21,6 +21,8 @@ class WindowReading(NamedTuple):
     first_token: int
     kinds: dict[Kind, float]
     spans: list[Span]  # in characters of the judgment
+    place: range = range(0)  # the window's characters
+    share: float = 1.0  # how likely a locator holds it to have the answer
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Reading:
     answer: str  # as a submission has it: a slice of the judgment, YES, NO, or empty
     n_best: list[Span]  # distinct in text, best first; the first is the answer if `kind` is a span
     confidence: float = 0.0  # the answer's expected F1, from 0 to 1
+    window: range = range(0)  # the characters of the one that decided the kind
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ def read_windows(
             window.held.start,
             dict(zip(KINDS, kinds, strict=True)),
             [Span(*window.characters(span.start, span.end), span.probability) for span in found],
+            window.place,
+            window.share,
         )
         for window, kinds, found in zip(batch.windows, output.kind.exp().tolist(), spans, strict=True)
     ]
@@ -70,13 +75,22 @@ def expected_f1(text: str, spans: Sequence[Span]) -> Floats:
     return f1 @ weights / weights.sum()
 
 
+def _discounted(window: WindowReading, most: float) -> WindowReading:
+    """The odds that it answers are cut by how much less a locator expects of it than of the likeliest window."""
+    if window.share >= most:
+        return window
+    kinds = {k: p * (1 if k is Kind.UNANSWERABLE else window.share / most) + 1e-30 for k, p in window.kinds.items()}
+    return window._replace(kinds={kind: chance / sum(kinds.values()) for kind, chance in kinds.items()})
+
+
 def merge(text: str, windows: Sequence[WindowReading], n_best: int, decision: Decision = MOST_PROBABLE) -> Reading:
     """One question's answer.
 
     Most windows of a long judgment rightly refuse, so the kind comes from the one that refuses least.
     Spans are normalised within their window, so between windows they are weighed by its P(span).
     """
-    windows = sorted(windows, key=lambda window: window.first_token)  # ties don't depend on batching
+    most = max((window.share for window in windows), default=1.0)
+    windows = sorted((_discounted(w, most) for w in windows), key=lambda w: w.first_token)  # ties ignore the batching
     weighed = [s._replace(probability=s.probability * w.kinds[Kind.SPAN]) for w in windows for s in w.spans]
     if not weighed:  # a judgment with no tokens
         return Reading(Kind.UNANSWERABLE, "", [], 1.0)
@@ -86,9 +100,10 @@ def merge(text: str, windows: Sequence[WindowReading], n_best: int, decision: De
     distinct: dict[str, Span] = {}
     for span in [weighed[best], *weighed]:
         distinct.setdefault(text[span.start : span.end], span)
-    kinds = min((window.kinds for window in windows), key=lambda kinds: kinds[Kind.UNANSWERABLE])
+    deciding = min(windows, key=lambda window: window.kinds[Kind.UNANSWERABLE])
+    kinds = deciding.kinds
     worth = kinds | {Kind.SPAN: kinds[Kind.SPAN] * float(expected[best])}
     biases = {Kind.NO: decision.no_bias, Kind.UNANSWERABLE: decision.refusal_bias}
     kind = max(kinds, key=lambda k: (worth if decision.by_expected_f1 else kinds)[k] * math.exp(biases.get(k, 0)))
     answer = next(iter(distinct)) if kind is Kind.SPAN else CLOSED_ANSWERS[kind]
-    return Reading(kind, answer, list(distinct.values())[:n_best], worth[kind])
+    return Reading(kind, answer, list(distinct.values())[:n_best], worth[kind], deciding.place)

@@ -14,7 +14,10 @@ from legal_nlp.data.cjrc import Judgment, Kind, Question
 from legal_nlp.errors import UserError
 from legal_nlp.nn.spans import IGNORED
 from legal_nlp.nn.tokenizer import Tokenizer
-from legal_nlp.papers.batching import Batch, pad
+from legal_nlp.papers.batching import Batch, Ids, pad
+from legal_nlp.papers.cjrc.best.cues import cues
+from legal_nlp.papers.cjrc.best.locating import likeliest, place_chances
+from legal_nlp.papers.cjrc.best.locator import Locator
 from legal_nlp.text.windows import Tokens, closest, slide
 
 log = logging.getLogger(__name__)
@@ -39,6 +42,8 @@ class Window:
     held: range  # the passage tokens in this window
     target: Target = UNLABELLED
     separators: int = 1  # after the question
+    text: str = ""  # the whole judgment
+    share: float = 1.0  # how likely a locator holds it to have the answer
 
     @property
     def lead(self) -> int:
@@ -56,6 +61,11 @@ class Window:
         shift = self.held.start - self.lead
         return int(self.passage.starts[first + shift]), int(self.passage.ends[last + shift])
 
+    @property
+    def place(self) -> range:
+        """All the characters that it holds."""
+        return range(*self.characters(self.lead, len(self) - 2)) if self.held else range(0)
+
 
 @dataclass
 class WindowBatch(Batch):
@@ -65,6 +75,7 @@ class WindowBatch(Batch):
     shared: Tensor  # (batch, length): 1 where the token stands in both the question and the passage
     in_passage: Tensor  # (batch, length), bool
     targets: Tensor  # (batch, 3): kind, start, end
+    cues: Tensor | None = None  # (batch, CUES)
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,9 @@ class Windowing:
     stride: int
     max_question_length: int
     windows_per_question: int | None
+    locator: Locator | None = None  # None: those windows are the ones that overlap most with the question
+    least_share: float = 0.0
+    cues: bool = False
 
     @property
     def special_tokens(self) -> int:
@@ -86,19 +100,24 @@ class Windowing:
                 f"{self.max_question_length} tokens. Raise it, or lower model.max_question_length."
             )
 
+    def _chosen(self, passage: Ids, question: Ids) -> list[tuple[range, float]]:
+        ranges = slide(len(passage), self.max_length - len(question) - self.special_tokens, self.stride)
+        most = self.windows_per_question or len(ranges)
+        if self.locator is None or len(ranges) == 1:
+            return [(held, 1.0) for held in closest(ranges, passage, question, most)]
+        return likeliest(ranges, place_chances(self.locator.tables(), passage, question), most, self.least_share)
+
     def by_question(self, judgments: Sequence[Judgment]) -> Iterator[list[Window]]:
         """Each question's windows; it has at least one."""
-        passages = self.tokenizer([judgment.text for judgment in judgments])
-        asked = [(q, passage) for j, passage in zip(judgments, passages, strict=True) for q in j.questions]
-        questions = self.tokenizer([question.text for question, _ in asked])
+        passages, separators = self.tokenizer([judgment.text for judgment in judgments]), len(self.tokenizer.between)
+        asked = [(q, j.text, passage) for j, passage in zip(judgments, passages, strict=True) for q in j.questions]
+        questions = self.tokenizer([question.text for question, *_ in asked])
         if cut := sum(len(tokens) > self.max_question_length for tokens in questions):
             log.warning("%d of %d questions are cut to %d tokens.", cut, len(asked), self.max_question_length)
-        for (question, passage), tokens in zip(asked, questions, strict=True):
+        for (question, text, passage), tokens in zip(asked, questions, strict=True):
             ids = tokens.ids[: self.max_question_length]
-            ranges = slide(len(passage), self.max_length - len(ids) - self.special_tokens, self.stride)
-            if self.windows_per_question is not None:
-                ranges = closest(ranges, passage.ids, ids, self.windows_per_question)
-            yield [Window(question, ids, passage, held, separators=len(self.tokenizer.between)) for held in ranges]
+            chosen = self._chosen(passage.ids, ids)
+            yield [Window(question, ids, passage, held, UNLABELLED, separators, text, share) for held, share in chosen]
 
     def __call__(self, judgments: Sequence[Judgment]) -> list[Window]:
         return [window for windows in self.by_question(judgments) for window in windows]
@@ -122,4 +141,5 @@ class Windowing:
             shared=pad(shared),
             in_passage=second & (positions < ends - 1),
             targets=torch.tensor([window.target for window in windows]),
+            cues=pad([cues(w.question.text, w.text, w.place) for w in windows]) if self.cues else None,
         )

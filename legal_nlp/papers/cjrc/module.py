@@ -1,5 +1,7 @@
 """The paper's LightningModules: each is a network with its loss."""
 
+from collections.abc import Mapping
+
 import torch.nn.functional as F
 from torch import Tensor
 
@@ -23,6 +25,11 @@ def typed_loss(output: LogProbabilities, batch: WindowBatch) -> Tensor:
 
 
 class CjrcReader(ReaderNetwork, TrainedModule):
+    def load_starting_weights(self, weights: Mapping[str, Tensor]) -> None:
+        """A reader with a locator or cues may start from one without, and keeps its own."""
+        own = {name: w for name, w in self.state_dict().items() if name.startswith(("locator.", "heads.cues"))}
+        self.load_state_dict(own | dict(weights))
+
     def loss(self, batch: WindowBatch) -> Tensor:
         return typed_loss(self(batch), batch)
 

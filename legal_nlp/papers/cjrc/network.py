@@ -5,12 +5,15 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from legal_nlp.bounds import Bias, Count
+from legal_nlp.bounds import Bias, Count, Share
 from legal_nlp.data.cjrc import Kind
+from legal_nlp.data.task import Corpus
 from legal_nlp.nn.encoder import Encoder
+from legal_nlp.papers.cjrc.best.locator import Locator
+from legal_nlp.papers.cjrc.best.polarity import weights_for_no
 from legal_nlp.papers.cjrc.decoding import Decision
 from legal_nlp.papers.cjrc.features import KINDS, WindowBatch, Windowing
-from legal_nlp.papers.cjrc.layers import LogProbabilities, ReaderHeads
+from legal_nlp.papers.cjrc.layers import CUE_SCALE, LogProbabilities, ReaderHeads
 from legal_nlp.papers.cjrc.reader import Calibration, TypedReader
 from legal_nlp.papers.network import check_length
 
@@ -34,8 +37,14 @@ class ReaderNetwork(TypedReader):
         no_bias: Bias = 0.0,
         refusal_bias: Bias = 0.0,
         calibration: Calibration | None = None,
+        locator: bool = False,
+        cues: bool = False,
+        least_share: Share = 0.0,
     ) -> None:
-        windowing = Windowing(encoder.tokenizer, max_length, stride, max_question_length, windows_per_question)
+        chooser = Locator(len(encoder.tokenizer)) if locator else None
+        windowing = Windowing(
+            encoder.tokenizer, max_length, stride, max_question_length, windows_per_question, chooser, cues=cues
+        )
         decision = Decision(by_expected_f1, no_bias, refusal_bias)
         super().__init__(encoder, windowing, n_best, max_answer_length, calibration, decision)
         check_length("prediction_length", prediction_length or max_length, encoder)
@@ -43,8 +52,18 @@ class ReaderNetwork(TypedReader):
             windowing,
             max_length=prediction_length or max_length,
             windows_per_question=prediction_windows or windows_per_question,
+            least_share=least_share,
         )
-        self.heads = ReaderHeads(encoder, match_embedding)
+        self.heads, self.locator = ReaderHeads(encoder, match_embedding, cues), chooser
+
+    def count_statistics(self, corpus: Corpus) -> None:
+        if self.locator is not None:
+            self.locator.fit(self.encoder.tokenizer, corpus.split("train"), self.windowing.max_question_length)
+        if self.heads.cues is not None:
+            sides = torch.tensor([(kind is Kind.NO) - (kind is Kind.YES) for kind in KINDS]) / (2 * CUE_SCALE)
+            self.heads.cues.data.copy_(
+                torch.from_numpy(weights_for_no(self.windowing, corpus.split("train")))[:, None] * sides
+            )
 
     def forward(self, batch: WindowBatch) -> LogProbabilities:
         return self.heads(self.encoder, batch)

@@ -89,6 +89,6 @@ class TypedReader(Network):
     def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
         readings = self.read([posed(text, questions)]).values()
         return [
-            answered(text, question, range(*r.n_best[0][:2]) if r.kind is Kind.SPAN else r.kind, r.confidence)
+            answered(text, question, range(*r.n_best[0][:2]) if r.kind is Kind.SPAN else r.kind, r.confidence, r.window)
             for question, r in zip(questions, readings, strict=True)
         ]

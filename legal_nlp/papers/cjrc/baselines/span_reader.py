@@ -22,6 +22,7 @@ class Pointed(NamedTuple):
     question_id: str
     rank: tuple[bool, float, int]  # between windows: one that answers, then the more probable, then the earlier
     answer: str | slice  # a closed answer, or characters of the judgment
+    window: range  # its characters
 
 
 def _closed_positions(window: Window) -> dict[Kind, int]:
@@ -88,7 +89,7 @@ class SpanNetwork(Network):
             batch.windows, values.sum(dim=1).tolist(), positions.tolist(), strict=True
         ):
             answer = _answer(window, start, end)
-            outputs.append(Pointed(window.question.id, (answer != "", score, -window.held.start), answer))
+            outputs.append(Pointed(window.question.id, (answer != "", score, -window.held.start), answer, window.place))
         return outputs
 
     def decode(self, records: Sequence[Judgment], outputs: Sequence[Pointed]) -> dict[str, str]:
@@ -99,7 +100,7 @@ class SpanNetwork(Network):
         judgment, answers = posed(text, questions), []
         best = _best(self.outputs([judgment]))
         for question in judgment.questions:
-            _, (_, score, _), said = best[question.id]
+            _, (_, score, _), said, window = best[question.id]
             place = KIND_OF_TEXT[said] if isinstance(said, str) else range(said.start, said.stop)
-            answers.append(answered(text, question.text, place, math.exp(score)))
+            answers.append(answered(text, question.text, place, math.exp(score), window))
         return answers

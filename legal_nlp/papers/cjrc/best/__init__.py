@@ -1,0 +1,1 @@
+"""What our strongest reader adds, none of which is in the paper."""
