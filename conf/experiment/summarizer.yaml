@@ -58,6 +58,7 @@ profiles:
       test_share: 0.2
       split_seed: 0
       test: null # a file to test on, in place of that share
+      abridged: [] # files of abridged pairs, on which the generator trains as well
     encoder: {defaults: [bert_base_chinese_4]}
     model:
       max_length: 360

@@ -43,6 +43,7 @@ _RAW = "https://raw.githubusercontent.com"
 _CJRC = f"{_RAW}/china-ai-law-challenge/CAIL2019/010ebcedb4a1faf0ae25576254d134fa518e4830/阅读理解/data"
 _DUREADER = f"{_RAW}/baidu/DuReader/c625076b06da8f56d59f19c41c73bd580a98a347/DuReader-2.0/data/demo"
 _LAIW = f"{_RAW}/yuwenhan07/LawLLM-cupl-buaa/96f4c8cf65d356d4587afe85ea89912b23098b43/finetune/data"
+_ABRIDGED = f"{_RAW}/rattlesnakey/Chinese-Summary-Generation/3b9d4fd2553c4e2328c7f6ae8dbbc4f9c7ed359c/sfzy/data"
 _CAIL_TERMS = "Published by the Challenge of AI in Law (CAIL), with no licence that we could find."
 _CJRC_TERMS = f"{_CAIL_TERMS} Cite CJRC (Duan et al., 2019)."
 
@@ -157,6 +158,21 @@ DATA_SETS = {
                 "sfzy/laiw_legal_js.jsonl",
                 f"{_LAIW}/legal-js-files/test.jsonl",
                 "sha256:53dfbe4869fc03118a348276d0e4635a896d03e0fc1174aa0c6efcf9a49f1a6d",
+            ),
+        ),
+    ),
+    "sfzy-abridged": DataSet(
+        f"927 CAIL2020 summaries with abridged judgments, from a third party's copy. {_CAIL_TERMS}",
+        (
+            Download(
+                "sfzy/abridged_dev.jsonl",
+                f"{_ABRIDGED}/dev.json",
+                "sha256:0eef42bdd650dba9d50a764d765688374850deedf21e45ff4ddb0feadbbed89a",
+            ),
+            Download(
+                "sfzy/abridged_test.jsonl",
+                f"{_ABRIDGED}/test.json",
+                "sha256:35ccfb2aaf62c5100b3ec2f7c767fa82dbe70e9ca9447ae8ee12db429d4d3924",
             ),
         ),
     ),

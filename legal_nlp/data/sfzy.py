@@ -20,6 +20,15 @@ class Judgment(msgspec.Struct, frozen=True):
     summary: str  # empty if unlabelled
 
 
+class Abridged(Judgment, frozen=True):
+    """Its text is already cut to the sentences that matter, so it can teach a generator and not an extractor."""
+
+
+class _Pair(msgspec.Struct):
+    document: str
+    summary: str
+
+
 class _Sentence(msgspec.Struct):
     sentence: str
 
@@ -62,6 +71,24 @@ def read_gold(path: Path) -> list[Judgment]:
 def read_training(path: Path) -> list[Judgment]:
     """As `read_gold`, but a bad record is reported and left out."""
     return list(leniently(_sift_labelled, path))
+
+
+def _sift_abridged(path: Path, problems: Problems) -> Iterator[Judgment]:
+    pairs = good_lines(_Pair, 'abridged pairs: {"document", "summary"} on each line', problems)
+    for number, pair in problems.unique(enumerate(pairs, start=1), lambda each: each[0]):
+        if pair.summary.strip():
+            yield Abridged(f"{path.stem}-{number}", pair.document, pair.summary)
+        else:
+            problems.unlabelled(number)
+
+
+def read_abridged(path: Path) -> list[Judgment]:
+    """To train on. A bad record is reported and left out."""
+    return list(leniently(_sift_abridged, path))
+
+
+def unabridged(judgments: Iterable[Judgment]) -> list[Judgment]:
+    return [judgment for judgment in judgments if not isinstance(judgment, Abridged)]
 
 
 def count(judgments: Sequence[Judgment]) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """The three splits, from a file of judgments with summaries or from the fictional demo cases."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +24,7 @@ class SummaryFile(DataFiles, Splits):
     test_share: Rate = 0.2
     split_seed: Seed = 0
     test: str | None = None  # a file to test on. The test share is held out all the same
+    abridged: Sequence[str] = ()  # files of abridged pairs, which join the training split
 
     @cached_property
     def _splits(self) -> dict[Split, list[Judgment]]:
@@ -37,21 +39,25 @@ class SummaryFile(DataFiles, Splits):
                 f"data.validation_share={self.validation_share} and data.test_share={self.test_share} of "
                 f"{len(judgments)} judgments leave a split empty. Change them, or give a larger file."
             )
-        return parts | {"train": without_repeats(parts["train"], [*held_out, *parts["test"]])}
+        pairs = [pair for file in self.abridged for pair in sfzy.read_abridged(self.path(file))]
+        return parts | {"train": without_repeats(parts["train"] + pairs, [*held_out, *parts["test"]])}
 
     def split(self, name: Split) -> list[Judgment]:
         return self._splits[name]
 
     def describe(self) -> str:
         test = f"held out, and {Path(self.test).name} for test" if self.test else "for test"
+        pairs = " and ".join(Path(file).name for file in self.abridged)
         return (
             f"CAIL2020 summaries: {Path(self.file).name}, with {self.validation_share:.0%} for validation and "
             f"{self.test_share:.0%} {test}, drawn with seed {self.split_seed}; "
-            "training judgments that repeat held-out ones are dropped"
+            + (f"the generator also trains on {pairs}; " if pairs else "")
+            + "training judgments that repeat held-out ones are dropped"
         )
 
     def checksums(self) -> dict[str, str | None]:
-        return {"root": None, "file": self.checksum(self.file), "test": self.checksum(self.test)}
+        files = {"file": self.checksum(self.file), "test": self.checksum(self.test)}
+        return {"root": None, **files, "abridged": self.checksum(*self.abridged)}
 
 
 @dataclass(frozen=True)

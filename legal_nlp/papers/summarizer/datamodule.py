@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from legal_nlp.bounds import Count, Natural
-from legal_nlp.data.sfzy import Judgment
+from legal_nlp.data.sfzy import Judgment, unabridged
 from legal_nlp.data.task import Corpus
 from legal_nlp.papers.datamodule import HELD_OUT_RECORDS, PaperDataModule
 from legal_nlp.papers.summarizer.best.picker import Clauses
@@ -29,7 +29,9 @@ class ExtractorDataModule(PaperDataModule):
 
     def training_examples(self) -> list[Sentences]:
         records = {
-            r.id: r for r in self.corpus.split("train") if self.folds == 1 or fold_of(r, self.folds) != self.fold
+            r.id: r
+            for r in unabridged(self.corpus.split("train"))
+            if self.folds == 1 or fold_of(r, self.folds) != self.fold
         }
         examples = [
             replace(each, labels=greedy_labels(texts_of(records[each.id].text, each.places), records[each.id].summary))

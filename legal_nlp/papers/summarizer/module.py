@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from legal_nlp.data.sfzy import Judgment
+from legal_nlp.data.sfzy import Judgment, unabridged
 from legal_nlp.data.task import Corpus
 from legal_nlp.metrics.scores import WEIGHT, Item, Scores
 from legal_nlp.papers.batching import pad
@@ -108,7 +108,7 @@ class ClausePicker(ClauseNetwork, TrainedModule):
 
     def labelled(self, records: Sequence[Judgment]) -> list[Clauses]:
         summaries, examples = {record.id: record.summary for record in records}, []
-        for example in self.prepare(records):
+        for example in self.prepare(unabridged(records)):
             texts, wanted = [clause.text for clause in example.clauses], grams(summaries[example.id])
             held = [(len(grams(text) & wanted) / len(grams(text))) ** 2 for text in texts]
             targets = np.array([greedy_labels(texts, summaries[example.id]), held], np.float32).T

@@ -1,5 +1,6 @@
 import shutil
 from itertools import compress, product
+from random import Random
 
 import msgspec
 import pytest
@@ -13,8 +14,11 @@ from legal_nlp.data.sfzy import TASK, Judgment
 from legal_nlp.errors import UserError
 from legal_nlp.inference.submission import predict_file
 from legal_nlp.metrics.sfzy import score
+from legal_nlp.nn.sources import FromScratch
 from legal_nlp.papers.summarizer.baselines.rules import Opening, Oracle, TextRank
-from legal_nlp.papers.summarizer.module import Bertsum
+from legal_nlp.papers.summarizer.corpus import SummaryFile
+from legal_nlp.papers.summarizer.datamodule import ExtractorDataModule, GeneratorDataModule
+from legal_nlp.papers.summarizer.module import Bertsum, Xntl
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
 from legal_nlp.papers.summarizer.upstream.extractor import LayerNormLstm
 from legal_nlp.training.config import compose, resolve
@@ -117,3 +121,19 @@ def test_the_yardsticks_score_their_known_figures(real_file):
         for rule in (Opening(), Opening(marker="本院认为"))
     ]
     assert figures == pytest.approx([21.6, 52.4], abs=0.05)
+
+
+def test_abridged_pairs_teach_the_generator_alone_and_none_repeats_a_held_out_judgment(tmp_path):
+    texts = ["".join(Random(n).choices("甲乙丙丁戊己庚辛", k=60)) + "。" for n in range(11)]
+    save_lines(
+        tmp_path / "whole.jsonl", ({"id": n, "text": text, "summary": "甲"} for n, text in enumerate(texts[:10]))
+    )
+    plain = SummaryFile(str(tmp_path), "whole.jsonl")
+    sources = [texts[10][:30], plain.split("test")[0].text[:30], plain.split("validation")[0].text[20:]]
+    save_lines(tmp_path / "pairs.jsonl", ({"document": text, "summary": "乙"} for text in sources))
+    corpus = SummaryFile(str(tmp_path), "whole.jsonl", abridged=["pairs.jsonl"])
+    encoder, own = FromScratch(width=8).build(texts), {judgment.id for judgment in plain.split("train")}
+    generator, extractor = Xntl(encoder, width=8, layers=1, heads=1), Bertsum(encoder, width=8)
+    assert {each.id for each in GeneratorDataModule(corpus, generator, 0).training_examples()} == own | {"pairs-1"}
+    assert {each.id for each in ExtractorDataModule(corpus, extractor, 0).training_examples()} == own
+    assert corpus.split("test") == plain.split("test")
