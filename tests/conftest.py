@@ -1,5 +1,6 @@
 import gc
 import ipaddress
+import json
 import os
 import socket
 import sys
@@ -115,3 +116,14 @@ def small_run(tmp_path_factory):
     from legal_nlp.training.job import train
 
     return train(compose([*SMALL, "test=true", f"paths.runs={quote(str(tmp_path_factory.mktemp('runs')))}"]))
+
+
+@pytest.fixture
+def released_demo(monkeypatch):
+    """The demo's judgments are named by the checksums that they had in format 1, when they were worded otherwise."""
+    from legal_nlp.papers.cjrc.corpus import CjrcDemo
+
+    known = json.loads((Path(__file__).parent / "stored/format-1/demo-checksums.json").read_bytes())
+    monkeypatch.setattr(
+        CjrcDemo, "checksums", lambda demo: {split: known[f"{split} {size}"] for split, size in vars(demo).items()}
+    )

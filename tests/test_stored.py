@@ -31,6 +31,7 @@ def test_a_stored_model_says_what_it_said(name):
         assert [answer.answer, answer.confidence] == pytest.approx(SAID[name], abs=1e-4)
 
 
+@pytest.mark.usefixtures("released_demo")
 def test_a_stored_table_is_made_again_from_its_steps_with_no_training():
     assert {state for *_, state in dry_run("tiny.yaml")} == {"reused"}
     before, now = read_table(STORED / "runs/tables/tiny/demo/table.json"), reproduce("tiny.yaml")

@@ -27,7 +27,7 @@ profiles:
       max_answer_length: 55
       prediction_length: null # null: max_length
       prediction_windows: null # null: windows_per_question
-      least_share: 0.25 # read a further window only if the locator gives it this much of the first one's chance
+      enough_share: 0.75 # read no further window once the locator gives those so far this chance of the answer
       by_expected_f1: true # choose the answer with the highest expected F1, and not the most probable
       no_bias: 0.0 # added to the log-probability of "no"
       refusal_bias: 0.0
@@ -60,7 +60,7 @@ profiles:
       stride: 8
       windows_per_question: 1
       prediction_length: 192
-      prediction_windows: 3
+      prediction_windows: 4
     datamodule: {batch_size: 8, add_missed: true}
     optimizer: {lr: 8.0e-5, layer_decay: 0.9, head_lr_scale: 8}
     trainer:

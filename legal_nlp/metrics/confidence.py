@@ -24,18 +24,23 @@ def calibrated(probability: float, slope: float, intercept: float) -> float:
     return float(_sigmoid(slope * _logit(probability) + intercept))
 
 
-def fit_calibration(probabilities: Sequence[float], scores: Sequence[float]) -> tuple[float, float]:
+def fit_calibration(
+    probabilities: Sequence[float], scores: Sequence[float], signs: Floats | None = None
+) -> tuple[float, ...]:
     """Platt scaling: the slope and intercept of a logistic regression of scores, from 0 to 1, on logits.
 
-    A unit Gaussian prior around no change keeps it finite on a few questions, or none.
+    `signs` are further regressors, (scores, any), whose weights follow. A unit Gaussian prior around no change keeps
+    it finite on a few questions, or none.
     """
-    features = np.stack([_logit(np.array(probabilities, dtype=float)), np.ones(len(scores))], axis=1)
-    unchanged = weights = np.array([1.0, 0.0])
+    columns = [_logit(np.array(probabilities, dtype=float)), np.ones(len(scores))]
+    features = np.column_stack(columns if signs is None else [*columns, signs])
+    prior = np.eye(features.shape[1])
+    unchanged = weights = prior[0]
     # The loss's curvature is at most this, so every step lowers it, where Newton's own can overshoot.
-    inverse = np.linalg.inv(features.T @ features / 4 + np.eye(2))
+    inverse = np.linalg.inv(features.T @ features / 4 + prior)
     for _ in range(2000):
         weights = weights - inverse @ (features.T @ (_sigmoid(features @ weights) - scores) + weights - unchanged)
-    return float(weights[0]), float(weights[1])
+    return tuple(weights.tolist())
 
 
 def with_confidence(scores: Scores, confidences: Mapping[str, float]) -> Scores:

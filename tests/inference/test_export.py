@@ -23,6 +23,7 @@ from legal_nlp.inference.export.script import standalone
 from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers.cjrc.asking import posed
 from legal_nlp.papers.cjrc.baselines.span_reader import SpanNetwork
+from legal_nlp.papers.cjrc.corpus import CjrcDemo
 from legal_nlp.papers.cjrc.network import ReaderNetwork
 from legal_nlp.papers.predictor import Origin
 from legal_nlp.papers.results import Answer
@@ -33,9 +34,11 @@ from tests.support import JUDGMENT
 STORED = Path(__file__).parents[1] / "stored/format-1/models"
 QUESTION = "自行车价值多少？"
 LINES = {"span": (0.8, 0.3), "yes": (1.1, -0.2), "no": (0.5, 0.1), "unanswerable": (1.5, 0.0)}
-# Those of cjrc_best, with windows to suit shorter texts.
+# Those of cjrc_best, without and with its locator, and with windows to suit shorter texts.
 BEST = {"max_length": 64, "stride": 16, "windows_per_question": 1, "prediction_windows": 2, "match_embedding": True}
 BEST |= {"by_expected_f1": True, "no_bias": 0.3, "calibration": LINES}
+SIGNED = {kind: (*line, 0.4, -0.3, 0.2, 0.5) for kind, line in LINES.items()}
+LOCATED = {"locator": True, "cues": True, "prediction_windows": 3, "enough_share": 0.8, "calibration": SIGNED}
 WITHOUT_US = """
 import runpy, sys
 sys.modules.update(legal_nlp=None, torch=None, transformers=None)
@@ -51,6 +54,8 @@ def saved(folder, kind="bert", network=ReaderNetwork, frozen=0, span_lead=0.0, *
     for name, weight in model.named_parameters():
         if not name.startswith("encoder."):
             torch.nn.init.normal_(weight, std=0.3)
+    if settings.get("locator"):
+        model.count_statistics(CjrcDemo(train=8))
     if span_lead:
         model.heads.kind.bias.data[0] += span_lead
     model.origin = Origin("cjrc")
@@ -79,6 +84,7 @@ def test_the_script_gives_the_answer_of_ask_with_neither_us_nor_torch(small_run,
     ("kind", "settings"),
     [
         ("bert", BEST | {"frozen": 1}),
+        ("bert", BEST | LOCATED),
         ("xlm-roberta", {"max_length": 96, "stride": 48, "n_best": 3, "max_answer_length": 4, "span_lead": 5}),
         ("electra", BEST | {"by_expected_f1": False, "refusal_bias": 1.0, "span_lead": 3}),
     ],
@@ -90,7 +96,8 @@ def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, t
 
     batch = model.collate(model.prepare([posed(JUDGMENT * 3, [QUESTION]), posed("甲某", ["谁", "何时退赃？"])]))
     given = [batch.ids, batch.segments, batch.ids != model.encoder.tokenizer.pad_id, batch.shared, batch.in_passage]
-    named = {name: each.long().numpy() for name, each in zip(onnx_graph.INPUTS, given, strict=True)}
+    named = {name: each.long().numpy() for name, each in zip(onnx_graph.INPUTS[:-1], given, strict=True)}
+    named["cues"] = None if batch.cues is None else batch.cues.numpy()
     outputs = script.session.run(None, {each.name: named[each.name] for each in script.session.get_inputs()})
     for theirs, ours in zip(outputs, model(batch), strict=True):
         np.testing.assert_allclose(np.exp(theirs), ours.exp().detach(), atol=1e-5)

@@ -1,9 +1,10 @@
+import huggingface_hub
 import pytest
 import torch
 import transformers
 
 from legal_nlp.errors import UnavailableError, UserError
-from legal_nlp.nn.sources import FromScratch, Pretrained
+from legal_nlp.nn.sources import FromScratch, Pretrained, from_cache_or_hub
 
 
 @pytest.fixture
@@ -35,3 +36,10 @@ def test_weights_without_their_vocabulary_are_refused(folder):
 def test_a_model_that_cannot_be_had_names_the_mend():
     with pytest.raises(UnavailableError, match=r"encoder\.name=FOLDER"):
         Pretrained("fictional/no-such-encoder").build()
+
+
+def test_the_hubs_client_reports_nothing_as_it_reads_its_cache(monkeypatch):
+    monkeypatch.delenv("HF_HUB_DISABLE_TELEMETRY", raising=False)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_TELEMETRY", False)
+    agent = from_cache_or_hub(lambda _: huggingface_hub.utils.build_hf_headers()["user-agent"])
+    assert "torch" not in agent

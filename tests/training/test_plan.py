@@ -15,6 +15,7 @@ def names(*overrides):
     return [step.name for step in plan(recipe_of(overrides)).steps]
 
 
+@pytest.mark.usefixtures("released_demo")
 def test_step_names_stay_as_released():
     """If this fails, users' finished steps would be trained again. Raise the paper's version on purpose only."""
     assert released_names("test=true") == [

@@ -44,6 +44,7 @@ def test_a_change_renames_the_steps_that_it_decides_and_no_other(override, renam
     assert {key for key in before if before[key] != after[key]} == renamed
 
 
+@pytest.mark.usefixtures("released_demo")
 def test_the_stacks_step_names_stay_as_released():
     assert released_names(*STACK) == [
         "cjrc-fit-b7f8beab3f74404f",

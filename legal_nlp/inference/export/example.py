@@ -14,7 +14,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from legal_nlp.papers.cjrc.best.cues import cues
+from legal_nlp.papers.cjrc.best.cues import confidence_signs, cues
 from legal_nlp.papers.cjrc.best.locating import likeliest, place_chances
 from legal_nlp.text.sentences import in_number, whole_numbers
 from legal_nlp.text.windows import closest, slide
@@ -49,8 +49,8 @@ class Reader:
         kind, start, end = self.session.run(["kind", "start", "end"], inputs)
         return kind[0], start[0, part == 3], end[0, part == 3]
 
-    def windows(self, text: str, question: str) -> Iterator[tuple[dict[str, float], list[Span]]]:
-        """For each window that is read, the probability of each kind of answer, and its best spans."""
+    def windows(self, text: str, question: str) -> Iterator[tuple[dict[str, float], list[Span], list[float]]]:
+        """For each window that is read, the probability of each kind of answer, its best spans, and its signs."""
         settings = self.settings
         read, query = (self.tokenizer.encode(each, add_special_tokens=False) for each in (text, question))
         ids, offsets = np.array(read.ids, np.int64), read.offsets
@@ -59,7 +59,7 @@ class Reader:
         windows = slide(len(ids), room, settings["stride"])
         most = settings["windows_per_question"] or len(windows)
         if self.locator and len(windows) > 1:
-            chosen = likeliest(windows, place_chances(self.locator, ids, asked), most, settings["least_share"])
+            chosen = likeliest(windows, place_chances(self.locator, ids, asked), most, settings["enough_share"])
         else:
             chosen = [(held, 1.0) for held in closest(windows, ids, asked, most)]
         highest = max(share for _, share in chosen)
@@ -74,24 +74,26 @@ class Reader:
             scores = start[first] + end[last]
             best = np.argsort(-scores, kind="stable")[: settings["n_best"]]
             places = [(offsets[held[first[i]]][0], offsets[held[last[i]]][1], math.exp(scores[i])) for i in best]
-            yield kinds, [(begins, ends, chance * kinds["span"]) for begins, ends, chance in places]
+            spans = [(begins, ends, chance * kinds["span"]) for begins, ends, chance in places]
+            yield kinds, spans, confidence_signs(question, text, place, share)
 
     def ask(self, text: str, question: str) -> dict[str, Any]:
         settings, windows = self.settings, list(self.windows(text, question))
-        spans = sorted((span for _, own in windows for span in own), key=lambda span: -span[2])
-        kind, confidence = "unanswerable", 1.0
+        spans = sorted((span for _, own, _ in windows for span in own), key=lambda span: -span[2])
+        kind, confidence, signs = "unanswerable", 1.0, windows[0][2]
         if spans := spans[: settings["candidates"]]:
             expected = expected_f1(text, spans)
             best = expected.index(max(expected)) if settings["by_expected_f1"] else 0
             # Most windows rightly refuse, so the kind comes from the one that refuses least.
-            kinds = min((kinds for kinds, _ in windows), key=lambda kinds: kinds["unanswerable"])
+            kinds, _, signs = min(windows, key=lambda window: window[0]["unanswerable"])
             worth = kinds | {"span": kinds["span"] * expected[best]}
             weights = worth if settings["by_expected_f1"] else kinds
             biases = {"no": settings["no_bias"], "unanswerable": settings["refusal_bias"]}
             kind = max(kinds, key=lambda kind: weights[kind] * math.exp(biases.get(kind, 0)))
             confidence = worth[kind]
         if settings["calibration"]:
-            (slope, intercept), chance = settings["calibration"][kind], min(max(confidence, 1e-4), 1 - 1e-4)
+            (slope, intercept, *more), chance = settings["calibration"][kind], min(max(confidence, 1e-4), 1 - 1e-4)
+            intercept += float(np.dot(more, signs[: len(more)]))
             confidence = (1 + math.tanh((slope * math.log(chance / (1 - chance)) + intercept) / 2)) / 2
         start, end = with_whole_number(text, *spans[best][:2]) if kind == "span" else (None, None)
         answer = {"span": text[start:end], "unanswerable": ""}.get(kind, kind)

@@ -13,7 +13,7 @@ PAPER = Paper(
         "max_answer_length",
         "prediction_length",
         "prediction_windows",
-        "least_share",
+        "enough_share",
         "by_expected_f1",
         "no_bias",
         "refusal_bias",

@@ -32,6 +32,7 @@ class Reading:
     n_best: list[Span]  # distinct in text, best first; the first is the answer if `kind` is a span
     confidence: float = 0.0  # the answer's expected F1, from 0 to 1
     window: range = range(0)  # the characters of the one that decided the kind
+    share: float = 1.0  # a locator's for that window
 
 
 @dataclass(frozen=True)
@@ -106,4 +107,4 @@ def merge(text: str, windows: Sequence[WindowReading], n_best: int, decision: De
     biases = {Kind.NO: decision.no_bias, Kind.UNANSWERABLE: decision.refusal_bias}
     kind = max(kinds, key=lambda k: (worth if decision.by_expected_f1 else kinds)[k] * math.exp(biases.get(k, 0)))
     answer = next(iter(distinct)) if kind is Kind.SPAN else CLOSED_ANSWERS[kind]
-    return Reading(kind, answer, list(distinct.values())[:n_best], worth[kind], deciding.place)
+    return Reading(kind, answer, list(distinct.values())[:n_best], worth[kind], deciding.place, deciding.share)

@@ -86,7 +86,7 @@ class Windowing:
     max_question_length: int
     windows_per_question: int | None
     locator: Locator | None = None  # None: those windows are the ones that overlap most with the question
-    least_share: float = 0.0
+    enough_share: float = 1.0
     cues: bool = False
 
     @property
@@ -105,7 +105,7 @@ class Windowing:
         most = self.windows_per_question or len(ranges)
         if self.locator is None or len(ranges) == 1:
             return [(held, 1.0) for held in closest(ranges, passage, question, most)]
-        return likeliest(ranges, place_chances(self.locator.tables(), passage, question), most, self.least_share)
+        return likeliest(ranges, place_chances(self.locator.tables(), passage, question), most, self.enough_share)
 
     def by_question(self, judgments: Sequence[Judgment]) -> Iterator[list[Window]]:
         """Each question's windows; it has at least one."""

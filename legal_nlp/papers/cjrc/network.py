@@ -39,7 +39,7 @@ class ReaderNetwork(TypedReader):
         calibration: Calibration | None = None,
         locator: bool = False,
         cues: bool = False,
-        least_share: Share = 0.0,
+        enough_share: Share = 1.0,
     ) -> None:
         chooser = Locator(len(encoder.tokenizer)) if locator else None
         windowing = Windowing(
@@ -52,7 +52,7 @@ class ReaderNetwork(TypedReader):
             windowing,
             max_length=prediction_length or max_length,
             windows_per_question=prediction_windows or windows_per_question,
-            least_share=least_share,
+            enough_share=enough_share,
         )
         self.heads, self.locator = ReaderHeads(encoder, match_embedding, cues), chooser
 

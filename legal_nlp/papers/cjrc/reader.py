@@ -1,20 +1,30 @@
 """What the readers with a type head share: their windows, their decoding and their confidence."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from legal_nlp.data.cjrc import TASK, Judgment, Kind
+import numpy as np
+
+from legal_nlp.data.cjrc import TASK, Judgment, Kind, Question
 from legal_nlp.metrics.confidence import calibrated, fit_calibration
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.cjrc.asking import answered, posed
+from legal_nlp.papers.cjrc.best.cues import SIGNS, confidence_signs
+from legal_nlp.papers.cjrc.best.unfit import as_users_ask
 from legal_nlp.papers.cjrc.decoding import MOST_PROBABLE, Decision, Reading, WindowReading, merge, read_windows
 from legal_nlp.papers.cjrc.features import Window, WindowBatch, Windowing
 from legal_nlp.papers.network import Network, check_length
 from legal_nlp.papers.results import Answer
 
-Calibration = dict[str, tuple[float, float]]  # a slope and an intercept for each kind of answer
+Calibration = dict[str, tuple[float, ...]]  # for each kind of answer: a slope, an intercept, and the signs' weights
+
+
+class _Marked(NamedTuple):
+    reading: Reading
+    signs: list[float]
+    score: float  # from 0 to 1
 
 
 class TypedReader(Network):
@@ -52,11 +62,18 @@ class TypedReader(Network):
             windows[output.question_id].append(output)
         return {q.id: merge(j.text, windows[q.id], self.n_best, self.decision) for j in judgments for q in j.questions}
 
+    def _signs(self, judgment: Judgment, question: Question, reading: Reading) -> list[float]:
+        return confidence_signs(question.text, judgment.text, reading.window, reading.share)
+
     def _readings(self, judgments: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Reading]:
-        readings, lines = self._uncalibrated(judgments, outputs), self.calibration
-        if lines is None:
-            return readings
-        return {name: replace(r, confidence=calibrated(r.confidence, *lines[r.kind])) for name, r in readings.items()}
+        readings = self._uncalibrated(judgments, outputs)
+        for judgment, question in ((j, q) for j in judgments for q in j.questions):
+            if self.calibration is not None:
+                reading = readings[question.id]
+                slope, intercept, *weights = self.calibration[reading.kind]
+                intercept += float(np.dot(weights, self._signs(judgment, question, reading))) if weights else 0
+                readings[question.id] = replace(reading, confidence=calibrated(reading.confidence, slope, intercept))
+        return readings
 
     def decode(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, str]:
         return {name: reading.answer for name, reading in self._uncalibrated(records, outputs).items()}
@@ -72,14 +89,23 @@ class TypedReader(Network):
         spans = ((j.text, q.id, readings[q.id].n_best) for j in records for q in j.questions)
         return {name: [(text[s.start : s.end], s.probability) for s in own] for text, name, own in spans}
 
-    def calibrate(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Any]:
+    def _marked(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> Iterator[_Marked]:
         readings = self._uncalibrated(records, outputs)
         items = self.task.score(records, {name: reading.answer for name, reading in readings.items()}).items
-        lines = {}
+        for (judgment, question), item in zip(((j, q) for j in records for q in j.questions), items, strict=True):
+            yield _Marked(
+                readings[item.id], self._signs(judgment, question, readings[item.id]), item.values["f1"] / 100
+            )
+
+    def calibrate(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Any]:
+        """A reader with cues also meets some of the questions as users ask them, and weighs the signs."""
+        marked, lines = list(self._marked(records, outputs)), {}
+        for harder in as_users_ask(records) if self.windowing.cues else ():
+            marked += self._marked(harder, self.outputs(harder))
         for kind in Kind:
-            own = [item for item in items if readings[item.id].kind is kind]
-            confidences, scores = [readings[i.id].confidence for i in own], [i.values["f1"] / 100 for i in own]
-            lines[kind.value] = fit_calibration(confidences, scores)
+            own = [each for each in marked if each.reading.kind is kind]
+            signs = np.reshape([each.signs for each in own], (-1, SIGNS)) if self.windowing.cues else None
+            lines[kind.value] = fit_calibration([e.reading.confidence for e in own], [e.score for e in own], signs)
         return {"calibration": lines}
 
     def read(self, judgments: Sequence[Judgment]) -> dict[str, Reading]:

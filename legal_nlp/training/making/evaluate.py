@@ -59,10 +59,10 @@ def evaluate(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path,
 def calibrate(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> dict[str, Any]:
     """Save the model with the settings that fit its confidence to its scores on `records`, and those scores."""
     model = decoding_model(recipe, fitted, folder, hardware)
+    assert isinstance(model, Calibrates)
     with hardware.autocast():
         outputs = model.outputs(records)
-    assert isinstance(model, Calibrates)
-    settings = model.calibrate(records, outputs)
+        settings = model.calibrate(records, outputs)
     change_settings(folder / "model", settings)
     _score(recipe, read_model(folder / "model", trust_code=True), records, outputs, folder / CALIBRATED)
     return settings

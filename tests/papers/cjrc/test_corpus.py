@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -52,3 +53,19 @@ def test_a_cail2020_answer_is_placed_in_its_support(answer, expected):
     clauses = ["乙某到场，", "借款人是乙某，", "乙某离开"]
     question = cail2020.Question(1, [(clauses[0], clauses)], "谁借款？", answer, [(clauses[0], 1)])
     assert as_judgment(question).questions[0].answers == (expected,)
+
+
+def test_further_questions_join_the_training_split_unless_they_repeat_a_held_out_text(root, tmp_path):
+    cjrc.write(tmp_path / "more.json", [judgment(50), judgment(99)])
+    texts = ["价款1860元，定金860元。\n未付。", judgment(99).text]
+    rows = [
+        {"id": n, "text": f"'法律文本材料'：{t}\n'问题'：定金多少？\n", "answer": "860元"} for n, t in enumerate(texts)
+    ]
+    (tmp_path / "laiw.jsonl").write_text("\n\n".join(map(json.dumps, rows)), "utf-8-sig", newline="\r\n")
+    plain, corpus = (
+        CjrcFiles(root, "train.json", "test.json", **more)
+        for more in ({}, {"more": ["more.json"], "laiw": "laiw.jsonl"})
+    )
+    recast = Judgment("laiw-0", texts[0], (Question("laiw-0", "定金多少？", (Answer("860元", 10),)),))
+    assert corpus.split("train") == [*plain.split("train"), judgment(50), recast]
+    assert corpus.split("validation") == plain.split("validation")

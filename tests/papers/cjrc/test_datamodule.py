@@ -64,3 +64,14 @@ def test_a_smaller_fraction_is_whole_judgments_of_a_larger_one():
 
     assert taught(0.2) < taught(0.6) < taught(1)
     assert (len(taught(0.6)), len({name.split("_")[0] for name in taught(0.6)})) == (36, 6)
+
+
+@pytest.mark.parametrize(("other", "kind"), [("丙丙", Kind.SPAN), ("乙乙", Kind.UNANSWERABLE)])
+def test_a_window_may_have_the_answers_words_in_another_place(other, kind):
+    module = datamodule(f"甲{other}{'甲' * 15}丙丙", Answer("丙丙", 18), answers_anywhere=True)
+    assert [KINDS[window.target.kind] for window in module.training_examples()] == [kind, Kind.UNANSWERABLE, Kind.SPAN]
+
+
+def test_the_end_of_a_longer_number_is_not_the_answer():
+    first, *_ = datamodule(f"1,860甲{'甲' * 20}860", Answer("860", 26), answers_anywhere=True).training_examples()
+    assert KINDS[first.target.kind] is Kind.UNANSWERABLE

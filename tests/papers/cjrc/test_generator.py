@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import torch
 
@@ -76,7 +78,10 @@ def test_questions_depend_on_their_passage():
     (model, datamodule), corpus = build_pair(recipe, {}), recipe.data.build()
     with quiet_lightning():
         build_trainer(recipe, Hardware.choose("cpu", "fp32")).fit(model, datamodule)
-    causes = {text: judgment.cause for judgment in corpus.split("train") for text in unanswerable(judgment)}
+    name = re.compile("^.某[某甲乙]?")
+    causes = {name.sub("", text): j.cause for j in corpus.split("train") for text in unanswerable(j)}
     held_out = corpus.split("validation")
-    fitting = [causes.get(q) == j.cause for j, q in zip(held_out, model.predict(held_out).values(), strict=True)]
+    written = list(model.predict(held_out).values())
+    fitting = [causes.get(name.sub("", q)) == j.cause for j, q in zip(held_out, written, strict=True)]
+    assert len(set(written)) > len(held_out) / 2
     assert sum(fitting) > 0.8 * len(held_out)  # one question for all would fit a quarter

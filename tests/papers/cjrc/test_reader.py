@@ -53,4 +53,4 @@ def test_the_demo_reader_beats_always_refusing_on_held_out_judgments():
     refusing = cjrc.score(judgments, {q.id: "" for j in judgments for q in j.questions}).figure("f1")
     scores = train(compose(["logger=none"])).scores
     assert scores["validation/f1"] > refusing + 25
-    assert all(scores[f"validation/f1/{kind}"] > 10 for kind in Kind)
+    assert all(scores[f"validation/f1/{kind}"] > 50 for kind in Kind)

@@ -1,4 +1,4 @@
-"""What the words alone say of an answer's kind, which few questions teach an encoder. An ONNX export copies this code.
+"""What the words alone say of an answer's kind. An ONNX export copies this code.
 
 A no mostly rests on one negation beside the question's words, and a question that does not fit the case shares few
 words with it.
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-CUES = 20
+CUES, SIGNS = 20, 4
 AROUND = 300  # characters on each side of a window that the cues also read
 DENIAL_REACH = 6  # characters after a negation
 _WHETHER = re.compile(r"是否|有无|有没有|是不是|能否|可否|应否|(.)[不没]\1|[吗嘛否]\W*$|(?<![什怎])么\W*$")
@@ -70,46 +70,42 @@ def _share_in(terms: set[str], text: str) -> float:
     return sum(term in text for term in terms) / max(len(terms), 1)
 
 
-def cues(question: str, text: str, window: range) -> NDArray[Any]:
-    """(CUES,), for a window given in characters. All but the first three are zero unless a yes or a no is asked for."""
+def overlaps(question: str, text: str, window: range) -> list[float]:
+    """From -1 to 1: the question's pairs of characters in the window and around it, and its characters around it."""
     place, words = _surroundings(text, window), re.sub(r"\W", "", question)
     held, near = text[window.start : window.stop], text[place.start : place.stop]
-    values = [
-        2 * _share_in(terms, part) - 1
-        for terms, part in ((_pairs(words), held), (_pairs(words), near), (set(words), near))
-    ]
+    sought = ((_pairs(words), held), (_pairs(words), near), (set(words), near))
+    return [2 * _share_in(terms, part) - 1 for terms, part in sought]
+
+
+def confidence_signs(question: str, text: str, window: range, share: float) -> list[float]:
+    """Beside its own probability, what tells how far to trust an answer. `share` is the locator's, for the window."""
+    return [*overlaps(question, text, window), float(np.log(share + 1e-6))]
+
+
+def _polarity(asked: str, near: str, clauses: list[Clause]) -> list[float]:
+    negative, numbers = bool(_NEGATION.search(asked)), re.findall(r"\d[\d.]+", asked)
+    negates, denies = sum(c.weight * c.negates for c in clauses), sum(c.weight * c.denies for c in clauses)
+    anywhere, says = max(c.denies for c in clauses), max(c.says for c in clauses)
+    negations = [negates, denies, anywhere, says * negates, says * denies]
+    found = [says, asked in near, _share_in(_terms(asked), near)]
+    turned = [negative * each for each in (1, negates, denies, anywhere, says)]  # as by 是否未还款
+    figures = [bool(numbers), any(number not in near for number in numbers)]
+    return [*negations, *found, *turned, *figures, sum(c.negates for c in clauses) / len(clauses), 1]
+
+
+def cues(question: str, text: str, window: range) -> NDArray[Any]:
+    """(CUES,), for a window given in characters. All but the overlaps are zero unless a yes or a no is asked for."""
+    place, values = _surroundings(text, window), overlaps(question, text, window)
     if _WHETHER.search(question) and (clauses := _clauses(question, text, place)):
-        asked = _parted(question)[1]
-        negative, numbers = bool(_NEGATION.search(asked)), re.findall(r"\d[\d.]+", asked)
-        negates, denies = sum(c.weight * c.negates for c in clauses), sum(c.weight * c.denies for c in clauses)
-        anywhere, says = max(c.denies for c in clauses), max(c.says for c in clauses)
-        values += [
-            negates,
-            denies,
-            anywhere,
-            says * negates,
-            says * denies,
-            says,
-            asked in near,
-            _share_in(_terms(asked), near),
-        ]
-        values += [negative * each for each in (1, negates, denies, anywhere, says)]  # 是否未还款 turns them round
-        values += [
-            bool(numbers),
-            any(number not in near for number in numbers),
-            np.mean([c.negates for c in clauses]),
-            1,
-        ]
+        values += _polarity(_parted(question)[1], text[place.start : place.stop], clauses)
     return np.pad(np.array(values, np.float32), (0, CUES - len(values)))
 
 
 def deciding_clause(question: str, text: str, window: range, says_no: bool) -> range | None:
-    """Of those that the cues read, the one nearest to the question that agrees with the answer."""
+    """Of the clauses that the cues read, the one nearest to the question that agrees with the answer."""
     denied = says_no != bool(_NEGATION.search(_parted(question)[1]))
     clauses = _clauses(question, text, _surroundings(text, window))
-    agreeing = [c for c in clauses if c.says and bool(c.denies) == denied]
-    return (
-        max(agreeing or clauses, key=lambda c: c.weight * (c.denies if denied and agreeing else 1)).place
-        if clauses
-        else None
-    )
+    if agreeing := [c for c in clauses if c.says and bool(c.denies) == denied]:
+        return max(agreeing, key=lambda c: c.weight * (c.denies or 1)).place
+    return max(clauses, key=lambda c: c.weight).place if clauses else None

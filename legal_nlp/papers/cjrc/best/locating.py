@@ -66,10 +66,10 @@ def place_chances(tables: Mapping[str, Any], passage: NDArray[np.int64], questio
     return chances / chances.sum()
 
 
-def likeliest(windows: list[range], chances: NDArray[Any], most: int, least: float) -> list[tuple[range, float]]:
+def likeliest(windows: list[range], chances: NDArray[Any], most: int, enough: float) -> list[tuple[range, float]]:
     """Up to `most` windows in the text's order, each with its share of the answer.
 
-    Each pick takes the window with the most that earlier picks lack, unless that is under `least` times the first's.
+    Each pick takes the window with the most that earlier picks lack, until together they have `enough`.
     """
     if len(windows) == 1:
         return [(windows[0], 1.0)]
@@ -82,7 +82,7 @@ def likeliest(windows: list[range], chances: NDArray[Any], most: int, least: flo
         held = running[lasts] - running[firsts]
         held[list(gains)] = -np.inf
         best = int(held.argmax())
-        if gains and held[best] < least * max(gains.values()):
-            break
         gains[best], left[firsts[best] : lasts[best]] = held[best], 0
+        if enough < 1 and sum(gains.values()) >= enough:
+            break
     return [(windows[i], float(chances[firsts[i] : lasts[i]].sum())) for i in sorted(gains)]

@@ -114,7 +114,10 @@ class Locator(nn.Module):
         generator, batches = torch.Generator().manual_seed(0), math.ceil(len(examples) / BATCH)
         vectors = [(0.03 * torch.randn(SLOTS + 1, WIDTH, generator=generator)).requires_grad_() for _ in range(2)]
         weights = self.weights.clone().requires_grad_()
-        groups = [{"params": [weights]}, {"params": vectors, "lr": VECTOR_RATE, "weight_decay": VECTOR_DECAY}]
+        groups: list[dict[str, Any]] = [
+            {"params": [weights]},
+            {"params": vectors, "lr": VECTOR_RATE, "weight_decay": VECTOR_DECAY},
+        ]
         optimizer = torch.optim.AdamW(groups, lr=RATE, fused=True)
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: 1 - step / (EPOCHS * batches))
         for batch in (batch for epoch in range(EPOCHS) for batch in shuffled(len(examples), BATCH, 0, epoch)):
