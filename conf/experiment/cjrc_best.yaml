@@ -38,7 +38,7 @@ profiles:
       add_missed: false # when all of a question's windows miss its answer, add one that holds it
       answers_anywhere: true # a window has the answer wherever it has its words
       unfit: 0.1 # the share of the questions that are also asked of other cases, to be refused
-      fraction: 1.0 # of the training judgments
+      fraction: 1.0 # of the training judgments. The locator and the cues are first fitted on all
 
   demo:
     data: {defaults: [cjrc_demo]}

@@ -77,7 +77,7 @@ def _sift_abridged(path: Path, problems: Problems) -> Iterator[Judgment]:
     pairs = good_lines(_Pair, 'abridged pairs: {"document", "summary"} on each line', problems)
     for number, pair in problems.unique(enumerate(pairs, start=1), lambda each: each[0]):
         if pair.summary.strip():
-            yield Abridged(f"{path.stem}-{number}", pair.document, pair.summary)
+            yield Abridged(f"{path}-{number}", pair.document, pair.summary)
         else:
             problems.unlabelled(number)
 

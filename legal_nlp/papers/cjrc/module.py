@@ -14,6 +14,8 @@ from legal_nlp.papers.cjrc.network import ReaderNetwork
 from legal_nlp.papers.cjrc.upstream.generator import PromptBatch, QuestionNetwork
 from legal_nlp.papers.module import TrainedModule
 
+_OPTIONAL = ("locator.", "heads.cues")
+
 
 def typed_loss(output: LogProbabilities, batch: WindowBatch) -> Tensor:
     """The type's cross-entropy plus the mean of the two boundaries', which only span windows have."""
@@ -26,9 +28,10 @@ def typed_loss(output: LogProbabilities, batch: WindowBatch) -> Tensor:
 
 class CjrcReader(ReaderNetwork, TrainedModule):
     def load_starting_weights(self, weights: Mapping[str, Tensor]) -> None:
-        """A reader with a locator or cues may start from one without, and keeps its own."""
-        own = {name: w for name, w in self.state_dict().items() if name.startswith(("locator.", "heads.cues"))}
-        self.load_state_dict(own | dict(weights))
+        """Either reader may lack a locator or cues. Cues that the other lacks start with no effect."""
+        own = {name: weight for name, weight in self.state_dict().items() if name.startswith(_OPTIONAL)}
+        own |= {"heads.cues": 0 * own["heads.cues"]} if "heads.cues" in own else {}
+        self.load_state_dict(own | {k: v for k, v in weights.items() if k in own or not k.startswith(_OPTIONAL)})
 
     def loss(self, batch: WindowBatch) -> Tensor:
         return typed_loss(self(batch), batch)

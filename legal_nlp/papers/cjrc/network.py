@@ -73,3 +73,5 @@ class ReaderNetwork(TypedReader):
         self.heads.boundaries.load_state_dict({"weight": weight})
         bias = torch.tensor([SPAN_LEAD * (kind is Kind.SPAN) for kind in KINDS])
         self.heads.kind.load_state_dict({"weight": torch.zeros_like(self.heads.kind.weight), "bias": bias})
+        if self.heads.cues is not None:
+            self.heads.cues.data.zero_()

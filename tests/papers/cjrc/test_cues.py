@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from legal_nlp.data.cjrc import Answer, Judgment, Kind, Question
 from legal_nlp.nn.sources import FromScratch
 from legal_nlp.papers.cjrc.best.cues import CUES, SIGNS, cues, deciding_clause, overlaps
-from legal_nlp.papers.cjrc.best.unfit import unfit
+from legal_nlp.papers.cjrc.best.unfit import as_users_ask, unfit
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
 from legal_nlp.papers.cjrc.module import CjrcReader
 from tests.support import corpus_of
@@ -24,6 +24,8 @@ texts = st.text("是否未不吗甲乙1.，。 \n𠮷", max_size=30)
         ("甲某归还本金了吗？", False, "甲某已归还本金"),
         ("是否有人归还本金？", False, "甲某已归还本金"),  # two clauses fit, and only one agrees
         ("是否都归还本金？", True, "丙某至今未归还本金"),
+        ("双方有否约定利息？", True, "双方未约定利息"),
+        ("丙某归还本金没有？", True, "丙某至今未归还本金"),
         ("甲某是否借款？", False, "甲某借款1,200元"),
     ],
 )
@@ -98,10 +100,17 @@ def test_calibration_distrusts_an_answer_to_a_question_that_does_not_fit():
     assert fits.confidence > misfits.confidence + 0.1
 
 
-def test_a_reader_with_cues_and_a_locator_starts_from_one_without():
+def test_a_question_that_every_cause_is_asked_is_never_taken_as_unfit():
+    asked = (Question("1", "受理费是多少？", (Answer("50元", 3),)),)
+    judgments = [Judgment("", "受理费50元", asked, cause=cause) for cause in ["盗窃", "借贷"] * 10]
+    assert (unfit(judgments, 1, seed=0), as_users_ask(judgments)) == ([], [])
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_reader_starts_from_one_with_or_without_cues_and_a_locator(first):
     encoder = FromScratch(width=8).build([TEXT])
-    plain, reader = CjrcReader(encoder), CjrcReader(encoder, locator=True, cues=True)
-    reader.heads.cues.data.fill_(1)
-    reader.load_starting_weights(plain.state_dict())
-    assert reader.heads.kind.weight.equal(plain.heads.kind.weight)
-    assert reader.heads.cues.eq(1).all()
+    earlier, reader = (CjrcReader(encoder, locator=has, cues=has).eval() for has in (first, not first))
+    if not first:
+        reader.heads.cues.data.normal_()
+    reader.load_starting_weights(earlier.state_dict())
+    assert reader.answer(TEXT, ["是否约定利息？"]) == earlier.answer(TEXT, ["是否约定利息？"])

@@ -134,6 +134,8 @@ def test_abridged_pairs_teach_the_generator_alone_and_none_repeats_a_held_out_ju
     corpus = SummaryFile(str(tmp_path), "whole.jsonl", abridged=["pairs.jsonl"])
     encoder, own = FromScratch(width=8).build(texts), {judgment.id for judgment in plain.split("train")}
     generator, extractor = Xntl(encoder, width=8, layers=1, heads=1), Bertsum(encoder, width=8)
-    assert {each.id for each in GeneratorDataModule(corpus, generator, 0).training_examples()} == own | {"pairs-1"}
+    assert {each.id for each in GeneratorDataModule(corpus, generator, 0).training_examples()} == own | {
+        f"{tmp_path}/pairs.jsonl-1"
+    }
     assert {each.id for each in ExtractorDataModule(corpus, extractor, 0).training_examples()} == own
     assert corpus.split("test") == plain.split("test")

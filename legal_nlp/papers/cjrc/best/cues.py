@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 CUES, SIGNS = 20, 4
 AROUND = 300  # characters on each side of a window that the cues also read
 DENIAL_REACH = 6  # characters after a negation
-_WHETHER = re.compile(r"是否|有无|有没有|是不是|能否|可否|应否|(.)[不没]\1|[吗嘛否]\W*$|(?<![什怎])么\W*$")
+_WHETHER = re.compile(
+    r"是否|有[无無否]|有没有|是不是|能否|可否|应否|(.)[不没]\1|(?:[吗嗎嘛否]|没有?)\W*$|(?<![什怎])么\W*$"
+)
 _NEGATION = re.compile(
     r"[不未没](?!过|仅|但|满|动产|成年|收|遂|当|良|足|同程度|特定)|无(?!异议|效|故|证|名)|并非|非(?!法|常|机动)|否认|拒|尚欠|在逃"
 )

@@ -76,6 +76,9 @@ def likeliest(windows: list[range], chances: NDArray[Any], most: int, enough: fl
     margin, end = min(MARGIN, len(windows[0]) // 4), windows[-1].stop
     firsts = np.array([window.start + margin * (window.start > 0) for window in windows]) // PLACE
     lasts = -(-np.array([window.stop - margin * (window.stop < end) for window in windows]) // PLACE)
+    shares = np.concatenate([[0], chances.cumsum()])
+    if most >= len(windows) and enough >= 1:
+        return list(zip(windows, (shares[lasts] - shares[firsts]).tolist(), strict=True))
     left, gains = chances.copy(), dict[int, float]()
     while len(gains) < min(most, len(windows)):
         running = np.concatenate([[0], left.cumsum()])

@@ -17,7 +17,8 @@ from legal_nlp.papers.batching import Ids, shuffled
 from legal_nlp.papers.cjrc.best.locating import KERNELS, PLACE, WEIGHINGS, place_features, place_slots
 
 SLOTS, WIDTH = 1500, 16  # the most frequent tokens have vectors of their own, and the rest share one
-MOST_QUESTIONS, MOST_TOKENS = 10_000, 12_000  # that it is fitted on, and around an answer
+MOST_QUESTIONS, ALL_TOKENS = 10_000, 8_000_000  # that it is fitted on
+MOST_TOKENS = 12_000  # around one answer
 BURIED_EVERY, BURIED_LENGTHS = 8, (3000, MOST_TOKENS)  # questions that are asked again of a longer text
 EPOCHS, BATCH, RATE, VECTOR_RATE, VECTOR_DECAY = 3, 32, 2e-2, 6e-3, 0.3
 
@@ -132,6 +133,7 @@ class Locator(nn.Module):
         self._count(every, tokenizer(["？?"])[0].ids)
         spans = [each for each in every if each.answer]
         spans = rng.sample(spans, min(len(spans), MOST_QUESTIONS))
+        spans = spans[: np.searchsorted(np.cumsum([min(len(each.passage), MOST_TOKENS) for each in spans]), ALL_TOKENS)]
         known = [each for each in every if each.cause]
         buried = [
             _buried(each, known, rng) for each in [each for each in spans if each.cause][: len(spans) // BURIED_EVERY]
