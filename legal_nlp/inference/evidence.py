@@ -1,13 +1,12 @@
 """Evidence as a user is shown it: with its section, and with no number cut short."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from legal_nlp.judgments.records import Section
 from legal_nlp.papers.results import Answer, Evidence, evidence_of
-from legal_nlp.text.sentences import in_number, whole_numbers
+from legal_nlp.text.sentences import whole_figures, whole_numbers
 
 
 def named(evidence: Iterable[Evidence], sections: Sequence[Section]) -> list[Evidence]:
@@ -24,12 +23,8 @@ def named(evidence: Iterable[Evidence], sections: Sequence[Section]) -> list[Evi
     return pieces
 
 
-def _at_separator(text: str, at: int) -> bool:
-    return in_number(text, at) and bool(re.search("[,，]", text[at - 1 : at + 1]))
-
-
 def shown(answer: Answer, text: str, sections: Sequence[Section]) -> Answer:
-    """The papers' models read clauses that may end at the comma of 86，500元. Such a number is made whole again."""
+    """A model's clause or span may end inside a number, such as 86，500元. That number is made whole again."""
     places: list[range] = []
     for piece in sorted(answer.evidence, key=lambda piece: piece.start):
         place = whole_numbers(text, range(piece.start, piece.end))
@@ -38,7 +33,5 @@ def shown(answer: Answer, text: str, sections: Sequence[Section]) -> Answer:
     answer = replace(answer, evidence=named(evidence_of(text, places), sections))
     if answer.start is None or answer.end is None:
         return answer
-    whole = whole_numbers(text, range(answer.start, answer.end))
-    start = whole.start if _at_separator(text, answer.start) else answer.start
-    end = whole.stop if _at_separator(text, answer.end) else answer.end
-    return replace(answer, answer=text[start:end], start=start, end=end)
+    whole = whole_figures(text, range(answer.start, answer.end))
+    return replace(answer, answer=text[whole.start : whole.stop], start=whole.start, end=whole.stop)

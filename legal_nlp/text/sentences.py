@@ -9,6 +9,8 @@ _NUMBER = re.compile(
     r"(?:\d+(?:[,，] ?\d{3}(?!\d))*(?:[.．]\d+)?"
     r"|[〇零一二两三四五六七八九十百千壹贰叁肆伍陆柒捌玖拾佰仟]+) ?[余多]?[万亿]*[元%％‰]?"
 )
+_IN_FIGURE = re.compile(r"(?<=\d)[\d万亿.．,，]|(?<=[.．,，])|(?<=[,，] )")  # where `in_number` holds too
+_YEAR = re.compile(r"(?:19|20)\d\d年")
 _CLAUSE_END = re.compile(
     r"[（(](?:[^（()）]|[（(][^（()）]{0,40}+[）)]){0,200}+[）)](?<!。.)|“[^“”]{0,400}+”(?<!。.)|《[^《》]{0,120}+》"
     r"|(?<=\d)[,，](?= ?\d{3}(?!\d))|(?P<mark>[，。；？！,;?!\n][，。；？！”’）)\n]*)"
@@ -35,6 +37,21 @@ def whole_numbers(text: str, place: range) -> range:
     while end < place.stop + 40 and in_number(text, end):
         end += 1
     return range(start, end)
+
+
+def _cuts_a_figure(text: str, at: int) -> bool:
+    """Digits also meet where a year follows an item's number, and where a masked name such as 张x1 ends."""
+    before = text[max(at - 4, 0) : at]
+    if _YEAR.match(text, at) or re.search(r"[某×xX]\d{1,2}\Z", before):
+        return False
+    return bool(_IN_FIGURE.match(text, at)) and in_number(text, at)
+
+
+def whole_figures(text: str, place: range) -> range:
+    """An answer's place, widened where it would misstate a figure: as 500元 does 86，500元, and 4% does 15.4%."""
+    whole = whole_numbers(text, place)
+    start = whole.start if _cuts_a_figure(text, place.start) else place.start
+    return range(start, whole.stop if _cuts_a_figure(text, place.stop) else place.stop)
 
 
 def whole_clauses(text: str) -> list[range]:

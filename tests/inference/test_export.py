@@ -5,7 +5,6 @@ import runpy
 import subprocess
 import sys
 from dataclasses import asdict
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +16,13 @@ import legal_nlp
 from legal_nlp.cli import main
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.errors import UserError
-from legal_nlp.inference.evidence import shown
 from legal_nlp.inference.export import export, onnx_graph
-from legal_nlp.inference.export.script import standalone
 from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers.cjrc.asking import posed
 from legal_nlp.papers.cjrc.baselines.span_reader import SpanNetwork
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
 from legal_nlp.papers.cjrc.network import ReaderNetwork
 from legal_nlp.papers.predictor import Origin
-from legal_nlp.papers.results import Answer
 from legal_nlp.training.saved import save_model
 from tests.encoders import save_encoder
 from tests.support import JUDGMENT
@@ -108,14 +104,6 @@ def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, t
         assert_same(script.ask(text, question), answer := ours.ask(text, question))
         kinds.add(answer.kind)
     assert "span" in kinds
-
-
-def test_the_script_widens_an_answer_to_a_whole_number_as_ask_does():
-    script, text = {"__name__": "example"}, "价值86，500元，又1,200,000元"
-    exec(standalone("legal_nlp.inference.export.example"), script)
-    for start, end in combinations(range(len(text) + 1), 2):
-        ours = shown(Answer.span("", text, range(start, end), 1, []), text, [])
-        assert script["with_whole_number"](text, start, end) == (ours.start, ours.end)
 
 
 @pytest.mark.parametrize(

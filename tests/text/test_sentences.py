@@ -1,9 +1,10 @@
 from itertools import accumulate, pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legal_nlp.text.sentences import clauses, slide_sentences, whole_clauses, whole_numbers
+from legal_nlp.text.sentences import clauses, slide_sentences, whole_clauses, whole_figures, whole_numbers
 
 
 def test_clauses_end_at_stops_but_not_inside_a_number_or_before_a_closing_quote():
@@ -66,3 +67,23 @@ def test_windows_hold_every_token_and_cut_only_a_sentence_that_cannot_fit(sizes,
         assert len(window) <= room
         assert len(met) <= most
         assert all(sentence <= set(window) or len(sentence) > room for sentence in met)
+
+
+@pytest.mark.parametrize(
+    ("marked", "whole"),
+    [
+        ("按年利率15.[4%计算]", "15.4%计算"),
+        ("利率[15].4%", "15.4%"),
+        ("本金158[000元]", "158000元"),
+        ("[共86，]500元", "共86，500元"),
+        ("借款[1.5]万元", "1.5万元"),
+        ("赔偿[860]元", "860"),  # a bare number says nothing false
+        ("1.[2031年3月]借款", "2031年3月"),  # after an item's number
+        ("付给李某1[5000元]", "5000元"),  # after a masked name
+        ("被告[张x1]2031年借款", "张x1"),
+    ],
+)
+def test_an_answer_never_gives_a_part_of_a_figure(marked, whole):
+    text = marked.replace("[", "").replace("]", "")
+    place = whole_figures(text, range(marked.index("["), marked.index("]") - 1))
+    assert text[place.start : place.stop] == whole

@@ -1,11 +1,12 @@
 """Answer a question about a judgment, as `legal-nlp ask` does: python example.py DOCUMENT.txt QUESTION"""
 
+# Some of these serve the code that is copied in below.
 import json
 import math
-import re
+import re  # noqa: F401
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping  # noqa: F401  # as the code below needs
+from collections.abc import Iterator, Mapping  # noqa: F401
 from pathlib import Path
 from typing import Any, NamedTuple  # noqa: F401
 
@@ -16,7 +17,7 @@ from tokenizers import Tokenizer
 
 from legal_nlp.papers.cjrc.best.cues import confidence_signs, cues
 from legal_nlp.papers.cjrc.best.locating import likeliest, place_chances
-from legal_nlp.text.sentences import in_number, whole_numbers
+from legal_nlp.text.sentences import whole_figures
 from legal_nlp.text.windows import closest, slide
 
 Span = tuple[int, int, float]  # its start and end in the text, and its probability
@@ -95,7 +96,8 @@ class Reader:
             (slope, intercept, *more), chance = settings["calibration"][kind], min(max(confidence, 1e-4), 1 - 1e-4)
             intercept += float(np.dot(more, signs[: len(more)]))
             confidence = (1 + math.tanh((slope * math.log(chance / (1 - chance)) + intercept) / 2)) / 2
-        start, end = with_whole_number(text, *spans[best][:2]) if kind == "span" else (None, None)
+        place = whole_figures(text, range(*spans[best][:2])) if kind == "span" else None
+        start, end = (None, None) if place is None else (place.start, place.stop)
         answer = {"span": text[start:end], "unanswerable": ""}.get(kind, kind)
         said = {"question": question, "kind": kind, "answer": answer, "start": start, "end": end}
         return said | {"confidence": min(confidence, 1.0)}
@@ -106,13 +108,6 @@ def expected_f1(text: str, spans: list[Span]) -> list[float]:
     bags, weights = [Counter(text[start:end]) for start, end, _ in spans], [span[2] + 1e-30 for span in spans]
     f1 = [[2 * (bag & other).total() / (bag.total() + other.total()) for other in bags] for bag in bags]
     return np.average(f1, axis=1, weights=weights).tolist()
-
-
-def with_whole_number(text: str, start: int, end: int) -> tuple[int, int]:
-    """An answer does not stop at the comma of 86，500元."""
-    whole = whole_numbers(text, range(start, end))
-    cuts = [in_number(text, at) and re.search("[,，]", text[at - 1 : at + 1]) for at in (start, end)]
-    return whole.start if cuts[0] else start, whole.stop if cuts[1] else end
 
 
 def main(arguments: list[str]) -> None:
