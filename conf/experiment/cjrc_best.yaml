@@ -61,6 +61,7 @@ profiles:
       windows_per_question: 1
       prediction_length: 192
       prediction_windows: 4
+      no_bias: -0.5 # a third of CJRC's yes-or-no questions are a no, and with CAIL2020's nearly half
     datamodule: {batch_size: 8, add_missed: true}
     optimizer: {lr: 8.0e-5, layer_decay: 0.9, head_lr_scale: 8}
     trainer:
