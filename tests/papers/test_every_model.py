@@ -144,7 +144,9 @@ def test_it_saves_moves_loads_and_predicts_the_same(name, tmp_path):
 
 @each_model
 def test_a_plain_trainer_with_stock_callbacks_takes_it_through_every_stage(name, tmp_path):
-    _, model, datamodule = built(name, "data.train=12" if name == "QuestionGenerator" else "data.train=3")
+    _, model, datamodule = built(
+        name, *["data.train=12", "data.test=6"] if name == "QuestionGenerator" else ["data.train=3"]
+    )
     checkpoint = callbacks.ModelCheckpoint(monitor=model.monitor, mode="max", save_last=True)
     stock = [checkpoint, callbacks.EarlyStopping(model.monitor, mode="max"), callbacks.LearningRateMonitor()]
     with quiet_lightning():

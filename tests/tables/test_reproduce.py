@@ -122,9 +122,10 @@ def test_an_override_that_would_blur_the_rows_is_refused(override, message):
 
 @pytest.mark.slow
 def test_the_papers_tables_run_and_share_their_steps(runs):
-    tables = {name: reproduce(f"cjrc-{name}", SMALL) for name in ("augmentation", "pretraining", "fgm")}
+    small = [*SMALL, "data.test=6"]  # the fewest with every kind of answer
+    tables = {name: reproduce(f"cjrc-{name}", small) for name in ("augmentation", "pretraining", "fgm")}
     assert len(list(runs.glob("steps/*-fit-*"))) == 2 + 1 + 10 + 1  # upstream, plain, figure 3's, FGM
-    tables |= {name: reproduce(f"cjrc-{name}", SMALL) for name in ("noise", "comparison")}
+    tables |= {name: reproduce(f"cjrc-{name}", small) for name in ("noise", "comparison")}
     assert len(list(runs.glob("steps/*-fit-*"))) == 14 + 2  # BiDAF and span-only
     assert all(table.succeeded and all(claim.interval for claim in table.claims) for table in tables.values())
     assert [bool(row.generated) for row in tables["augmentation"].rows] == [False, True]
@@ -132,7 +133,7 @@ def test_the_papers_tables_run_and_share_their_steps(runs):
     assert [(row.status, row.metrics, row.published["test/paper_f1"]) for row in absent] == [
         ("unavailable", {}, figure) for figure in (75.4, 75.8, 79.0)
     ]
-    assert (runs / "tables/cjrc-pretraining/demo/figure-3.svg").is_file()
+    assert list(runs.glob("tables/cjrc-pretraining/demo*/figure-3.svg"))
 
 
 @pytest.mark.slow

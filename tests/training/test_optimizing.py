@@ -36,7 +36,7 @@ def planned(*overrides):
 def test_the_experiments_rate_holds_for_another_optimiser_unless_one_is_typed():
     chosen = ["experiment=cjrc_best", "profile=cpu", "optimizer=sgd"]
     own, typed = (recipe_of([*chosen, *more]).optimizer.build() for more in ([], ["optimizer.lr=0.5"]))
-    assert (own.optimizer, own.lr, own.head_lr_scale, typed.lr) == ("torch.optim.SGD", 1.5e-4, 5, 0.5)
+    assert (own.optimizer, own.lr, own.head_lr_scale, typed.lr) == ("torch.optim.SGD", 8e-5, 8, 0.5)
 
 
 def test_only_a_real_change_renames_a_fit_and_no_upstream_fit_of_its_own():

@@ -21,7 +21,7 @@ class WindowReading(NamedTuple):
     first_token: int
     kinds: dict[Kind, float]
     spans: list[Span]  # in characters of the judgment
-    place: range = range(0)  # the window's characters
+    place: tuple[int, int] = (0, 0)  # the window's characters. Lightning cannot move a range between devices
     share: float = 1.0  # how likely a locator holds it to have the answer
 
 
@@ -57,7 +57,7 @@ def read_windows(
             window.held.start,
             dict(zip(KINDS, kinds, strict=True)),
             [Span(*window.characters(span.start, span.end), span.probability) for span in found],
-            window.place,
+            (window.place.start, window.place.stop),
             window.share,
         )
         for window, kinds, found in zip(batch.windows, output.kind.exp().tolist(), spans, strict=True)
@@ -107,4 +107,4 @@ def merge(text: str, windows: Sequence[WindowReading], n_best: int, decision: De
     biases = {Kind.NO: decision.no_bias, Kind.UNANSWERABLE: decision.refusal_bias}
     kind = max(kinds, key=lambda k: (worth if decision.by_expected_f1 else kinds)[k] * math.exp(biases.get(k, 0)))
     answer = next(iter(distinct)) if kind is Kind.SPAN else CLOSED_ANSWERS[kind]
-    return Reading(kind, answer, list(distinct.values())[:n_best], worth[kind], deciding.place, deciding.share)
+    return Reading(kind, answer, list(distinct.values())[:n_best], worth[kind], range(*deciding.place), deciding.share)

@@ -22,7 +22,7 @@ class Pointed(NamedTuple):
     question_id: str
     rank: tuple[bool, float, int]  # between windows: one that answers, then the more probable, then the earlier
     answer: str | slice  # a closed answer, or characters of the judgment
-    window: range  # its characters
+    window: slice  # its characters
 
 
 def _closed_positions(window: Window) -> dict[Kind, int]:
@@ -89,7 +89,14 @@ class SpanNetwork(Network):
             batch.windows, values.sum(dim=1).tolist(), positions.tolist(), strict=True
         ):
             answer = _answer(window, start, end)
-            outputs.append(Pointed(window.question.id, (answer != "", score, -window.held.start), answer, window.place))
+            outputs.append(
+                Pointed(
+                    window.question.id,
+                    (answer != "", score, -window.held.start),
+                    answer,
+                    slice(window.place.start, window.place.stop),
+                )
+            )
         return outputs
 
     def decode(self, records: Sequence[Judgment], outputs: Sequence[Pointed]) -> dict[str, str]:
@@ -102,5 +109,5 @@ class SpanNetwork(Network):
         for question in judgment.questions:
             _, (_, score, _), said, window = best[question.id]
             place = KIND_OF_TEXT[said] if isinstance(said, str) else range(said.start, said.stop)
-            answers.append(answered(text, question.text, place, math.exp(score), window))
+            answers.append(answered(text, question.text, place, math.exp(score), range(window.start, window.stop)))
         return answers

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from legal_nlp.data import cjrc
 from legal_nlp.data.cjrc import Judgment, Kind
+from legal_nlp.errors import UserError
 from legal_nlp.metrics import cjrc as metric
 from legal_nlp.metrics.scores import Item, Scores
 
@@ -20,6 +21,8 @@ def score(judgments: Sequence[Judgment], questions: Mapping[str, str]) -> Scores
         for number, judgment in enumerate(judgments)
         if (references := unanswerable(judgment))
     ]
+    if not items:
+        raise UserError("The generator is scored against unanswerable questions, and these judgments have none.")
     return Scores(metric.METRICS, items)
 
 
