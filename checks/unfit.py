@@ -20,15 +20,17 @@ QUESTIONS, SURE = 400, 0.5
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
-    model, data = legal_nlp.load(parser.parse_args().model), os.environ["LEGAL_NLP_DATA"]
+    parser.add_argument("--only", choices=["passages", "whole judgments"])
+    args = parser.parse_args()
+    model, data = legal_nlp.load(args.model), os.environ["LEGAL_NLP_DATA"]
     passages = CjrcFiles(data, "cjrc/dev_ground_truth.json", "cjrc/test_ground_truth.json").split("validation")
     whole = [text for text, _ in openlaw(Path(data, "judgments"), held_out=True)]
     documents = {
         "passages": [(passage.text, passage.cause) for passage in passages],
         "whole judgments": [(text, cause) for text in whole if (cause := legal_nlp.extract(text).cause)],
     }
-    for name, texts in documents.items():
-        rng, answers = Random(name), []
+    for name in [args.only] if args.only else documents:
+        rng, texts, answers = Random(0), documents[name], []
         for question, own in rng.sample([(q.text, j.cause) for j in passages for q in j.questions], QUESTIONS):
             text = rng.choice([text for text, cause in texts if own not in cause and cause not in own])
             answers.append(model.ask(text, question))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from legal_nlp.inference.evidence import shown
 from legal_nlp.judgments.answering import answer_in, is_set_aside, where_to_read
+from legal_nlp.judgments.fit import names_a_stranger, names_another_charge
 from legal_nlp.judgments.reading import Reading
 from legal_nlp.papers.results import Answer
 
@@ -25,7 +26,9 @@ def answers_to(text: str, questions: Sequence[str], read: Callable[[str, list[st
     answers: dict[str, Answer] = {}
     by_place: dict[range | None, list[str]] = {}
     for question in dict.fromkeys(questions):
-        if not (found := answer_in(reading, fields, question)):
+        if names_a_stranger(question, text, (party.name for party in fields.parties)):
+            answers[question] = Answer.closed(question, text, "unanswerable", FIELD_CONFIDENCE, [])
+        elif not (found := answer_in(reading, fields, question)):
             by_place.setdefault(where_to_read(fields, question), []).append(question)
         elif found.answer:
             answers[question] = Answer.span(question, text, found.answer, FIELD_CONFIDENCE, found.evidence)
@@ -37,7 +40,9 @@ def answers_to(text: str, questions: Sequence[str], read: Callable[[str, list[st
             some = asked[first : first + QUESTIONS_AT_ONCE]
             for question, own in zip(some, read(part, some), strict=True):
                 answer = _moved(own, place.start if place else 0)
-                if place and is_set_aside(fields, range(answer.start or 0, answer.end or 0)):
+                quashed = place and is_set_aside(fields, range(answer.start or 0, answer.end or 0))
+                # An excerpt with no ruling may describe a crime and not name it.
+                if quashed or (answer.kind == "yes" and fields.ruling and names_another_charge(question, text)):
                     answer = Answer.closed(question, text, "unanswerable", 0.0, [])
                 answers[question] = answer
     return [shown(answers[question], text, fields.sections) for question in questions]

@@ -20,6 +20,9 @@ _ANOTHER_CASE = re.compile(
     r"曾|原审|原判|[一二]审|[另同]案|前[科罪案]|[此之以]前|原来|判[处决]?过|改判前|生效判决|上次|仲裁|局|\d{4}|号"
 )
 _ASKED_FOR = re.compile("请求|诉请|诉求|主张|要求|索赔")
+_CLAIMED = re.compile(
+    "原告方?(?:起诉|诉讼)?(?:请求|诉请|诉求|要求|索赔)(?!.*(?:支持|获|得到|认定|判了|最[终后]|变更|增加))"
+)
 _PROPOSED = re.compile("(?:请求|要求|申请)法院|建议|希望|想(?!知道|问|了解)|认为|应.?判|可以?判|最[高低多少]")
 _ORDERED = re.compile("(?<![审评谈研])判(?!断|决书|文书|决?[中里前后时])|裁定(?![书中里前后时])")
 _NOT_AWARDED = re.compile("生效|上诉(?![费人])|冻结|查封|羁押")
@@ -102,7 +105,13 @@ def _sections_for(question: str) -> tuple[SectionName, ...]:
 
 
 def where_to_read(fields: Fields, question: str) -> range | None:
-    """How much the court awarded is read in the court's own words, since the pleadings have other sums."""
+    """How much the court awarded is read in the court's own words, since the pleadings have other sums.
+
+    For the same reason, how much the plaintiff claimed is read in the claim.
+    """
+    claims = [range(each.start, each.end) for each in fields.sections if each.name == "claims"]
+    if len(claims) == 1 and fields.instance == "一审" and _CLAIMED.match(question) and _HOW_MUCH.search(question):
+        return claims[0]
     names = _sections_for(question)
     if not (names and fields.ruling):
         return None

@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 
+from legal_nlp.files import PROJECT
 from legal_nlp.inference.answers import answers_to
 from legal_nlp.papers.results import Answer
 from tests.judgments import samples
@@ -99,6 +100,8 @@ def test_a_text_with_no_structure_is_left_to_the_model():
         (LOAN, "法院判决偿还多少本金？", "200000元", ""),  # the claim's
         (LOAN, "法院判决偿还多少本金？", "158000元", "158000元"),
         (LOAN, "原告请求判令偿还多少本金？", "200000元", "200000元"),
+        (LOAN, "原告要求偿还多少本金？", "158000元", ""),  # which is what was awarded
+        (LOAN, "原告要求的本金最终支持了多少？", "158000元", "158000元"),
         (LOAN, "判决韩某梅负担多少受理费？", "530元", "530元"),
         (LOAN, "原告希望法院判多少钱？", "200000元", "200000元"),
         (LOAN, "原告要求法院认定的本金是多少？", "200000元", "200000元"),
@@ -119,3 +122,30 @@ def test_what_was_awarded_is_read_in_the_courts_own_words(text, question, pointe
 def test_answers_keep_the_order_of_their_questions():
     questions = ["借了多少？", "案号", "判决还多少？", *(f"第{number}笔呢？" for number in range(20)), "案号"]
     assert [answer.question for answer in answers_to(LOAN, questions, pointing_at("158000元"))] == questions
+
+
+def agreeing(text, questions):
+    return [Answer.closed(question, text, "yes", 0.9, []) for question in questions]
+
+
+@pytest.mark.parametrize(
+    ("question", "kind"),
+    [
+        ("韩某是否到庭？", "yes"),
+        ("韩x1是否到庭？", "yes"),  # masked in another way
+        ("冯某是否到庭？", "unanswerable"),
+        ("韩某梅与樊4是否相识？", "unanswerable"),
+        ("是否向某公司借款？", "yes"),
+        ("利率是否最高2%？", "yes"),  # 高 is no surname here
+        ("被告是否构成诈骗罪？", "unanswerable"),
+        ("被告是否构成犯罪？", "yes"),
+    ],
+)
+def test_a_question_about_someone_or_a_charge_of_another_case_is_refused(question, kind):
+    assert answers_to((PROJECT / "examples/loan.txt").read_text("utf-8"), [question], agreeing)[0].kind == kind
+
+
+def test_nothing_is_concluded_from_an_excerpt_with_no_masks_or_ruling():
+    answers = answers_to("冯大川窃得自行车一辆。", ["冯某是否行窃？", "是否构成盗窃罪？"], agreeing)
+    assert [answer.kind for answer in answers] == ["yes", "yes"]
+    assert answers_to(THEFT, ["被告人是否构成盗窃罪？"], agreeing)[0].kind == "yes"

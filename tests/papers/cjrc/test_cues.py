@@ -114,3 +114,8 @@ def test_a_reader_starts_from_one_with_or_without_cues_and_a_locator(first):
         reader.heads.cues.data.normal_()
     reader.load_starting_weights(earlier.state_dict())
     assert reader.answer(TEXT, ["是否约定利息？"]) == earlier.answer(TEXT, ["是否约定利息？"])
+
+
+def test_a_clause_comes_with_the_one_that_names_its_subject():
+    text = "利息过高，本院不予支持。甲某要求赔偿律师费，本院不予支持。"
+    assert deciding_clause("律师费是否得到支持？", text, range(len(text)), says_no=True) == range(12, 28)

@@ -105,9 +105,18 @@ def cues(question: str, text: str, window: range) -> NDArray[Any]:
 
 
 def deciding_clause(question: str, text: str, window: range, says_no: bool) -> range | None:
-    """Of the clauses that the cues read, the one nearest to the question that agrees with the answer."""
-    denied = says_no != bool(_NEGATION.search(_parted(question)[1]))
-    clauses = _clauses(question, text, _surroundings(text, window))
-    if agreeing := [c for c in clauses if c.says and bool(c.denies) == denied]:
-        return max(agreeing, key=lambda c: c.weight * (c.denies or 1)).place
-    return max(clauses, key=lambda c: c.weight).place if clauses else None
+    """Of the clauses that the cues read, the one nearest to the question that agrees with the answer.
+
+    If only the clause before it names what the question is about, that one is given too.
+    """
+    subject, asked = _parted(question)
+    denied, clauses = says_no != bool(_NEGATION.search(asked)), _clauses(question, text, _surroundings(text, window))
+    ranked = []
+    for before, clause in zip([None, *clauses], clauses, strict=False):
+        place, named = clause.place, _share_in(_pairs(subject), text[clause.place.start : clause.place.stop])
+        if before and not named and text[before.place.stop] in "，,":
+            named = _share_in(_pairs(subject), text[before.place.start : before.place.stop])
+            place = range(before.place.start, place.stop) if named else place
+        agrees = bool(clause.says) and bool(clause.denies) == denied
+        ranked.append((agrees, clause.weight * (clause.denies or 1) * (1 + named), place))
+    return max(ranked, key=lambda each: each[:2])[2] if ranked else None
