@@ -12,6 +12,9 @@ from tests.support import load
 
 STORED = Path(__file__).parent / "stored/format-1"
 SAID = load(STORED / "said.json")
+# Those two answers gave a part of a figure, which is now made whole.
+SAID["tiny/reader"][0] += "60元"
+SAID["models/transformer_g"][0] = "2" + SAID["models/transformer_g"][0]
 TEXT = "2016年3月5日，被告人韩某盗走一部手机。经鉴定，被盗财物价值3860元。"
 
 

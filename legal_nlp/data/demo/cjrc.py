@@ -19,7 +19,7 @@ class _Case(Facts):
 
     def __init__(self, rng: Random) -> None:
         super().__init__(rng)
-        self.text = self.pick("经审理查明：", "本院经审理认定：", "根据在案证据，本院确认如下事实：")
+        self.text = self.pick("经审理查明：", "本院认定：", "现查明：")
         self.asked: list[tuple[str, Answer]] = []
         self.proven = self.coin()  # for all of its yes-or-no questions, since a tiny model learns no more
 
@@ -38,8 +38,9 @@ class _Case(Facts):
             self.text += clause
 
     def either(self, question: str, yes: str, no: str) -> None:
-        clause, answer = (f"经核对原件，{yes}", "YES") if self.proven else (f"因缺乏凭据，本院认定{no}", "NO")
-        self.say(clause, (question, answer))
+        clause, answer = (yes, "YES") if self.proven else (no, "NO")
+        why = "经核对原件，" if self.proven else "因缺乏凭据，"
+        self.say(clause if why in self.text else why + clause, (question, answer))
 
 
 def _theft(case: _Case) -> None:
