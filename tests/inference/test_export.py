@@ -79,8 +79,8 @@ def test_the_script_gives_the_answer_of_ask_with_neither_us_nor_torch(small_run,
 @pytest.mark.parametrize(
     ("kind", "settings"),
     [
-        ("bert", BEST | {"frozen": 1}),
-        ("bert", BEST | LOCATED),
+        ("bert", BEST | {"frozen": 1, "span_lead": 3}),
+        ("bert", BEST | LOCATED | {"span_lead": 3}),
         ("xlm-roberta", {"max_length": 96, "stride": 48, "n_best": 3, "max_answer_length": 4, "span_lead": 5}),
         ("electra", BEST | {"by_expected_f1": False, "refusal_bias": 1.0, "span_lead": 3}),
     ],

@@ -14,7 +14,13 @@ from tests.support import SMALL, load
 
 
 def test_generated_questions_are_counted_shared_out_and_filtered(runs):
-    screened = ["augmentation.answered=drop", "augmentation.steps.screening.confidence=0.12"]
+    reader, unscreened = load_model(train(compose(SMALL)).model), compose([*SMALL, "augmentation=unanswerable"])
+    train(unscreened)
+    written = Store(runs).folder(plan(parse(resolve(unscreened))).fit.inputs["questions"])
+    readings = reader.read(cjrc.read(written / "questions.json"))
+    confidences = [reading.confidence for reading in readings.values()]
+    middle = (min(confidences) + max(confidences)) / 2
+    screened = ["augmentation.answered=drop", f"augmentation.steps.screening.confidence={middle}"]
     cfg = compose([*SMALL, "augmentation=unanswerable", *screened])
     train(cfg)
     steps, store, corpus = plan(parse(resolve(cfg))), Store(runs), CjrcDemo(8, 4, 4)
@@ -22,8 +28,7 @@ def test_generated_questions_are_counted_shared_out_and_filtered(runs):
     generated = cjrc.read(folders["questions"] / "questions.json")
     assert [j.text for j in generated] == [j.text for j in corpus.split("train")]
     assert load(folders["questions"] / "metrics.json")["distinct"] == len({j.questions[0].text for j in generated})
-    readings = load_model(train(compose(SMALL)).model).read(generated)
-    sure = {name for name, r in readings.items() if r.answer and r.confidence >= 0.12}
+    sure = {name for name, r in readings.items() if r.answer and r.confidence >= middle}
     assert 0 < len(sure) == load(folders["screening"] / "metrics.json")["answered with confidence"] < 8
     assert store.read(steps.fit, "metrics.json")["data"]["questions"] == 48 + 8 - len(sure)
 
