@@ -1,4 +1,3 @@
-import re
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import legal_nlp
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.papers.cjrc.burying import Burying
 from legal_nlp.papers.ensemble import Ensemble
+from legal_nlp.text.sentences import whole_figures
 from legal_nlp.training.launching.hardware import Hardware
 from tests.support import JUDGMENT, SMALL, built, load
 
@@ -79,8 +79,12 @@ def test_ask_gives_the_answers_that_were_scored(small_run, tmp_path):
     (tmp_path / "a.txt").write_text(judgment.text, encoding="gbk")
     answers = model.ask(tmp_path / "a.txt", [question.text for question in judgment.questions] * 3)
     for answer, question in zip(answers, judgment.questions * 3, strict=True):
-        # Only `ask` makes whole a figure that the span cuts.
-        assert re.fullmatch(rf"\d*{re.escape(scored[question.id])}(?:\d+元?)?", answer.answer, re.IGNORECASE)
+        expected = scored[question.id]
+        if answer.kind == "span":  # only `ask` makes whole a figure that the span cuts
+            start = judgment.text.index(expected, answer.start)
+            whole = whole_figures(judgment.text, range(start, start + len(expected)))
+            expected = judgment.text[whole.start : whole.stop]
+        assert answer.answer.upper() == expected.upper()
 
 
 def test_an_ensemble_of_twins_answers_as_one():
