@@ -134,7 +134,7 @@ def agreeing(text, questions):
         ("韩某是否到庭？", "yes"),
         ("韩x1是否到庭？", "yes"),  # masked in another way
         ("冯某是否到庭？", "unanswerable"),
-        ("韩某梅与樊4是否相识？", "unanswerable"),
+        ("韩某梅与褚8是否相识？", "unanswerable"),
         ("是否向某公司借款？", "yes"),
         ("利率是否最高2%？", "yes"),  # 高 is no surname here
         ("被告是否构成诈骗罪？", "unanswerable"),
