@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Literal
 
+from legal_nlp.text.sentences import YEAR
+
 Kind = Literal["span", "yes", "no", "unanswerable"]
 
 _YES = {"yes", "true", "是", "是的", "对的", "對的", "√", "✓", "✔"}
@@ -56,7 +58,6 @@ _CAME_BEFORE = re.compile(
     rf"(?<=\d)[\d万亿]|(?<=\d[.．])\d|(?<=\d[,，])\d{{3}}(?!\d)|(?<=\d[万亿])\d|(?<=[A-Za-z])[A-Za-z]"
     rf"|(?<=[{_UNITS}零])[{_DIGITS}{_UNITS}]|(?<=[{_DIGITS}])[{_UNITS}]"
 )
-_YEAR = re.compile(r"(?:19|20)\d\d年")  # begins a number of its own, even after 张某1 or an item's 1.
 _NUMBER = re.compile(r"(\d{1,3}(?:[,，]\d{3})+(?!\d)|\d{1,18})([.．]\d{1,9})?([%％万亿])?")
 _POWERS = {"%": -2, "％": -2, "万": 4, "亿": 8}
 _DATE = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})(?: ?日)?")
@@ -120,7 +121,7 @@ def occurrences(span: str, text: str) -> list[int]:
 def stands_alone(place: range, text: str) -> bool:
     """It is not a part of a longer number, Latin word or masked name, as 860元 is of 1860元."""
     edges = ((_CAME_BEFORE, place.start), (_GOES_ON, place.stop))
-    return not any(joined.match(text, at) and not _YEAR.match(text, at) for joined, at in edges)
+    return not any(joined.match(text, at) and not YEAR.match(text, at) for joined, at in edges)
 
 
 def _value(number: re.Match[str]) -> Decimal:

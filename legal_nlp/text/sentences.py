@@ -10,7 +10,7 @@ _NUMBER = re.compile(
     r"|[〇零一二两三四五六七八九十百千壹贰叁肆伍陆柒捌玖拾佰仟]+) ?[余多]?[万亿]*[元%％‰]?"
 )
 _IN_FIGURE = re.compile(r"(?<=\d)[\d万亿.．,，]|(?<=[.．,，])|(?<=[,，] )")  # where `in_number` holds too
-_YEAR = re.compile(r"(?:19|20)\d\d年")
+YEAR = re.compile(r"(?:19|20)\d\d年")  # begins a number of its own, even after 张某1 or an item's 1.
 _CLAUSE_END = re.compile(
     r"[（(](?:[^（()）]|[（(][^（()）]{0,40}+[）)]){0,200}+[）)](?<!。.)|“[^“”]{0,400}+”(?<!。.)|《[^《》]{0,120}+》"
     r"|(?<=\d)[,，](?= ?\d{3}(?!\d))|(?P<mark>[，。；？！,;?!\n][，。；？！”’）)\n]*)"
@@ -42,7 +42,7 @@ def whole_numbers(text: str, place: range) -> range:
 def _cuts_a_figure(text: str, at: int) -> bool:
     """Digits also meet where a year follows an item's number, and where a masked name such as 张x1 ends."""
     before = text[max(at - 4, 0) : at]
-    if _YEAR.match(text, at) or re.search(r"[某×xX]\d{1,2}\Z", before):
+    if YEAR.match(text, at) or re.search(r"[某×xX]\d{1,2}\Z", before):
         return False
     return bool(_IN_FIGURE.match(text, at)) and in_number(text, at)
 

@@ -77,15 +77,19 @@ def test_the_script_gives_the_answer_of_ask_with_neither_us_nor_torch(small_run,
 
 
 @pytest.mark.parametrize(
-    ("kind", "settings"),
+    ("kind", "settings", "wanted"),
     [
-        ("bert", BEST | {"frozen": 1, "span_lead": 3}),
-        ("bert", BEST | LOCATED | {"span_lead": 3}),
-        ("xlm-roberta", {"max_length": 96, "stride": 48, "n_best": 3, "max_answer_length": 4, "span_lead": 5}),
-        ("electra", BEST | {"by_expected_f1": False, "refusal_bias": 1.0, "span_lead": 3}),
+        ("bert", BEST | {"frozen": 1, "span_lead": 3}, set(LINES)),
+        ("bert", BEST | LOCATED | {"span_lead": 3}, {"span"}),
+        (
+            "xlm-roberta",
+            {"max_length": 96, "stride": 48, "n_best": 3, "max_answer_length": 4, "span_lead": 5},
+            {"span"},
+        ),
+        ("electra", BEST | {"by_expected_f1": False, "refusal_bias": 1.0, "span_lead": 3}, {"span"}),
     ],
 )
-def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, tmp_path):
+def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, wanted, tmp_path):
     model = saved(tmp_path, kind, **settings)
     export(tmp_path / "model", "onnx", tmp_path / "out")
     script = runpy.run_path(tmp_path / "out/example.py")["Reader"](tmp_path / "out")
@@ -103,7 +107,7 @@ def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, t
     for text, question in [*asked, ("\u200b", QUESTION)]:
         assert_same(script.ask(text, question), answer := ours.ask(text, question))
         kinds.add(answer.kind)
-    assert "span" in kinds
+    assert kinds >= wanted
 
 
 @pytest.mark.parametrize(

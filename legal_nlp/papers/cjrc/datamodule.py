@@ -29,10 +29,10 @@ def _answer_tokens(window: Window, anywhere: bool = False) -> list[range]:
 
     With `anywhere`, the other places that have their words follow.
     """
-    placed = [answer for answer in window.question.answers if answer.start is not None]
-    spans = [range(a.start, a.start + len(a.text)) for a in window.question.answers if a.start is not None]
+    placed = [(answer.start, answer.text) for answer in window.question.answers if answer.start is not None]
+    spans = [range(start, start + len(words)) for start, words in placed]
     if anywhere:
-        others = (range(start, start + len(a.text)) for a in placed for start in occurrences(a.text, window.text))
+        others = (range(start, start + len(words)) for _, words in placed for start in occurrences(words, window.text))
         spans += [place for place in others if stands_alone(place, window.text)]
     return [tokens for place in spans if (tokens := window.passage.covering(place.start, place.stop))]
 

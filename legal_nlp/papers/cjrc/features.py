@@ -1,9 +1,9 @@
 """Questions and judgments as `[CLS] question [SEP] passage [SEP]` windows."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -100,12 +100,12 @@ class Windowing:
                 f"{self.max_question_length} tokens. Raise it, or lower model.max_question_length."
             )
 
-    def _chosen(self, passage: Ids, question: Ids) -> list[tuple[range, float]]:
+    def _chosen(self, passage: Ids, question: Ids, tables: Mapping[str, Any] | None) -> list[tuple[range, float]]:
         ranges = slide(len(passage), self.max_length - len(question) - self.special_tokens, self.stride)
         most = self.windows_per_question or len(ranges)
-        if self.locator is None or len(ranges) == 1:
+        if tables is None or len(ranges) == 1:
             return [(held, 1.0) for held in closest(ranges, passage, question, most)]
-        return likeliest(ranges, place_chances(self.locator.tables(), passage, question), most, self.enough_share)
+        return likeliest(ranges, place_chances(tables, passage, question), most, self.enough_share)
 
     def by_question(self, judgments: Sequence[Judgment]) -> Iterator[list[Window]]:
         """Each question's windows; it has at least one."""
@@ -114,9 +114,10 @@ class Windowing:
         questions = self.tokenizer([question.text for question, *_ in asked])
         if cut := sum(len(tokens) > self.max_question_length for tokens in questions):
             log.warning("%d of %d questions are cut to %d tokens.", cut, len(asked), self.max_question_length)
+        tables = None if self.locator is None else self.locator.tables()
         for (question, text, passage), tokens in zip(asked, questions, strict=True):
             ids = tokens.ids[: self.max_question_length]
-            chosen = self._chosen(passage.ids, ids)
+            chosen = self._chosen(passage.ids, ids, tables)
             yield [Window(question, ids, passage, held, UNLABELLED, separators, text, share) for held, share in chosen]
 
     def __call__(self, judgments: Sequence[Judgment]) -> list[Window]:

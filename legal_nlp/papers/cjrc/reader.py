@@ -67,12 +67,13 @@ class TypedReader(Network):
 
     def _readings(self, judgments: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, Reading]:
         readings = self._uncalibrated(judgments, outputs)
+        if self.calibration is None:
+            return readings
         for judgment, question in ((j, q) for j in judgments for q in j.questions):
-            if self.calibration is not None:
-                reading = readings[question.id]
-                slope, intercept, *weights = self.calibration[reading.kind]
-                intercept += float(np.dot(weights, self._signs(judgment, question, reading))) if weights else 0
-                readings[question.id] = replace(reading, confidence=calibrated(reading.confidence, slope, intercept))
+            reading = readings[question.id]
+            slope, intercept, *weights = self.calibration[reading.kind]
+            intercept += float(np.dot(weights, self._signs(judgment, question, reading))) if weights else 0
+            readings[question.id] = replace(reading, confidence=calibrated(reading.confidence, slope, intercept))
         return readings
 
     def decode(self, records: Sequence[Judgment], outputs: Sequence[WindowReading]) -> dict[str, str]:
