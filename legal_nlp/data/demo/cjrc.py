@@ -39,7 +39,8 @@ class _Case(Facts):
 
     def either(self, question: str, yes: str, no: str) -> None:
         clause, answer = (yes, "YES") if self.proven else (no, "NO")
-        why = "经核对原件，" if self.proven else "因缺乏凭据，"
+        # A shorter cue is lost in FGM's perturbation, and a tiny reader then never learns to say no.
+        why = "经核对原件，内容真实完整，" if self.proven else "因缺乏凭据，说法互相矛盾，"
         self.say(clause if why in self.text else why + clause, (question, answer))
 
 

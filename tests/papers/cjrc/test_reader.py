@@ -48,9 +48,10 @@ def test_a_window_beyond_the_encoders_positions_is_refused(reader):
 
 
 @pytest.mark.slow
-def test_the_demo_reader_beats_always_refusing_on_held_out_judgments():
+@pytest.mark.parametrize("recipe", [[], ["augmentation=unanswerable", "pretraining=reading", "callbacks=fgm"]])
+def test_the_demo_reader_learns_every_kind_of_answer(recipe):
     judgments = CjrcDemo().split("validation")
     refusing = cjrc.score(judgments, {q.id: "" for j in judgments for q in j.questions}).figure("f1")
-    scores = train(compose(["logger=none"])).scores
+    scores = train(compose(["logger=none", *recipe])).scores
     assert scores["validation/f1"] > refusing + 25
     assert all(scores[f"validation/f1/{kind}"] > 50 for kind in Kind)
