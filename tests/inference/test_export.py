@@ -21,6 +21,7 @@ from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers.cjrc.asking import posed
 from legal_nlp.papers.cjrc.baselines.span_reader import SpanNetwork
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
+from legal_nlp.papers.cjrc.features import KINDS
 from legal_nlp.papers.cjrc.network import ReaderNetwork
 from legal_nlp.papers.predictor import Origin
 from legal_nlp.training.saved import save_model
@@ -43,7 +44,7 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 """
 
 
-def saved(folder, kind="bert", network=ReaderNetwork, frozen=0, span_lead=0.0, **settings):
+def saved(folder, kind="bert", network=ReaderNetwork, frozen=0, favoured=None, **settings):
     """An untrained reader whose answers vary, on that kind of encoder."""
     named = dict(each.removeprefix("encoder.").split("=") for each in save_encoder(kind, folder / "source")[1:])
     model = network(Pretrained(**named, frozen=frozen).build(), **settings).eval()
@@ -52,8 +53,8 @@ def saved(folder, kind="bert", network=ReaderNetwork, frozen=0, span_lead=0.0, *
             torch.nn.init.normal_(weight, std=0.3)
     if settings.get("locator"):
         model.count_statistics(CjrcDemo(train=8))
-    if span_lead:
-        model.heads.kind.bias.data[0] += span_lead
+    if favoured:
+        model.heads.kind.bias.data[KINDS.index(favoured)] += 6
     model.origin = Origin("cjrc")
     save_model(model, folder / "model")
     return model
@@ -77,20 +78,18 @@ def test_the_script_gives_the_answer_of_ask_with_neither_us_nor_torch(small_run,
 
 
 @pytest.mark.parametrize(
-    ("kind", "settings", "wanted"),
+    ("kind", "settings", "favoured"),
     [
-        ("bert", BEST | {"frozen": 1, "span_lead": 3}, set(LINES)),
-        ("bert", BEST | LOCATED | {"span_lead": 3}, {"span"}),
-        (
-            "xlm-roberta",
-            {"max_length": 96, "stride": 48, "n_best": 3, "max_answer_length": 4, "span_lead": 5},
-            {"span"},
-        ),
-        ("electra", BEST | {"by_expected_f1": False, "refusal_bias": 1.0, "span_lead": 3}, {"span"}),
+        ("bert", BEST | {"frozen": 1}, "yes"),
+        ("bert", BEST | LOCATED, "no"),
+        ("bert", BEST | LOCATED, "unanswerable"),
+        ("bert", BEST | LOCATED, "span"),
+        ("xlm-roberta", {"max_length": 96, "stride": 48, "n_best": 3, "max_answer_length": 4}, "span"),
+        ("electra", BEST | {"by_expected_f1": False, "refusal_bias": 1.0}, "span"),
     ],
 )
-def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, wanted, tmp_path):
-    model = saved(tmp_path, kind, **settings)
+def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, favoured, tmp_path):
+    model = saved(tmp_path, kind, favoured=favoured, **settings)
     export(tmp_path / "model", "onnx", tmp_path / "out")
     script = runpy.run_path(tmp_path / "out/example.py")["Reader"](tmp_path / "out")
 
@@ -107,7 +106,7 @@ def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, w
     for text, question in [*asked, ("\u200b", QUESTION)]:
         assert_same(script.ask(text, question), answer := ours.ask(text, question))
         kinds.add(answer.kind)
-    assert kinds >= wanted
+    assert favoured in kinds
 
 
 @pytest.mark.parametrize(
