@@ -3,6 +3,7 @@ notes:
   - The abridged pairs are CAIL2020 summaries whose judgments are already cut short. Only the generator trains on them.
   - unsupported is the share of the summaries' sums, terms, rates, dates and articles that their judgments lack.
 overrides: [experiment=summarizer]
+seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
 panels:
   - {title: ROUGE and faithfulness, metrics: [rouge1, rouge2, rouge_l, score, unsupported], splits: [validation, test]}
