@@ -80,7 +80,7 @@ def test_the_script_gives_the_answer_of_ask_with_neither_us_nor_torch(small_run,
 @pytest.mark.parametrize(
     ("kind", "settings", "favoured"),
     [
-        ("bert", BEST | {"frozen": 1}, "yes"),
+        *(("bert", BEST | {"frozen": 1}, favoured) for favoured in LINES),
         ("bert", BEST | LOCATED, "no"),
         ("bert", BEST | LOCATED, "unanswerable"),
         ("bert", BEST | LOCATED, "span"),
