@@ -31,7 +31,8 @@ class Result(Struct, frozen=True):
 
     @property
     def precisions(self) -> set[str]:
-        return {step.precision for step in self.spent.values()}
+        """Those that bear on its scores. A rule scores the same in any."""
+        return {step.precision for step in self.spent.values() if self.trained}
 
 
 def _numbered(scores: Scores) -> Scores:

@@ -18,7 +18,8 @@ def _matches(sweep: Sweep, epochs: bool) -> Taken:
     """A job that is finished here is left out, since its model and predictions are worth more."""
     results = [result for result in every_result() if result.epochs or not (epochs and result.trained)]
     recipes, taken, known = dict(enumerate(job.recipe for job in sweep.jobs)), Taken(), dict[str, object]()
-    for precision in (each for each in PRECISIONS if any(each in result.precisions for result in results)):
+    named_in = {step.precision for result in results for step in result.spent.values()}
+    for precision in (each for each in PRECISIONS if each in named_in):
         for index, plan in planned_in(precision, recipes, known).plans.items():
             wanted = {split: step.name for split, step in plan.evaluations.items()}
             found = next((result for result in results if wanted.items() <= result.scoring.items()), None)

@@ -80,7 +80,7 @@ class Table(Struct, frozen=True, kw_only=True):
     claims: list[Claim]
     plots: list[Plot] = []
     overrides: list[str] | None = None  # that it was run with and that can change a figure; None: not recorded
-    precisions: list[str] = []  # that its steps ran in
+    precisions: list[str] = []  # that its trained rows ran in
     recorded: dict[str, list[int]] = {}  # by row, the seeds that were read from recorded results, and not run
 
     @property

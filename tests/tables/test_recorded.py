@@ -14,11 +14,13 @@ from legal_nlp.tables.reproduce import _to_record, dry_run, reproduce
 from legal_nlp.tables.spec import find_spec
 from legal_nlp.tables.table import read_table
 from legal_nlp.tables.writers import to_markdown
+from legal_nlp.training.steps import settling
 from tests.support import SMALL
 
+AUTO = [each for each in SMALL if not each.startswith("precision")]
 SPEC = f"""
 title: Mine
-overrides: {[each for each in SMALL if not each.startswith("precision")]}
+overrides: {AUTO}
 seeds: {{demo: [0, 1]}}
 panels: [{{title: F1, metrics: [f1], splits: [validation, test], subsets: [span, all]}}]
 claims: [{{text: So, higher: {{row: long, column: test/f1}}, lower: {{row: short, column: test/f1}}}}]
@@ -69,6 +71,25 @@ def test_a_table_is_recorded_seed_by_seed_rebuilt_and_extended(tmp_path, runs, m
     assert (fits(runs), [row.status for row in more.rows]) == (1, ["done"] * 3)
     with pytest.raises(UserError, match="as it is written"):
         reproduce("mine.yaml", ["optimizer.lr=0.01"], record=True)
+
+
+def test_a_rule_recorded_in_another_precision_is_reused_and_mixes_nothing(tmp_path, runs, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(settling, "best_precision", lambda *_: "fp32")
+    rule = f"""
+title: Mine
+overrides: {["experiment=summarizer", *AUTO]}
+seeds: {{demo: [0]}}
+panels: [{{title: ROUGE, metrics: [score]}}]
+rows:
+  - {{name: rule, overrides: [baseline=holding]}}
+"""
+    (tmp_path / "rule.yaml").write_text(rule)
+    reproduce("rule.yaml", ["precision=bf16"], record=True)
+    shutil.rmtree(runs)
+    (tmp_path / "both.yaml").write_text(rule + "  - {name: extractor, overrides: [baseline=extract]}")
+    both = reproduce("both.yaml", [], with_recorded=True)
+    assert (both.recorded, both.precisions) == ({"rule": [0]}, ["fp32"])
 
 
 @pytest.mark.parametrize("name", ["cjrc-data", "cjrc-pretraining", "summary-best"])
