@@ -3,6 +3,9 @@ source: "TransformerG:基于层级图结构与文本注意力机制的法律文�
 notes:
   - Each row changes one thing. The paper measures none of them.
   - With no edges the layers, the nodes and the cross-attention all stay, and no node sees another.
+  - >-
+    On the cpu profile only the pre-training trains the encoder and the match embedding. So the row with no 2019 data
+    lacks that training too, and its gap overstates what the data alone is worth.
   - On the cpu profile the encoder is frozen, and the first row to need its states pays for them in its minutes.
 overrides: [experiment=transformer_g, pretraining=cail2019]
 profile_overrides:
