@@ -28,6 +28,15 @@ claims:
   - text: The graph's edges earn their keep
     higher: {row: TransformerG, column: validation/joint_f1}
     lower: {row: no edges, column: validation/joint_f1}
+  - text: The edges help to find the support
+    higher: {row: TransformerG, column: validation/support_f1}
+    lower: {row: no edges, column: validation/support_f1}
+  - text: The edges help to find the answer
+    higher: {row: TransformerG, column: validation/answer_f1}
+    lower: {row: no edges, column: validation/answer_f1}
+  - text: The paper's three rules help by themselves
+    higher: {row: the three edge rules alone, column: validation/joint_f1}
+    lower: {row: no edges, column: validation/joint_f1}
   - text: Links between equal words help
     higher: {row: TransformerG, column: validation/joint_f1}
     lower: {row: the three edge rules alone, column: validation/joint_f1}
