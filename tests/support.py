@@ -11,12 +11,17 @@ from types import SimpleNamespace
 # A job of a second or two.
 SMALL_DATA = ["data.train=8", "data.validation=4", "data.test=4"]
 SMALL = [*SMALL_DATA, "encoder.width=16", "trainer=cpu", "precision=fp32", "logger=none"]
+AUTO = [override for override in SMALL if not override.startswith("precision")]
 STACK = ["augmentation=unanswerable", "pretraining=reading"]
 TRANSFORMER_G = ["experiment=transformer_g", *SMALL]
 BERT_ATT = ["experiment=bert_att", *SMALL]
 SUMMARIZER = ["experiment=summarizer", *SMALL]
 
 JUDGMENT = "2031年3月5日，被告人甲某在云溪镇窃得自行车一辆，价值860元。甲某已退赃。"
+
+
+def on_machine(monkeypatch, precision):
+    monkeypatch.setattr("legal_nlp.training.steps.settling.best_precision", lambda *_: precision)
 
 
 def cjrc_file(*questions, context=JUDGMENT):

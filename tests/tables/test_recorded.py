@@ -14,10 +14,8 @@ from legal_nlp.tables.reproduce import _to_record, dry_run, reproduce
 from legal_nlp.tables.spec import find_spec
 from legal_nlp.tables.table import read_table
 from legal_nlp.tables.writers import to_markdown
-from legal_nlp.training.steps import settling
-from tests.support import SMALL
+from tests.support import AUTO, on_machine
 
-AUTO = [each for each in SMALL if not each.startswith("precision")]
 SPEC = f"""
 title: Mine
 overrides: {AUTO}
@@ -75,7 +73,7 @@ def test_a_table_is_recorded_seed_by_seed_rebuilt_and_extended(tmp_path, runs, m
 
 def test_a_rule_recorded_in_another_precision_is_reused_and_mixes_nothing(tmp_path, runs, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(settling, "best_precision", lambda *_: "fp32")
+    on_machine(monkeypatch, "fp32")
     rule = f"""
 title: Mine
 overrides: {["experiment=summarizer", *AUTO]}

@@ -16,13 +16,11 @@ from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.training.config import compose, config_dir
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps import settling, stamp
+from legal_nlp.training.steps import stamp
 from legal_nlp.training.steps.identity import name_of
 from legal_nlp.training.steps.settling import plan
-from tests.support import SMALL, load, save
+from tests.support import AUTO, SMALL, load, on_machine, save
 from tests.tables.test_reproduce import spec
-
-AUTO = [override for override in SMALL if not override.startswith("precision")]
 
 
 def names(*overrides):
@@ -141,10 +139,6 @@ def test_keep_runs_reaches_no_further_back_than_the_last_code(own_code):
     write(3)
     assert last.folder.name in names(*overrides, "keep_runs=true")
     assert old.folder.name not in names(*overrides, "keep_runs=true", "seed=1")
-
-
-def on_machine(monkeypatch, precision):
-    monkeypatch.setattr(settling, "best_precision", lambda *_: precision)
 
 
 def test_auto_is_hashed_as_what_it_means_and_goes_on_as_it_began(monkeypatch):
