@@ -15,7 +15,7 @@ from benchmarks.workload import BATCH_SIZE, MAX_LENGTH, Round, Workload, configu
 from legal_nlp.nn.attention import Packing
 from legal_nlp.papers.cjrc.module import CjrcReader
 from legal_nlp.training.callbacks.history import History
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.making.building import build_pair
 from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.recipe import Recipe

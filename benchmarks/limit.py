@@ -6,7 +6,7 @@ import torch
 
 from benchmarks.race import now
 from benchmarks.workload import BATCH_SIZE, MAX_LENGTH, Round
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 
 _SECONDS = 0.25  # for each shape
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from benchmarks.contenders import INPUTS, Lap, question_answering
 from benchmarks.workload import Workload
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 
 Graph = Literal["plain", "optimised", "int8"]
 Inputs = dict[str, Tensor]

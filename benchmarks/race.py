@@ -20,7 +20,7 @@ from benchmarks.workload import Round, Workload
 from legal_nlp.cli.process import variables
 from legal_nlp.errors import UserError
 from legal_nlp.progress import Progress
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.making.provenance import Meter
 
 

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 from legal_nlp.papers.cjrc.features import Window
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.making.building import build_pair
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.recipe import Recipe

@@ -19,7 +19,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT, write_text
 from legal_nlp.source.commits import commit_of
 from legal_nlp.training.config import quote
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.trying.sample import POOL
 from legal_nlp.training.trying.stand_ins import RandomEncoders, fictional_sample

@@ -9,12 +9,12 @@ class WaveSweeper(Sweeper):
     """Hydra's grid sweep, launched in waves so that a step which jobs share is made once, before them."""
 
     def __init__(self, max_batch_size: int | None = None, params: dict[str, str] | None = None) -> None:
-        from legal_nlp.training.launching.hydra_internals import grid_sweeper  # every Hydra application imports this
+        from legal_nlp.training.launch.hydra_internals import grid_sweeper  # every Hydra application imports this
 
         self.grid = grid_sweeper(max_batch_size, params)
 
     def setup(self, *, hydra_context: Any, task_function: Any, config: Any) -> None:
-        from legal_nlp.training.launching.sweep import WaveLauncher
+        from legal_nlp.training.launch.sweep import WaveLauncher
 
         self.grid.setup(hydra_context=hydra_context, task_function=task_function, config=config)
         self.grid.launcher = WaveLauncher(self.grid.launcher, hydra_context, config)
@@ -30,12 +30,12 @@ class SearchSweeper(Sweeper):
         self.params, self.options = [f"{key}={value}" for key, value in (params or {}).items()], options
 
     def setup(self, *, hydra_context: Any, task_function: Any, config: Any) -> None:
-        from legal_nlp.training.launching.hydra_internals import launcher_of
-        from legal_nlp.training.launching.sweep import WaveLauncher
+        from legal_nlp.training.launch.hydra_internals import launcher_of
+        from legal_nlp.training.launch.sweep import WaveLauncher
 
         self.waves = WaveLauncher(launcher_of(hydra_context, task_function, config), hydra_context, config)
 
     def sweep(self, arguments: list[str]) -> Any:
-        from legal_nlp.training.launching.search import search
+        from legal_nlp.training.launch.search import search
 
         return search(self.waves, [*self.params, *arguments], self.options)

@@ -99,7 +99,7 @@ def _on_gpu(precision):
 
 @pytest.fixture(params=[("cpu", "fp32"), ("cpu", "bf16"), *map(_on_gpu, ["fp32", "bf16", "fp16"])], ids="-".join)
 def hardware(request):
-    from legal_nlp.training.launching.hardware import Hardware
+    from legal_nlp.training.launch.hardware import Hardware
 
     return Hardware.choose(*request.param)
 

@@ -1,4 +1,4 @@
-_target_: legal_nlp.training.launching.tracking.Wandb
+_target_: legal_nlp.training.launch.tracking.Wandb
 mode: null # offline, online (after `wandb login`) or disabled. null: WANDB_MODE, online under a wandb agent, else offline
 project: ${oc.env:WANDB_PROJECT,legal-nlp}
 entity: ${oc.env:WANDB_ENTITY,null}

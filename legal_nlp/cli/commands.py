@@ -50,7 +50,7 @@ def _one_table(name: str, args: argparse.Namespace) -> bool:
 def _preflight(names: Sequence[str], args: argparse.Namespace) -> int:
     from legal_nlp.tables.preflight import preflight, rehearsing
     from legal_nlp.tables.writers import print_grid
-    from legal_nlp.training.launching.hardware import keep_freed_memory
+    from legal_nlp.training.launch.hardware import keep_freed_memory
 
     keep_freed_memory()
     failed = False
@@ -111,7 +111,7 @@ def score(args: argparse.Namespace) -> int:
 
 def predict(args: argparse.Namespace) -> int:
     from legal_nlp.inference.submission import predict_file
-    from legal_nlp.training.launching.hardware import Hardware
+    from legal_nlp.training.launch.hardware import Hardware
 
     (hardware := Hardware.choose(args.device, args.precision)).take_over_process()
     count = predict_file(args.model, args.input, args.output, hardware, args.trust_code)

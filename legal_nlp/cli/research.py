@@ -38,7 +38,7 @@ def _end_sweep(notes: "SweepNotes") -> None:
 
 def train(arguments: Sequence[str]) -> int:
     """A sweep ends by comparing the runs that finished, even if another failed."""
-    from legal_nlp.training.launching import app
+    from legal_nlp.training.launch import app
     from legal_nlp.training.steps.sweeps import new_sweep_id
 
     if not app.is_sweep(arguments):

@@ -14,7 +14,7 @@ from legal_nlp.inference.summary import summary_of
 from legal_nlp.papers.abilities import Answers, Summarizes
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer, Summary
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.recipe import Precision
 from legal_nlp.training.saved import read_model
 from legal_nlp.training.steps.names import find_model

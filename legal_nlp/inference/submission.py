@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from legal_nlp.files import check_output, runs_folder
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.saved import read_model
 from legal_nlp.training.steps.names import find_model
 

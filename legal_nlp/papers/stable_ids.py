@@ -45,7 +45,7 @@ _IDS = {
     "transformer_g.upstream.pretraining.Cail2019Files": "transformer_g.pretraining.Cail2019Files",
 }
 _ID_OF = {f"{_PAPERS}.{path}": f"{_PAPERS}.{stable}" for path, stable in _IDS.items()}
-_ID_OF["legal_nlp.training.launching.tracking.Wandb"] = "legal_nlp.training.tracking.Wandb"
+_ID_OF["legal_nlp.training.launch.tracking.Wandb"] = "legal_nlp.training.tracking.Wandb"
 _PATH_OF = {stable: path for path, stable in _ID_OF.items()}
 
 

@@ -13,7 +13,7 @@ from legal_nlp.tables.spec import Spec, find_spec
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Table
 from legal_nlp.tables.writers import sheet
-from legal_nlp.training.launching.tracking import Wandb, quiet, wandb_of
+from legal_nlp.training.launch.tracking import Wandb, quiet, wandb_of
 
 ROWS, EXAMPLES = "rows", "examples"
 _CURVES = ("train/loss", "train/lr", "train/gradient_norm", "train/tokens_per_second", "validation/loss")

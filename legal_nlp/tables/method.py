@@ -5,7 +5,7 @@ from typing import Any
 
 from legal_nlp.source.outline import is_node
 from legal_nlp.tables.jobs import Job
-from legal_nlp.training.recipe import Node, Recipe
+from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.steps.plan import TRAINER_LOGISTICS
 from legal_nlp.training.upstream import Augmentation
 
@@ -31,7 +31,7 @@ _SAID_ELSEWHERE = {
 }
 
 
-def describe(node: Node) -> str:
+def describe(node: ObjectConfig) -> str:
     return node.build().describe() if "describe" in node.outline.members else node.target
 
 
@@ -61,7 +61,7 @@ def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
         in_model = key.rpartition(".")[2] == "model"  # its parts may hold paths
         for name, child in value.items():
             yield from _leaves(
-                f"{key}.{name}", describe(Node.of(name, child)) if in_model and is_node(child) else child
+                f"{key}.{name}", describe(ObjectConfig.of(name, child)) if in_model and is_node(child) else child
             )
     else:
         yield key, value

@@ -12,7 +12,7 @@ from legal_nlp.tables.jobs import Job, expand
 from legal_nlp.tables.layout import Grid
 from legal_nlp.tables.running import check_metrics
 from legal_nlp.tables.spec import find_spec
-from legal_nlp.training.launching.machine import best_precision
+from legal_nlp.training.launch.machine import best_precision
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.plan import Planner
 from legal_nlp.training.trying.rehearsal import Forecast, Rehearsal

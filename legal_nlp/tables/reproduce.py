@@ -23,8 +23,8 @@ from legal_nlp.tables.statistics import Estimate
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Cell, Row, Table
 from legal_nlp.training.config import SEARCH_PATH
-from legal_nlp.training.launching.sweep import Failure
-from legal_nlp.training.launching.tracking import log_finished, wandb_of
+from legal_nlp.training.launch.sweep import Failure
+from legal_nlp.training.launch.tracking import log_finished, wandb_of
 from legal_nlp.training.recipe import Runtime
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.names import give_name, recipe_name

@@ -6,8 +6,8 @@ from legal_nlp.tables.jobs import Sweep
 from legal_nlp.tables.recorded import every_result
 from legal_nlp.tables.result import Result
 from legal_nlp.tables.running import on_gpu_nodes
-from legal_nlp.training.launching.machine import best_precision
-from legal_nlp.training.launching.sweep import finished
+from legal_nlp.training.launch.machine import best_precision
+from legal_nlp.training.launch.sweep import finished
 from legal_nlp.training.recipe import PRECISIONS
 from legal_nlp.training.steps.settling import planned_in
 

@@ -11,7 +11,7 @@ from legal_nlp.tables.folders import PLANNED
 from legal_nlp.tables.jobs import Job, Sweep
 from legal_nlp.tables.spec import Spec
 from legal_nlp.training.config import compose_launcher
-from legal_nlp.training.launching.sweep import Failure, Waves, launch, plan_sweep, sends_to_gpus
+from legal_nlp.training.launch.sweep import Failure, Waves, launch, plan_sweep, sends_to_gpus
 from legal_nlp.training.steps.graph import Plan, schedule
 from legal_nlp.training.steps.settling import Settled, settle
 from legal_nlp.training.steps.store import Store

@@ -16,7 +16,7 @@ from legal_nlp.metrics.scores import Scores
 from legal_nlp.papers import find_paper, papers
 from legal_nlp.papers.stable_ids import with_current_paths
 from legal_nlp.source.modules import is_ours
-from legal_nlp.training.recipe import Node
+from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.identity import name_of
 from legal_nlp.training.steps.names import model_folder
@@ -106,10 +106,10 @@ class StoredRun:
     def task(self) -> Task[Any, Any]:
         return find_paper(self.config["paper"]).task
 
-    def node(self, key: str) -> Node | None:
-        return Node.of(key, self.config[key]) if self.config.get(key) else None
+    def node(self, key: str) -> ObjectConfig | None:
+        return ObjectConfig.of(key, self.config[key]) if self.config.get(key) else None
 
     def records(self, split: Split) -> list[Any]:
         """As they were scored."""
-        records, noise = Node.of("data", self.config["data"]).build().split(split), self.node("noise")
+        records, noise = ObjectConfig.of("data", self.config["data"]).build().split(split), self.node("noise")
         return noise.build().apply(records) if noise else records

@@ -12,10 +12,10 @@ from omegaconf import DictConfig
 
 from legal_nlp.errors import UserError, exhaustion, unknown
 from legal_nlp.training.config import resolve
-from legal_nlp.training.launching.child import Assignment, run_child
-from legal_nlp.training.launching.machine import claimed_gpu, threads_for, visible_gpus
-from legal_nlp.training.launching.processes import Place, place_in
-from legal_nlp.training.launching.tracking import log_finished, tracked
+from legal_nlp.training.launch.child import Assignment, run_child
+from legal_nlp.training.launch.distributed import RankInfo, current_rank
+from legal_nlp.training.launch.machine import claimed_gpu, threads_for, visible_gpus
+from legal_nlp.training.launch.tracking import log_finished, tracked
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.steps.graph import Plan, Step
 from legal_nlp.training.steps.names import give_name
@@ -45,12 +45,12 @@ class Run:
 class _Job:
     plan: Plan
     store: Store
-    place: Place
+    rank_info: RankInfo
     logged: bool = True
 
     @classmethod
     def of(cls, steps: Plan, logged: bool = True) -> "_Job":
-        return cls(steps, Store(steps.fit.recipe.runtime.runs), place_in(steps.fit.recipe.devices), logged)
+        return cls(steps, Store(steps.fit.recipe.runtime.runs), current_rank(steps.fit.recipe.devices), logged)
 
     def result(self) -> Run:
         metric = f"validation/{self.plan.fit.recipe.paper.task.main_metric}"
@@ -72,10 +72,10 @@ class _Job:
         from legal_nlp.training.making.step import hardware_for, make  # a job that owes nothing does without torch
 
         first = self.plan.upstream[key] if key else self.plan.fit
-        hardware_for(owed[0], self.place)  # a missing GPU is refused before a run is opened
+        hardware_for(owed[0], self.rank_info)  # a missing GPU is refused before a run is opened
         with tracked(self.plan, key) if self.logged else nullcontext() as logger:
             for step in owed:
-                make(step, self.store, logger, self.place)
+                make(step, self.store, logger, self.rank_info)
             if logger is not None and (not key or first.maker):
                 logger.log_metrics(self.store.read(first, "metrics.json") if key else self.result().scores)
 
@@ -85,18 +85,18 @@ class _Job:
         if not (owed := [step for step in steps if not self.store.finished(step)]):
             return
         first = owed[0]
-        if self.place.rank:
+        if self.rank_info.rank:
             if first.processes == 1:
                 return
             self._wait_for(before)
-        if first.processes > 1 and place_in(first.recipe.devices).starter == "job":
+        if first.processes > 1 and current_rank(first.recipe.devices).started_by == "job":
             config = self.plan.fit.recipe.config | {"auto_precision": first.precision}
             threads = threads_for(first.recipe, sharing=len(first.recipe.devices.numbers))
             run_child(Assignment(config, first.name, self.logged), first.recipe.devices, threads)
-        elif self.place.rank:
+        elif self.rank_info.rank:
             from legal_nlp.training.making.step import take_part
 
-            take_part(first, self.store, self.place)
+            take_part(first, self.store, self.rank_info)
         else:
             self._lead(owed, key)
 
@@ -129,23 +129,23 @@ def prepare_store(steps: Plan) -> bool:
 
 def _train(config: dict[str, Any]) -> Run:
     recipe = parse(config)
-    if recipe.runtime.force and (place_in(recipe.devices).starter != "job" or recipe.devices.nodes > 1):
+    if recipe.runtime.force and (current_rank(recipe.devices).started_by != "job" or recipe.devices.nodes > 1):
         raise UserError("force=true is for a command that runs once. Here, delete the step's folder instead.")
     steps = plan(recipe)
     job = _Job.of(plan(recipe) if prepare_store(steps) else steps)
     steps, only = job.plan, _only_step(job.plan)
     if not all(map(job.store.finished, steps.steps)):
-        from legal_nlp.training.launching.hardware import keep_freed_memory
+        from legal_nlp.training.launch.hardware import keep_freed_memory
 
         keep_freed_memory()
     made = job.make_upstream(only.steps if only else steps.steps)
     if only:
         return Run(job.store.folder(only), {})
-    if all(map(job.store.finished, steps.own)) and not job.place.rank:
+    if all(map(job.store.finished, steps.own)) and not job.rank_info.rank:
         log.info("Reusing %s: nothing is owed.", steps.fit.name)
         log_finished(steps)
     job.make(None, made)
-    if job.place.rank:
+    if job.rank_info.rank:
         return Run(job.store.folder(steps.evaluations["validation"]), {})
     if recipe.labels.name:
         give_name(job.store.root, recipe.labels.name, recipe.labels.profile, steps.evaluations["validation"].name)
@@ -175,7 +175,7 @@ def train(cfg: DictConfig) -> Run:
 
 def do_assignment(assignment: Assignment) -> None:
     """In a process of the child command."""
-    from legal_nlp.training.launching.hardware import keep_freed_memory
+    from legal_nlp.training.launch.hardware import keep_freed_memory
 
     steps = plan(parse(assignment.config))
     keys = {step.name: key for key, step in [(None, steps.fit), *steps.upstream.items()]}
@@ -183,7 +183,7 @@ def do_assignment(assignment: Assignment) -> None:
         raise UserError("The code or the data changed while this command ran. Run it again.")
     fit = steps.upstream[key] if (key := keys[assignment.fit]) else steps.fit
     keep_freed_memory()
-    _Job(steps, Store(fit.recipe.runtime.runs), place_in(fit.recipe.devices), assignment.logged).make(key)
+    _Job(steps, Store(fit.recipe.runtime.runs), current_rank(fit.recipe.devices), assignment.logged).make(key)
 
 
 def build(overrides: Sequence[str] = ()) -> "tuple[TrainedModule, PaperDataModule]":
@@ -200,7 +200,7 @@ def build(overrides: Sequence[str] = ()) -> "tuple[TrainedModule, PaperDataModul
     if recipe.ensemble > 1:
         raise UserError("An ensemble is several fits. Build one for each seed, and leave out `ensemble`.")
     job = _Job(
-        steps := plan(recipe), Store(recipe.runtime.runs), Place(), logged=False
+        steps := plan(recipe), Store(recipe.runtime.runs), RankInfo(), logged=False
     )  # the host may have a wandb run
     with torch.random.fork_rng([]), _exhaustion_explained():
         job.store.declare_same(steps.upstream.values())

@@ -4,12 +4,12 @@ from typing import Any
 
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.nn.optimization import ADAMW, Optimization
-from legal_nlp.training.recipe import Node
+from legal_nlp.training.recipe import ObjectConfig
 
 _OURS = ("lr", "head_lr_scale", "weight_decay", "warmup", "layer_decay")  # they stand beside the class's own keys
 
 
-def _class_and_arguments(role: str, node: Node, beside: tuple[str, ...] = ()) -> dict[str, Any]:
+def _class_and_arguments(role: str, node: ObjectConfig, beside: tuple[str, ...] = ()) -> dict[str, Any]:
     if len(node.targets) > 1:
         raise UserError(f"{node.key} takes plain values, and no {node.targets[1]}. Put that in a class of your own.")
     try:
@@ -22,14 +22,14 @@ def _class_and_arguments(role: str, node: Node, beside: tuple[str, ...] = ()) ->
     return {role: node.target} | ({f"{role}_arguments": arguments} if arguments else {})
 
 
-def optimization_of(optimizer: Node, schedule: Node | None, endless: bool) -> Node:
+def optimization_of(optimizer: ObjectConfig, schedule: ObjectConfig | None, endless: bool) -> ObjectConfig:
     """The default pair imports no torch. `optimizer` may also name an Optimization itself."""
     own, chosen = optimizer.without(*_OURS), dict[str, Any]()
     if own.target != ADAMW and "build" in own.outline.members:
         joined = optimizer
     else:
         shared = {name: value for name, value in optimizer.arguments.items() if name in _OURS}
-        joined = Node(optimizer.key, f"{Optimization.__module__}.{Optimization.__name__}", shared)
+        joined = ObjectConfig(optimizer.key, f"{Optimization.__module__}.{Optimization.__name__}", shared)
         if own.target != ADAMW or own.arguments:
             chosen |= _class_and_arguments("optimizer", own, _OURS)
     if schedule:
@@ -42,7 +42,7 @@ def optimization_of(optimizer: Node, schedule: Node | None, endless: bool) -> No
     return joined
 
 
-def classes_of(optimization: Node) -> list[Node]:
+def classes_of(optimization: ObjectConfig) -> list[ObjectConfig]:
     """Those that it names, whose code a fit runs."""
     named = {role: optimization.arguments.get(role) for role in ("optimizer", "schedule")}
-    return [Node(role, path, {}) for role, path in named.items() if isinstance(path, str)]
+    return [ObjectConfig(role, path, {}) for role, path in named.items() if isinstance(path, str)]

@@ -13,10 +13,10 @@ from legal_nlp.papers.abilities import Calibrates, JoinsEnsembles
 from legal_nlp.papers.stable_ids import with_current_paths
 from legal_nlp.source.outline import is_node
 from legal_nlp.training.config import compose, resolve
-from legal_nlp.training.launching.machine import count_gpus
+from legal_nlp.training.launch.machine import count_gpus
 from legal_nlp.training.optimizing import optimization_of
 from legal_nlp.training.preparation import shared_preparation
-from legal_nlp.training.recipe import TRAINED, Accelerator, Devices, Labels, Node, Precision, Recipe, Runtime
+from legal_nlp.training.recipe import TRAINED, Accelerator, Devices, Labels, ObjectConfig, Precision, Recipe, Runtime
 from legal_nlp.training.steps.names import published_model
 from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, StartFromPublished, Upstream
 
@@ -35,13 +35,13 @@ _SET_ELSEWHERE = {
 _STRATEGIES = ("auto", "ddp", "ddp_find_unused_parameters_true")
 
 
-def _node(key: str, value: Any) -> Node:
+def _node(key: str, value: Any) -> ObjectConfig:
     if not (is_node(value) and value["_target_"]):
         raise UserError(f"{key} names no class. Give it a `_target_`, as in +{key}._target_=MODULE.CLASS.")
-    return Node.of(key, value)
+    return ObjectConfig.of(key, value)
 
 
-def _optimization(config: dict[str, Any], prefix: str) -> Node:
+def _optimization(config: dict[str, Any], prefix: str) -> ObjectConfig:
     schedule, trainer = config.get("schedule"), config["trainer"]
     return optimization_of(
         _node(f"{prefix}optimizer", config.get("optimizer")),
@@ -62,7 +62,7 @@ def _devices(trainer: dict[str, Any]) -> Devices:
     return Devices(accelerator, numbers, typed("trainer.num_nodes", trainer.get("num_nodes", 1), Count))
 
 
-def _trainer(key: str, value: Any, has_weights: bool) -> Node:
+def _trainer(key: str, value: Any, has_weights: bool) -> ObjectConfig:
     trainer = _node(key, value)
     for name in trainer.arguments.keys() & _SET_ELSEWHERE:
         raise UserError(f"{key}.{name} has a key of its own. {_SET_ELSEWHERE[name]}")
@@ -148,7 +148,7 @@ def _check(recipe: Recipe) -> None:
 
 
 def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
-    def node(key: str) -> Node:
+    def node(key: str) -> ObjectConfig:
         return _node(prefix + key, config.get(key))
 
     model, paper = node("model"), typed("paper", config.get("paper"), str)

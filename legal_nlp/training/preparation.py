@@ -8,8 +8,8 @@ from legal_nlp.papers.abilities import LearnsFromTexts, PreparesExamples
 from legal_nlp.papers.stable_ids import stable_id
 from legal_nlp.source.importing import import_name
 from legal_nlp.training import saved
-from legal_nlp.training.recipe import Node, Recipe
-from legal_nlp.training.upstream import Folders, Needs, Upstream
+from legal_nlp.training.recipe import ObjectConfig, Recipe
+from legal_nlp.training.upstream import Dependencies, Folders, Upstream
 
 if TYPE_CHECKING:
     from legal_nlp.nn.encoder import Encoder
@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 class SharedEncoder(Upstream):
     """One that learns from the training texts, as word2vec does. It learns once, with seed 0, on all cores."""
 
-    source: Node
+    source: ObjectConfig
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         step = planner.preparation(recipe, self.source, self.make, encoder=planner.by_content(self.source))
-        return Needs({"encoder": step}, {"shared_encoder": step})
+        return Dependencies({"encoder": step}, {"shared_encoder": step})
 
     def make(self, recipe: Recipe, folder: Path, threads: int) -> None:
         import torch
@@ -38,22 +38,22 @@ class SharedEncoder(Upstream):
 
 @dataclass(frozen=True)
 class SharedExamples(Upstream):
-    datamodule: Node
+    datamodule: ObjectConfig
     settings: dict[str, Any]
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         examples = {"_target_": stable_id(self.datamodule.target), **self.settings}
         step = planner.preparation(recipe, self.datamodule, self.make, examples=examples)
-        return Needs({"datamodule": step}, {"shared_examples": step})
+        return Dependencies({"datamodule": step}, {"shared_examples": step})
 
     def make(self, recipe: Recipe, folder: Path, threads: int) -> None:
         import_name("datamodule", self.datamodule.target).prepare_examples(recipe.data.build(), folder, self.settings)
 
-    def hand_to_datamodule(self, datamodule: Any, folders: Folders) -> None:
+    def init_datamodule(self, datamodule: Any, folders: Folders) -> None:
         datamodule.use_prepared(folders["shared_examples"])
 
 
-def _settings(model: Node, datamodule: Node) -> dict[str, Any]:
+def _settings(model: ObjectConfig, datamodule: ObjectConfig) -> dict[str, Any]:
     given = {name: each.default for node in (model, datamodule) for name, each in node.outline.parameters.items()}
     given |= model.outline.check(model.key, model.arguments)
     given |= datamodule.outline.check(datamodule.key, datamodule.arguments)

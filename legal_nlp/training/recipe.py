@@ -21,7 +21,7 @@ TRAINED = "legal_nlp.papers.module.TrainedModule"
 
 
 @dataclass(frozen=True)
-class Node:
+class ObjectConfig:
     """A class with its arguments, as a config's `_target_` gives one."""
 
     key: str  # in the config, for messages
@@ -37,9 +37,11 @@ class Node:
         return outline(f"{self.key}._target_", self.target)
 
     @cached_property
-    def parts(self) -> dict[str, "Node"]:
+    def parts(self) -> dict[str, "ObjectConfig"]:
         """The arguments that are nodes themselves."""
-        return {name: Node.of(f"{self.key}.{name}", part) for name, part in self.arguments.items() if is_node(part)}
+        return {
+            name: ObjectConfig.of(f"{self.key}.{name}", part) for name, part in self.arguments.items() if is_node(part)
+        }
 
     @property
     def targets(self) -> list[str]:
@@ -97,7 +99,7 @@ class Runtime:
     force: bool
     keep_runs: bool
     only_step: str | None
-    logger: Node | None
+    logger: ObjectConfig | None
 
 
 @dataclass(frozen=True)
@@ -115,18 +117,18 @@ class Recipe:
     paper: Paper
     paper_key: str  # as the config names it
     seed: int
-    data: Node
-    model: Node
-    encoder: Node | None  # None where the model takes none, or gets it from `start_from`
-    datamodule: Node | None  # None for a rule
-    optimizer: Node  # an Optimization, which holds the schedule too
-    trainer: Node  # less what `devices` has
+    data: ObjectConfig
+    model: ObjectConfig
+    encoder: ObjectConfig | None  # None where the model takes none, or gets it from `start_from`
+    datamodule: ObjectConfig | None  # None for a rule
+    optimizer: ObjectConfig  # an Optimization, which holds the schedule too
+    trainer: ObjectConfig  # less what `devices` has
     devices: Devices
-    callbacks: tuple[Node, ...]
+    callbacks: tuple[ObjectConfig, ...]
     upstream: tuple["Upstream", ...]
     ensemble: int
     calibrate: bool
-    noise: Node | None
+    noise: ObjectConfig | None
     test: bool
     runtime: Runtime
     labels: Labels

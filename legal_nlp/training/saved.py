@@ -20,7 +20,7 @@ from legal_nlp.files import check_format, check_output, json_sha256, runs_folder
 from legal_nlp.papers.abilities import JoinsEnsembles, first_stage_of
 from legal_nlp.source.outline import is_node, outline_of
 from legal_nlp.training.model_code import model_class, name_and_code
-from legal_nlp.training.recipe import Node
+from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.steps.names import find_model
 
 if TYPE_CHECKING:
@@ -172,7 +172,7 @@ def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool, train
     with model_class(folder, config.paper, config.model, names_code(settings), trust_code, trainable) as found:
         arguments = arguments_from(f"{folder / 'config.json'}: settings", found, settings, trust_code)
         nodes, weights = {name: value for name, value in arguments.items() if is_node(value)}, read_heads(folder)
-        arguments |= {name: Node.of(name, node).build() for name, node in nodes.items()}
+        arguments |= {name: ObjectConfig.of(name, node).build() for name, node in nodes.items()}
         if takes(found, "encoder"):
             arguments["encoder"] = read_encoder(folder)
             weights |= arguments["encoder"].state_dict(prefix="encoder.")

@@ -14,7 +14,7 @@ from legal_nlp.papers import augmentation
 from legal_nlp.papers.abilities import CopiesPointers, CopiesPretrained, ReadsFirstStage
 from legal_nlp.papers.stable_ids import stable_id
 from legal_nlp.training import saved
-from legal_nlp.training.recipe import Node, Recipe
+from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.steps.graph import Step
 from legal_nlp.training.steps.names import find_model
 
@@ -26,14 +26,14 @@ Folders = Mapping[str, Path]  # of the steps that the fit reads, by role
 
 
 @dataclass(frozen=True)
-class Needs:
+class Dependencies:
     steps: dict[str, Step] = field(default_factory=dict)  # to be made first, by config key, each after its inputs
     inputs: dict[str, Step] = field(default_factory=dict)  # those that the fit reads, by role
     identity: dict[str, Any] = field(default_factory=dict)  # what else of it decides the fit's result
-    code: tuple[Node, ...] = ()  # that the fit runs for it
+    code: tuple[ObjectConfig, ...] = ()  # that the fit runs for it
 
-    def __or__(self, other: "Needs") -> "Needs":
-        return Needs(
+    def __or__(self, other: "Dependencies") -> "Dependencies":
+        return Dependencies(
             self.steps | other.steps, self.inputs | other.inputs, self.identity | other.identity, self.code + other.code
         )
 
@@ -42,7 +42,7 @@ class Upstream(ABC):
     """It plans its steps, and then gives what they made to the fit's data, its encoder or its model."""
 
     @abstractmethod
-    def plan(self, planner: "Planner", recipe: Recipe) -> Needs: ...
+    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies: ...
 
     def recipes(self) -> Sequence[Recipe]:
         """The fits whose result reaches the model."""
@@ -55,10 +55,10 @@ class Upstream(ABC):
         """One to take the place of the config's."""
         return None
 
-    def hand_over(self, model: Any, folders: Folders) -> None:  # noqa: B027
+    def init_weights(self, model: Any, folders: Folders) -> None:  # noqa: B027
         """Change the untrained model."""
 
-    def hand_to_datamodule(self, datamodule: Any, folders: Folders) -> None:  # noqa: B027
+    def init_datamodule(self, datamodule: Any, folders: Folders) -> None:  # noqa: B027
         """Change the DataModule, before it has read anything."""
 
     def earlier_models(self, folders: Folders) -> Sequence[Path]:
@@ -77,10 +77,10 @@ class Pretraining(Upstream):
 
     fit: Recipe
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         _require_training(recipe, "Give pretraining=none.")
         step = planner.fit(self.fit)
-        return Needs({"pretraining": step}, {"pretraining": step})
+        return Dependencies({"pretraining": step}, {"pretraining": step})
 
     def recipes(self) -> Sequence[Recipe]:
         return [self.fit]
@@ -90,7 +90,7 @@ class Pretraining(Upstream):
         encoder.fast &= recipe.encoder is None or recipe.encoder.arguments.get("fast", True)
         return encoder
 
-    def hand_over(self, model: Any, folders: Folders) -> None:
+    def init_weights(self, model: Any, folders: Folders) -> None:
         if isinstance(model, CopiesPretrained):
             model.copy_pretrained_weights(saved.read_heads(folders["pretraining"] / "model"))
 
@@ -102,15 +102,15 @@ class Pretraining(Upstream):
 class Augmentation(Upstream):
     """For each maker, a fit, and then a step that makes data with that model."""
 
-    node: Node
-    makers: dict[str, Node]
+    node: ObjectConfig
+    makers: dict[str, ObjectConfig]
     fits: dict[str, Recipe]
 
     @cached_property
     def _mixing(self) -> augmentation.Augmentation:
         return self.node.build()
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         _require_training(recipe, "Give augmentation=none.")
         steps: dict[str, Step] = {}
         made: dict[str, Step] = {}
@@ -119,7 +119,7 @@ class Augmentation(Upstream):
             on_our_data = replace(fit.recipe, data=recipe.data)
             steps[maker.key] = made[name] = planner.data(on_our_data, maker, {"fit": fit, **made})
         identity = {"augmentation": {"_target_": stable_id(self.node.target), **self._mixing.identity()}}
-        return Needs(steps, {name: made[name] for name in self._mixing.reads()}, identity, (self.node,))
+        return Dependencies(steps, {name: made[name] for name in self._mixing.reads()}, identity, (self.node,))
 
     def recipes(self) -> Sequence[Recipe]:
         return [self.fits[name] for name in self._mixing.reads()]
@@ -134,16 +134,16 @@ class FirstStage(Upstream):
 
     folds: Sequence[Recipe]
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         if not recipe.model.outline.implements(ReadsFirstStage):
             raise UserError("This model reads no other model's output. Give first_stage=none.")
         inputs = {f"fold_{number}": planner.fit(fold) for number, fold in enumerate(self.folds)}
-        return Needs({f"first_stage.{role}": step for role, step in inputs.items()}, inputs)
+        return Dependencies({f"first_stage.{role}": step for role, step in inputs.items()}, inputs)
 
     def recipes(self) -> Sequence[Recipe]:
         return self.folds[:1]
 
-    def hand_over(self, model: Any, folders: Folders) -> None:
+    def init_weights(self, model: Any, folders: Folders) -> None:
         models = [folders[f"fold_{number}"] / "model" for number in range(len(self.folds))]
         model.use_first_stage([saved.read_model(folder, trust_code=True) for folder in models])
 
@@ -160,22 +160,22 @@ class StartFrom(Upstream):
     def _folder(self) -> Path:
         return find_model(self.name, self.runs)
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         _require_training(recipe, "Leave out start_from.")
         if planner.sketches:
-            return Needs(identity={"start_from": self.name})
+            return Dependencies(identity={"start_from": self.name})
         theirs, ours = (
             saved.class_name(self._folder),
             [each.path.rpartition(".")[2] for each in recipe.model.outline.levels],
         )
         if theirs not in ours:
             raise UserError(f"start_from is a {theirs}, and this config trains a {ours[0]}. {self._MEND}")
-        return Needs(identity={"start_from": saved.model_checksum(self._folder)})
+        return Dependencies(identity={"start_from": saved.model_checksum(self._folder)})
 
     def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
         return saved.read_encoder(self._folder)
 
-    def hand_over(self, model: Any, folders: Folders) -> None:
+    def init_weights(self, model: Any, folders: Folders) -> None:
         loaded = {name: weight for name, weight in model.state_dict().items() if name.startswith("encoder.")}
         try:
             model.load_starting_weights(saved.read_heads(self._folder) | loaded)
@@ -192,14 +192,14 @@ class StartFromPublished(Upstream):
 
     name: str  # its folder, or its name on the hub
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Needs:
+    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         _require_training(recipe, "Leave out start_from.")
         if not recipe.model.outline.implements(CopiesPointers):
             raise UserError(
                 f"{recipe.model.target.rpartition('.')[2]} cannot start from the transformers model {self.name}. "
                 "Give experiment=cjrc or cjrc_best, or train on its encoder alone, as encoder.name."
             )
-        return Needs(identity={"start_from": Pretrained(self.name).checksums().get("name", self.name)})
+        return Dependencies(identity={"start_from": Pretrained(self.name).checksums().get("name", self.name)})
 
     def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
         try:
@@ -211,7 +211,7 @@ class StartFromPublished(Upstream):
                 "Check the name and the network, or give a folder that holds the model and its tokenizer."
             ) from error
 
-    def hand_over(self, model: Any, folders: Folders) -> None:
+    def init_weights(self, model: Any, folders: Folders) -> None:
         model.copy_pointers(Pretrained(self.name).pointers())
 
     def earlier_models(self, folders: Folders) -> Sequence[Path]:

@@ -11,7 +11,7 @@ from benchmarks.race import race
 from benchmarks.workload import Workload, draw_rounds, training_windows
 from legal_nlp.data.downloads import fetch
 from legal_nlp.nn.sources import FromScratch
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from tests.support import SMALL, TRANSFORMER_G, built
 
 TINY = ["encoder=tiny", "data=cjrc_demo", *SMALL]

@@ -11,7 +11,7 @@ from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.papers.cjrc.burying import Burying
 from legal_nlp.papers.ensemble import Ensemble
 from legal_nlp.text.sentences import whole_figures
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from tests.support import JUDGMENT, SMALL, built, load
 
 READERS = [

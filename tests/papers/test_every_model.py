@@ -16,7 +16,7 @@ from legal_nlp.papers import papers
 from legal_nlp.papers.summarizer.best.condensing import condensed
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
 from legal_nlp.source.outline import outline
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.making.building import build_pair
 from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.parsing import recipe_of

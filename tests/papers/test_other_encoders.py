@@ -19,7 +19,7 @@ from legal_nlp.training.fgm import FGM
 from legal_nlp.training.making.building import build_pair
 from legal_nlp.training.making.trainer import quiet_lightning
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.recipe import Node
+from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.saved import read_model, save_model
 from legal_nlp.training.steps.settling import plan
 from tests.encoders import KINDS, save_encoder
@@ -46,7 +46,8 @@ def recipe_for(name):
 
 def built(name, source):
     return build_pair(
-        replace(recipe_for(name), encoder=Node("encoder", f"{Pretrained.__module__}.Pretrained", vars(source))), {}
+        replace(recipe_for(name), encoder=ObjectConfig("encoder", f"{Pretrained.__module__}.Pretrained", vars(source))),
+        {},
     )
 
 

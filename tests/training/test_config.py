@@ -12,7 +12,7 @@ from legal_nlp.files import PROJECT, write_text
 from legal_nlp.tables.jobs import expand
 from legal_nlp.tables.spec import read_spec
 from legal_nlp.training.config import CONF, compose, config_dir, own_hydra, quote, quote_if_needed, resolve
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.making.building import build_model, build_pair
 from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.parsing import parse, recipe_of

@@ -21,7 +21,7 @@ from legal_nlp.tables.housekeeping import free, survey
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
-from legal_nlp.training.launching.machine import claimed_gpu
+from legal_nlp.training.launch.machine import claimed_gpu
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.steps.settling import plan
 from legal_nlp.training.steps.store import Store

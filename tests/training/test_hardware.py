@@ -7,9 +7,9 @@ import torch
 
 from legal_nlp.errors import UserError
 from legal_nlp.training.callbacks.upkeep import ReturnFreedMemory
-from legal_nlp.training.launching import machine
-from legal_nlp.training.launching.hardware import Hardware, keep_freed_memory
-from legal_nlp.training.launching.machine import usable_cores
+from legal_nlp.training.launch import machine
+from legal_nlp.training.launch.hardware import Hardware, keep_freed_memory
+from legal_nlp.training.launch.machine import usable_cores
 
 
 @pytest.fixture

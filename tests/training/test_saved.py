@@ -6,7 +6,7 @@ from legal_nlp.data import cjrc
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.errors import UserError
 from legal_nlp.inference.submission import predict_file
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.saved import load_model
 from tests.support import load, save
 

@@ -17,7 +17,7 @@ from legal_nlp.files import PROJECT
 from legal_nlp.tables.dashboard import dashboard
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.training.callbacks.history import History
-from legal_nlp.training.launching.tracking import _OFFLINE
+from legal_nlp.training.launch.tracking import _OFFLINE
 from tests.support import SMALL, load
 
 LOGGED = [*(override for override in SMALL if not override.startswith("logger")), "trainer.log_every_n_steps=1"]

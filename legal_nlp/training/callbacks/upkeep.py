@@ -8,7 +8,7 @@ from typing import Any
 import pytorch_lightning as pl
 
 from legal_nlp.progress import Progress
-from legal_nlp.training.launching.hardware import return_freed_memory
+from legal_nlp.training.launch.hardware import return_freed_memory
 
 
 class TrainingProgress(pl.Callback):

@@ -11,7 +11,7 @@ from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.abilities import CountsStatistics
 from legal_nlp.papers.predictor import Origin
 from legal_nlp.papers.settings import StoredPart
-from legal_nlp.training.recipe import Node, Recipe
+from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.upstream import Folders
 
 
@@ -30,7 +30,7 @@ def _encoder(recipe: Recipe, corpus: Corpus, folders: Folders) -> Encoder:
     return recipe.encoder.build().build(corpus.texts())
 
 
-def _build_with(node: Node, **offered: Any) -> Any:
+def _build_with(node: ObjectConfig, **offered: Any) -> Any:
     """Its constructor gets those of `offered` that it names."""
     return node.build(**{name: value for name, value in offered.items() if node.takes(name)})
 
@@ -51,7 +51,7 @@ def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool
     if isinstance(model, CountsStatistics):
         model.count_statistics(corpus)
     for upstream in recipe.upstream:
-        upstream.hand_over(model, folders)
+        upstream.init_weights(model, folders)
     model.limit_batches(recipe.runtime.evaluation_tokens)
     return model
 
@@ -65,5 +65,5 @@ def build_pair(recipe: Recipe, folders: Folders, decoding: bool = False) -> tupl
     if not isinstance(datamodule, pl.LightningDataModule):
         raise UserError(f"{recipe.datamodule.target} is no LightningDataModule. Derive it from a paper's.")
     for upstream in recipe.upstream:
-        upstream.hand_to_datamodule(datamodule, folders)
+        upstream.init_datamodule(datamodule, folders)
     return model, datamodule

@@ -12,8 +12,8 @@ from legal_nlp.metrics.scores import Scores
 from legal_nlp.papers.abilities import Calibrates, Measures, Ranks
 from legal_nlp.papers.augmentation import Maker
 from legal_nlp.papers.predictor import Predictor
-from legal_nlp.training.launching.hardware import Hardware
-from legal_nlp.training.recipe import Node, Recipe
+from legal_nlp.training.launch.hardware import Hardware
+from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.saved import change_settings, derive_model, read_model
 from legal_nlp.training.steps.store import N_BEST, Store
 
@@ -76,7 +76,7 @@ def as_calibrated(calibration: Path, folder: Path) -> dict[str, Any]:
 
 
 def make_data(
-    recipe: Recipe, maker: Node, inputs: Mapping[str, Path], folder: Path, hardware: Hardware
+    recipe: Recipe, maker: ObjectConfig, inputs: Mapping[str, Path], folder: Path, hardware: Hardware
 ) -> dict[str, Any]:
     model = decoding_model(recipe, inputs["fit"], folder, hardware)
     making: Maker = maker.build()

@@ -14,8 +14,8 @@ from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.training.callbacks.gauges import Gauges, ValidationLoss
 from legal_nlp.training.callbacks.history import History
 from legal_nlp.training.callbacks.resuming import Checkpoints
-from legal_nlp.training.launching.hardware import Hardware
-from legal_nlp.training.launching.processes import Place
+from legal_nlp.training.launch.distributed import RankInfo
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.making.building import build_corpus, build_model, build_pair
 from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.recipe import Recipe
@@ -33,7 +33,7 @@ def _record_texts(recipe: Recipe, datamodule: Any, folders: Folders, model: Path
 
 
 def fit(
-    recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware, logger: Logger | None, place: Place
+    recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware, logger: Logger | None, rank_info: RankInfo
 ) -> tuple[dict[str, Any], float]:
     """Train, and save the weights that it ends with. Returns the metrics, and the seconds of earlier attempts."""
     if not recipe.is_trained:
@@ -42,14 +42,14 @@ def fit(
     history, checkpoints = History(), Checkpoints(folder / CHECKPOINT, recipe.runtime.checkpoint_seconds)
     model, datamodule = build_pair(recipe, folders)
     model.use_cache(Store(recipe.runtime.runs).cache)
-    if place.rank and recipe.runtime.logger:
+    if rank_info.rank and recipe.runtime.logger:
         logger = DummyLogger()  # every process must take the same steps, and callbacks ask whether there is one
     with quiet_lightning():
         gauges = [Gauges(), *([ValidationLoss(datamodule)] if isinstance(datamodule, PaperDataModule) else [])]
-        trainer = build_trainer(recipe, hardware, logger, [*gauges, history, checkpoints], place, folder)
+        trainer = build_trainer(recipe, hardware, logger, [*gauges, history, checkpoints], rank_info, folder)
         if trainer.max_epochs != 0:
             trainer.fit(model, datamodule=datamodule, ckpt_path=checkpoints.to_resume(), weights_only=True)
-    if place.rank:
+    if rank_info.rank:
         return {}, 0.0
     save_model(model, folder / "model")
     _record_texts(recipe, datamodule, folders, folder / "model")

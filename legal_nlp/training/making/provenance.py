@@ -12,7 +12,7 @@ import torch
 from legal_nlp import __version__
 from legal_nlp.files import PROJECT
 from legal_nlp.source.commits import commit_of
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 
 _LIBRARIES = ("torch", "transformers", "tokenizers", "pytorch-lightning", "hydra-core", "numpy")
 

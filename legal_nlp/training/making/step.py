@@ -8,9 +8,9 @@ from pytorch_lightning.loggers import Logger
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import write_json
-from legal_nlp.training.launching.hardware import Hardware
-from legal_nlp.training.launching.machine import threads_for
-from legal_nlp.training.launching.processes import Place
+from legal_nlp.training.launch.distributed import RankInfo
+from legal_nlp.training.launch.hardware import Hardware
+from legal_nlp.training.launch.machine import threads_for
 from legal_nlp.training.making.evaluate import CALIBRATED, as_calibrated, calibrate, evaluate, make_data
 from legal_nlp.training.making.fit import fit
 from legal_nlp.training.making.provenance import Meter
@@ -24,21 +24,21 @@ from legal_nlp.training.steps.store import CHECKPOINT, Store
 log = logging.getLogger(__name__)
 
 
-def hardware_for(step: Step, place: Place) -> Hardware:
+def hardware_for(step: Step, rank_info: RankInfo) -> Hardware:
     devices = step.recipe.devices
-    threads = threads_for(step.recipe, sharing=len(devices.numbers) if place.starter == "job" else 1)
-    return Hardware.choose(devices.accelerator, step.precision, threads, devices.numbers[place.local_rank])
+    threads = threads_for(step.recipe, sharing=len(devices.numbers) if rank_info.started_by == "job" else 1)
+    return Hardware.choose(devices.accelerator, step.precision, threads, devices.numbers[rank_info.local_rank])
 
 
 def _inputs(step: Step, store: Store) -> dict[str, Path]:
     return {role: store.folder(earlier) for role, earlier in step.inputs.items()}
 
 
-def _work(step: Step, store: Store, meter: Meter, logger: Logger | None, place: Place) -> dict[str, Any]:
+def _work(step: Step, store: Store, meter: Meter, logger: Logger | None, rank_info: RankInfo) -> dict[str, Any]:
     """Write the step's files, and return its metrics."""
     recipe, folder, inputs, hardware = step.recipe, store.folder(step), _inputs(step, store), meter.hardware
     if step.kind == "fit":
-        metrics, meter.seconds = fit(recipe, inputs, folder, hardware, logger, place)
+        metrics, meter.seconds = fit(recipe, inputs, folder, hardware, logger, rank_info)
         return metrics
     if step.kind == "ensemble":
         write_ensemble([member / "model" for member in inputs.values()], folder / "model", trust_code=True)
@@ -57,19 +57,19 @@ def _work(step: Step, store: Store, meter: Meter, logger: Logger | None, place: 
     )
 
 
-def make(step: Step, store: Store, logger: Logger | None, place: Place) -> None:
+def make(step: Step, store: Store, logger: Logger | None, rank_info: RankInfo) -> None:
     for target in (target for node in step.code for target in node.targets):
         require_file(target)
     with store.lock(step):
         if store.finished(step):
             return
-        hardware = hardware_for(step, place)
+        hardware = hardware_for(step, rank_info)
         log.info("Making %s on %s in %s.", step.name, hardware.name, hardware.precision)
         if reason := why_again(step, store):
             log.info("%s", reason)
         folder = store.begin(step)
         with hardware.with_threads(), Meter(hardware) as meter:
-            metrics = _work(step, store, meter, logger, place)
+            metrics = _work(step, store, meter, logger, rank_info)
         try:
             check_data(step)
         except UserError:
@@ -80,7 +80,7 @@ def make(step: Step, store: Store, logger: Logger | None, place: Place) -> None:
         store.finish(step)
 
 
-def take_part(step: Step, store: Store, place: Place) -> None:
+def take_part(step: Step, store: Store, rank_info: RankInfo) -> None:
     """As a further process of a fit."""
-    with (hardware := hardware_for(step, place)).with_threads():
-        fit(step.recipe, _inputs(step, store), store.folder(step), hardware, None, place)
+    with (hardware := hardware_for(step, rank_info)).with_threads():
+        fit(step.recipe, _inputs(step, store), store.folder(step), hardware, None, rank_info)

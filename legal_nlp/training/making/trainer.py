@@ -19,12 +19,12 @@ from legal_nlp.errors import UserError
 from legal_nlp.training.callbacks.resuming import SeedEachBatch
 from legal_nlp.training.callbacks.upkeep import ReturnFreedMemory, TrainingProgress
 from legal_nlp.training.config import instantiate
-from legal_nlp.training.launching.hardware import Hardware
-from legal_nlp.training.launching.processes import Place
+from legal_nlp.training.launch.distributed import RankInfo
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.recipe import Recipe
 from legal_nlp.training.steps.store import USERS_CHECKPOINTS
 
-ALONE = Place()
+ALONE = RankInfo()
 # Lightning's advice that does not apply: batches are cheap to collate, our order resumes by itself, and frozen
 # layers are meant to be in eval mode.
 _ADVICE = (
@@ -73,14 +73,14 @@ def configured_callbacks(recipe: Recipe, folder: Path | None = None) -> list[pl.
     return callbacks
 
 
-def _placement(recipe: Recipe, hardware: Hardware, place: Place) -> dict[str, Any]:
+def _placement(recipe: Recipe, hardware: Hardware, rank_info: RankInfo) -> dict[str, Any]:
     devices, arguments = recipe.devices, hardware.trainer_arguments()
     if devices.processes == 1:  # also inside a Slurm or MPI allocation
         return arguments | {"plugins": [environments.LightningEnvironment()]}
     cluster: Any = environments.LightningEnvironment()
-    if place.starter == "torchrun":
+    if rank_info.started_by == "torchrun":
         cluster = environments.TorchElasticEnvironment()
-    elif place.starter == "slurm":
+    elif rank_info.started_by == "slurm":
         cluster = environments.SLURMEnvironment(auto_requeue=False)
     return arguments | {
         "devices": list(devices.numbers) if hardware.device.type == "cuda" else len(devices.numbers),
@@ -96,7 +96,7 @@ def build_trainer(
     hardware: Hardware,
     logger: Logger | None = None,
     callbacks: Sequence[pl.Callback] = (),
-    place: Place = ALONE,
+    rank_info: RankInfo = ALONE,
     folder: Path | None = None,
 ) -> pl.Trainer:
     """The config's `trainer` keys win over our defaults."""
@@ -110,9 +110,9 @@ def build_trainer(
         "num_sanity_val_steps": 0,
         "default_root_dir": folder,
     }
-    own_bar = not (place.rank or defaults["enable_progress_bar"] or "enable_progress_bar" in given)
+    own_bar = not (rank_info.rank or defaults["enable_progress_bar"] or "enable_progress_bar" in given)
     arguments = {key: value for key, value in defaults.items() if key not in given} | _placement(
-        recipe, hardware, place
+        recipe, hardware, rank_info
     )
     if plugins := given.get("plugins"):
         arguments["plugins"] += [instantiate(each) for each in (plugins if isinstance(plugins, list) else [plugins])]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from legal_nlp.data.task import Split
-from legal_nlp.training.recipe import Node, Precision, Recipe
+from legal_nlp.training.recipe import ObjectConfig, Precision, Recipe
 
 Prepare = Callable[[Recipe, Path, int], None]  # into a folder, on so many threads
 
@@ -18,8 +18,8 @@ class Step:
     recipe: Recipe = field(compare=False, repr=False)  # what it runs with
     precision: Precision = field(compare=False)
     inputs: dict[str, "Step"] = field(default_factory=dict, compare=False)  # the steps whose files it reads, by role
-    code: tuple[Node, ...] = field(default=(), compare=False, repr=False)  # the classes that it runs
-    maker: Node | None = field(default=None, compare=False)  # of a step that makes data
+    code: tuple[ObjectConfig, ...] = field(default=(), compare=False, repr=False)  # the classes that it runs
+    maker: ObjectConfig | None = field(default=None, compare=False)  # of a step that makes data
     prepare: Prepare | None = field(default=None, compare=False, repr=False)  # the work of a preparation
     stands_for: str | None = field(default=None, compare=False)  # the name that edited code would have given it
 

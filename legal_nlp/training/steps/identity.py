@@ -5,21 +5,21 @@ import json
 from typing import Any
 
 from legal_nlp.papers.stable_ids import stable_id
-from legal_nlp.training.recipe import Node
+from legal_nlp.training.recipe import ObjectConfig
 
 
-def described(node: Node) -> dict[str, Any]:
+def described(node: ObjectConfig) -> dict[str, Any]:
     """Its class, and its arguments that are not the defaults. A class of ours may have a `version` of its own."""
     version = node.outline.members.get("version", 1)
     own = {"_version_": version} if isinstance(version, int) and version != 1 else {}
     return {"_target_": stable_id(node.target), **own, **node.outline.check(node.key, node.arguments)}
 
 
-def with_parts(node: Node, read_files: bool) -> dict[str, Any]:
+def with_parts(node: ObjectConfig, read_files: bool) -> dict[str, Any]:
     return described(node) | {name: by_content(part, read_files) for name, part in node.parts.items()}
 
 
-def by_content(node: Node, read_files: bool = True) -> dict[str, Any]:
+def by_content(node: ObjectConfig, read_files: bool = True) -> dict[str, Any]:
     """A node that may name files, with their checksums in place of their paths."""
     values = with_parts(node, read_files)
     checksums = node.build().checksums() if read_files and "checksums" in node.outline.members else {}

@@ -10,12 +10,12 @@ from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import checksums_in
 from legal_nlp.training.optimizing import classes_of
-from legal_nlp.training.recipe import Node, Precision, Recipe
+from legal_nlp.training.recipe import ObjectConfig, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan, Prepare, Step
 from legal_nlp.training.steps.identity import by_content, described, name_of, with_parts
 from legal_nlp.training.steps.stamp import unstamped
 from legal_nlp.training.steps.store import Store
-from legal_nlp.training.upstream import Needs
+from legal_nlp.training.upstream import Dependencies
 
 TRAINER_LOGISTICS = ("log_every_n_steps", "profiler")  # they say how loudly a fit runs, not what comes out
 _MAKING = "legal_nlp.training.making"
@@ -28,7 +28,7 @@ _WORK = {
 _SCORING = [f"{_MAKING}.evaluate"]
 
 
-def _code(kind: str, recipe: Recipe, nodes: Iterable[Node]) -> dict[str, str]:
+def _code(kind: str, recipe: Recipe, nodes: Iterable[ObjectConfig]) -> dict[str, str]:
     paper = [recipe.paper_key] if "." in recipe.paper_key else []
     targets = [target for node in nodes for target in node.targets]
     return unstamped([*_WORK.get(kind, _SCORING), *paper, *targets], scoring=kind not in _WORK)
@@ -47,7 +47,7 @@ class Planner:
     def _store(self) -> Store:
         return Store(self.recipe.runtime.runs)
 
-    def by_content(self, node: Node) -> dict[str, Any]:
+    def by_content(self, node: ObjectConfig) -> dict[str, Any]:
         if (key := repr([node.target, node.arguments, self.sketches])) not in self.known:
             with checksums_in(self._store.cache):
                 self.known[key] = by_content(node, read_files=not self.sketches)
@@ -76,7 +76,7 @@ class Planner:
         return None
 
     def _step(
-        self, kind: str, recipe: Recipe, inputs: dict[str, Step], nodes: Iterable[Node | None], **more: Any
+        self, kind: str, recipe: Recipe, inputs: dict[str, Step], nodes: Iterable[ObjectConfig | None], **more: Any
     ) -> Step:
         paper, code = recipe.paper, tuple(filter(None, nodes))
         identity = {"kind": kind, "paper": paper.name, "version": paper.version, "precision": self.precision, **more}
@@ -93,8 +93,8 @@ class Planner:
     def _decoding(self, recipe: Recipe) -> dict[str, Any]:
         return recipe.model.outline.check(recipe.model.key, recipe.decoding)
 
-    def fit(self, recipe: Recipe, needs: Needs | None = None) -> Step:
-        needs, model = needs or Needs(), recipe.model.without(*recipe.paper.decoding_keys)
+    def fit(self, recipe: Recipe, needs: Dependencies | None = None) -> Step:
+        needs, model = needs or Dependencies(), recipe.model.without(*recipe.paper.decoding_keys)
         identity = {"model": with_parts(model, not self.sketches), **needs.identity}
         code = [model, recipe.data, recipe.encoder, *needs.code]
         if recipe.datamodule:
@@ -113,7 +113,7 @@ class Planner:
             identity["encoder"] = self.by_content(recipe.encoder)
         return self._step("fit", recipe, needs.inputs, code, data=self.by_content(recipe.data), **identity)
 
-    def data(self, recipe: Recipe, maker: Node, inputs: dict[str, Step]) -> Step:
+    def data(self, recipe: Recipe, maker: ObjectConfig, inputs: dict[str, Step]) -> Step:
         identity = {
             "maker": described(maker),
             "decoding": self._decoding(recipe),
@@ -121,12 +121,12 @@ class Planner:
         }
         return replace(self._step("data", recipe, inputs, [recipe.model, recipe.data, maker], **identity), maker=maker)
 
-    def preparation(self, recipe: Recipe, node: Node, prepare: Prepare, **identity: Any) -> Step:
+    def preparation(self, recipe: Recipe, node: ObjectConfig, prepare: Prepare, **identity: Any) -> Step:
         step = self._step("preparation", recipe, {}, [node, recipe.data], data=self.by_content(recipe.data), **identity)
         return replace(step, prepare=prepare)
 
-    def needs(self) -> Needs:
-        return reduce(or_, (each.plan(self, self.recipe) for each in self.recipe.upstream), Needs())
+    def needs(self) -> Dependencies:
+        return reduce(or_, (each.plan(self, self.recipe) for each in self.recipe.upstream), Dependencies())
 
     def plan(self) -> Plan:
         recipe, needs, count = self.recipe, self.needs(), self.recipe.ensemble

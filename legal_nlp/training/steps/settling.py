@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from legal_nlp.errors import UserError
-from legal_nlp.training.launching.machine import best_precision
+from legal_nlp.training.launch.machine import best_precision
 from legal_nlp.training.recipe import PRECISIONS, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.plan import Planner

@@ -25,7 +25,7 @@ def _within(*packages: str) -> tuple[str, ...]:
 # What decides where, when and how loudly a step is made, but not what comes out.
 _NEUTRAL = _within("bounds", "cli", "data.downloads", "errors", "inference", "progress", "signals", "source", "tables")
 _NEUTRAL += _within(
-    *(f"training.{each}" for each in ("steps", "launching", "config", "composed", "job", "parsing", "profiles"))
+    *(f"training.{each}" for each in ("steps", "launch", "config", "composed", "job", "parsing", "profiles"))
 )
 _NEUTRAL += _within("training.recipe", "training.optimizing", "training.callbacks.upkeep", "training.callbacks.gauges")
 _NEUTRAL += _within("training.trying", "papers.stable_ids", "papers.results")

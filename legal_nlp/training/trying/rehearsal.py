@@ -11,13 +11,13 @@ from typing import Any
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UnavailableError, UserError, exhaustion
 from legal_nlp.files import json_sha256
-from legal_nlp.training.launching.hardware import Hardware, return_freed_memory
-from legal_nlp.training.launching.processes import Place
+from legal_nlp.training.launch.distributed import RankInfo
+from legal_nlp.training.launch.hardware import Hardware, return_freed_memory
 from legal_nlp.training.making.building import build_corpus, build_model
 from legal_nlp.training.making.evaluate import make_data
 from legal_nlp.training.making.provenance import Meter
 from legal_nlp.training.making.step import hardware_for
-from legal_nlp.training.recipe import Node, Recipe
+from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.saved import derive_model, save_model, write_ensemble
 from legal_nlp.training.steps.graph import Step
 from legal_nlp.training.trying.sample import POOL, Built, Sample
@@ -94,14 +94,14 @@ class Rehearsal:
             )
         return Sample(corpus, size)
 
-    def _encoder(self, encoder: Node | None) -> Node | None:
+    def _encoder(self, encoder: ObjectConfig | None) -> ObjectConfig | None:
         name = encoder.arguments.get("name") if encoder and encoder.is_ours else None
         if not (encoder and name and self.with_stand_ins) or is_downloaded(name):
             return encoder
         folder = RandomEncoders(self.scratch / "encoders").like(name)
         return encoder.with_arguments(name=folder).without("revision")
 
-    def _model(self, model: Node) -> Node:
+    def _model(self, model: ObjectConfig) -> ObjectConfig:
         tagger = model.parts.get("tagger")
         if not (self.with_stand_ins and tagger and tagger.arguments.get("name") == "hanlp"):
             return model
@@ -138,7 +138,7 @@ class Rehearsal:
 
     def _try(self, step: Step, folder: Path) -> Tried:
         inputs = {role: self.tried(earlier).folder for role, earlier in step.inputs.items()}
-        hardware, recipe = hardware_for(step, Place()), step.recipe
+        hardware, recipe = hardware_for(step, RankInfo()), step.recipe
         self.hardware[f"{hardware.name}, {hardware.precision}, threads: {hardware.threads}"] = None
         if (key := repr([recipe.data.target, recipe.data.arguments])) not in self._samples:
             self._samples[key] = self.sample(recipe, SAMPLE[hardware.device.type])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from legal_nlp.data.task import Corpus, Split
 from legal_nlp.papers.splits import Splits
-from legal_nlp.training.recipe import Node
+from legal_nlp.training.recipe import ObjectConfig
 
 POOL = 256
 
@@ -53,7 +53,7 @@ class Sample(Splits):
 
 
 @dataclass(frozen=True)
-class Built(Node):
+class Built(ObjectConfig):
     """A node whose object is made already."""
 
     made: Any = None

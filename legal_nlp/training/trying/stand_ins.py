@@ -14,7 +14,7 @@ from legal_nlp.data.task import Split, Task
 from legal_nlp.errors import UnavailableError
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.tokenizer import Tokenizer
-from legal_nlp.training.recipe import Node
+from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.trying.sample import Pool, Sample, draw
 
 _PAPERS = "legal_nlp.papers"
@@ -73,13 +73,13 @@ def _fictional(data: dict[str, Any]) -> dict[str, Any]:
     return {"_target_": twin, **kept, **({"target": _fictional(data["target"])} if "target" in data else {})}
 
 
-def fictional_sample(data: Node, task: Task[Any, Any], size: int, of_paper_profile: bool) -> Sample | None:
+def fictional_sample(data: ObjectConfig, task: Task[Any, Any], size: int, of_paper_profile: bool) -> Sample | None:
     """None for a user's own corpus. How much it stands for is known only under the paper profile."""
     path = data.target.removeprefix(f"{_PAPERS}.")
     if path not in _CORPORA or task.cases is None:
         return None
     _, *counts = _CORPORA[path]
-    corpus, pools = Node.of("data", _fictional({"_target_": data.target, **data.arguments})).build(), {}
+    corpus, pools = ObjectConfig.of("data", _fictional({"_target_": data.target, **data.arguments})).build(), {}
     for split, count in zip(get_args(Split), counts, strict=True):
         records = draw(corpus.split(split)).records if count else []
         questions = max(sum(len(task.cases(record, {})) for record in records), 1)

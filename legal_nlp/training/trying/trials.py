@@ -14,7 +14,7 @@ from torch.utils.data import DataLoader
 from legal_nlp.errors import UserError
 from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.papers.network import Network
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.making.building import build_pair
 from legal_nlp.training.making.evaluate import decoding_model
 from legal_nlp.training.making.trainer import build_trainer, quiet_lightning

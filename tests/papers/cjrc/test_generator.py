@@ -12,7 +12,7 @@ from legal_nlp.papers.cjrc.datamodule import GeneratorDataModule
 from legal_nlp.papers.cjrc.module import QuestionGenerator
 from legal_nlp.papers.cjrc.upstream.generator import Prompt
 from legal_nlp.papers.cjrc.upstream.questions import unanswerable
-from legal_nlp.training.launching.hardware import Hardware
+from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.making.building import build_pair
 from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.parsing import recipe_of

@@ -1,7 +1,7 @@
 """Who starts the processes of a fit on several devices, and which of them this one is.
 
 torchrun and srun start them all, each with the whole command. Otherwise Lightning does, by running its own command
-again, so the job hands that one fit to a child command: `launching.child`.
+again, so the job hands that one fit to a child command: `launch.child`.
 """
 
 import os
@@ -17,10 +17,10 @@ IN_CHILD = "LEGAL_NLP_CHILD"
 
 
 @dataclass(frozen=True)
-class Place:
+class RankInfo:
     """This process among a fit's. Rank 0 alone holds locks, writes files and logs."""
 
-    starter: Literal["job", "lightning", "torchrun", "slurm"] = "job"  # job: it has yet to start the child command
+    started_by: Literal["job", "lightning", "torchrun", "slurm"] = "job"  # job: it has yet to start the child command
     rank: int = 0
     local_rank: int = 0
 
@@ -37,7 +37,7 @@ def _slurm_tasks() -> int:
     )
 
 
-def meeting(devices: Devices) -> dict[str, str]:
+def rendezvous_variables(devices: Devices) -> dict[str, str]:
     """The variables by which the child commands of all the nodes find each other."""
     if devices.nodes == 1:
         interface = os.environ.get("GLOO_SOCKET_IFNAME", _LOOPBACK.get(sys.platform))
@@ -64,15 +64,15 @@ def meeting(devices: Devices) -> dict[str, str]:
     return {name: os.environ[name] for name in names}
 
 
-def place_in(devices: Devices) -> Place:
+def current_rank(devices: Devices) -> RankInfo:
     count, local = len(devices.numbers), _number("LOCAL_RANK")
     if IN_CHILD in os.environ:
-        return Place("lightning", _number("NODE_RANK") * count + local, local)
+        return RankInfo("lightning", _number("NODE_RANK") * count + local, local)
     if "TORCHELASTIC_RUN_ID" in os.environ:
         world, here = _number("WORLD_SIZE"), _number("LOCAL_WORLD_SIZE", 1)
         if (world, here) != (devices.processes, count):
             raise UserError(f"To match torchrun, give trainer.devices={here} +trainer.num_nodes={world // here}.")
-        return Place("torchrun", _number("RANK"), local)
+        return RankInfo("torchrun", _number("RANK"), local)
     if _slurm_tasks() == devices.processes > 1:
-        return Place("slurm", _number("SLURM_PROCID"), _number("SLURM_LOCALID"))
-    return Place("job", int(meeting(devices)["NODE_RANK"]) * count)
+        return RankInfo("slurm", _number("SLURM_PROCID"), _number("SLURM_LOCALID"))
+    return RankInfo("job", int(rendezvous_variables(devices)["NODE_RANK"]) * count)

@@ -13,7 +13,7 @@ from typing import Literal
 import torch
 
 from legal_nlp.errors import UserError
-from legal_nlp.training.launching.machine import OLDER_CUDA, best_precision, gpu_mismatch, usable_cores
+from legal_nlp.training.launch.machine import OLDER_CUDA, best_precision, gpu_mismatch, usable_cores
 from legal_nlp.training.recipe import Precision
 
 log = logging.getLogger(__name__)

@@ -15,7 +15,7 @@ import msgspec
 
 from legal_nlp.errors import Stopped, UserError, exhaustion
 from legal_nlp.signals import REQUEUE, Deferred, stopping
-from legal_nlp.training.launching.processes import IN_CHILD, meeting
+from legal_nlp.training.launch.distributed import IN_CHILD, rendezvous_variables
 from legal_nlp.training.recipe import Devices
 
 _ASSIGNMENT, _ERROR = "assignment.json", "error.txt"
@@ -48,7 +48,9 @@ def _wait(child: "subprocess.Popen[bytes]") -> bool:
 
 def run_child(assignment: Assignment, devices: Devices, threads: int) -> None:
     """In a session of its own, so that Ctrl-C reaches the job alone. It ends when the job does, even of SIGKILL."""
-    variables = {name: value for name, value in os.environ.items() if name not in _OF_OTHER_FITS} | meeting(devices)
+    variables = {
+        name: value for name, value in os.environ.items() if name not in _OF_OTHER_FITS
+    } | rendezvous_variables(devices)
     variables |= {IN_CHILD: "1", "OMP_NUM_THREADS": str(threads), "PYTHONSAFEPATH": "1"}
     variables["PYTHONPATH"] = os.pathsep.join(path or str(Path.cwd()) for path in sys.path)
     with tempfile.TemporaryDirectory() as folder:

@@ -15,7 +15,7 @@ from omegaconf import DictConfig
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.training.config import resolve
 from legal_nlp.training.job import prepare_store, train
-from legal_nlp.training.launching.hydra_internals import failed_job, launcher_for, outcome
+from legal_nlp.training.launch.hydra_internals import failed_job, launcher_for, outcome
 from legal_nlp.training.parsing import parse
 from legal_nlp.training.recipe import Recipe
 from legal_nlp.training.steps.graph import Step, Work, schedule

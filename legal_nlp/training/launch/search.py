@@ -19,8 +19,8 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from legal_nlp.bounds import Count, typed
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.training.config import parse_overrides
-from legal_nlp.training.launching.hydra_internals import outcome
-from legal_nlp.training.launching.sweep import WaveLauncher, finished
+from legal_nlp.training.launch.hydra_internals import outcome
+from legal_nlp.training.launch.sweep import WaveLauncher, finished
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.store import Store
 from legal_nlp.training.steps.sweeps import Best, SweepNotes
