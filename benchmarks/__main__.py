@@ -20,8 +20,8 @@ from benchmarks.workload import Workload, configure, draw_rounds, hardware_of, t
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT, to_json
 from legal_nlp.source.commits import commit_of
-from legal_nlp.tables.layout import Grid
-from legal_nlp.tables.writers import print_grid
+from legal_nlp.tables.render.layout import Grid
+from legal_nlp.tables.render.terminal import print_grid
 from legal_nlp.training.making.building import build_pair
 
 PARTS = ("reader", "graphs", "batching", "waiting", "streaming")

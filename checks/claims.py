@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from legal_nlp.files import PROJECT, write_text
-from legal_nlp.tables.layout import Notes, claims_grid
 from legal_nlp.tables.recorded import RESULTS
+from legal_nlp.tables.render.layout import Notes, claims_grid
+from legal_nlp.tables.render.markdown import markdown_block, markdown_text
 from legal_nlp.tables.spec import list_specs
 from legal_nlp.tables.table import Table, read_table
-from legal_nlp.tables.writers import markdown_block, markdown_text
 
 PAGE = PROJECT / "docs" / "claims.md"
 PAPERS = {

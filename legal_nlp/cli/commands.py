@@ -15,8 +15,8 @@ log = logging.getLogger(__name__)
 
 
 def _print_grid(header: Sequence[str], rows: Sequence[Sequence[Any]], labels: int = 1) -> None:
-    from legal_nlp.tables.layout import Grid
-    from legal_nlp.tables.writers import print_grid
+    from legal_nlp.tables.render.layout import Grid
+    from legal_nlp.tables.render.terminal import print_grid
 
     cells = [[f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
     print_grid(Grid("", list(header), cells, labels))
@@ -29,10 +29,10 @@ def _overrides(args: argparse.Namespace) -> list[str]:
 
 
 def _one_table(name: str, args: argparse.Namespace) -> bool:
-    from legal_nlp.tables.first_look import is_demo_of_a_paper, print_first_look
+    from legal_nlp.tables.demo_summary import is_demo_of_a_paper, print_first_look
     from legal_nlp.tables.recorded import show_recorded
+    from legal_nlp.tables.render.terminal import print_table
     from legal_nlp.tables.reproduce import dry_run, needs, reproduce
-    from legal_nlp.tables.writers import print_table
 
     overrides = _overrides(args)
     if args.dry_run:
@@ -49,7 +49,7 @@ def _one_table(name: str, args: argparse.Namespace) -> bool:
 
 def _preflight(names: Sequence[str], args: argparse.Namespace) -> int:
     from legal_nlp.tables.preflight import preflight, rehearsing
-    from legal_nlp.tables.writers import print_grid
+    from legal_nlp.tables.render.terminal import print_grid
     from legal_nlp.training.launch.hardware import keep_freed_memory
 
     keep_freed_memory()
@@ -171,7 +171,7 @@ def models(args: argparse.Namespace) -> int:
 
 
 def dashboard(args: argparse.Namespace) -> int:
-    from legal_nlp.tables import dashboard
+    from legal_nlp.tables.render import dashboard
 
     made = dashboard.dashboard(args.name, _overrides(args))
     runs, panels = shlex.quote(str(made.runs)), sum(len(section.panels) for section in made.workspace.sections)
@@ -190,7 +190,7 @@ def dashboard(args: argparse.Namespace) -> int:
 
 
 def runs(args: argparse.Namespace) -> int:
-    from legal_nlp.tables.housekeeping import free, survey
+    from legal_nlp.tables.cleanup import free, survey
 
     kept, spare = survey(folder := runs_folder())
     rows = [(each.name, len(each.folders) or "", f"{each.size / 1e6:,.0f}") for each in [*kept, spare]]

@@ -18,7 +18,7 @@ RUN = "a model's name, or the folder that `legal-nlp train` prints"
 
 
 def _print(tables: "Sequence[Table]") -> None:
-    from legal_nlp.tables.writers import print_table
+    from legal_nlp.tables.render.terminal import print_table
 
     for table in tables:
         print()
@@ -64,8 +64,8 @@ def compare(args: argparse.Namespace) -> int:
 
 
 def errors(args: argparse.Namespace) -> int:
-    from legal_nlp.tables.scored import write_errors
-    from legal_nlp.tables.writers import print_grid
+    from legal_nlp.tables.predictions import write_errors
+    from legal_nlp.tables.render.terminal import print_grid
 
     scored = write_errors(args.model, args.output, args.split)
     if confusion := scored.confusion("Answer types"):

@@ -8,17 +8,14 @@ from typing import Any, NamedTuple
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import json_sha256, runs_folder
+from legal_nlp.tables.config_diff import describe, recipe_key, row_names, varying_keys
 from legal_nlp.tables.folders import table_in, tag_of
-from legal_nlp.tables.jobs import without_paths
-from legal_nlp.tables.measure import judge, measure
-from legal_nlp.tables.method import describe
-from legal_nlp.tables.publishing import write_files
-from legal_nlp.tables.result import Result, result_of
+from legal_nlp.tables.render.files import write_files
 from legal_nlp.tables.spec import ClaimSpec, Panel, Place, columns_of
-from legal_nlp.tables.statistics import Estimate
-from legal_nlp.tables.stored import StoredRun
+from legal_nlp.tables.statistics import Estimate, judge, measure
+from legal_nlp.tables.stored import Result, StoredRun, result_of
+from legal_nlp.tables.sweep import without_paths
 from legal_nlp.tables.table import Table
-from legal_nlp.tables.varying import recipe_key, row_names, varying_keys
 from legal_nlp.training.steps.names import named_models
 from legal_nlp.training.steps.store import is_finished
 from legal_nlp.training.steps.sweeps import SweepNotes

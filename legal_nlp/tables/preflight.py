@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from legal_nlp.errors import UserError
-from legal_nlp.tables.jobs import Job, expand
-from legal_nlp.tables.layout import Grid
-from legal_nlp.tables.running import check_metrics
+from legal_nlp.tables.render.layout import Grid
 from legal_nlp.tables.spec import find_spec
+from legal_nlp.tables.sweep import Job, check_metrics, expand
 from legal_nlp.training.launch.machine import best_precision
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.plan import Planner

@@ -7,6 +7,7 @@ import logging
 import lzma
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -15,13 +16,17 @@ from msgspec import Struct, structs
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.files import PROJECT, check_format, json_sha256, replacing, runs_folder, write_json, write_text
 from legal_nlp.tables.folders import table_in
-from legal_nlp.tables.measure import judge, measure
-from legal_nlp.tables.publishing import publish
-from legal_nlp.tables.result import Result
+from legal_nlp.tables.render.files import publish
+from legal_nlp.tables.render.markdown import to_markdown
 from legal_nlp.tables.spec import Place, columns_of, find_spec
-from legal_nlp.tables.statistics import Estimate
+from legal_nlp.tables.statistics import Estimate, judge, measure
+from legal_nlp.tables.stored import Result
+from legal_nlp.tables.sweep import Sweep, on_gpu_nodes
 from legal_nlp.tables.table import Table
-from legal_nlp.tables.writers import to_markdown
+from legal_nlp.training.launch.machine import best_precision
+from legal_nlp.training.launch.sweep import finished
+from legal_nlp.training.recipe import PRECISIONS
+from legal_nlp.training.steps.settling import planned_in
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +90,7 @@ def write_record(table: Table, results: Results) -> None:
     write_json(folder / "table.json", table := structs.replace(table, recorded={}, overrides=[]))
     write_text(folder / "table.md", to_markdown(table))
     if table.plots:
-        from legal_nlp.tables.plots import write_plots
+        from legal_nlp.tables.render.plots import write_plots
 
         write_plots(table, folder)
     log.info("Recorded the table in %s.", folder)
@@ -127,3 +132,32 @@ def show_recorded(name: str | Path, overrides: Sequence[str] = ()) -> Table:
     table = structs.replace(table, recorded={row.name: row.seeds for row in table.rows if row.status == "done"})
     publish(table, {}, runs_folder())
     return table
+
+
+Taken = dict[tuple[str, int], Result]  # by row and seed
+
+
+def _matches(sweep: Sweep, epochs: bool) -> Taken:
+    """A job that is finished here is left out, since its model and predictions are worth more."""
+    results = [result for result in every_result() if result.epochs or not (epochs and result.trained)]
+    recipes, taken, known = dict(enumerate(job.recipe for job in sweep.jobs)), Taken(), dict[str, object]()
+    named_in = {step.precision for result in results for step in result.spent.values()}
+    for precision in (each for each in PRECISIONS if each in named_in):
+        for index, plan in planned_in(precision, recipes, known).plans.items():
+            wanted = {split: step.name for split, step in plan.evaluations.items()}
+            found = next((result for result in results if wanted.items() <= result.scoring.items()), None)
+            if found and not all(map(finished, plan.steps)):
+                taken.setdefault((sweep.jobs[index].row.name, sweep.jobs[index].seed), found)
+    return taken
+
+
+def take_recorded(sweep: Sweep, epochs: bool) -> tuple[Taken, Sweep]:
+    """The recorded results, and the rest of the sweep. That goes on in their precision, if the machine has it."""
+    taken = _matches(sweep, epochs)
+    rest = [job for job in sweep.jobs if (job.row.name, job.seed) not in taken]
+    precisions = {each for result in taken.values() for each in result.precisions}
+    if rest and len(precisions) == 1:
+        precision, accelerator = precisions.pop(), rest[0].recipe.devices.accelerator
+        if precision == "fp32" or precision == best_precision(accelerator, on_gpu_nodes(sweep)):
+            rest = [replace(job, overrides=[*job.overrides, f"auto_precision={precision}"]) for job in rest]
+    return taken, replace(sweep, jobs=rest)

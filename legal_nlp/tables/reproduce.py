@@ -8,19 +8,15 @@ from pathlib import Path
 
 from legal_nlp.errors import UnavailableError, UserError, unknown
 from legal_nlp.files import PROJECT
-from legal_nlp.tables import method
-from legal_nlp.tables.dashboard import log_table
+from legal_nlp.tables import config_diff
 from legal_nlp.tables.folders import table_folder, table_in, tag_of
-from legal_nlp.tables.jobs import Job, Sweep, expand
-from legal_nlp.tables.measure import judge, measure
-from legal_nlp.tables.publishing import publish
-from legal_nlp.tables.recorded import RESULTS, results_in, write_record
-from legal_nlp.tables.result import Result, result_of
-from legal_nlp.tables.reusing import Taken, take_recorded
-from legal_nlp.tables.running import planned, run
+from legal_nlp.tables.recorded import RESULTS, Taken, results_in, take_recorded, write_record
+from legal_nlp.tables.render.dashboard import log_table
+from legal_nlp.tables.render.files import publish
 from legal_nlp.tables.spec import Place, RowSpec, Spec, find_spec, list_specs
-from legal_nlp.tables.statistics import Estimate
-from legal_nlp.tables.stored import StoredRun
+from legal_nlp.tables.statistics import Estimate, judge, measure
+from legal_nlp.tables.stored import Result, StoredRun, result_of
+from legal_nlp.tables.sweep import Job, Sweep, expand, planned, run
 from legal_nlp.tables.table import Cell, Row, Table
 from legal_nlp.training.config import SEARCH_PATH
 from legal_nlp.training.launch.sweep import Failure
@@ -154,18 +150,18 @@ def reproduce(
     differences = []
     if spec.source and profile != "demo":
         faithful = ["profile=paper", "seed=0", *(o for o in overrides if o.startswith(SEARCH_PATH))]
-        differences = method.differences(ran, expand(name, spec, faithful).jobs, trained)
+        differences = config_diff.differences(ran, expand(name, spec, faithful).jobs, trained)
     recorded = {row: [s for s in seeds if s not in made.plans[row]] for row, seeds in made.results.items()}
     table = Table(
         name=name,
         title=spec.title,
         source=spec.source,
         profile=profile,
-        data=method.described(first_seed, "data"),
-        encoders=method.described(ran, "encoder") if trained else [],
+        data=config_diff.described(first_seed, "data"),
+        encoders=config_diff.described(ran, "encoder") if trained else [],
         seeds=sweep.seeds if trained else [],
         differences=differences,
-        notes=[*method.model_parts(ran), *spec.notes],
+        notes=[*config_diff.model_parts(ran), *spec.notes],
         panels=spec.panels,
         counts=spec.counts,
         rows=made.rows,
@@ -219,5 +215,5 @@ def needs(name: str | Path, overrides: Sequence[str] = ()) -> list[str]:
     sweep = expand(name, spec, overrides)
     jobs = [job for job in sweep.jobs if job.seed == sweep.seeds[0]]
     groups = ("data",) if spec.counts else ("data", "encoder")
-    named = [f"{group.capitalize()}: {each}." for group in groups for each in method.described(jobs, group)]
-    return named + method.model_parts(jobs)
+    named = [f"{group.capitalize()}: {each}." for group in groups for each in config_diff.described(jobs, group)]
+    return named + config_diff.model_parts(jobs)

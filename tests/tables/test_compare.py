@@ -10,10 +10,10 @@ import pytest
 from legal_nlp.cli import main
 from legal_nlp.errors import UserError
 from legal_nlp.tables.compare import compare
+from legal_nlp.tables.config_diff import varying_keys
 from legal_nlp.tables.folders import tag_of
+from legal_nlp.tables.predictions import write_errors
 from legal_nlp.tables.reproduce import reproduce
-from legal_nlp.tables.scored import write_errors
-from legal_nlp.tables.varying import varying_keys
 from tests.support import SMALL, load
 from tests.tables.test_reproduce import spec
 

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 
 from legal_nlp.metrics.scores import Item, Scores
-from legal_nlp.tables.layout import claim_line, spread
-from legal_nlp.tables.measure import judge, measure
-from legal_nlp.tables.result import Result, Spent
+from legal_nlp.tables.render.layout import claim_line, spread
 from legal_nlp.tables.spec import ClaimSpec, Column, Place
-from legal_nlp.tables.statistics import Estimate
+from legal_nlp.tables.statistics import Estimate, judge, measure
+from legal_nlp.tables.stored import Result, Spent
 
 HIGHER, LOWER = Place("a", "test/f1"), Place("b", "test/f1")
 CLAIM = ClaimSpec("a beats b", HIGHER, LOWER, 0.6)

@@ -8,12 +8,12 @@ from msgspec import structs
 from checks import claims
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT
-from legal_nlp.tables.first_look import print_first_look
+from legal_nlp.tables.demo_summary import print_first_look
 from legal_nlp.tables.recorded import recorded_tables, show_recorded
+from legal_nlp.tables.render.markdown import to_markdown
 from legal_nlp.tables.reproduce import _to_record, dry_run, reproduce
 from legal_nlp.tables.spec import find_spec
 from legal_nlp.tables.table import read_table
-from legal_nlp.tables.writers import to_markdown
 from tests.support import AUTO, on_machine
 
 SPEC = f"""

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
 from legal_nlp.data.cases import Case, Said
-from legal_nlp.tables.marking import marked_prediction, marked_text
+from legal_nlp.tables.render.highlight import marked_prediction, marked_text
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.tables.spec import list_specs
 from tests.support import JUDGMENT, SMALL, save_lines

@@ -9,7 +9,7 @@ from legal_nlp.data import cjrc
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.downloads import fetch
 from legal_nlp.errors import UserError
-from legal_nlp.tables.plots import draw
+from legal_nlp.tables.render.plots import draw
 from legal_nlp.tables.reproduce import dry_run, needs, reproduce
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train

@@ -2,8 +2,8 @@ import pytest
 import yaml
 
 from legal_nlp.errors import UserError
-from legal_nlp.tables.jobs import expand
 from legal_nlp.tables.spec import find_spec
+from legal_nlp.tables.sweep import expand
 
 SPEC = {"title": "步长", "rows": [{"name": "短"}], "panels": [{"title": "F1", "metrics": ["f1"]}]}
 CELL = {"row": "短", "column": "validation/f1"}

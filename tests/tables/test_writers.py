@@ -9,11 +9,13 @@ import pytest
 from markdown_it import MarkdownIt
 
 from legal_nlp.files import PROJECT
-from legal_nlp.tables.latex import to_latex
-from legal_nlp.tables.plots import draw
+from legal_nlp.tables.render.files import write_table
+from legal_nlp.tables.render.latex import to_latex
+from legal_nlp.tables.render.markdown import to_markdown
+from legal_nlp.tables.render.plots import draw
+from legal_nlp.tables.render.terminal import print_table
 from legal_nlp.tables.spec import Panel, Plot
 from legal_nlp.tables.table import Cell, Row, Table, read_table
-from legal_nlp.tables.writers import print_table, to_markdown, write_table
 
 AWKWARD = r"=甲|<b>*a* _b_ [red]x[/red] &amp; 5% \input{y} $"
 

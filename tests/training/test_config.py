@@ -9,8 +9,8 @@ from omegaconf import OmegaConf
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT, write_text
-from legal_nlp.tables.jobs import expand
 from legal_nlp.tables.spec import read_spec
+from legal_nlp.tables.sweep import expand
 from legal_nlp.training.config import CONF, compose, config_dir, own_hydra, quote, quote_if_needed, resolve
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.making.building import build_model, build_pair

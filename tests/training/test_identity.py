@@ -11,7 +11,7 @@ import pytest
 
 from legal_nlp.files import PROJECT
 from legal_nlp.papers import cjrc, papers
-from legal_nlp.tables.layout import blocks
+from legal_nlp.tables.render.layout import blocks
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.training.config import compose, config_dir
 from legal_nlp.training.job import train

@@ -9,7 +9,7 @@ import pytest
 from legal_nlp.cli import main
 from legal_nlp.errors import UserError
 from legal_nlp.papers.module import TrainedModule
-from legal_nlp.tables.housekeeping import free, survey
+from legal_nlp.tables.cleanup import free, survey
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.tables.table import read_table
 from legal_nlp.training.config import compose

@@ -14,7 +14,7 @@ import yaml
 from legal_nlp.cli import main
 from legal_nlp.errors import Stopped
 from legal_nlp.files import PROJECT
-from legal_nlp.tables.dashboard import dashboard
+from legal_nlp.tables.render.dashboard import dashboard
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.training.callbacks.history import History
 from legal_nlp.training.launch.tracking import _OFFLINE

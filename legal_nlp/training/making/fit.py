@@ -11,8 +11,8 @@ from pytorch_lightning.loggers.logger import DummyLogger
 from legal_nlp.data.trained_on import record_training
 from legal_nlp.files import write_json
 from legal_nlp.papers.datamodule import PaperDataModule
-from legal_nlp.training.callbacks.gauges import Gauges, ValidationLoss
 from legal_nlp.training.callbacks.history import History
+from legal_nlp.training.callbacks.monitors import TrainingStatsMonitor, ValidationLoss
 from legal_nlp.training.callbacks.resuming import Checkpoints
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware
@@ -45,7 +45,10 @@ def fit(
     if rank_info.rank and recipe.runtime.logger:
         logger = DummyLogger()  # every process must take the same steps, and callbacks ask whether there is one
     with quiet_lightning():
-        gauges = [Gauges(), *([ValidationLoss(datamodule)] if isinstance(datamodule, PaperDataModule) else [])]
+        gauges = [
+            TrainingStatsMonitor(),
+            *([ValidationLoss(datamodule)] if isinstance(datamodule, PaperDataModule) else []),
+        ]
         trainer = build_trainer(recipe, hardware, logger, [*gauges, history, checkpoints], rank_info, folder)
         if trainer.max_epochs != 0:
             trainer.fit(model, datamodule=datamodule, ckpt_path=checkpoints.to_resume(), weights_only=True)

@@ -16,8 +16,8 @@ from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from legal_nlp.errors import UserError
+from legal_nlp.training.callbacks.progress import ReturnFreedMemory, TrainingProgress
 from legal_nlp.training.callbacks.resuming import SeedEachBatch
-from legal_nlp.training.callbacks.upkeep import ReturnFreedMemory, TrainingProgress
 from legal_nlp.training.config import instantiate
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware

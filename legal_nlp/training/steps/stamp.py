@@ -27,7 +27,9 @@ _NEUTRAL = _within("bounds", "cli", "data.downloads", "errors", "inference", "pr
 _NEUTRAL += _within(
     *(f"training.{each}" for each in ("steps", "launch", "config", "composed", "job", "parsing", "profiles"))
 )
-_NEUTRAL += _within("training.recipe", "training.optimizing", "training.callbacks.upkeep", "training.callbacks.gauges")
+_NEUTRAL += _within(
+    "training.recipe", "training.optimizing", "training.callbacks.progress", "training.callbacks.monitors"
+)
 _NEUTRAL += _within("training.trying", "papers.stable_ids", "papers.results")
 _ADDING_UP = _within("metrics.scores", "metrics.confidence")
 _STAMPED = ("data", "metrics", "nn", "papers", "text", "training")

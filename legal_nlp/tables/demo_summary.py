@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from legal_nlp.tables.folders import table_in
-from legal_nlp.tables.layout import CLAIMS, Grid, Notes, blocks, claims_grid, score_grids
 from legal_nlp.tables.recorded import recorded_tables
+from legal_nlp.tables.render.layout import CLAIMS, Grid, Notes, blocks, claims_grid, score_grids
+from legal_nlp.tables.render.terminal import print_blocks
 from legal_nlp.tables.spec import SPECS
 from legal_nlp.tables.table import Table
-from legal_nlp.tables.writers import print_blocks
 
 
 def is_demo_of_a_paper(table: Table) -> bool:

@@ -13,9 +13,9 @@ import numpy as np
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import write_text
-from legal_nlp.tables import layout, marking, plots
-from legal_nlp.tables.examples import Examples
 from legal_nlp.tables.folders import is_copy
+from legal_nlp.tables.render import highlight, layout, plots
+from legal_nlp.tables.render.examples import Examples
 from legal_nlp.tables.spec import list_specs
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Claim, Table, read_table
@@ -53,10 +53,10 @@ def _image(svg: str) -> str:
 
 @cache
 def _templates() -> jinja2.Environment:
-    loader = jinja2.PackageLoader("legal_nlp.tables")
+    loader = jinja2.PackageLoader("legal_nlp.tables.render")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     environment.filters |= {"image": _image, "drawn": _drawn, "claim_line": layout.claim_line}
-    environment.filters |= {"marked_text": marking.marked_text, "marked_prediction": marking.marked_prediction}
+    environment.filters |= {"marked_text": highlight.marked_text, "marked_prediction": highlight.marked_prediction}
     return environment
 
 

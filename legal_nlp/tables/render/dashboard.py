@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from legal_nlp.errors import UserError
-from legal_nlp.tables.examples import examples
-from legal_nlp.tables.jobs import Sweep, expand
+from legal_nlp.tables.render.examples import examples
+from legal_nlp.tables.render.files import sheet
 from legal_nlp.tables.spec import Spec, find_spec
 from legal_nlp.tables.stored import StoredRun
+from legal_nlp.tables.sweep import Sweep, expand
 from legal_nlp.tables.table import Table
-from legal_nlp.tables.writers import sheet
 from legal_nlp.training.launch.tracking import Wandb, quiet, wandb_of
 
 ROWS, EXAMPLES = "rows", "examples"

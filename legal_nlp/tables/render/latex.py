@@ -3,7 +3,7 @@
 import re
 
 from legal_nlp.data.task import Split
-from legal_nlp.tables.layout import heading, spread
+from legal_nlp.tables.render.layout import heading, spread
 from legal_nlp.tables.spec import Panel
 from legal_nlp.tables.table import Cell, Row, Table
 from legal_nlp.text.escaping import one_line

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from legal_nlp.data.cases import Case
 from legal_nlp.errors import UserError
 from legal_nlp.papers.abilities import Draws
-from legal_nlp.tables.layout import Grid
-from legal_nlp.tables.scored import Scored, checked_records
+from legal_nlp.tables.predictions import Scored, checked_records
+from legal_nlp.tables.render.layout import Grid
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Table
 from legal_nlp.training.saved import read_model

@@ -8,7 +8,7 @@ from legal_nlp.data.cases import Said
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import check_output, checksums_in, runs_folder, write_text
-from legal_nlp.tables.layout import Grid
+from legal_nlp.tables.render.layout import Grid
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.text.escaping import EXCEL, to_sheet
 from legal_nlp.training.steps.identity import by_content

@@ -14,7 +14,7 @@ from legal_nlp.papers.datamodule import PaperDataModule
 log = logging.getLogger(__name__)
 
 
-class Gauges(pl.Callback):
+class TrainingStatsMonitor(pl.Callback):
     """The learning rate, the gradient's norm before clipping, and this process's throughput."""
 
     def _restart(self, *_: Any, **__: Any) -> None:

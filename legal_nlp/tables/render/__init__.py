@@ -1,0 +1,1 @@
+"""Show a table: in the terminal, as Markdown, CSV, LaTeX, HTML or plots, and in wandb."""
