@@ -19,10 +19,10 @@ from benchmarks.race import Result, race
 from benchmarks.workload import Workload, configure, draw_rounds, hardware_of, training_windows
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT, to_json
-from legal_nlp.source.commits import commit_of
+from legal_nlp.source.versions import commit_of
 from legal_nlp.tables.render.layout import Grid
 from legal_nlp.tables.render.terminal import print_grid
-from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.build import build_pair
 
 PARTS = ("reader", "graphs", "batching", "waiting", "streaming")
 TRAINING: dict[str, Contender] = {

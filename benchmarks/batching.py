@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from legal_nlp.papers.bert_att.baselines.match_lstm import MatchLayer
-from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.parsing import recipe_of
 
 Work = Callable[[], object]

@@ -14,11 +14,11 @@ from torch.utils.data import DataLoader
 from benchmarks.workload import BATCH_SIZE, MAX_LENGTH, Round, Workload, configure, hardware_of, in_batches
 from legal_nlp.nn.attention import Packing
 from legal_nlp.papers.cjrc.module import CjrcReader
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.callbacks.history import History
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.making.building import build_pair
-from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.recipe import Recipe
+from legal_nlp.training.trainer import build_trainer, quiet_lightning
 
 Lap = Callable[[], None]
 Contender = Callable[[Workload, Hardware, Lap], float | None]  # it may return the share of answers that it changes

@@ -4,8 +4,8 @@ import time
 from statistics import median
 
 from legal_nlp.inference.model import load
-from legal_nlp.training.making.provenance import Meter
 from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.steps.provenance import ResourceMeter
 
 LENGTHS = (2_500, 13_000, 20_000, 200_000)
 
@@ -20,7 +20,7 @@ def by_length(
     model.hardware.take_over_process()
     for length in lengths:
         document, laps = (text * (length // len(text) + 1))[:length], []
-        with Meter(model.hardware) as meter:
+        with ResourceMeter(model.hardware) as meter:
             for question in questions[: rounds + 1]:
                 started = time.perf_counter()
                 model.summarize(document) if model.predictor.task.name == "sfzy" else model.ask(document, question)

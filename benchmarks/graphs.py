@@ -13,8 +13,8 @@ from benchmarks.race import now
 from benchmarks.workload import hardware_of
 from legal_nlp.papers.transformer_g.features import GraphBatch
 from legal_nlp.papers.transformer_g.layers import max_pool
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.making.building import build_pair
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.recipe import Recipe
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from legal_nlp.data import cjrc
 from legal_nlp.data.cjrc import Judgment
-from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.recipe import Recipe
 
 

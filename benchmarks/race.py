@@ -21,7 +21,7 @@ from legal_nlp.cli.process import variables
 from legal_nlp.errors import UserError
 from legal_nlp.progress import Progress
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.making.provenance import Meter
+from legal_nlp.training.steps.provenance import ResourceMeter
 
 
 @dataclass
@@ -52,7 +52,7 @@ def _compete(contender: Contender, hardware: Hardware, referee: Connection) -> N
         started = now(hardware)
 
     workload = referee.recv()  # only now, or each process would wait for the one before it to start
-    with Meter(hardware) as meter:
+    with ResourceMeter(hardware) as meter:
         changed = contender(workload, hardware, lap)
     peaks = meter.provenance()
     referee.send((peaks.get("peak_gpu_gb", peaks["peak_memory_gb"]), changed))

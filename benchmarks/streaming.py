@@ -10,12 +10,12 @@ import msgspec
 from benchmarks.workload import hardware_of
 from legal_nlp.data.downloads import locate
 from legal_nlp.data.parsing import read_json_lines
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.config import quote
-from legal_nlp.training.making.building import build_pair
-from legal_nlp.training.making.provenance import Meter
-from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
+from legal_nlp.training.steps.provenance import ResourceMeter
+from legal_nlp.training.trainer import build_trainer, quiet_lightning
 
 _START = ["experiment=bert_att", "profile=cpu", "+trainer.max_steps=2", "+trainer.limit_val_batches=0"]
 
@@ -38,7 +38,7 @@ def start_up(overrides: list[str], gigabytes: float) -> dict[str, float]:
         path = Path(folder, "large.json").resolve()
         count = write_repeats([locate(Path(data["root"]), file) for file in data["train"]], gigabytes * 1e9, path)
         recipe = recipe_of([*_START, *overrides, f"data.train=[{quote(str(path))}]"])
-        with Meter(hardware := hardware_of(recipe)) as meter, quiet_lightning():
+        with ResourceMeter(hardware := hardware_of(recipe)) as meter, quiet_lightning():
             plan(recipe)
             model, datamodule = build_pair(recipe, {})
             model.use_cache(Path(folder))

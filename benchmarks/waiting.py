@@ -12,7 +12,7 @@ from statistics import median
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT
-from legal_nlp.training.making.building import build_pair
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.saved import save_model
 

@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass
 
 from legal_nlp.papers.cjrc.features import Window
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.making.building import build_pair
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.recipe import Recipe
 

@@ -17,12 +17,12 @@ from typing import NamedTuple
 from legal_nlp.data import cjrc
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT, write_text
-from legal_nlp.source.commits import commit_of
+from legal_nlp.source.versions import commit_of
 from legal_nlp.training.config import quote
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.trying.sample import POOL
-from legal_nlp.training.trying.stand_ins import RandomEncoders, fictional_sample
+from legal_nlp.training.preflight.sample import POOL
+from legal_nlp.training.preflight.stand_ins import RandomEncoders, fictional_sample
 
 # Between them, their rows have every model.
 TABLES = ("summary-comparison", "cail2020-comparison", "cjrc-comparison", "dureader-comparison")

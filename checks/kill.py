@@ -59,7 +59,7 @@ def _started(table: Table, runs: Path) -> Any:
     """Forked from a server that has done the imports, so that the moments fall on work."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["legal_nlp.tables.reproduce", "legal_nlp.training.making.step", "transformers.models.bert.modeling_bert"]
+        ["legal_nlp.tables.reproduce", "legal_nlp.training.steps.execute", "transformers.models.bert.modeling_bert"]
     )
     process = context.Process(target=_run, args=(table, runs))
     process.start()

@@ -21,7 +21,7 @@ JUDGMENT = "2031年3月5日，被告人甲某在云溪镇窃得自行车一辆�
 
 
 def on_machine(monkeypatch, precision):
-    monkeypatch.setattr("legal_nlp.training.steps.settling.best_precision", lambda *_: precision)
+    monkeypatch.setattr("legal_nlp.training.steps.plan.best_precision", lambda *_: precision)
 
 
 def cjrc_file(*questions, context=JUDGMENT):
@@ -48,7 +48,7 @@ def web_question(*pages, text="", answers=(), kind="", opinions=(), name=1):
 
 def built(*overrides):
     """A recipe with no upstream step, with its untrained model and its DataModule."""
-    from legal_nlp.training.making.building import build_pair
+    from legal_nlp.training.build import build_pair
     from legal_nlp.training.parsing import recipe_of
 
     recipe = recipe_of(overrides)
@@ -65,8 +65,8 @@ def released_names(*overrides):
 
 def built_on(recipe):
     """The untrained model and its DataModule, on the recipe's finished upstream steps."""
-    from legal_nlp.training.making.building import build_pair
-    from legal_nlp.training.steps.settling import plan
+    from legal_nlp.training.build import build_pair
+    from legal_nlp.training.steps.plan import plan
     from legal_nlp.training.steps.store import Store
 
     inputs = plan(recipe).fit.inputs

@@ -11,7 +11,7 @@ from legal_nlp.errors import UserError
 
 if TYPE_CHECKING:
     from legal_nlp.tables.table import Table
-    from legal_nlp.training.steps.sweeps import SweepNotes
+    from legal_nlp.training.steps.sweeps import SweepLog
 
 log = logging.getLogger(__name__)
 RUN = "a model's name, or the folder that `legal-nlp train` prints"
@@ -25,7 +25,7 @@ def _print(tables: "Sequence[Table]") -> None:
         print_table(table)
 
 
-def _end_sweep(notes: "SweepNotes") -> None:
+def _end_sweep(notes: "SweepLog") -> None:
     from legal_nlp.tables.compare import compare_sweep
 
     try:

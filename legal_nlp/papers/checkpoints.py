@@ -8,11 +8,11 @@ import sys
 from typing import Any, TypeVar
 
 from legal_nlp.errors import UserError
+from legal_nlp.format1 import current_path, stable_id
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.abilities import ReadsFirstStage, first_stage_of
 from legal_nlp.papers.predictor import Origin, Predictor
 from legal_nlp.papers.settings import arguments_from, names_code, settings_of
-from legal_nlp.papers.stable_ids import current_path, stable_id
 
 Model = TypeVar("Model", bound=Predictor)
 

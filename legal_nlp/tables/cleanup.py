@@ -9,7 +9,7 @@ from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UserError
 from legal_nlp.tables.folders import PLANNED, table_in
 from legal_nlp.training.steps.names import named_models
-from legal_nlp.training.steps.store import CHECKPOINT, Store, inputs_in, is_finished, is_held
+from legal_nlp.training.steps.store import CHECKPOINT, Store, is_finished, is_locked, read_inputs
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _wanted(runs: Path) -> dict[str, set[str]]:
             *(table.steps if (table := table_in(folder)) else ()),
         }
     finished = [step for step in runs.glob("steps/*/") if is_finished(step)]
-    unscored = {step.name for step in finished if "-fit-" in step.name}.difference(*map(inputs_in, finished))
+    unscored = {step.name for step in finished if "-fit-" in step.name}.difference(*map(read_inputs, finished))
     wanted["interrupted fits"] = {*unscored, *(file.parent.name for file in runs.glob(f"steps/*/{CHECKPOINT}"))}
     return wanted | {f"model {named.label}": {named.step} for named in named_models(runs)}
 
@@ -49,7 +49,7 @@ def _wanted(runs: Path) -> dict[str, set[str]]:
 def survey(runs: Path) -> tuple[list[Holding], Holding]:
     """What is kept, and the steps that can go. A step that several need is counted under the first."""
     left = {step.name: step for step in sorted(Store(runs).root.glob("steps/*/"))}
-    inputs, seen, kept = {name: inputs_in(step) for name, step in left.items()}, set[int](), []
+    inputs, seen, kept = {name: read_inputs(step) for name, step in left.items()}, set[int](), []
     for owner, names in _wanted(runs).items():
         folders = []
         while names := names & left.keys():
@@ -65,7 +65,7 @@ def survey(runs: Path) -> tuple[list[Holding], Holding]:
 def free(runs: Path, steps: Iterable[Path]) -> None:
     """Delete these steps and the cache. Nothing is touched while a step is being made, as it may read them."""
     store = Store(runs)
-    if any(map(is_held, store.locks.glob("*"))):
+    if any(map(is_locked, store.locks.glob("*"))):
         raise UserError(f"A job is at work in {runs}, so nothing was freed. Try again when it has ended.")
     for step in steps:
         (step / "step.json").unlink(missing_ok=True)  # first, so that half a folder never passes for finished

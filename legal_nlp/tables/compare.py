@@ -18,7 +18,7 @@ from legal_nlp.tables.sweep import without_paths
 from legal_nlp.tables.table import Table
 from legal_nlp.training.steps.names import named_models
 from legal_nlp.training.steps.store import is_finished
-from legal_nlp.training.steps.sweeps import SweepNotes
+from legal_nlp.training.steps.sweeps import SweepLog
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ def _compare(given: Sequence[_Given], runs: Path, notes: Sequence[str] = ()) -> 
     return tables
 
 
-def compare_sweep(notes: SweepNotes) -> list[Table]:
+def compare_sweep(notes: SweepLog) -> list[Table]:
     runs, jobs = notes.folder.parents[1], notes.finished()
     kept = [job for job in jobs if is_finished(runs / "steps" / job.step)]
     if len(kept) < len(jobs):
@@ -139,6 +139,6 @@ def compare(models: Sequence[str | Path] = ()) -> list[Table]:
     runs = runs_folder()
     if models:
         return _compare([_Given(run) for model in models for run in _runs_of(model, runs)], runs)
-    if not (tables := compare_sweep(last) if (last := SweepNotes.last(runs)) else []):
+    if not (tables := compare_sweep(last) if (last := SweepLog.last(runs)) else []):
         raise UserError(f"{runs} has no run of a sweep. Run `legal-nlp train -m ...`, or name the runs to compare.")
     return tables

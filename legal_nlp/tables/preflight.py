@@ -12,9 +12,9 @@ from legal_nlp.tables.render.layout import Grid
 from legal_nlp.tables.spec import find_spec
 from legal_nlp.tables.sweep import Job, check_metrics, expand
 from legal_nlp.training.launch.machine import best_precision
+from legal_nlp.training.preflight.runner import Forecast, PreflightRunner
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.plan import Planner
-from legal_nlp.training.trying.rehearsal import Forecast, Rehearsal
 
 CHECKPOINT_SIZE = 3  # times its model's, with the optimiser's state
 
@@ -27,10 +27,10 @@ class Preflight:
 
 
 @contextmanager
-def rehearsing(stand_ins: bool) -> Iterator[Rehearsal]:
+def rehearsing(stand_ins: bool) -> Iterator[PreflightRunner]:
     """Tables that are tried within one share their trials. All that it wrote is deleted at the end."""
     with tempfile.TemporaryDirectory(prefix="legal-nlp-preflight-") as scratch:
-        yield Rehearsal(Path(scratch), stand_ins)
+        yield PreflightRunner(Path(scratch), stand_ins)
 
 
 def _sketch(job: Job) -> Plan:
@@ -49,7 +49,7 @@ def _free_gb(runs: Path) -> float:
     )
 
 
-def _counts(name: str, jobs: Sequence[Job], rehearsal: Rehearsal) -> Preflight:
+def _counts(name: str, jobs: Sequence[Job], rehearsal: PreflightRunner) -> Preflight:
     """A table of the data has no steps."""
     notes, problems = ["It counts the data, and trains nothing."], []
     for job in jobs:
@@ -62,7 +62,7 @@ def _counts(name: str, jobs: Sequence[Job], rehearsal: Rehearsal) -> Preflight:
     return Preflight(Grid(name, [""], []), [*dict.fromkeys(notes)], problems)
 
 
-def preflight(name: str | Path, overrides: Sequence[str], rehearsal: Rehearsal) -> Preflight:
+def preflight(name: str | Path, overrides: Sequence[str], rehearsal: PreflightRunner) -> Preflight:
     name, spec = find_spec(name)
     sweep = expand(name, spec, overrides)
     if spec.counts:

@@ -26,7 +26,7 @@ from legal_nlp.tables.table import Table
 from legal_nlp.training.launch.machine import best_precision
 from legal_nlp.training.launch.sweep import finished
 from legal_nlp.training.recipe import PRECISIONS
-from legal_nlp.training.steps.settling import planned_in
+from legal_nlp.training.steps.plan import plan_in_precision
 
 log = logging.getLogger(__name__)
 
@@ -143,7 +143,7 @@ def _matches(sweep: Sweep, epochs: bool) -> Taken:
     recipes, taken, known = dict(enumerate(job.recipe for job in sweep.jobs)), Taken(), dict[str, object]()
     named_in = {step.precision for result in results for step in result.spent.values()}
     for precision in (each for each in PRECISIONS if each in named_in):
-        for index, plan in planned_in(precision, recipes, known).plans.items():
+        for index, plan in plan_in_precision(precision, recipes, known).plans.items():
             wanted = {split: step.name for split, step in plan.evaluations.items()}
             found = next((result for result in results if wanted.items() <= result.scoring.items()), None)
             if found and not all(map(finished, plan.steps)):

@@ -23,8 +23,8 @@ from legal_nlp.training.launch.sweep import Failure
 from legal_nlp.training.launch.tracking import log_finished, wandb_of
 from legal_nlp.training.recipe import Runtime
 from legal_nlp.training.steps.graph import Plan
-from legal_nlp.training.steps.names import give_name, recipe_name
-from legal_nlp.training.steps.settling import sketch
+from legal_nlp.training.steps.names import recipe_name, save_model_name
+from legal_nlp.training.steps.plan import plan_without_files
 from legal_nlp.training.steps.store import Store
 
 log = logging.getLogger(__name__)
@@ -93,11 +93,11 @@ def _name_models(table: Table, sweep: Sweep, finished: dict[str, Plan], store: S
         if job.row.name in finished and job.seed == sweep.seeds[0]:
             step = finished[job.row.name].evaluations["validation"].name
             for stem in stems:
-                give_name(
+                save_model_name(
                     store.root, f"{stem}/{job.row.name}", table.profile, step, sweep.changes * (stem == table.name)
                 )
             if name := recipe_name(job.overrides):
-                give_name(store.root, name, table.profile, step)
+                save_model_name(store.root, name, table.profile, step)
     return next(iter(stems))
 
 
@@ -196,7 +196,7 @@ def dry_run(
     ):
         if isinstance(outcome, Failure):
             lines.append((job.row.name, job.seed, "", f"unavailable: {outcome.reason}"))
-        steps = outcome if isinstance(outcome, Plan) else sketch(job.recipe)
+        steps = outcome if isinstance(outcome, Plan) else plan_without_files(job.recipe)
         for label, step in [*steps.upstream.items(), *((job.row.name, step) for step in steps.own)]:
             shown = step.name if steps is outcome else step.name.rpartition("-")[0]
             if step.name not in listed:

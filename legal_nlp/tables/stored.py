@@ -13,15 +13,15 @@ from legal_nlp.data.parsing import read_json
 from legal_nlp.data.task import Split, Task
 from legal_nlp.errors import UserError
 from legal_nlp.files import read_text
+from legal_nlp.format1 import with_current_paths
 from legal_nlp.metrics.scores import Scores
 from legal_nlp.papers import find_paper, papers
-from legal_nlp.papers.stable_ids import with_current_paths
 from legal_nlp.source.modules import is_ours
 from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.steps.graph import Plan
-from legal_nlp.training.steps.identity import name_of
+from legal_nlp.training.steps.identity import step_name
 from legal_nlp.training.steps.names import model_folder
-from legal_nlp.training.steps.store import EPOCHS, WRITTEN, identity_in, is_finished
+from legal_nlp.training.steps.store import EPOCHS, STORED_FILE, is_finished, read_identity
 
 _SPLITS: tuple[Split, ...] = ("validation", "test")
 
@@ -34,7 +34,7 @@ def _with_inputs(steps: Path, names: Iterable[str]) -> list[str]:
     """Upstream first."""
     found: list[str] = []
     for name in names:
-        values = (value for value in identity_in(steps / name).values() if isinstance(value, str))
+        values = (value for value in read_identity(steps / name).values() if isinstance(value, str))
         found += [*_with_inputs(steps, (v for v in values if v.count("-") > 1 and (steps / v).is_dir())), name]
     return list(dict.fromkeys(found))
 
@@ -55,8 +55,8 @@ class StoredRun:
     @classmethod
     def at(cls, folder: Path) -> Self:
         """The run of which that folder is a scoring step."""
-        identity, root = identity_in(folder), folder.parent
-        names = {s: name_of(identity | {"kind": s}) for s in _SPLITS if identity.get("kind") in _SPLITS}
+        identity, root = read_identity(folder), folder.parent
+        names = {s: step_name(identity | {"kind": s}) for s in _SPLITS if identity.get("kind") in _SPLITS}
         scoring = {split: name for split, name in names.items() if is_finished(root / name)}
         if "validation" not in scoring:
             raise UserError(
@@ -81,10 +81,10 @@ class StoredRun:
         return run
 
     def identity(self, step: str) -> dict[str, Any]:
-        return identity_in(self.root / step)
+        return read_identity(self.root / step)
 
     def read(self, step: str, file: str, shape: Any = dict[str, Any]) -> Any:
-        return read_json(self.root / step / file, shape, WRITTEN)
+        return read_json(self.root / step / file, shape, STORED_FILE)
 
     def scores(self, split: Split) -> Scores:
         return self.read(self.scoring[split], "scores.json", Scores)

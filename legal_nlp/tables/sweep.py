@@ -22,7 +22,7 @@ from legal_nlp.training.parsing import parse, runtime_of
 from legal_nlp.training.recipe import Recipe, Runtime
 from legal_nlp.training.steps.graph import Plan, schedule
 from legal_nlp.training.steps.names import beyond_logistics
-from legal_nlp.training.steps.settling import Settled, settle
+from legal_nlp.training.steps.plan import PlanSet, plan_all
 from legal_nlp.training.steps.store import Store
 
 
@@ -126,14 +126,14 @@ def on_gpu_nodes(sweep: Sweep) -> bool:
     return elsewhere and sends_to_gpus(compose_launcher(sweep.launcher))
 
 
-def planned(spec: Spec, sweep: Sweep, dry: bool) -> tuple[Settled, list[Plan | Failure]]:
+def planned(spec: Spec, sweep: Sweep, dry: bool) -> tuple[PlanSet, list[Plan | Failure]]:
     """Each job's plan, or the data or model that it lacks."""
     check_metrics(spec, sweep.jobs)
-    settled = (settle if dry else plan_sweep)(dict(enumerate(job.recipe for job in sweep.jobs)), on_gpu_nodes(sweep))
-    for error in settled.refusals.values():
+    settled = (plan_all if dry else plan_sweep)(dict(enumerate(job.recipe for job in sweep.jobs)), on_gpu_nodes(sweep))
+    for error in settled.errors.values():
         if not isinstance(error, UnavailableError):
             raise error
-    return settled, [settled.plans.get(i) or Failure.of(settled.refusals[i]) for i in range(len(sweep.jobs))]
+    return settled, [settled.plans.get(i) or Failure.of(settled.errors[i]) for i in range(len(sweep.jobs))]
 
 
 def run(spec: Spec, sweep: Sweep, store: Store, folder: Path) -> list[Plan | Failure]:

@@ -18,9 +18,9 @@ from legal_nlp.training.launch.machine import claimed_gpu, threads_for, visible_
 from legal_nlp.training.launch.tracking import log_finished, tracked
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.steps.graph import Plan, Step
-from legal_nlp.training.steps.names import give_name
-from legal_nlp.training.steps.settling import plan
-from legal_nlp.training.steps.store import Store, is_held
+from legal_nlp.training.steps.names import save_model_name
+from legal_nlp.training.steps.plan import plan
+from legal_nlp.training.steps.store import Store, is_locked
 
 if TYPE_CHECKING:
     from legal_nlp.papers.datamodule import PaperDataModule
@@ -54,13 +54,13 @@ class _Job:
 
     def result(self) -> Run:
         metric = f"validation/{self.plan.fit.recipe.paper.task.main_metric}"
-        return Run(self.store.folder(self.plan.evaluations["validation"]), self.store.figures(self.plan), metric)
+        return Run(self.store.folder(self.plan.evaluations["validation"]), self.store.metrics(self.plan), metric)
 
     def _wait_for(self, steps: Sequence[Step]) -> None:
         """On files, since a collective that waited out another process's long step would time out."""
         last_seen = time.monotonic()
         while owed := [step for step in steps if not self.store.finished(step)]:
-            if any(is_held(lock) for step in owed if (lock := self.store.locks / step.name).exists()):
+            if any(is_locked(lock) for step in owed if (lock := self.store.locks / step.name).exists()):
                 last_seen = time.monotonic()
             elif time.monotonic() - last_seen > PATIENCE:
                 raise UserError(
@@ -69,7 +69,7 @@ class _Job:
             time.sleep(0.5)
 
     def _lead(self, owed: list[Step], key: str | None) -> None:
-        from legal_nlp.training.making.step import hardware_for, make  # a job that owes nothing does without torch
+        from legal_nlp.training.steps.execute import hardware_for, make  # a job that owes nothing does without torch
 
         first = self.plan.upstream[key] if key else self.plan.fit
         hardware_for(owed[0], self.rank_info)  # a missing GPU is refused before a run is opened
@@ -94,7 +94,7 @@ class _Job:
             threads = threads_for(first.recipe, sharing=len(first.recipe.devices.numbers))
             run_child(Assignment(config, first.name, self.logged), first.recipe.devices, threads)
         elif self.rank_info.rank:
-            from legal_nlp.training.making.step import take_part
+            from legal_nlp.training.steps.execute import take_part
 
             take_part(first, self.store, self.rank_info)
         else:
@@ -148,7 +148,7 @@ def _train(config: dict[str, Any]) -> Run:
     if job.rank_info.rank:
         return Run(job.store.folder(steps.evaluations["validation"]), {})
     if recipe.labels.name:
-        give_name(job.store.root, recipe.labels.name, recipe.labels.profile, steps.evaluations["validation"].name)
+        save_model_name(job.store.root, recipe.labels.name, recipe.labels.profile, steps.evaluations["validation"].name)
     return job.result()
 
 
@@ -193,8 +193,8 @@ def build(overrides: Sequence[str] = ()) -> "tuple[TrainedModule, PaperDataModul
     """
     import torch
 
-    from legal_nlp.training.making.building import build_pair
-    from legal_nlp.training.making.trainer import configured_callbacks
+    from legal_nlp.training.build import build_pair
+    from legal_nlp.training.trainer import configured_callbacks
 
     recipe = recipe_of(overrides)
     if recipe.ensemble > 1:

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from legal_nlp.bounds import Count, Natural, Seed, typed
 from legal_nlp.errors import UserError, unknown
+from legal_nlp.format1 import with_current_paths
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.abilities import Calibrates, JoinsEnsembles
-from legal_nlp.papers.stable_ids import with_current_paths
 from legal_nlp.source.outline import is_node
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.launch.machine import count_gpus

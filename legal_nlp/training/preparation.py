@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from legal_nlp.format1 import stable_id
 from legal_nlp.papers.abilities import LearnsFromTexts, PreparesExamples
-from legal_nlp.papers.stable_ids import stable_id
 from legal_nlp.source.importing import import_name
 from legal_nlp.training import saved
 from legal_nlp.training.recipe import ObjectConfig, Recipe

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from legal_nlp.data.task import Corpus
 from legal_nlp.errors import UnavailableError, UserError
+from legal_nlp.format1 import stable_id
 from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers import augmentation
 from legal_nlp.papers.abilities import CopiesPointers, CopiesPretrained, ReadsFirstStage
-from legal_nlp.papers.stable_ids import stable_id
 from legal_nlp.training import saved
 from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.steps.graph import Step

@@ -16,13 +16,13 @@ from legal_nlp.papers import papers
 from legal_nlp.papers.summarizer.best.condensing import condensed
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
 from legal_nlp.source.outline import outline
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.making.building import build_pair
-from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.recipe import TRAINED
 from legal_nlp.training.saved import load_model, read_model, save_model
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
+from legal_nlp.training.trainer import build_trainer, quiet_lightning
 from tests.support import SMALL, without_steps
 
 WRITES = ["experiment=summarizer", "first_stage=none", "model.max_length=4"]

@@ -14,14 +14,14 @@ from legal_nlp.nn.optimization import Optimization
 from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers.cjrc.asking import posed
 from legal_nlp.papers.cjrc.network import ReaderNetwork
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.config import compose
 from legal_nlp.training.fgm import FGM
-from legal_nlp.training.making.building import build_pair
-from legal_nlp.training.making.trainer import quiet_lightning
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.saved import read_model, save_model
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
+from legal_nlp.training.trainer import quiet_lightning
 from tests.encoders import KINDS, save_encoder
 from tests.papers.test_every_model import MODELS
 from tests.support import JUDGMENT, SMALL, multi_hop, web_question, without_steps

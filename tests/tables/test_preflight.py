@@ -7,8 +7,8 @@ from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.cjrc.module import CjrcReader
 from legal_nlp.tables.preflight import preflight, rehearsing
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.trying import stand_ins
-from legal_nlp.training.trying.sample import POOL, draw
+from legal_nlp.training.preflight import stand_ins
+from legal_nlp.training.preflight.sample import POOL, draw
 from tests.support import SMALL
 
 
@@ -41,7 +41,7 @@ def test_stand_ins_are_named_and_give_an_estimate_for_the_whole_data(monkeypatch
         "num_hidden_layers": 1,
     }
     monkeypatch.setattr(stand_ins, "_SHAPES", dict.fromkeys(stand_ins._SHAPES, (stand_ins._BERT[0], tiny)))
-    monkeypatch.setattr("legal_nlp.training.trying.rehearsal.is_downloaded", lambda name: False)
+    monkeypatch.setattr("legal_nlp.training.preflight.runner.is_downloaded", lambda name: False)
     lengths, forward = [], Encoder.forward
     monkeypatch.setattr(
         Encoder, "forward", lambda self, ids, *a, **k: lengths.append(ids.shape[1]) or forward(self, ids, *a, **k)

@@ -11,14 +11,13 @@ from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT, write_text
 from legal_nlp.tables.spec import read_spec
 from legal_nlp.tables.sweep import expand
+from legal_nlp.training.build import build_model, build_pair
 from legal_nlp.training.config import CONF, compose, config_dir, own_hydra, quote, quote_if_needed, resolve
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.making.building import build_model, build_pair
-from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.profiles import WHOLE_GROUPS
-from legal_nlp.training.steps.plan import Planner
-from legal_nlp.training.steps.settling import plan, sketch
+from legal_nlp.training.steps.plan import Planner, plan, plan_without_files
+from legal_nlp.training.trainer import build_trainer, quiet_lightning
 from tests.support import SMALL_DATA, without_steps
 
 
@@ -65,7 +64,7 @@ def on_small_data(*overrides):
 @pytest.mark.parametrize("overrides", EXPERIMENTS + SWITCHES, ids=" ".join)
 def test_every_config_instantiates_with_the_tiny_encoder(overrides):
     config = resolve(compose(overrides))
-    for step in sketch(parse(config)).steps:  # these may need a download, so they are built but not read
+    for step in plan_without_files(parse(config)).steps:  # these may need a download, so they are built but not read
         assert all(node.build().describe() for node in filter(None, [step.recipe.data, step.recipe.encoder]))
     demo = on_small_data(*(o for o in overrides if o.startswith(("experiment", "pretraining"))))
     config |= {group: demo[group] for group in ("data", "encoder")}
@@ -73,7 +72,9 @@ def test_every_config_instantiates_with_the_tiny_encoder(overrides):
         config["first_stage"] |= {"folds": 1, "fit": config["first_stage"]["fit"] | {"encoder": demo["encoder"]}}
     if config["pretraining"]:
         config["pretraining"]["data"] = demo["pretraining"]["data"]
-    for recipe in (without_steps(step.recipe) for step in sketch(parse(config)).steps if step.kind == "fit"):
+    for recipe in (
+        without_steps(step.recipe) for step in plan_without_files(parse(config)).steps if step.kind == "fit"
+    ):
         model = build_pair(recipe, {})[0] if recipe.is_trained else build_model(recipe, recipe.data.build(), {})
         with quiet_lightning():
             build_trainer(recipe, Hardware.choose("cpu"))

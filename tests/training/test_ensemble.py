@@ -10,7 +10,7 @@ from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.saved import load_model, save_ensemble
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from tests.support import TRANSFORMER_G
 
 RECORDS = demo.questions("validation", 4)

@@ -23,7 +23,7 @@ from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
 from legal_nlp.training.launch.machine import claimed_gpu
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from legal_nlp.training.steps.store import Store
 from tests.support import SMALL, TRANSFORMER_G, save
 from tests.tables.test_reproduce import spec

@@ -17,8 +17,8 @@ from legal_nlp.training.config import compose, config_dir
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.steps import stamp
-from legal_nlp.training.steps.identity import name_of
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.identity import step_name
+from legal_nlp.training.steps.plan import plan
 from tests.support import AUTO, SMALL, load, on_machine, save
 from tests.tables.test_reproduce import spec
 
@@ -38,7 +38,7 @@ def test_the_code_is_as_it_was_stamped():
 PLAN = """
 import json, sys
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 stacks = ["experiment=cjrc augmentation=unanswerable pretraining=reading callbacks=fgm"]
 stacks += ["experiment=transformer_g_best", "experiment=bert_att encoder=word2vec", "experiment=summarizer"]
 small = "data.train=4 data.validation=4 data.test=4 trainer=cpu"
@@ -157,7 +157,7 @@ def as_released(runs, steps, precision):
     fit = {}
     for name in steps:
         identity = load(runs / "steps" / name / "step.json")["identity"] | {"precision": "auto"} | fit
-        folder = (runs / "steps" / name).rename(runs / "steps" / name_of(identity))
+        folder = (runs / "steps" / name).rename(runs / "steps" / step_name(identity))
         save(folder / "step.json", {"format_version": 1, "identity": identity})
         save(folder / "provenance.json", load(folder / "provenance.json") | {"precision": precision})
         fit = {"fit": folder.name}

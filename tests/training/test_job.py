@@ -9,7 +9,7 @@ from legal_nlp.papers.cjrc.module import CjrcReader
 from legal_nlp.training.config import compose, quote, resolve
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import parse, recipe_of
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from legal_nlp.training.steps.store import Store
 from tests.support import SMALL, load
 

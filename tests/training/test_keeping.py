@@ -14,7 +14,7 @@ from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.tables.table import read_table
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
-from legal_nlp.training.steps.names import find_model, give_name, named_models
+from legal_nlp.training.steps.names import find_model, named_models, save_model_name
 from tests.support import SMALL, load, save
 from tests.tables.test_reproduce import spec
 
@@ -72,10 +72,10 @@ def test_a_fit_that_was_interrupted_before_its_scores_is_kept(runs):
 def test_a_name_is_refused_if_its_latest_run_is_not_of_its_largest_profile(runs):
     for profile in ("demo", "cpu"):
         (runs / "steps" / profile / "model").mkdir(parents=True)
-        give_name(runs, "best", profile, profile)
-    give_name(runs, "best", "paper", "deleted")
+        save_model_name(runs, "best", profile, profile)
+    save_model_name(runs, "best", "paper", "deleted")
     assert [find_model(name, runs).parent.name for name in ("best", "best@demo")] == ["cpu", "demo"]
-    give_name(runs, "best", "demo", "demo")
+    save_model_name(runs, "best", "demo", "demo")
     with pytest.raises(UserError, match=r"best@demo, which is the latest, or best@cpu"):
         find_model("best", runs)
     with pytest.raises(UserError, match="Did you mean 'best'"):

@@ -16,8 +16,8 @@ from legal_nlp.papers.cjrc.module import CjrcReader
 from legal_nlp.training.config import compose
 from legal_nlp.training.fgm import FGM
 from legal_nlp.training.job import train
-from legal_nlp.training.making.trainer import quiet_lightning
 from legal_nlp.training.saved import load_model
+from legal_nlp.training.trainer import quiet_lightning
 from tests.support import SMALL, SUMMARIZER, load
 
 QUIET = {"accelerator": "cpu", "logger": False, "enable_checkpointing": False, "enable_progress_bar": False}

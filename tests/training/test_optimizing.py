@@ -8,9 +8,9 @@ import torch
 
 import legal_nlp
 from legal_nlp.errors import UserError
-from legal_nlp.training.making.trainer import quiet_lightning
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
+from legal_nlp.training.trainer import quiet_lightning
 from tests.support import SMALL
 
 SCHEDULER = "schedule._target_=torch.optim.lr_scheduler"

@@ -13,7 +13,7 @@ from legal_nlp.training.job import train
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.saved import load_model
 from legal_nlp.training.steps.names import recipe_name
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from tests.support import JUDGMENT, SMALL, built, save_lines
 
 ANSWERS = ["860元", "Yes", "否", ""]

@@ -7,7 +7,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.training.config import quote
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.steps.graph import Plan, Step, waves
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from tests.support import released_names
 
 

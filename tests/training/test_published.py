@@ -10,7 +10,7 @@ from legal_nlp.training.job import train
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.saved import load_model
 from legal_nlp.training.steps.names import published_model
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from tests.encoders import save_encoder
 from tests.support import JUDGMENT, SMALL, built, save_lines
 

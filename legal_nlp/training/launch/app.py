@@ -28,7 +28,7 @@ from legal_nlp.training.config import (
     register_options,
 )
 from legal_nlp.training.steps.names import beyond_logistics, recipe_name
-from legal_nlp.training.steps.sweeps import SweepNotes
+from legal_nlp.training.steps.sweeps import SweepLog
 
 log = logging.getLogger(__name__)
 _TOLD = ("force=false", "auto_precision=", "sweep=")  # by a sweep, and not by the user
@@ -95,7 +95,7 @@ def _job(cfg: DictConfig) -> float | None:
     if not run.monitor:  # it made an upstream step, or was one of a fit's further processes
         return None
     if cfg.sweep:
-        SweepNotes.of(run.folder.parents[1], cfg.sweep).note(_place(runtime), _varied(runtime), run.folder.name)
+        SweepLog.of(run.folder.parents[1], cfg.sweep).note(_place(runtime), _varied(runtime), run.folder.name)
     overall = [f"{name} {value:.2f}" for name, value in run.scores.items() if name.count("/") == 1]
     lines = [
         " ".join(each for each in runtime.overrides.task if not each.startswith(_TOLD)) or "(defaults)",
@@ -132,10 +132,10 @@ def _quoted(arguments: Sequence[str]) -> list[str]:
     return [a if a.startswith("-") else quote_if_needed(a, _is_typed_sweep(arguments)) for a in arguments]
 
 
-def notes_of(arguments: Sequence[str], sweep: int) -> SweepNotes:
+def notes_of(arguments: Sequence[str], sweep: int) -> SweepLog:
     """Of the sweep that `main` ran with these arguments."""
     given = [each for each in _quoted(arguments) if each.startswith("paths.runs=")]
-    return SweepNotes.of(Path(compose(given).paths.runs).expanduser() if given else runs_folder(), sweep)
+    return SweepLog.of(Path(compose(given).paths.runs).expanduser() if given else runs_folder(), sweep)
 
 
 def main(arguments: Sequence[str], sweep: int | None = None) -> None:

@@ -23,7 +23,7 @@ from legal_nlp.training.launch.hydra_internals import outcome
 from legal_nlp.training.launch.sweep import WaveLauncher, finished
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.store import Store
-from legal_nlp.training.steps.sweeps import Best, SweepNotes
+from legal_nlp.training.steps.sweeps import Best, SweepLog
 
 log = logging.getLogger(__name__)
 _OPTIONS = ("n_trials", "n_jobs", "metric", "direction", "sampler")
@@ -96,7 +96,7 @@ def search(waves: WaveLauncher, arguments: Sequence[str], options: Mapping[str, 
     space, master, sign = _space(arguments), waves.master, -1 if direction == "maximize" else 1
     Path(master.hydra.sweep.dir).mkdir(parents=True, exist_ok=True)
     OmegaConf.save(master, Path(master.hydra.sweep.dir, "multirun.yaml"))  # as every sweeper does
-    notes = SweepNotes.of(Path(master.paths.runs).expanduser(), master.sweep)
+    notes = SweepLog.of(Path(master.paths.runs).expanduser(), master.sweep)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(direction=direction, sampler=options["sampler"])
     best: Best | None = None

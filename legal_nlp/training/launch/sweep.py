@@ -18,8 +18,8 @@ from legal_nlp.training.job import prepare_store, train
 from legal_nlp.training.launch.hydra_internals import failed_job, launcher_for, outcome
 from legal_nlp.training.parsing import parse
 from legal_nlp.training.recipe import Recipe
-from legal_nlp.training.steps.graph import Step, Work, schedule
-from legal_nlp.training.steps.settling import Settled, settle
+from legal_nlp.training.steps.graph import ScheduledJob, Step, schedule
+from legal_nlp.training.steps.plan import PlanSet, plan_all
 from legal_nlp.training.steps.store import Store
 
 log = logging.getLogger(__name__)
@@ -104,17 +104,17 @@ def sends_to_gpus(launcher: DictConfig) -> bool:
     return "Slurm" in launcher._target_ and any(launcher.get(key) for key in ("gpus_per_node", "gpus_per_task", "gres"))
 
 
-def plan_sweep(recipes: Mapping[int, Recipe], on_gpu_nodes: bool) -> Settled:
+def plan_sweep(recipes: Mapping[int, Recipe], on_gpu_nodes: bool) -> PlanSet:
     """With what `force` and `keep_runs` ask for done once, before any job starts."""
-    settled = settle(recipes, on_gpu_nodes)
+    settled = plan_all(recipes, on_gpu_nodes)
     forced = [prepare_store(plan) for plan in settled.plans.values()]
-    return settle(recipes, on_gpu_nodes) if any(forced) else settled
+    return plan_all(recipes, on_gpu_nodes) if any(forced) else settled
 
 
 class Waves:
     """Scheduled work, in the form that `launch` takes."""
 
-    def __init__(self, work: list[list[Work]], overrides: Sequence[Sequence[str]], settled: Settled) -> None:
+    def __init__(self, work: list[list[ScheduledJob]], overrides: Sequence[Sequence[str]], settled: PlanSet) -> None:
         told = ["force=false", f"auto_precision={settled.precision}"]
         self.work = [job for wave in work for job in wave]
         self.jobs = [[*overrides[job.index], *job.overrides, *told] for job in self.work]
@@ -133,7 +133,7 @@ class WaveLauncher:
     context: HydraContext
     master: DictConfig
 
-    def plan(self, job_overrides: Sequence[Sequence[str]]) -> Settled:
+    def plan(self, job_overrides: Sequence[Sequence[str]]) -> PlanSet:
         recipes = {}
         for index, overrides in enumerate(job_overrides):
             cfg = self.context.config_loader.load_sweep_config(self.master, list(overrides))
@@ -142,14 +142,14 @@ class WaveLauncher:
         return plan_sweep(recipes, sends_to_gpus(self.master.hydra.launcher))
 
     def run(
-        self, job_overrides: Sequence[Sequence[str]], settled: Settled, first: int, skipped: Container[int] = ()
+        self, job_overrides: Sequence[Sequence[str]], settled: PlanSet, first: int, skipped: Container[int] = ()
     ) -> list[JobReturn]:
         """Jobs with nothing of their own to make still print their scores, at the end, unless they are `skipped`."""
         plans = settled.plans
         work = schedule(plans, finished)
         busy = {job.index for wave in work for job in wave if job.only_step is None}
         idle = {i: plans[i].steps if i in plans else [] for i in range(len(job_overrides)) if i not in busy}
-        work.append([Work(index, None, steps, steps) for index, steps in idle.items() if index not in skipped])
+        work.append([ScheduledJob(index, None, steps, steps) for index, steps in idle.items() if index not in skipped])
         waves = Waves(work, job_overrides, settled)
         return list(_in_waves(self.launcher, waves.jobs, waves.indices, waves.ready, first).values())
 

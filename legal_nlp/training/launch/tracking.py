@@ -15,10 +15,10 @@ from legal_nlp.bounds import typed
 from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT, json_sha256, write_json
-from legal_nlp.source.commits import commit_of
+from legal_nlp.source.versions import commit_of
 from legal_nlp.training.recipe import Runtime
 from legal_nlp.training.steps.graph import Plan, Step
-from legal_nlp.training.steps.store import WRITTEN, Store
+from legal_nlp.training.steps.store import STORED_FILE, Store
 
 if TYPE_CHECKING:
     from pytorch_lightning.loggers import Logger
@@ -132,14 +132,14 @@ class Wandb:
 
     def has_logged(self, plan: Plan) -> bool:
         record = self._record_of(plan, None)
-        return record.exists() and read_json(record, _Logged, WRITTEN).finished
+        return record.exists() and read_json(record, _Logged, STORED_FILE).finished
 
     @contextmanager
     def run(self, plan: Plan, key: str | None) -> Iterator[Any]:
         """For the upstream step of that key, or else for the job's own steps. An interrupted run goes on."""
         first, record = plan.upstream[key] if key else plan.fit, self._record_of(plan, key)
         recipe, store = first.recipe, Store(first.recipe.runtime.runs)
-        earlier = read_json(record, _Logged, WRITTEN) if record.exists() else None
+        earlier = read_json(record, _Logged, STORED_FILE) if record.exists() else None
         resumed = earlier if earlier and not earlier.finished else None
         resumed = resumed if store.finished(first) or store.can_resume(first) else None
         row = key or recipe.labels.row or recipe.model.target.rpartition(".")[2]
@@ -187,7 +187,7 @@ def log_finished(plan: Plan) -> None:
     wandb = wandb_of(plan.fit.recipe.runtime)
     if wandb and (_under_agent() or not wandb.has_logged(plan)):
         with wandb.run(plan, None) as run:
-            run.log(Store(plan.fit.recipe.runtime.runs).figures(plan))
+            run.log(Store(plan.fit.recipe.runtime.runs).metrics(plan))
 
 
 @contextmanager

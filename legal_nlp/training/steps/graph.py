@@ -91,7 +91,7 @@ def waves(plans: Sequence[HasSteps], finished: Callable[[Step], bool]) -> list[l
 
 
 @dataclass(frozen=True)
-class Work:
+class ScheduledJob:
     """A job for the launcher: a config, or one of its upstream steps alone."""
 
     index: int  # of the config
@@ -104,12 +104,12 @@ class Work:
         return [f"only_step={self.only_step}"] if self.only_step else []
 
 
-def schedule(plans: dict[int, Plan], finished: Callable[[Step], bool]) -> list[list[Work]]:
+def schedule(plans: dict[int, Plan], finished: Callable[[Step], bool]) -> list[list[ScheduledJob]]:
     """Waves in which each upstream step is a job of its own, so that those which don't meet run side by side."""
-    jobs: list[Work] = []
+    jobs: list[ScheduledJob] = []
     seen: set[str] = set()
     for index, plan in plans.items():
         for name, steps in [*((step.name, step.steps) for step in plan.upstream.values()), (None, plan.steps)]:
-            jobs.append(Work(index, name, steps, [step for step in steps if step.name in seen]))
+            jobs.append(ScheduledJob(index, name, steps, [step for step in steps if step.name in seen]))
             seen |= {step.name for step in steps}
     return [[jobs[index] for index in wave] for wave in waves(jobs, finished)]

@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from legal_nlp.papers.stable_ids import stable_id
+from legal_nlp.format1 import stable_id
 from legal_nlp.training.recipe import ObjectConfig
 
 
@@ -26,6 +26,6 @@ def by_content(node: ObjectConfig, read_files: bool = True) -> dict[str, Any]:
     return {key: value for key, value in (values | checksums).items() if checksums.get(key, True)}
 
 
-def name_of(identity: dict[str, Any]) -> str:
+def step_name(identity: dict[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:16]
     return f"{identity['paper']}-{identity['kind']}-{digest}"

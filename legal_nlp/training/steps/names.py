@@ -62,7 +62,7 @@ def _read(path: Path) -> Named:
     return read_json(path, Named, expected)
 
 
-def give_name(runs: Path, name: str, profile: str, step: str, overrides: Sequence[str] = ()) -> None:
+def save_model_name(runs: Path, name: str, profile: str, step: str, overrides: Sequence[str] = ()) -> None:
     """A file for each name, so that jobs side by side never write the same one."""
     path = runs / "names" / f"{json_sha256([name, profile])[:16]}.json"
     if path.exists() and (earlier := _read(path)).step != step and earlier.folder(runs).is_dir():

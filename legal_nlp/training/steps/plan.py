@@ -1,6 +1,7 @@
 """From a recipe to its graph of steps. Nothing is run here, and no model is imported."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import or_
@@ -9,16 +10,19 @@ from typing import Any
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import checksums_in
+from legal_nlp.training.launch.machine import best_precision
 from legal_nlp.training.optimizing import classes_of
-from legal_nlp.training.recipe import ObjectConfig, Precision, Recipe
+from legal_nlp.training.recipe import PRECISIONS, ObjectConfig, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan, Prepare, Step
-from legal_nlp.training.steps.identity import by_content, described, name_of, with_parts
+from legal_nlp.training.steps.identity import by_content, described, step_name, with_parts
 from legal_nlp.training.steps.stamp import unstamped
 from legal_nlp.training.steps.store import Store
 from legal_nlp.training.upstream import Dependencies
 
+log = logging.getLogger(__name__)
+
 TRAINER_LOGISTICS = ("log_every_n_steps", "profiler")  # they say how loudly a fit runs, not what comes out
-_MAKING = "legal_nlp.training.making"
+_MAKING = "legal_nlp.training.steps"
 _WORK = {
     "fit": [f"{_MAKING}.fit.fit", "legal_nlp.training.upstream"],
     "data": [f"{_MAKING}.evaluate.make_data"],
@@ -58,7 +62,7 @@ class Planner:
         if self._store.finished(step):
             return step
         identity = step.identity | {"precision": "auto"}
-        earlier = replace(step, name=name_of(identity), identity=identity)
+        earlier = replace(step, name=step_name(identity), identity=identity)
         if self._store.finished(earlier):
             ran_in = self._store.precision(earlier)
             return replace(earlier, precision=ran_in) if self.recipe.runtime.precision in ("auto", ran_in) else None
@@ -70,7 +74,7 @@ class Planner:
         if self.recipe.runtime.keep_runs:
             others += self._store.of_other_code(step)
         for identity in others:
-            found = self._stored(replace(step, name=name_of(identity), identity=identity, stands_for=step.name))
+            found = self._stored(replace(step, name=step_name(identity), identity=identity, stands_for=step.name))
             if found and self._store.finished(found):
                 return found
         return None
@@ -87,7 +91,7 @@ class Planner:
             self.known[key] = _code(kind, recipe, code)
         if self.known[key]:
             identity["code"] = self.known[key]
-        step = Step(name_of(identity), identity, recipe, self.precision, inputs, code)
+        step = Step(step_name(identity), identity, recipe, self.precision, inputs, code)
         return self._stored(step) or self._kept(step) or step
 
     def _decoding(self, recipe: Recipe) -> dict[str, Any]:
@@ -151,3 +155,64 @@ def check_data(step: Step) -> None:
         found = by_content(step.recipe.data)
     if found != planned:
         raise UserError("A data file changed while this command ran. Run it again, to use the file as it is now.")
+
+
+@dataclass(frozen=True)
+class PlanSet:
+    precision: Precision  # what `auto` means
+    plans: dict[int, Plan]
+    errors: dict[int, UserError]  # why the other recipes have none
+
+
+def plan_in_precision(auto: Precision, recipes: Mapping[int, Recipe], known: dict[str, Any]) -> PlanSet:
+    settled = PlanSet(auto, {}, {})
+    for index, recipe in recipes.items():
+        asked = recipe.runtime.precision
+        try:
+            settled.plans[index] = Planner(recipe, auto if asked == "auto" else asked, known=known).plan()
+        except UserError as error:
+            settled.errors[index] = error
+    return settled
+
+
+def _progress(settled: PlanSet, store: Store) -> tuple[int, set[str]]:
+    """How many of its steps `auto` has begun in this precision, and the kinds of those that are owed."""
+    steps = {step.name: step for plan in settled.plans.values() for step in plan.steps}.values()
+    begun = sum(step.precision == settled.precision and store.begun_under_auto(step) for step in steps)
+    return begun, {step.kind for step in steps if not store.finished(step)}
+
+
+def plan_all(recipes: Mapping[int, Recipe], on_gpu_nodes: bool = False) -> PlanSet:
+    """`auto` is the best precision of the machine, unless these steps were begun under `auto` on another.
+
+    Then they go on as they began, if that is fp32 or no fit is owed. Other 16-bit fits might have to be emulated.
+    """
+    known: dict[str, Any] = {}
+    first = next((recipe for recipe in recipes.values() if recipe.runtime.precision == "auto"), None)
+    if first is None or first.runtime.auto_precision:
+        return plan_in_precision((first and first.runtime.auto_precision) or "fp32", recipes, known)
+    options = {each: plan_in_precision(each, recipes, known) for each in PRECISIONS}
+    progress = {each: _progress(settled, Store(first.runtime.runs)) for each, settled in options.items()}
+    begun = [each for each in options if progress[each][0]]
+    if len(begun) == 1 and not progress[begun[0]][1]:
+        return options[begun[0]]  # without asking the machine, which may take importing torch
+    best = best_precision(first.devices.accelerator, on_gpu_nodes)
+    usable = [p for p in begun if p == "fp32" or not progress[p][1] or (p == "bf16" and "fit" not in progress[p][1])]
+    chosen = max([best, *usable], key=lambda each: progress[each][0])
+    if chosen != best:
+        log.info(
+            "precision=auto goes on in %s, as these steps began. Give precision=%s to make them anew.", chosen, best
+        )
+    return options[chosen]
+
+
+def plan(recipe: Recipe) -> Plan:
+    settled = plan_all({0: recipe})
+    if settled.errors:
+        raise settled.errors[0]
+    return settled.plans[0]
+
+
+def plan_without_files(recipe: Recipe) -> Plan:
+    """The graph's shape, for a recipe whose files are not here. Its steps' hashes are not the real ones."""
+    return Planner(recipe, "fp32", sketches=True).plan()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from legal_nlp.training.steps.graph import Step
-from legal_nlp.training.steps.identity import name_of
+from legal_nlp.training.steps.identity import step_name
 from legal_nlp.training.steps.store import Store
 
 _CAUSES = ("code", "precision", "version", "scoring")
@@ -34,4 +34,4 @@ def why_again(step: Step, store: Store) -> str | None:
         causes.append("this release changes the scoring")
     if edited := _edited(now.get("code", {}), then.get("code", {})):
         causes.append(f"the code has changed, in {', '.join(edited)} (if that alters no result, give keep_runs=true)")
-    return f"{name_of(then)} has the same settings, but {' and '.join(causes or ['it ran in another precision'])}."
+    return f"{step_name(then)} has the same settings, but {' and '.join(causes or ['it ran in another precision'])}."

@@ -25,12 +25,23 @@ def _within(*packages: str) -> tuple[str, ...]:
 # What decides where, when and how loudly a step is made, but not what comes out.
 _NEUTRAL = _within("bounds", "cli", "data.downloads", "errors", "inference", "progress", "signals", "source", "tables")
 _NEUTRAL += _within(
-    *(f"training.{each}" for each in ("steps", "launch", "config", "composed", "job", "parsing", "profiles"))
+    *(
+        f"training.{each}"
+        for each in (
+            *(f"steps.{n}" for n in ("graph", "identity", "names", "plan", "reasons", "stamp", "store", "sweeps")),
+            "launch",
+            "config",
+            "composed",
+            "job",
+            "parsing",
+            "profiles",
+        )
+    )
 )
 _NEUTRAL += _within(
     "training.recipe", "training.optimizing", "training.callbacks.progress", "training.callbacks.monitors"
 )
-_NEUTRAL += _within("training.trying", "papers.stable_ids", "papers.results")
+_NEUTRAL += _within("training.preflight", "format1", "papers.results")
 _ADDING_UP = _within("metrics.scores", "metrics.confidence")
 _STAMPED = ("data", "metrics", "nn", "papers", "text", "training")
 

@@ -27,28 +27,28 @@ EPOCHS = "epochs.json"
 N_BEST = "n_best.json"
 USERS_CHECKPOINTS = "checkpoints"  # where a ModelCheckpoint of the config writes
 _FINISHED, _BEGUN = "step.json", "begun.json"  # each has the step's identity
-WRITTEN = "a file that legal-nlp wrote (delete its folder to have the step run again)"
+STORED_FILE = "a file that legal-nlp wrote (delete its folder to have the step run again)"
 
 
-def identity_in(folder: Path) -> dict[str, Any]:
+def read_identity(folder: Path) -> dict[str, Any]:
     """Of a step that is finished or begun. Its values include the names of the steps that it reads."""
     marker = next((path for path in (folder / _FINISHED, folder / _BEGUN) if path.exists()), None)
-    return read_json(marker, dict[str, Any], WRITTEN).get("identity", {}) if marker else {}
+    return read_json(marker, dict[str, Any], STORED_FILE).get("identity", {}) if marker else {}
 
 
 def is_finished(folder: Path) -> bool:
     return (folder / _FINISHED).exists()
 
 
-def inputs_in(folder: Path) -> set[str]:
-    return {value for value in identity_in(folder).values() if isinstance(value, str)}
+def read_inputs(folder: Path) -> set[str]:
+    return {value for value in read_identity(folder).values() if isinstance(value, str)}
 
 
 def _classes(identity: dict[str, Any]) -> set[str]:
     return set(re.findall(r'"_target_": "([^"]+)"', json.dumps(identity)))
 
 
-def is_held(lock: Path) -> bool:
+def is_locked(lock: Path) -> bool:
     try:
         with filelock.FileLock(lock, blocking=False):
             return False
@@ -83,7 +83,7 @@ class Store:
         return marker.exists()
 
     def read(self, step: Step, name: str, shape: Any = dict[str, Any]) -> Any:
-        return read_json(self.folder(step) / name, shape, WRITTEN)
+        return read_json(self.folder(step) / name, shape, STORED_FILE)
 
     def precision(self, step: Step) -> Precision:
         """That a finished step ran in."""
@@ -99,7 +99,7 @@ class Store:
     def like(self, step: Step) -> list[dict[str, Any]]:
         """The identities of the finished steps of its paper and kind, the newest first."""
         markers = self.root.glob(f"steps/{step.name.rpartition('-')[0]}-*/{_FINISHED}")
-        return [identity_in(marker.parent) for marker in sorted(markers, key=lambda path: -path.stat().st_mtime)]
+        return [read_identity(marker.parent) for marker in sorted(markers, key=lambda path: -path.stat().st_mtime)]
 
     def of_other_code(self, step: Step) -> list[dict[str, Any]]:
         """Its identity under the code that last made a step of the same classes. Older code may really differ."""
@@ -112,7 +112,7 @@ class Store:
     def declared_same(self, step: Step) -> list[dict[str, Any]]:
         """The identity of the step that `keep_runs` has put in its place, if any."""
         path = self.root / "kept" / f"{step.name}.json"
-        return [read_json(path, dict[str, Any], WRITTEN)] if path.exists() else []
+        return [read_json(path, dict[str, Any], STORED_FILE)] if path.exists() else []
 
     def declare_same(self, steps: Iterable[Step]) -> None:
         """So that later commands need not be told again."""
@@ -124,7 +124,7 @@ class Store:
     def scores(self, step: Step) -> Scores:
         return self.read(step, "scores.json", Scores)
 
-    def figures(self, plan: Plan) -> dict[str, float]:
+    def metrics(self, plan: Plan) -> dict[str, float]:
         """A finished job's, by name: validation/f1, test/f1/span, ..."""
         return {k: v for split, step in plan.evaluations.items() for k, v in self.scores(step).flat(split).items()}
 
@@ -169,4 +169,4 @@ class Store:
             for folder in [folders.pop(name) for name in names & folders.keys()]:
                 (folder / _FINISHED).unlink(missing_ok=True)
                 (folder / CHECKPOINT).unlink(missing_ok=True)
-            names = {name for name, folder in folders.items() if inputs_in(folder) & names}
+            names = {name for name, folder in folders.items() if read_inputs(folder) & names}

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from legal_nlp.data.parsing import read_json
 from legal_nlp.files import json_sha256, write_json
-from legal_nlp.training.steps.store import WRITTEN
+from legal_nlp.training.steps.store import STORED_FILE
 
 
 class Finished(Struct, frozen=True):
@@ -31,15 +31,15 @@ def new_sweep_id() -> int:
 
 
 @dataclass(frozen=True)
-class SweepNotes:
+class SweepLog:
     folder: Path
 
     @classmethod
-    def of(cls, runs: Path, sweep: int) -> "SweepNotes":
+    def of(cls, runs: Path, sweep: int) -> "SweepLog":
         return cls(runs / "sweeps" / str(sweep))
 
     @classmethod
-    def last(cls, runs: Path) -> "SweepNotes | None":
+    def last(cls, runs: Path) -> "SweepLog | None":
         return next(map(cls, sorted(runs.glob("sweeps/*/"), reverse=True)), None)
 
     def note(self, place: Sequence[float], overrides: Sequence[str], step: str) -> None:
@@ -51,8 +51,8 @@ class SweepNotes:
         write_json(self.folder / "best.json", best)
 
     def finished(self) -> list[Finished]:
-        jobs = (read_json(path, Finished, WRITTEN) for path in self.folder.glob("job-*.json"))
+        jobs = (read_json(path, Finished, STORED_FILE) for path in self.folder.glob("job-*.json"))
         return sorted(jobs, key=lambda job: job.place)
 
     def best(self) -> Best | None:
-        return read_json(path, Best, WRITTEN) if (path := self.folder / "best.json").exists() else None
+        return read_json(path, Best, STORED_FILE) if (path := self.folder / "best.json").exists() else None

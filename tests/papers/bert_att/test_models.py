@@ -16,7 +16,7 @@ from legal_nlp.text.cleaning import clean
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from tests.support import BERT_ATT, SMALL, built, load, save_lines, web_question
 
 READERS = {

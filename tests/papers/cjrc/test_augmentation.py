@@ -8,7 +8,7 @@ from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import parse
 from legal_nlp.training.saved import load_model
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from legal_nlp.training.steps.store import Store
 from tests.support import SMALL, load
 

@@ -12,11 +12,11 @@ from legal_nlp.papers.cjrc.datamodule import GeneratorDataModule
 from legal_nlp.papers.cjrc.module import QuestionGenerator
 from legal_nlp.papers.cjrc.upstream.generator import Prompt
 from legal_nlp.papers.cjrc.upstream.questions import unanswerable
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.making.building import build_pair
-from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
+from legal_nlp.training.trainer import build_trainer, quiet_lightning
 from tests.support import corpus_of
 
 

@@ -21,12 +21,12 @@ from legal_nlp.papers.summarizer.datamodule import ExtractorDataModule, Generato
 from legal_nlp.papers.summarizer.module import Bertsum, Xntl
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
 from legal_nlp.papers.summarizer.upstream.extractor import LayerNormLstm
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.job import train
-from legal_nlp.training.making.building import build_pair
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.saved import load_model
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from tests.support import SMALL, SUMMARIZER, built, built_on, save_lines
 
 JUDGMENTS = demo.judgments("test", 3)

@@ -14,7 +14,7 @@ from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.saved import load_model, read_heads
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from legal_nlp.training.steps.store import Store
 from tests.support import TRANSFORMER_G, built, built_on, corpus_of, load, multi_hop, save
 

@@ -12,7 +12,7 @@ from legal_nlp.training.config import compose, quote, resolve
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.saved import load_model
-from legal_nlp.training.steps.settling import plan
+from legal_nlp.training.steps.plan import plan
 from tests.support import TRANSFORMER_G, load, multi_hop
 
 TAGGED = ["被告/NN 已经/AD 驾驶/VV 货车/NN 。/PU", "货车/NN 的/DEG 车主/NN 没有/AD 报警/VV ，/PU"]

@@ -11,16 +11,16 @@ from pytorch_lightning.loggers.logger import DummyLogger
 from legal_nlp.data.trained_on import record_training
 from legal_nlp.files import write_json
 from legal_nlp.papers.datamodule import PaperDataModule
+from legal_nlp.training.build import build_corpus, build_model, build_pair
 from legal_nlp.training.callbacks.history import History
 from legal_nlp.training.callbacks.monitors import TrainingStatsMonitor, ValidationLoss
 from legal_nlp.training.callbacks.resuming import Checkpoints
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.making.building import build_corpus, build_model, build_pair
-from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.recipe import Recipe
 from legal_nlp.training.saved import save_model
 from legal_nlp.training.steps.store import CHECKPOINT, EPOCHS, Store
+from legal_nlp.training.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.upstream import Folders
 
 

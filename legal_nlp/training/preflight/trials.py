@@ -14,12 +14,12 @@ from torch.utils.data import DataLoader
 from legal_nlp.errors import UserError
 from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.papers.network import Network
+from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.making.building import build_pair
-from legal_nlp.training.making.evaluate import decoding_model
-from legal_nlp.training.making.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.recipe import Recipe
 from legal_nlp.training.saved import save_model
+from legal_nlp.training.steps.evaluate import decoding_model
+from legal_nlp.training.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.upstream import Folders
 
 USUAL_BATCHES = 3
@@ -31,7 +31,7 @@ class NothingToLearn(UserError):
 
 
 @dataclass(frozen=True)
-class Pace:
+class Timing:
     """Seconds, for the whole sample."""
 
     once: float = 0.0
@@ -90,7 +90,7 @@ def _batches(examples: Sequence[Any], size: int) -> list[list[Any]]:
     return [[max(examples, key=len)] * size, *(list(islice(usual, size)) for _ in range(USUAL_BATCHES))]
 
 
-def try_fit(recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware) -> Pace:
+def try_fit(recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware) -> Timing:
     """Leaves a model in `folder`, for the steps after it."""
     model, datamodule = build_pair(recipe, folders)
     if not isinstance(datamodule, PaperDataModule):
@@ -121,7 +121,7 @@ def try_fit(recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware) 
     save_model(model, folder / "model")
     a_batch = (timer.ends[-1] - timer.ends[0]) / max(len(timer.ends) - 1, 1)
     validating = timer.validation_seconds * len(records) / len(tried)
-    return Pace(preparing, a_batch * len(examples) / datamodule.batch_size, validating)
+    return Timing(preparing, a_batch * len(examples) / datamodule.batch_size, validating)
 
 
 def _seconds_each(work: Callable[[Sequence[Any]], object], records: Sequence[Any], device: torch.device) -> float:
@@ -135,7 +135,7 @@ def _seconds_each(work: Callable[[Sequence[Any]], object], records: Sequence[Any
         count *= 4
 
 
-def try_scoring(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> Pace:
+def try_scoring(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> Timing:
     """The first record is the longest."""
     model = decoding_model(recipe, fitted, folder, hardware)
 
@@ -150,7 +150,7 @@ def try_scoring(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Pa
                 started = _now(hardware.device)
                 model.run(batch := model.prediction_batches([max(examples, key=len)] * 4096)[0])
                 if len(examples) == 1 and (seconds := _now(hardware.device) - started) > 2 * ENOUGH_SECONDS:
-                    return Pace(once=seconds / len(batch) * len(records))  # a generator, which is slow to time twice
+                    return Timing(once=seconds / len(batch) * len(records))  # a generator, which is slow to time twice
     else:
         score(records[:1])
-    return Pace(once=_seconds_each(score, records[1:] or records, hardware.device) * len(records))
+    return Timing(once=_seconds_each(score, records[1:] or records, hardware.device) * len(records))

@@ -14,8 +14,8 @@ from legal_nlp.data.task import Split, Task
 from legal_nlp.errors import UnavailableError
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.tokenizer import Tokenizer
+from legal_nlp.training.preflight.sample import Pool, Sample, draw
 from legal_nlp.training.recipe import ObjectConfig
-from legal_nlp.training.trying.sample import Pool, Sample, draw
 
 _PAPERS = "legal_nlp.papers"
 # For each corpus, a fictional one, and the questions or summaries in the splits of the paper profile.

@@ -11,13 +11,13 @@ import torch
 
 from legal_nlp import __version__
 from legal_nlp.files import PROJECT
-from legal_nlp.source.commits import commit_of
+from legal_nlp.source.versions import commit_of
 from legal_nlp.training.launch.hardware import Hardware
 
 _LIBRARIES = ("torch", "transformers", "tokenizers", "pytorch-lightning", "hydra-core", "numpy")
 
 
-class Meter:
+class ResourceMeter:
     """Seconds and peak memory of a block. Memory is sampled, as the system's own peak spans earlier jobs."""
 
     def __init__(self, hardware: Hardware) -> None:
@@ -34,7 +34,7 @@ class Meter:
             if self._stop.wait(0.1):
                 return
 
-    def __enter__(self) -> "Meter":
+    def __enter__(self) -> "ResourceMeter":
         if self.hardware.device.type == "cuda":
             torch.cuda.init()
             torch.cuda.reset_peak_memory_stats(self.hardware.device)

@@ -11,13 +11,13 @@ from legal_nlp.files import write_json
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.launch.machine import threads_for
-from legal_nlp.training.making.evaluate import CALIBRATED, as_calibrated, calibrate, evaluate, make_data
-from legal_nlp.training.making.fit import fit
-from legal_nlp.training.making.provenance import Meter
 from legal_nlp.training.model_code import require_file
 from legal_nlp.training.saved import write_ensemble
+from legal_nlp.training.steps.evaluate import CALIBRATED, as_calibrated, calibrate, evaluate, make_data
+from legal_nlp.training.steps.fit import fit
 from legal_nlp.training.steps.graph import Step
 from legal_nlp.training.steps.plan import check_data
+from legal_nlp.training.steps.provenance import ResourceMeter
 from legal_nlp.training.steps.reasons import why_again
 from legal_nlp.training.steps.store import CHECKPOINT, Store
 
@@ -34,7 +34,7 @@ def _inputs(step: Step, store: Store) -> dict[str, Path]:
     return {role: store.folder(earlier) for role, earlier in step.inputs.items()}
 
 
-def _work(step: Step, store: Store, meter: Meter, logger: Logger | None, rank_info: RankInfo) -> dict[str, Any]:
+def _work(step: Step, store: Store, meter: ResourceMeter, logger: Logger | None, rank_info: RankInfo) -> dict[str, Any]:
     """Write the step's files, and return its metrics."""
     recipe, folder, inputs, hardware = step.recipe, store.folder(step), _inputs(step, store), meter.hardware
     if step.kind == "fit":
@@ -68,7 +68,7 @@ def make(step: Step, store: Store, logger: Logger | None, rank_info: RankInfo) -
         if reason := why_again(step, store):
             log.info("%s", reason)
         folder = store.begin(step)
-        with hardware.with_threads(), Meter(hardware) as meter:
+        with hardware.with_threads(), ResourceMeter(hardware) as meter:
             metrics = _work(step, store, meter, logger, rank_info)
         try:
             check_data(step)

@@ -11,18 +11,18 @@ from typing import Any
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UnavailableError, UserError, exhaustion
 from legal_nlp.files import json_sha256
+from legal_nlp.training.build import build_corpus, build_model
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware, return_freed_memory
-from legal_nlp.training.making.building import build_corpus, build_model
-from legal_nlp.training.making.evaluate import make_data
-from legal_nlp.training.making.provenance import Meter
-from legal_nlp.training.making.step import hardware_for
+from legal_nlp.training.preflight.sample import POOL, Built, Sample
+from legal_nlp.training.preflight.stand_ins import RandomEncoders, fictional_sample, is_downloaded
+from legal_nlp.training.preflight.trials import NothingToLearn, Timing, try_fit, try_scoring
 from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.saved import derive_model, save_model, write_ensemble
+from legal_nlp.training.steps.evaluate import make_data
+from legal_nlp.training.steps.execute import hardware_for
 from legal_nlp.training.steps.graph import Step
-from legal_nlp.training.trying.sample import POOL, Built, Sample
-from legal_nlp.training.trying.stand_ins import RandomEncoders, fictional_sample, is_downloaded
-from legal_nlp.training.trying.trials import NothingToLearn, Pace, try_fit, try_scoring
+from legal_nlp.training.steps.provenance import ResourceMeter
 
 log = logging.getLogger(__name__)
 SAMPLE = {"cpu": 8, "cuda": 32}  # records of a split
@@ -31,7 +31,7 @@ SAMPLE = {"cpu": 8, "cuda": 32}  # records of a split
 @dataclass(frozen=True)
 class Tried:
     folder: Path
-    pace: Pace
+    pace: Timing
     sample: Sample
     peak_gb: float  # of the GPU, if it ran on one
     stand_ins: tuple[str, ...]  # a sentence for each
@@ -74,7 +74,7 @@ def _stand_ins(asked: Recipe, used: Recipe) -> Iterator[str]:
 
 
 @dataclass
-class Rehearsal:
+class PreflightRunner:
     scratch: Path
     with_stand_ins: bool
     hardware: dict[str, None] = field(default_factory=dict)
@@ -116,7 +116,7 @@ class Rehearsal:
             runtime=replace(recipe.runtime, runs=self.scratch),
         )
 
-    def _work(self, step: Step, recipe: Recipe, inputs: dict[str, Path], folder: Path, hardware: Hardware) -> Pace:
+    def _work(self, step: Step, recipe: Recipe, inputs: dict[str, Path], folder: Path, hardware: Hardware) -> Timing:
         started = time.monotonic()
         if step.kind == "fit" and recipe.is_trained:
             return try_fit(recipe, inputs, folder, hardware)
@@ -128,13 +128,13 @@ class Rehearsal:
             derive_model(inputs["fit"] / "model", folder / "model", {})
         elif step.prepare:
             step.prepare(recipe, folder, hardware.threads)
-            return Pace(once=time.monotonic() - started)
+            return Timing(once=time.monotonic() - started)
         elif step.maker:
             make_data(recipe, step.maker, inputs, folder, hardware)
-            return Pace(once=time.monotonic() - started)
+            return Timing(once=time.monotonic() - started)
         else:
             return try_scoring(recipe, recipe.scored_records("validation"), inputs["fit"], folder, hardware)
-        return Pace()
+        return Timing()
 
     def _try(self, step: Step, folder: Path) -> Tried:
         inputs = {role: self.tried(earlier).folder for role, earlier in step.inputs.items()}
@@ -146,7 +146,7 @@ class Rehearsal:
         log.info("Trying %s: %s.", step.kind, recipe.model.target.rpartition(".")[2])
         gc.collect()
         return_freed_memory()
-        with hardware.with_threads(), Meter(hardware) as meter:
+        with hardware.with_threads(), ResourceMeter(hardware) as meter:
             try:
                 pace = self._work(step, used := self._on(sample, recipe), inputs, folder, hardware)
             except NothingToLearn:  # such as a generator, whose kind of question is rare
