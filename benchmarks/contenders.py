@@ -32,7 +32,7 @@ def _reader(recipe: Recipe) -> Any:
 def _batches(reader: CjrcReader, windows: Round, tuned: bool) -> Iterator[dict[str, Tensor]]:
     for part in in_batches(sorted(windows, key=len) if tuned else windows):
         batch = reader.collate(part)
-        mask = Packing.of(batch.lengths, batch.ids).real.long()
+        mask = Packing.of(batch.lengths, batch.ids).mask.long()
         padding = (0, 0 if tuned else MAX_LENGTH - mask.shape[1])
         inputs = [torch.nn.functional.pad(tensor, padding) for tensor in (batch.ids, mask, batch.segments)]
         _, start, end = batch.targets.clamp(min=0).unbind(dim=1)  # no span: [CLS]

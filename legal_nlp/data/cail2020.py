@@ -10,7 +10,7 @@ from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.labels import occurrences
 from legal_nlp.data.parsing import Id, good_items, read_json
 from legal_nlp.data.problems import Problems, leniently, strictly
-from legal_nlp.data.simple import Labelled, read_simple
+from legal_nlp.data.simple import LabelledRow, read_simple
 from legal_nlp.data.task import SimpleFormat, Task
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cail2020 as metric
@@ -158,7 +158,7 @@ def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Cas
     return [Case(name, question.text, question.question, _said(question), _said(guessed) if guessed else None)]
 
 
-def _from_row(row: Labelled) -> Question:
+def _from_row(row: LabelledRow) -> Question:
     """With no support given, a span's own clauses are its support."""
     sentences, answer = clauses(row.text), {"span": row.span, "unanswerable": "unknown"}.get(row.kind, row.kind)
     quoted = row.support or tuple(filter(None, [row.place]))
@@ -171,7 +171,7 @@ def _from_row(row: Labelled) -> Question:
     return msgspec.structs.replace(question, start=row.place.start)
 
 
-def _from_rows(rows: Iterable[Labelled]) -> list[Question]:
+def _from_rows(rows: Iterable[LabelledRow]) -> list[Question]:
     return list(map(_from_row, rows))
 
 

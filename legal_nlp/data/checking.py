@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from legal_nlp.data.problems import Problems, sifted
-from legal_nlp.data.simple import Labelled, Needs, is_simple, sift_simple
+from legal_nlp.data.simple import LabelledRow, Needs, is_simple, sift_simple
 from legal_nlp.data.task import RECORDS_AT_ONCE, Task
 
 SHORT = 12  # characters of a label that are shown
@@ -30,7 +30,7 @@ class Checked:
     labels: list[Reading] | None = None  # of a file in the simple format
 
 
-def _how(row: Labelled, needs: Needs) -> str:
+def _how(row: LabelledRow, needs: Needs) -> str:
     if needs == "summary":
         return "a summary"
     if row.kind == "unanswerable":
@@ -44,8 +44,8 @@ def _how(row: Labelled, needs: Needs) -> str:
     return "a quotation" if row.text.find(row.span) == row.place.start else "a quotation, at a later occurrence"
 
 
-def _readings(rows: Iterable[Labelled], needs: Needs) -> Iterator[Reading]:
-    alike: dict[tuple[str, str], list[Labelled]] = {}
+def _readings(rows: Iterable[LabelledRow], needs: Needs) -> Iterator[Reading]:
+    alike: dict[tuple[str, str], list[LabelledRow]] = {}
     for row in rows:
         alike.setdefault((_how(row, needs), "" if row.kind == "span" else row.written.strip()), []).append(row)
     for (how, _), (first, *others) in sorted(alike.items(), key=lambda each: each[0]):

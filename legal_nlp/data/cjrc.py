@@ -15,7 +15,7 @@ from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.labels import occurrences
 from legal_nlp.data.parsing import Id, good_items, read_json, require_unique
 from legal_nlp.data.problems import Problems, leniently, strictly
-from legal_nlp.data.simple import Labelled, read_simple
+from legal_nlp.data.simple import LabelledRow, read_simple
 from legal_nlp.data.task import SimpleFormat, Task, multi_span
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cjrc as metric
@@ -232,7 +232,7 @@ def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
     ]
 
 
-def _from_rows(rows: Iterable[Labelled]) -> list[Judgment]:
+def _from_rows(rows: Iterable[LabelledRow]) -> list[Judgment]:
     asked: dict[str, list[Question]] = {}
     for row in rows:
         answer = Answer(CLOSED_ANSWERS[Kind(row.kind)]) if row.place is None else Answer(row.span, row.place.start)

@@ -13,7 +13,7 @@ import msgspec
 from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.parsing import Id, good_lines, read_json_lines, require_unique, write_json_lines
 from legal_nlp.data.problems import Problems, leniently, strictly
-from legal_nlp.data.simple import Labelled, read_simple
+from legal_nlp.data.simple import LabelledRow, read_simple
 from legal_nlp.data.task import SimpleFormat, Task
 from legal_nlp.errors import UserError
 from legal_nlp.metrics import dureader as metric
@@ -162,7 +162,7 @@ def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Cas
     return [Case(name, text, question.question, reference, said, question.answers[1:])]
 
 
-def _from_row(row: Labelled) -> Question:
+def _from_row(row: LabelledRow) -> Question:
     """Answers are free-form here. A yes or a no is an opinion, whose support is the answer, as in DuReader itself."""
     documents = [Document("", row.text.split("\n"))]
     if row.kind in ("yes", "no") and row.support:
@@ -171,7 +171,7 @@ def _from_row(row: Labelled) -> Question:
     return Question(row.id, row.question, "", [row.written] * (row.kind == "span"), documents)
 
 
-def _from_rows(rows: Iterable[Labelled]) -> list[Question]:
+def _from_rows(rows: Iterable[LabelledRow]) -> list[Question]:
     return list(map(_from_row, rows))
 
 

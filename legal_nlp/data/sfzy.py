@@ -8,7 +8,7 @@ import msgspec
 from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.parsing import Id, good_lines, read_json_lines, require_unique, write_json_lines
 from legal_nlp.data.problems import Problems, leniently, strictly
-from legal_nlp.data.simple import Labelled, read_simple
+from legal_nlp.data.simple import LabelledRow, read_simple
 from legal_nlp.data.task import SimpleFormat, Task
 from legal_nlp.metrics import sfzy as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -126,7 +126,7 @@ def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
     return [Case(judgment.id, judgment.text, "", Said(judgment.summary), guess)]
 
 
-def _from_rows(rows: Iterable[Labelled]) -> list[Judgment]:
+def _from_rows(rows: Iterable[LabelledRow]) -> list[Judgment]:
     return [Judgment(row.id, row.text, row.written) for row in rows]
 
 

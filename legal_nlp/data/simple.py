@@ -32,7 +32,7 @@ _NAMES = {
 _KEYS = {name: key for key, names in _NAMES.items() for name in names.split()}
 
 
-class Labelled(NamedTuple):
+class LabelledRow(NamedTuple):
     """A row, as it was understood."""
 
     id: str
@@ -105,7 +105,7 @@ def _answer(cell: Any) -> str:
     return cell_text(cell)
 
 
-def _understood(name: str, cells: dict[str, Any], needs: Needs) -> Labelled:
+def _understood(name: str, cells: dict[str, Any], needs: Needs) -> LabelledRow:
     text, question = cell_text(cells["text"]), cell_text(cells.get("question")).strip()
     summary = cell_text(cells.get("summary")) or cell_text(cells.get("answer"))
     given = {"text": text.strip()}
@@ -120,14 +120,14 @@ def _understood(name: str, cells: dict[str, Any], needs: Needs) -> Labelled:
     except UnicodeEncodeError as error:
         raise LabelError("it has half of a character, as a \\u escape. Export it again") from error
     if needs == "summary":
-        return Labelled(name, text, "", summary)
+        return LabelledRow(name, text, "", summary)
     written, support = _answer(cells["answer"]), _support(cells.get("support"), text)
     label, start = written.strip(), _start(cells.get("start"))
     if label and start is not None and (label in text or kind_of(label, question) == "span"):
-        return Labelled(name, text, question, written, "span", place_at(label, text, start), support)
+        return LabelledRow(name, text, question, written, "span", place_at(label, text, start), support)
     kind = kind_of(label, question)
     place = place_of(label, text, support, question) if kind == needs == "span" else None
-    return Labelled(name, text, question, written, kind, place, support)
+    return LabelledRow(name, text, question, written, kind, place, support)
 
 
 def _tables(path: Path) -> Generator[Table, None, None]:
@@ -135,7 +135,9 @@ def _tables(path: Path) -> Generator[Table, None, None]:
         yield from read_tables(file, str(path), size_of(file), _KEYS)
 
 
-def _rows(table: Table, needs: Needs, problems: Problems, failed: Callable[[], Collection[int]]) -> Iterator[Labelled]:
+def _rows(
+    table: Table, needs: Needs, problems: Problems, failed: Callable[[], Collection[int]]
+) -> Iterator[LabelledRow]:
     for row in table.rows:
         try:
             if row.problem:
@@ -148,9 +150,9 @@ def _rows(table: Table, needs: Needs, problems: Problems, failed: Callable[[], C
             problems.found.append(f"{table.place(row)}: {error}.")
 
 
-def sift_simple(path: Path, needs: Needs, problems: Problems) -> list[Labelled]:
+def sift_simple(path: Path, needs: Needs, problems: Problems) -> list[LabelledRow]:
     """Of a workbook, every sheet that has the columns."""
-    rows: list[Labelled] = []
+    rows: list[LabelledRow] = []
     unread, any_read = [], False
 
     @cache
@@ -176,7 +178,7 @@ def sift_simple(path: Path, needs: Needs, problems: Problems) -> list[Labelled]:
     return rows
 
 
-def read_simple(path: Path, needs: Needs) -> list[Labelled]:
+def read_simple(path: Path, needs: Needs) -> list[LabelledRow]:
     rows = sift_simple(path, needs, problems := Problems(path))
     if problems.found:
         raise problems.refusal()

@@ -12,7 +12,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 from legal_nlp.data.cases import Case
 from legal_nlp.data.parsing import read_json, require_unique
 from legal_nlp.data.problems import Sifter, leniently
-from legal_nlp.data.simple import Labelled, Needs
+from legal_nlp.data.simple import LabelledRow, Needs
 from legal_nlp.errors import UserError
 from legal_nlp.files import read_text
 from legal_nlp.metrics.scores import Scores
@@ -50,7 +50,7 @@ class SimpleFormat(Generic[Record]):
     """The two halves of a task's `from_simple`, so that `data check` can show how the labels were understood."""
 
     needs: Needs
-    records: Callable[[Iterable[Labelled]], list[Record]]
+    records: Callable[[Iterable[LabelledRow]], list[Record]]
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,8 @@ class Packing:
     """Where a padded batch's real tokens stand. Packed, they are the rows of one matrix."""
 
     lengths: list[int]
-    real: Tensor  # (batch, length), bool
-    places: Tensor  # (tokens,): indices into the flattened batch
+    mask: Tensor  # (batch, length), bool
+    indices: Tensor  # (tokens,): indices into the flattened batch
 
     @classmethod
     def of(cls, lengths: list[int], ids: Tensor) -> "Packing":
@@ -38,18 +38,18 @@ class Packing:
 
     @property
     def full(self) -> bool:
-        return len(self.places) == self.real.numel()
+        return len(self.indices) == self.mask.numel()
 
     def pack(self, padded: Tensor) -> Tensor:
         """(batch, length, ...) -> (tokens, ...)"""
         rows = padded.flatten(0, 1)
-        return rows if self.full else rows.index_select(0, self.places)
+        return rows if self.full else rows.index_select(0, self.indices)
 
     def pad(self, packed: Tensor) -> Tensor:
         """(tokens, ...) -> (batch, length, ...), zero at padding."""
         if not self.full:
-            packed = packed.new_zeros(self.real.numel(), *packed.shape[1:]).index_copy_(0, self.places, packed)
-        return packed.unflatten(0, self.real.shape)
+            packed = packed.new_zeros(self.mask.numel(), *packed.shape[1:]).index_copy_(0, self.indices, packed)
+        return packed.unflatten(0, self.mask.shape)
 
 
 def _by_head(packed: Tensor, lengths: list[int]) -> list[Tensor]:
@@ -106,5 +106,5 @@ def attend(qkv: Tensor, packing: Packing, rate: float) -> Tensor:
     if qkv.is_cpu:  # where the fused kernel has no dropout, and in bf16 is several times slower even without
         return _SequenceBySequence.apply(qkv, packing.lengths, rate, qkv.requires_grad).flatten(1)
     query, key, value = (part.transpose(1, 2) for part in packing.pad(qkv).unbind(dim=2))
-    mask = None if packing.full else packing.real[:, None, None]
+    mask = None if packing.full else packing.mask[:, None, None]
     return packing.pack(fused_attention(query, key, value, mask, rate).transpose(1, 2)).flatten(1)

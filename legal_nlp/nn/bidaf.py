@@ -5,8 +5,28 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from legal_nlp.nn.attention_flow import AttentionFlow
 from legal_nlp.nn.recurrent import BiLstm
+
+
+def _masked(scores: Tensor, real: Tensor) -> Tensor:
+    return scores.masked_fill(~real, torch.finfo(scores.dtype).min)
+
+
+class AttentionFlow(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.similarity = nn.Parameter(torch.empty(3, width).uniform_(-(width**-0.5), width**-0.5))  # w
+
+    def forward(self, passage: Tensor, question: Tensor, in_passage: Tensor, in_question: Tensor) -> Tensor:
+        """H (batch, T, width) and U (batch, J, width), with their masks -> G (batch, T, 4 * width)"""
+        of_passage, of_question, of_both = self.similarity
+        # S_tj = w · [h; u; h ∘ u], without building the (batch, T, J, 3 * width) tensor
+        similarity = (passage @ of_passage)[..., None] + (question @ of_question)[:, None]
+        similarity = _masked(similarity + (passage * of_both) @ question.mT, in_question[:, None])
+        attended_question = similarity.softmax(dim=-1) @ (question * in_question[..., None])  # Ũ
+        attended_passage = _masked(similarity.amax(dim=-1), in_passage).softmax(dim=-1)[:, None] @ passage  # H̃
+        parts = [passage, attended_question, passage * attended_question, passage * attended_passage]
+        return torch.cat(parts, dim=-1) * in_passage[..., None]
 
 
 class Highway(nn.Module):
@@ -19,7 +39,7 @@ class Highway(nn.Module):
         return vectors + gate.sigmoid() * (update.relu() - vectors)
 
 
-class Flow(NamedTuple):
+class BidafOutput(NamedTuple):
     logits: Tensor  # (batch, T, 2): of the start and the end
     modelled: Tensor  # M: (batch, T, 2 * width)
     question: Tensor  # U: (batch, J, 2 * width)
@@ -36,7 +56,7 @@ class BidafLayers(nn.Module):
         self.end_modelling = BiLstm(2 * width, width, dropout)
         self.start, self.end = (nn.Linear(10 * width, 1, bias=False) for _ in range(2))
 
-    def flow(self, passage: Tensor, question: Tensor, in_passage: Tensor, in_question: Tensor) -> Flow:
+    def flow(self, passage: Tensor, question: Tensor, in_passage: Tensor, in_question: Tensor) -> BidafOutput:
         """From vectors that have been through `projection` and `highways`."""
         question = self.context(question, in_question)  # U
         passage = self.context(passage, in_passage)  # H
@@ -46,4 +66,4 @@ class BidafLayers(nn.Module):
         second = self.end_modelling(modelled, in_passage)  # M²
         with torch.autocast(flow.device.type, enabled=False):
             start, end = self.start(torch.cat([flow, modelled], dim=-1)), self.end(torch.cat([flow, second], dim=-1))
-        return Flow(torch.cat([start, end], dim=-1), modelled, question)
+        return BidafOutput(torch.cat([start, end], dim=-1), modelled, question)

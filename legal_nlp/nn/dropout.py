@@ -28,7 +28,7 @@ def keep_mask(like: Tensor, rate: float) -> Tensor:
     return pool[offset : offset + count].view(like.shape)
 
 
-def add_dropped(base: Tensor, update: Tensor, rate: float) -> Tensor:
+def dropout_add(base: Tensor, update: Tensor, rate: float) -> Tensor:
     """base + dropout(update)"""
     if rate and update.is_cpu:
         return torch.addcmul(base, update, keep_mask(update, rate), value=1 / (1 - rate))

@@ -13,7 +13,7 @@ import transformers
 from torch import Tensor, nn
 
 from legal_nlp.errors import UserError
-from legal_nlp.nn import packed
+from legal_nlp.nn import fast_bert
 from legal_nlp.nn.attention import Packing, any_shape
 from legal_nlp.nn.tokenizer import Tokenizer
 
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 # Our keys in the Hugging Face config, so that they are saved with the weights.
 FROZEN_LAYERS = "frozen_layers"
-BETWEEN = "ids_between_texts"  # where that is not one [SEP]
+SEPARATOR_IDS = "ids_between_texts"  # where that is not one [SEP]
 GLOBAL_QUESTION = "global_question"  # a Longformer attends to all of its input from the question
 HIDDEN_SCALE = 16  # about how much larger BERT's hidden states are than its word embeddings
 
@@ -45,9 +45,9 @@ class Encoder(nn.Module):
         super().__init__()
         self.transformer = transformer.train()  # from_pretrained leaves dropout off, and Lightning keeps that
         self.tokenizer = tokenizer
-        tokenizer.between = getattr(transformer.config, BETWEEN, tokenizer.between)
+        tokenizer.separator_ids = getattr(transformer.config, SEPARATOR_IDS, tokenizer.separator_ids)
         self._wholly_frozen = False
-        self.fast = fast and packed.knows(transformer.config)
+        self.fast = fast and fast_bert.knows(transformer.config)
         if fast and not self.fast:
             log.info("The fast path knows only BERT, so %s runs on the stock path.", type(transformer).__name__)
         self.frozen: int = getattr(transformer.config, FROZEN_LAYERS, 0)
@@ -58,13 +58,17 @@ class Encoder(nn.Module):
             )
         for module in self._frozen_modules():
             module.requires_grad_(False).eval()
-        if self.static:
+        if self.is_static:
             transformer.embeddings.requires_grad_(False).word_embeddings.requires_grad_(True)
 
     @property
-    def static(self) -> bool:
+    def is_bert(self) -> bool:
+        return fast_bert.knows(self.transformer.config)
+
+    @property
+    def is_static(self) -> bool:
         """A BERT of no layers is a table of word vectors."""
-        return packed.knows(self.transformer.config) and not self.transformer.config.num_hidden_layers
+        return fast_bert.knows(self.transformer.config) and not self.transformer.config.num_hidden_layers
 
     def _frozen_modules(self) -> list[nn.Module]:
         return [self.transformer.embeddings, *self.transformer.encoder.layer[: self.frozen]] if self.frozen else []
@@ -90,7 +94,7 @@ class Encoder(nn.Module):
         return int(self.transformer.config.hidden_size)
 
     @property
-    def extra_width(self) -> int:
+    def embedding_size(self) -> int:
         """That of the word embeddings, which in ELECTRA and ALBERT are narrower than the layers."""
         return self.get_input_embeddings().embedding_dim
 
@@ -119,11 +123,13 @@ class Encoder(nn.Module):
 
     def lower(self, ids: Tensor, segments: Tensor, lengths: list[int]) -> Tensor:
         """The first part of `forward`, through the frozen layers: (tokens, width), packed."""
-        return packed.below(self.transformer, ids, segments * self._has_segments, Packing.of(lengths, ids), self.frozen)
+        return fast_bert.below(
+            self.transformer, ids, segments * self._has_segments, Packing.of(lengths, ids), self.frozen
+        )
 
     def upper(self, lower: Tensor, packing: Packing, extra: Tensor | None = None) -> Tensor:
         """The rest of `forward`."""
-        return packed.above(self.transformer, lower, self._scaled(extra), packing, self.frozen)
+        return fast_bert.above(self.transformer, lower, self._scaled(extra), packing, self.frozen)
 
     def _scaled(self, extra: Tensor | None) -> Tensor | None:
         return extra * HIDDEN_SCALE if self.frozen and extra is not None else extra
@@ -131,16 +137,16 @@ class Encoder(nn.Module):
     def forward(self, ids: Tensor, segments: Tensor, lengths: list[int], extra: Tensor | None = None) -> Tensor:
         """(batch, length) ids and segments, padded on the right -> (batch, length, width), zero at padding.
 
-        `extra` is (batch, length, extra_width), and is added to the word embeddings. With frozen layers it is added
+        `extra` is (batch, length, embedding_size), and is added to the word embeddings. With frozen layers it is added
         above them, so that no gradient has to pass through them.
         """
         if self.fast:
             segments = segments * self._has_segments
-            return packed.encode(self.transformer, ids, segments, lengths, self._scaled(extra), self.frozen)
+            return fast_bert.encode(self.transformer, ids, segments, lengths, self._scaled(extra), self.frozen)
         real = torch.arange(ids.shape[1], device=ids.device) < ids.new_tensor(lengths)[:, None]
-        return self.stock(ids, segments, real, extra)
+        return self.stock_forward(ids, segments, real, extra)
 
-    def stock(self, ids: Tensor, segments: Tensor, real: Tensor, extra: Tensor | None) -> Tensor:
+    def stock_forward(self, ids: Tensor, segments: Tensor, real: Tensor, extra: Tensor | None) -> Tensor:
         """As `forward`, by the transformer's own forward pass. `real` is false at padding."""
         words = self.get_input_embeddings()(ids)
         with any_shape(), ExitStack() as hooks:
@@ -153,10 +159,10 @@ class Encoder(nn.Module):
             if self._has_segments:
                 inputs["token_type_ids"] = segments
             if getattr(self.transformer.config, GLOBAL_QUESTION, False):
-                inputs["global_attention_mask"] = self.question(ids, segments).long()
+                inputs["global_attention_mask"] = self.question_mask(ids, segments).long()
             return self.transformer(**inputs).last_hidden_state * real[..., None]
 
-    def question(self, ids: Tensor, segments: Tensor) -> Tensor:
+    def question_mask(self, ids: Tensor, segments: Tensor) -> Tensor:
         """Of a pair, all before its first separator, as in transformers' own reader. Of a single text, [CLS]."""
         chosen = ((ids == self.tokenizer.sep_id).cumsum(dim=1) == 0) & segments.bool().any(dim=1, keepdim=True)
         chosen[:, 0] = True
@@ -182,7 +188,7 @@ class Encoder(nn.Module):
         safetensors.torch.load_model(encoder.transformer, folder / "model.safetensors")
         return encoder
 
-    def blueprint(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """All but its weights, as plain values."""
         with tempfile.TemporaryDirectory() as folder:
             self._save_shape(Path(folder))
@@ -190,7 +196,7 @@ class Encoder(nn.Module):
         return {"files": files, "fast": self.fast}
 
     @classmethod
-    def from_blueprint(cls, blueprint: dict[str, Any]) -> "Encoder":
+    def from_dict(cls, blueprint: dict[str, Any]) -> "Encoder":
         with tempfile.TemporaryDirectory() as folder:
             for name, content in blueprint["files"].items():
                 Path(folder, Path(name).name).write_bytes(content.encode("latin-1"))

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 
-def reversed_rows(sequences: Tensor, real: Tensor) -> Tensor:
+def reverse_padded(sequences: Tensor, real: Tensor) -> Tensor:
     """Each row's real positions in reverse, with its padding still on the right."""
     positions = torch.arange(real.shape[1], device=real.device)
     order = torch.where(real, real.sum(dim=1, keepdim=True) - 1 - positions, positions)
@@ -38,5 +38,5 @@ class BiLstm(nn.Module):
         """(batch, length, inputs), padded on the right -> (batch, length, 2 * width), zero at padding."""
         sequences = self.dropout(sequences.float())
         with torch.autocast(sequences.device.type, enabled=False):  # not every CPU has a 16-bit LSTM
-            ahead, back = self.ahead(sequences)[0], self.back(reversed_rows(sequences, real))[0]
-        return torch.cat([ahead, reversed_rows(back, real)], dim=-1) * real[..., None]
+            ahead, back = self.ahead(sequences)[0], self.back(reverse_padded(sequences, real))[0]
+        return torch.cat([ahead, reverse_padded(back, real)], dim=-1) * real[..., None]

@@ -143,7 +143,7 @@ class Pretrained:
     def _load(self, local_files_only: bool) -> "Encoder":
         import transformers
 
-        from legal_nlp.nn.encoder import BETWEEN, FROZEN_LAYERS, GLOBAL_QUESTION, Encoder, model_options
+        from legal_nlp.nn.encoder import FROZEN_LAYERS, GLOBAL_QUESTION, SEPARATOR_IDS, Encoder, model_options
 
         where: dict[str, Any] = {"revision": self.revision, "local_files_only": local_files_only}
         config = self._config(where)
@@ -155,8 +155,8 @@ class Pretrained:
         tokenizer = self._tokenizer(config, where)
         if self.frozen:
             model.config.update({FROZEN_LAYERS: self.frozen})
-        if (between := tokenizer.own_between()) != tokenizer.between:
-            model.config.update({BETWEEN: between})
+        if (between := tokenizer.published_separator_ids()) != tokenizer.separator_ids:
+            model.config.update({SEPARATOR_IDS: between})
         if config.model_type == "longformer":
             model.config.update({GLOBAL_QUESTION: True})
         return Encoder(model, tokenizer, self.fast)

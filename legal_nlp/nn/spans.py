@@ -6,8 +6,8 @@ from typing import NamedTuple
 import torch.nn.functional as F
 from torch import Tensor
 
-OUTSIDE = -1e4  # finite, so that a window with no passage has a softmax too
-IGNORED = -100  # cross_entropy's ignore_index
+MASKED_LOGIT = -1e4  # finite, so that a window with no passage has a softmax too
+IGNORE_INDEX = -100  # cross_entropy's ignore_index
 
 
 class Span(NamedTuple):
@@ -16,9 +16,9 @@ class Span(NamedTuple):
     probability: float
 
 
-def pointers(logits: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
+def span_log_probs(logits: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
     """(batch, length, 2) logits -> the log-probabilities of the start and of the end."""
-    start, end = logits.masked_fill(~allowed[..., None], OUTSIDE).log_softmax(dim=1).unbind(dim=-1)
+    start, end = logits.masked_fill(~allowed[..., None], MASKED_LOGIT).log_softmax(dim=1).unbind(dim=-1)
     return start, end
 
 

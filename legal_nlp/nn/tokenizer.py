@@ -25,7 +25,7 @@ class Tokenizer:
         self.pretrained = pretrained
         self.cls_id: int = pretrained.cls_token_id
         self.sep_id: int = pretrained.sep_token_id
-        self.between = [self.sep_id]  # a question and its passage. An Encoder sets what it was trained with
+        self.separator_ids = [self.sep_id]  # a question and its passage. An Encoder sets what it was trained with
         self.unknown_id: int = pretrained.unk_token_id
         self.pad_id: int = pretrained.pad_token_id or 0
         self._backend = copy.deepcopy(pretrained.backend_tokenizer)
@@ -49,7 +49,7 @@ class Tokenizer:
         tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *inside_words]
         return cls(transformers.BertTokenizer(vocab={token: i for i, token in enumerate(tokens)}))
 
-    def own_between(self) -> list[int]:
+    def published_separator_ids(self) -> list[int]:
         """What the tokenizer itself puts between two texts: one separator for BERT, and two for XLM-R."""
         pair = self._backend.encode("1", "1")
         first, *_, last = (at for at, added in enumerate(pair.special_tokens_mask) if not added)
@@ -75,7 +75,7 @@ class Tokenizer:
             token.removeprefix("##").lstrip("▁") for token in self.pretrained.convert_ids_to_tokens(list(ids))
         )
 
-    def unwritable(self) -> list[int]:
+    def non_text_ids(self) -> list[int]:
         """The tokens that stand for no text, such as [UNK] and [unused1]."""
         return [i for token, i in self.pretrained.get_vocab().items() if re.fullmatch(r"\[\w+\]|<\w+>", token)]
 

@@ -1,12 +1,13 @@
 """BERT as a generator, under UniLM's sequence-to-sequence mask."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from legal_nlp.nn.attention import fused_attention
-from legal_nlp.nn.packed import after_attention, dropout_rate, queries_keys_values
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.fast_bert import after_attention, dropout_rate, queries_keys_values
 
 
 class Cache(NamedTuple):
@@ -26,7 +27,7 @@ def mask(segments: Tensor, real: Tensor) -> Tensor:
 
 
 def encode(
-    bert: Any,
+    encoder: Encoder,
     ids: Tensor,
     segments: Tensor,
     real: Tensor,
@@ -37,6 +38,7 @@ def encode(
 
     `position` is then the first token's, if it is not to be the next one.
     """
+    bert = encoder.transformer
     visible, positions = mask(segments, real), torch.arange(ids.shape[1], device=ids.device)[None]
     if cache is not None:
         visible = torch.cat([cache.real[:, None].expand(-1, ids.shape[1], -1), visible], dim=2)

@@ -23,7 +23,7 @@ def blueprint_of(model: Predictor) -> dict[str, Any]:
         "class": stable_id(f"{type(model).__module__}.{type(model).__qualname__}"),
         "origin": list(model.origin),
         "settings": settings_of(model),
-        "encoder": encoder.blueprint() if isinstance(encoder, Encoder) else None,
+        "encoder": encoder.to_dict() if isinstance(encoder, Encoder) else None,
         "first_stage": [blueprint_of(fold) | {"weights": fold.state_dict()} for fold in first_stage_of(model)],
     }
 
@@ -46,7 +46,7 @@ def from_blueprint(model_class: type[Model], blueprint: dict[str, Any], given: d
         raise UserError(f"This checkpoint's model was given a {target}. Make one, and pass it by its argument's name.")
     arguments = arguments_from("The checkpoint's model", model_class, settings, trusted=False) | given
     if blueprint["encoder"] and "encoder" not in given:
-        arguments["encoder"] = Encoder.from_blueprint(blueprint["encoder"])
+        arguments["encoder"] = Encoder.from_dict(blueprint["encoder"])
     model = model_class(**arguments)
     model.origin = Origin(*blueprint["origin"])
     if blueprint["first_stage"] and isinstance(model, ReadsFirstStage):

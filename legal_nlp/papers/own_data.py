@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from legal_nlp.data import trained_on
-from legal_nlp.data.cases import Case
-from legal_nlp.data.simple import Labelled, is_simple, read_simple
-from legal_nlp.data.task import Split, Task
+from legal_nlp.data.simple import LabelledRow, is_simple, read_simple
+from legal_nlp.data.task import Case, Split, Task
 from legal_nlp.errors import UserError
 from legal_nlp.files import json_sha256, sha256
 from legal_nlp.papers import find_paper
@@ -91,7 +90,7 @@ class OwnData:
         return self._task.cases(record, {})
 
     @cached_property
-    def _rows(self) -> list[Labelled]:
+    def _rows(self) -> list[LabelledRow]:
         """None of an official file."""
         simple = self._task.simple
         return read_simple(self._path, simple.needs) if simple and is_simple(self._path) else []

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from legal_nlp.nn.dropout import add_dropped, keep_mask
+from legal_nlp.nn.dropout import dropout_add, keep_mask
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
@@ -9,7 +9,7 @@ from legal_nlp.nn.dropout import add_dropped, keep_mask
 def test_it_drops_at_its_rate_and_keeps_the_mean(rate, dtype):
     torch.manual_seed(0)
     update = (1 + torch.rand(1000, 1000)).to(dtype)
-    dropped = add_dropped(torch.zeros_like(update), update, rate).double()
+    dropped = dropout_add(torch.zeros_like(update), update, rate).double()
     assert float((dropped == 0).double().mean()) == pytest.approx(rate, rel=0.03)
     assert float(dropped.sum() / update.double()[dropped != 0].sum()) == pytest.approx(1 / (1 - rate), rel=5e-4)
 

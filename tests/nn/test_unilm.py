@@ -10,9 +10,9 @@ shapes = st.lists(st.tuples(st.integers(1, 6), st.integers(1, 5)), min_size=1, m
 
 
 @pytest.fixture(scope="module")
-def bert():
+def encoder():
     torch.manual_seed(0)
-    return FromScratch(width=16).build(["甲乙丙丁戊己"]).transformer.double().eval()
+    return FromScratch(width=16).build(["甲乙丙丁戊己"]).double().eval()
 
 
 def batch(lengths):
@@ -24,24 +24,26 @@ def batch(lengths):
 
 @settings(max_examples=20)
 @given(shapes)
-def test_it_equals_transformers_under_a_mask_written_out(bert, lengths):
+def test_it_equals_transformers_under_a_mask_written_out(encoder, lengths):
     ids, segments, real = batch(lengths)
-    hidden, _ = unilm.encode(bert, ids, segments, real)
+    hidden, _ = unilm.encode(encoder, ids, segments, real)
     for row, (source, target) in enumerate(lengths):
         size = source + target
         additive = [[0 if key < source or key <= query else -1e9 for key in range(size)] for query in range(size)]
         inputs = {"input_ids": ids[None, row, :size], "token_type_ids": segments[None, row, :size]}
-        expected = bert(**inputs, attention_mask=torch.tensor(additive).double()[None, None]).last_hidden_state
+        expected = encoder.transformer(
+            **inputs, attention_mask=torch.tensor(additive).double()[None, None]
+        ).last_hidden_state
         torch.testing.assert_close(hidden[row, :size], expected[0])
 
 
 @settings(max_examples=20)
 @given(shapes, st.integers(0, 4))
-def test_no_position_sees_a_later_target_token(bert, lengths, offset):
+def test_no_position_sees_a_later_target_token(encoder, lengths, offset):
     ids, segments, real = batch(lengths)
     (source, target), other = lengths[0], ids.clone()
     changed = source + offset % target
     other[0, changed] = 10
-    before, after = (unilm.encode(bert, tokens, segments, real)[0][0] for tokens in (ids, other))
+    before, after = (unilm.encode(encoder, tokens, segments, real)[0][0] for tokens in (ids, other))
     moved = (before != after).any(dim=-1)[: source + target]
     assert moved.tolist() == [position >= changed for position in range(source + target)]

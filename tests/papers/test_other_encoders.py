@@ -9,7 +9,7 @@ import torch
 import transformers
 
 from legal_nlp.errors import UnavailableError, UserError
-from legal_nlp.nn.encoder import BETWEEN, Encoder
+from legal_nlp.nn.encoder import SEPARATOR_IDS, Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers.cjrc.asking import posed
@@ -125,9 +125,9 @@ def test_a_saved_encoder_keeps_the_separators_that_it_was_trained_with(tmp_path)
     save_encoder("xlm-roberta", tmp_path / "source")
     encoder = Pretrained(str(tmp_path / "source")).build()
     encoder.save(tmp_path / "two")
-    delattr(encoder.transformer.config, BETWEEN)
+    delattr(encoder.transformer.config, SEPARATOR_IDS)
     encoder.save(tmp_path / "one")
-    assert [len(Encoder.load(tmp_path / name).tokenizer.between) for name in ("one", "two")] == [1, 2]
+    assert [len(Encoder.load(tmp_path / name).tokenizer.separator_ids) for name in ("one", "two")] == [1, 2]
 
 
 def test_only_a_bert_is_named_by_its_files_alone(tmp_path):

@@ -10,7 +10,7 @@ import transformers
 
 from legal_nlp.errors import UserError
 from legal_nlp.inference.export.readers import TOLERANCE, exportable, write_readme
-from legal_nlp.nn.encoder import BETWEEN, FROZEN_LAYERS, GLOBAL_QUESTION
+from legal_nlp.nn.encoder import FROZEN_LAYERS, GLOBAL_QUESTION, SEPARATOR_IDS
 from legal_nlp.nn.sources import quietly
 from legal_nlp.papers.cjrc.asking import posed
 from legal_nlp.papers.cjrc.baselines.span_reader import SpanNetwork
@@ -51,7 +51,7 @@ class Writer:
         if not torch.equal(given["input_ids"], batch.ids):
             raise self._refusal("it was trained on pairs that its tokenizer lays out in another way")
         if getattr(self.encoder.transformer.config, GLOBAL_QUESTION, False):
-            given["global_attention_mask"] = self.encoder.question(batch.ids, batch.segments).long()
+            given["global_attention_mask"] = self.encoder.question_mask(batch.ids, batch.segments).long()
         batch.shared.zero_()
         for ours, theirs in zip(self.reader(batch)[-2:], stock.eval()(**given)[:2], strict=True):
             if not torch.allclose(ours[0, passage].softmax(0), theirs[0, passage].softmax(0), atol=TOLERANCE):
@@ -75,7 +75,7 @@ class Writer:
     @quietly()
     def write(self, folder: Path) -> list[str]:
         config = copy.deepcopy(self.encoder.transformer.config)
-        for key in vars(config).keys() & {FROZEN_LAYERS, BETWEEN, GLOBAL_QUESTION}:
+        for key in vars(config).keys() & {FROZEN_LAYERS, SEPARATOR_IDS, GLOBAL_QUESTION}:
             delattr(config, key)
         config.num_labels = 2
         known = type(config) in transformers.MODEL_FOR_QUESTION_ANSWERING_MAPPING

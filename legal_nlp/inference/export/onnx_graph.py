@@ -69,7 +69,7 @@ class _Graph(nn.Module):
         self, ids: Tensor, segments: Tensor, real: Tensor, shared: Tensor, passage: Tensor, cues: Tensor
     ) -> LogProbabilities:
         extra = None if self.heads.match is None else shared[..., None] * self.heads.match
-        return self.heads.on(self.encoder.stock(ids, segments, real.bool(), extra), passage.bool(), cues)
+        return self.heads.on(self.encoder.stock_forward(ids, segments, real.bool(), extra), passage.bool(), cues)
 
 
 def _inputs(batch: WindowBatch) -> tuple[Tensor, ...]:
@@ -127,7 +127,7 @@ class Writer:
     def _settings(self) -> dict[str, Any]:
         reader, windowing, tokenizer = self.reader, self.reader.prediction_windowing, self.reader.encoder.tokenizer
         return {
-            "marks": {"before": [tokenizer.cls_id], "between": tokenizer.between, "after": [tokenizer.sep_id]},
+            "marks": {"before": [tokenizer.cls_id], "between": tokenizer.separator_ids, "after": [tokenizer.sep_id]},
             **{name: value for name, value in vars(windowing).items() if name != "tokenizer"},
             "locator": reader.locator is not None,
             "kinds": KINDS,

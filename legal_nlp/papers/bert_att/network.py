@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from legal_nlp.bounds import Count, Rate
-from legal_nlp.nn.attention_flow import AttentionFlow
+from legal_nlp.nn.bidaf import AttentionFlow
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.recurrent import BiLstm, Lstm
-from legal_nlp.nn.spans import OUTSIDE
+from legal_nlp.nn.spans import MASKED_LOGIT
 from legal_nlp.papers.bert_att.features import PassageBatch
 from legal_nlp.papers.bert_att.reader import PointerReader
 
@@ -40,7 +40,7 @@ class SelfAttention(nn.Module):
 
     def forward(self, flow: Tensor, real: Tensor) -> Tensor:
         """G (batch, T, width) -> G′, of the same shape"""
-        scores = self.context(self.hidden(flow).tanh()).float().masked_fill(~real[..., None], OUTSIDE)
+        scores = self.context(self.hidden(flow).tanh()).float().masked_fill(~real[..., None], MASKED_LOGIT)
         return flow * scores.softmax(dim=1) * real.sum(dim=1)[:, None, None]
 
 

@@ -13,14 +13,14 @@ from legal_nlp.bounds import Count, NonNegative
 from legal_nlp.data.dureader import Question
 from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.spans import OUTSIDE, best_spans
+from legal_nlp.nn.spans import MASKED_LOGIT, best_spans
+from legal_nlp.nn.states import EncoderStates
 from legal_nlp.papers.batching import Ids, pad
 from legal_nlp.papers.bert_att.decoding import Found, WebReader
 from legal_nlp.papers.bert_att.features import Example, PassageBatch, collate
 from legal_nlp.papers.bert_att.opinion import OpinionClassifier
 from legal_nlp.papers.bert_att.passages import Passage, Selection
 from legal_nlp.papers.network import Network
-from legal_nlp.papers.states import EncoderStates
 from legal_nlp.text.windows import Tokens
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class PointerReader(WebReader, Network):
     ) -> None:
         super().__init__()
         self.encoder = encoder
-        self.room = encoder.max_length - max_question_length - 2 - len(encoder.tokenizer.between)
+        self.room = encoder.max_length - max_question_length - 2 - len(encoder.tokenizer.separator_ids)
         if passage_length > self.room:
             raise UserError(
                 f"model.passage_length={passage_length} and model.max_question_length={max_question_length} "
@@ -99,8 +99,8 @@ class PointerReader(WebReader, Network):
 
     def log_probabilities(self, batch: PassageBatch) -> Tensor:
         """(questions, passages, T, 2): p¹ and p², each over all of a question's passages."""
-        logits = self(batch).float().masked_fill(~batch.in_passage[..., None], OUTSIDE)
-        together = pad_sequence(list(logits.split(batch.counts)), batch_first=True, padding_value=OUTSIDE)
+        logits = self(batch).float().masked_fill(~batch.in_passage[..., None], MASKED_LOGIT)
+        together = pad_sequence(list(logits.split(batch.counts)), batch_first=True, padding_value=MASKED_LOGIT)
         return together.flatten(1, 2).log_softmax(dim=1).view_as(together)
 
     def predict_step(self, batch: PassageBatch) -> list[Found]:

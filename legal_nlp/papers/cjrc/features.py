@@ -12,7 +12,7 @@ from torch import Tensor
 
 from legal_nlp.data.cjrc import Judgment, Kind, Question
 from legal_nlp.errors import UserError
-from legal_nlp.nn.spans import IGNORED
+from legal_nlp.nn.spans import IGNORE_INDEX
 from legal_nlp.nn.tokenizer import Tokenizer
 from legal_nlp.papers.batching import Batch, Ids, pad
 from legal_nlp.papers.cjrc.best.cues import cues
@@ -26,9 +26,9 @@ KINDS = tuple(Kind)  # the order of the answer type head's outputs
 
 
 class Target(NamedTuple):
-    kind: int = IGNORED
-    start: int = IGNORED  # positions in the window's input; the end is inclusive
-    end: int = IGNORED
+    kind: int = IGNORE_INDEX
+    start: int = IGNORE_INDEX  # positions in the window's input; the end is inclusive
+    end: int = IGNORE_INDEX
 
 
 UNLABELLED = Target()
@@ -91,7 +91,7 @@ class Windowing:
 
     @property
     def special_tokens(self) -> int:
-        return 2 + len(self.tokenizer.between)
+        return 2 + len(self.tokenizer.separator_ids)
 
     def __post_init__(self) -> None:
         if self.max_length <= self.max_question_length + self.special_tokens:
@@ -109,7 +109,10 @@ class Windowing:
 
     def by_question(self, judgments: Sequence[Judgment]) -> Iterator[list[Window]]:
         """Each question's windows; it has at least one."""
-        passages, separators = self.tokenizer([judgment.text for judgment in judgments]), len(self.tokenizer.between)
+        passages, separators = (
+            self.tokenizer([judgment.text for judgment in judgments]),
+            len(self.tokenizer.separator_ids),
+        )
         asked = [(q, j.text, passage) for j, passage in zip(judgments, passages, strict=True) for q in j.questions]
         questions = self.tokenizer([question.text for question, *_ in asked])
         if cut := sum(len(tokens) > self.max_question_length for tokens in questions):
@@ -124,7 +127,7 @@ class Windowing:
         return [window for windows in self.by_question(judgments) for window in windows]
 
     def collate(self, windows: Sequence[Window]) -> WindowBatch:
-        cls, between, sep = [self.tokenizer.cls_id], self.tokenizer.between, [self.tokenizer.sep_id]
+        cls, between, sep = [self.tokenizer.cls_id], self.tokenizer.separator_ids, [self.tokenizer.sep_id]
         ids, shared = [], []
         for window in windows:
             question, passage = window.question_ids, window.passage.ids[window.held.start : window.held.stop]

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.spans import pointers
+from legal_nlp.nn.spans import span_log_probs
 from legal_nlp.papers.cjrc.best.cues import CUES
 from legal_nlp.papers.cjrc.features import KINDS, WindowBatch
 
@@ -38,7 +38,7 @@ class ReaderHeads(nn.Module):
         width = encoder.width
         self.kind = nn.Linear(width, len(KINDS))
         self.boundaries = nn.Linear(width, 2, bias=False)  # a bias would cancel in the softmax
-        self.match = match_vector(encoder.extra_width, match_embedding)
+        self.match = match_vector(encoder.embedding_size, match_embedding)
         self.cues = nn.Parameter(torch.zeros(CUES, len(KINDS))) if cues else None  # not in the paper
 
     def forward(self, encoder: Encoder, batch: WindowBatch) -> LogProbabilities:
@@ -52,4 +52,4 @@ class ReaderHeads(nn.Module):
                 logits = logits + CUE_SCALE * cues @ self.cues
             kind = logits.log_softmax(dim=-1)
             # U_s, U_e = Softmax(D({h_p1, ..., h_pm})): over the passage alone
-            return LogProbabilities(kind, *pointers(self.boundaries(hidden), in_passage))
+            return LogProbabilities(kind, *span_log_probs(self.boundaries(hidden), in_passage))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import torch.nn.functional as F
 from torch import Tensor
 
-from legal_nlp.nn.spans import IGNORED
+from legal_nlp.nn.spans import IGNORE_INDEX
 from legal_nlp.papers.cjrc.baselines.bidaf import BidafNetwork
 from legal_nlp.papers.cjrc.baselines.span_reader import SpanNetwork, taught_positions
 from legal_nlp.papers.cjrc.features import WindowBatch
@@ -51,7 +51,7 @@ class SpanReader(SpanNetwork, TrainedModule):
 class QuestionGenerator(QuestionNetwork, TrainedModule):
     def loss(self, batch: PromptBatch) -> Tensor:
         """The target is the input moved by one, over the question alone. Each question weighs the same."""
-        targets = batch.ids.masked_fill(batch.segments == 0, IGNORED)[:, 1:]
-        asked = targets != IGNORED
+        targets = batch.ids.masked_fill(batch.segments == 0, IGNORE_INDEX)[:, 1:]
+        asked = targets != IGNORE_INDEX
         losses = F.cross_entropy(self.logits(self(batch)[0][:, :-1][asked]), targets[asked], reduction="none")
         return (losses * (asked / asked.sum(dim=1, keepdim=True))[asked]).sum() / len(batch)

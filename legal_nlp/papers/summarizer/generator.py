@@ -14,7 +14,7 @@ from torch import Tensor
 from legal_nlp.bounds import Count, Natural
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.spans import OUTSIDE
+from legal_nlp.nn.spans import MASKED_LOGIT
 from legal_nlp.papers.network import Network
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.summarizer import search as searches
@@ -80,7 +80,7 @@ class Generator(Summarizer, Network):
     @cached_property
     def unwritable(self) -> list[int]:
         marks = self.encoder.tokenizer
-        return [token for token in {*marks.unwritable(), *marks.pretrained.all_special_ids} if token != marks.sep_id]
+        return [token for token in {*marks.non_text_ids(), *marks.pretrained.all_special_ids} if token != marks.sep_id]
 
     def known(self, tokens: Any) -> Any:
         """With [UNK] for each further id."""
@@ -94,7 +94,9 @@ class Generator(Summarizer, Network):
         """For a model that has no pointer: each of a source's further ids is as probable as [UNK]."""
         counts = batch.tokens.new_tensor([len(example.unknown) for example in batch.examples])
         absent = torch.arange(batch.further, device=counts.device) >= counts[:, None, None]
-        return torch.cat([chances, chances[..., self.encoder.tokenizer.unknown_id, None] + OUTSIDE * absent], dim=-1)
+        return torch.cat(
+            [chances, chances[..., self.encoder.tokenizer.unknown_id, None] + MASKED_LOGIT * absent], dim=-1
+        )
 
     def use_first_stage(self, folds: Sequence[Predictor]) -> None:
         self.first_stage = as_extractors(folds)

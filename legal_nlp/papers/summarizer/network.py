@@ -9,8 +9,8 @@ from torch.nn.utils.rnn import pad_sequence
 from legal_nlp.bounds import Count, Natural, Rate
 from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.states import EncoderStates
 from legal_nlp.papers.network import check_length
-from legal_nlp.papers.states import EncoderStates
 from legal_nlp.papers.summarizer.decoding import Past
 from legal_nlp.papers.summarizer.features import SourceBatch
 from legal_nlp.papers.summarizer.generator import Generator

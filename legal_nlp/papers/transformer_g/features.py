@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from legal_nlp.nn.spans import IGNORED
+from legal_nlp.nn.spans import IGNORE_INDEX
 from legal_nlp.nn.tokenizer import Tokenizer
 from legal_nlp.papers.batching import Batch, pad
 from legal_nlp.papers.transformer_g.graph import Graph, Node
@@ -17,9 +17,9 @@ from legal_nlp.papers.transformer_g.windows import MARKS, Ints, Window
 
 
 class Target(NamedTuple):
-    kind: int = IGNORED
-    start: int = IGNORED  # a span's positions in the window's input; the end is inclusive
-    end: int = IGNORED
+    kind: int = IGNORE_INDEX
+    start: int = IGNORE_INDEX  # a span's positions in the window's input; the end is inclusive
+    end: int = IGNORE_INDEX
     support: NDArray[np.bool_] | None = None  # for each sentence that the window holds; None if unlabelled
 
 
@@ -59,7 +59,7 @@ class GraphBatch(Batch):
 def input_ids(window: Window, tokenizer: Tokenizer) -> Ints:
     """The three marks are [CLS] tokens here. `Inputs` adds each one's own vector."""
     marks, sep = [tokenizer.cls_id] * MARKS, [tokenizer.sep_id]
-    return np.concatenate([marks, window.asked.question.ids, tokenizer.between, window.passage_ids, sep])
+    return np.concatenate([marks, window.asked.question.ids, tokenizer.separator_ids, window.passage_ids, sep])
 
 
 def _shared(window: Window) -> Ints:
@@ -69,7 +69,9 @@ def _shared(window: Window) -> Ints:
 
 def _node_targets(example: Example) -> Ints:
     classes, support = example.graph.classes.copy(), example.target.support
-    classes[classes == Node.SENTENCE] = IGNORED if support is None else np.where(support, Node.SUPPORT, Node.SENTENCE)
+    classes[classes == Node.SENTENCE] = (
+        IGNORE_INDEX if support is None else np.where(support, Node.SUPPORT, Node.SENTENCE)
+    )
     return classes
 
 

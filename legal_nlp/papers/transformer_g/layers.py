@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch_geometric.nn import GATConv, TransformerConv
 
 from legal_nlp.nn.attention import Packing, attend, fused_attention
-from legal_nlp.nn.dropout import add_dropped
+from legal_nlp.nn.dropout import dropout_add
 from legal_nlp.papers.transformer_g.windows import MARKS
 
 Fusion = Literal["G", "GO", "GC"]
@@ -50,7 +50,7 @@ class _AddAndNorm(nn.Module):
         self.norm, self.dropout = nn.LayerNorm(width), dropout
 
     def forward(self, base: Tensor, update: Tensor) -> Tensor:
-        return self.norm(add_dropped(base, update.to(base.dtype), self.dropout if self.training else 0.0))
+        return self.norm(dropout_add(base, update.to(base.dtype), self.dropout if self.training else 0.0))
 
 
 class GraphAttention(nn.Module):
@@ -95,7 +95,7 @@ class CrossAttention(nn.Module):
         key, value = other_packing.pad(self.key_value(other)).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
         with torch.autocast("cpu", enabled=False):  # there the fused kernel is slower in bf16
             query, key, value = (part.float() if part.is_cpu else part for part in (query, key, value))
-            context = fused_attention(query, key, value, other_packing.real[:, None, None])
+            context = fused_attention(query, key, value, other_packing.mask[:, None, None])
         return self.add_and_norm(own, self.output(own_packing.pack(context.transpose(1, 2)).flatten(1)))
 
 

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from legal_nlp.nn.spans import IGNORED
+from legal_nlp.nn.spans import IGNORE_INDEX
 from legal_nlp.papers.module import TrainedModule
 from legal_nlp.papers.transformer_g.baselines.official import OfficialNetwork
 from legal_nlp.papers.transformer_g.features import GraphBatch
@@ -40,6 +40,6 @@ class OfficialBaseline(OfficialNetwork, SupportModule):
         kind, start, end = (F.nll_loss(*pair, reduction="sum") for pair in zip(answer, batch.targets.T, strict=True))
         targets, weights = batch.node_targets[batch.sentence_nodes], batch.node_weights[batch.sentence_nodes]
         support = F.binary_cross_entropy_with_logits(
-            logits, (targets == Node.SUPPORT).float(), weights * (targets != IGNORED), reduction="sum"
+            logits, (targets == Node.SUPPORT).float(), weights * (targets != IGNORE_INDEX), reduction="sum"
         )
         return (kind + start + end + self.support_weight * support) / len(batch)

@@ -10,7 +10,7 @@ from legal_nlp.bounds import Count, Natural, Rate
 from legal_nlp.data.cail2020 import Question
 from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.spans import pointers
+from legal_nlp.nn.spans import span_log_probs
 from legal_nlp.papers.transformer_g.decoding import Output
 from legal_nlp.papers.transformer_g.drawing import to_svg
 from legal_nlp.papers.transformer_g.features import GraphBatch
@@ -30,7 +30,7 @@ class Logits(NamedTuple):
 
 def pointed(logits: Logits, batch: GraphBatch) -> tuple[Tensor, Tensor]:
     """The pointers choose among [Unknown], [YES], [NO] and the passage."""
-    return pointers(logits.boundaries, F.pad(batch.in_passage[:, MARKS:], (MARKS, 0), value=True))
+    return span_log_probs(logits.boundaries, F.pad(batch.in_passage[:, MARKS:], (MARKS, 0), value=True))
 
 
 class TransformerGNetwork(SupportReader):
@@ -75,7 +75,9 @@ class TransformerGNetwork(SupportReader):
         kinds = torch.cat([both[..., :MARKS], both[..., MARKS:].logsumexp(dim=-1, keepdim=True)], dim=-1)
         sentences = logits.nodes[batch.sentence_nodes]
         support = (sentences[:, Node.SUPPORT] - sentences[:, Node.SENTENCE]).sigmoid()
-        return Output(kinds.mean(dim=0).log_softmax(dim=-1), *pointers(logits.boundaries, batch.in_passage), support)
+        return Output(
+            kinds.mean(dim=0).log_softmax(dim=-1), *span_log_probs(logits.boundaries, batch.in_passage), support
+        )
 
     def picture(self, record: Question) -> str:
         """The graph of the window that holds most of the labelled support."""

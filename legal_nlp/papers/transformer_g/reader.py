@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from legal_nlp.bounds import Bias, Count, NonNegative, Share
 from legal_nlp.data.cail2020 import TASK, Prediction, Question
 from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.states import EncoderStates
 from legal_nlp.papers.network import Network, check_length
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer
-from legal_nlp.papers.states import EncoderStates
 from legal_nlp.papers.transformer_g.asking import answered, posed
 from legal_nlp.papers.transformer_g.decoding import (
     Belief,
@@ -77,7 +77,7 @@ class SupportReader(Network):
         self.encoder = encoder
         check_length("max_length", max_length, encoder)
         self.windowing = Windowing(encoder.tokenizer, max_length, max_question_length, max_sentences, stride, truncate)
-        self.inputs, self.width = Inputs(encoder.extra_width, match_embedding), width or encoder.width
+        self.inputs, self.width = Inputs(encoder.embedding_size, match_embedding), width or encoder.width
         self.narrow = nn.Sequential(nn.Linear(encoder.width, width), nn.LayerNorm(width)) if width else nn.Identity()
         self.inherit_heads, self.support_weight = inherit_heads, support_weight
         self.max_answer_length = max_answer_length

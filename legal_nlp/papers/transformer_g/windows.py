@@ -80,7 +80,7 @@ class Windowing:
 
     @property
     def special_tokens(self) -> int:
-        return MARKS + len(self.tokenizer.between) + 1
+        return MARKS + len(self.tokenizer.separator_ids) + 1
 
     def __post_init__(self) -> None:
         if self.max_length <= self.max_question_length + self.special_tokens:
@@ -103,6 +103,9 @@ class Windowing:
             ranges = slide_sentences(bounds.tolist(), room, self.stride, self.max_sentences)
             truncated += self.truncate and len(ranges) > 1
             asked = Asked(record, question, passage, bounds)
-            yield [Window(asked, held, len(self.tokenizer.between)) for held in ranges[: 1 if self.truncate else None]]
+            yield [
+                Window(asked, held, len(self.tokenizer.separator_ids))
+                for held in ranges[: 1 if self.truncate else None]
+            ]
         if truncated:
             log.warning("%d of %d contexts are cut to their first window.", truncated, len(records))

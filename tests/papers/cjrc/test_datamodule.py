@@ -6,7 +6,7 @@ from legal_nlp.data.cjrc import Answer, Judgment, Kind, Question
 from legal_nlp.nn.sources import FromScratch
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
 from legal_nlp.papers.cjrc.datamodule import CjrcDataModule
-from legal_nlp.papers.cjrc.features import IGNORED, KINDS
+from legal_nlp.papers.cjrc.features import IGNORE_INDEX, KINDS
 from legal_nlp.papers.cjrc.module import CjrcReader
 from tests.support import corpus_of
 
@@ -38,7 +38,7 @@ def test_windows_that_miss_the_answer_refuse_or_are_dropped(drop_missed, kinds):
 
 def test_a_closed_answer_has_no_boundaries():
     (window,) = datamodule("甲乙", Answer("NO")).training_examples()
-    assert window.target == (KINDS.index(Kind.NO), IGNORED, IGNORED)
+    assert window.target == (KINDS.index(Kind.NO), IGNORE_INDEX, IGNORE_INDEX)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from legal_nlp.bounds import Count, Rate
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.recurrent import Lstm, reversed_rows
-from legal_nlp.nn.spans import OUTSIDE
+from legal_nlp.nn.recurrent import Lstm, reverse_padded
+from legal_nlp.nn.spans import MASKED_LOGIT
 from legal_nlp.papers.bert_att.features import PassageBatch
 from legal_nlp.papers.bert_att.reader import PointerReader
 
@@ -28,14 +28,14 @@ class MatchLayer(nn.Module):
         The two directions are one batch, and all that does not depend on the state is computed before the loop.
         """
         cells, (batch, _, width) = (self.ahead, self.back), passage.shape
-        words = torch.stack([passage, reversed_rows(passage, in_passage)]).flatten(1, 2)
+        words = torch.stack([passage, reverse_padded(passage, in_passage)]).flatten(1, 2)
         of_word, of_attended = torch.stack([cell.weight_ih.T for cell in cells]).chunk(2, dim=1)
         biases = torch.stack([cell.bias_ih + cell.bias_hh for cell in cells])[:, None]
         # Side by side: the four gates' inputs, and the attention's query.
         given = torch.cat([torch.baddbmm(biases, words, of_word), self.of_passage(words)], dim=-1)
         of_state = torch.stack([torch.cat([cell.weight_hh, self.of_state.weight]).T for cell in cells])
         values = (question.flatten(0, 1) @ of_attended).view(2 * batch, -1, 4 * width)
-        keys, padding = self.of_question(question).repeat(2, 1, 1), (~in_question * OUTSIDE).repeat(2, 1)[:, None]
+        keys, padding = self.of_question(question).repeat(2, 1, 1), (~in_question * MASKED_LOGIT).repeat(2, 1)[:, None]
         score, states = self.score.weight.expand(2 * batch, 1, -1), []
         state, memory = passage.new_zeros(2, batch, width), passage.new_zeros(2 * batch, 1, width)
         for own in given.unflatten(1, (batch, -1)).unbind(2):
@@ -45,7 +45,7 @@ class MatchLayer(nn.Module):
             memory = torch.addcmul(keep.sigmoid() * memory, write.sigmoid(), new.tanh())
             states.append(state := (show.sigmoid() * memory.tanh()).view(2, batch, width))
         ahead, back = torch.stack(states, dim=2)
-        return torch.cat([ahead, reversed_rows(back, in_passage)], dim=-1)
+        return torch.cat([ahead, reverse_padded(back, in_passage)], dim=-1)
 
 
 class AnswerPointer(nn.Module):
@@ -61,7 +61,7 @@ class AnswerPointer(nn.Module):
         keys = self.of_match(matched)
         state, memory = self.initial[:, None].expand(-1, len(matched), -1)
         start = self.score((keys + self.of_state(state)[:, None]).tanh())
-        chances = start.masked_fill(~real[..., None], OUTSIDE).softmax(dim=1)  # β
+        chances = start.masked_fill(~real[..., None], MASKED_LOGIT).softmax(dim=1)  # β
         state, _ = self.cell((chances * matched).sum(dim=1), (state, memory))
         return torch.cat([start, self.score((keys + self.of_state(state)[:, None]).tanh())], dim=-1)
 

@@ -20,7 +20,9 @@ class PlainBertNetwork(PointerReader):
 
     def forward(self, batch: PassageBatch) -> Tensor:
         marks = self.encoder.tokenizer
-        leads = [np.r_[marks.cls_id, each.question, marks.between] for each in batch.examples for _ in each.passages]
+        leads = [
+            np.r_[marks.cls_id, each.question, marks.separator_ids] for each in batch.examples for _ in each.passages
+        ]
         states = self.encode(leads, batch.passages, paired=True)
         with torch.autocast(states.device.type, enabled=False):
             return self.pointers(states)

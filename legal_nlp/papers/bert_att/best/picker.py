@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from legal_nlp.bounds import Count, NonNegative, Positive
 from legal_nlp.data.dureader import Question
 from legal_nlp.metrics.dureader import BETA
-from legal_nlp.nn.spans import OUTSIDE
+from legal_nlp.nn.spans import MASKED_LOGIT
 from legal_nlp.papers.batching import Batch
 from legal_nlp.papers.bert_att.best.candidates import RUN_FEATURES, SENTENCE_FEATURES, Candidates, find_candidates
 from legal_nlp.papers.bert_att.decoding import Found, WebReader
@@ -75,14 +75,16 @@ class RunNetwork(WebReader, Network):
     def collate(self, examples: Sequence[Candidates]) -> RunBatch:
         features = torch.from_numpy(np.concatenate([_run_features(runs) for runs in examples]))
         worths = [torch.from_numpy(runs.worth) for runs in examples if runs.worth is not None]
-        worth = pad_sequence(worths, batch_first=True, padding_value=OUTSIDE) if worths else None
+        worth = pad_sequence(worths, batch_first=True, padding_value=MASKED_LOGIT) if worths else None
         return RunBatch([len(runs) for runs in examples], examples, features, worth)
 
     def forward(self, batch: RunBatch) -> Tensor:
         """(examples, runs) log-probabilities"""
         with torch.autocast(self.device.type, enabled=False):
             scores = self.scorer(batch.features)[:, 0]
-        return pad_sequence(list(scores.split(batch.lengths)), batch_first=True, padding_value=OUTSIDE).log_softmax(-1)
+        return pad_sequence(
+            list(scores.split(batch.lengths)), batch_first=True, padding_value=MASKED_LOGIT
+        ).log_softmax(-1)
 
     def predict_step(self, batch: RunBatch) -> list[Found]:
         answers = []

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from legal_nlp.bounds import Count, Rate
 from legal_nlp.nn.bidaf import BidafLayers
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.spans import OUTSIDE, pointers
+from legal_nlp.nn.spans import MASKED_LOGIT, span_log_probs
 from legal_nlp.papers.cjrc.features import KINDS, WindowBatch, Windowing
 from legal_nlp.papers.cjrc.layers import LogProbabilities, match_vector
 from legal_nlp.papers.cjrc.reader import Calibration, TypedReader
@@ -36,11 +36,11 @@ class TypedBidafLayers(BidafLayers):
         logits, modelled, question = self.flow(passage, question, in_passage, in_question)
         with torch.autocast(words.device.type, enabled=False):
             pooled = [
-                states.masked_fill(~real[..., None], OUTSIDE).amax(dim=1).clamp(min=-1)
+                states.masked_fill(~real[..., None], MASKED_LOGIT).amax(dim=1).clamp(min=-1)
                 for states, real in ((modelled, in_passage), (question, in_question))
             ]
             kind = self.kind(torch.cat(pooled, dim=-1)).log_softmax(dim=-1)
-            return LogProbabilities(kind, *pointers(_shifted(logits, -lead), batch.in_passage))
+            return LogProbabilities(kind, *span_log_probs(_shifted(logits, -lead), batch.in_passage))
 
 
 class BidafNetwork(TypedReader):

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from legal_nlp.bounds import Count
 from legal_nlp.data.cjrc import CLOSED_ANSWERS, KIND_OF_TEXT, TASK, Judgment, Kind
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.spans import pointers
+from legal_nlp.nn.spans import span_log_probs
 from legal_nlp.papers.cjrc.asking import answered, posed
 from legal_nlp.papers.cjrc.features import KINDS, Window, WindowBatch, Windowing
 from legal_nlp.papers.cjrc.layers import encode, match_vector
@@ -65,7 +65,7 @@ class SpanNetwork(Network):
         self.encoder = encoder
         self.windowing = Windowing(encoder.tokenizer, max_length, stride, max_question_length, windows_per_question)
         self.boundaries = nn.Linear(encoder.width, 2, bias=False)
-        self.match = match_vector(encoder.extra_width, match_embedding)
+        self.match = match_vector(encoder.embedding_size, match_embedding)
 
     def copy_pointers(self, weight: Tensor) -> None:
         self.boundaries.load_state_dict({"weight": weight})
@@ -80,7 +80,7 @@ class SpanNetwork(Network):
         hidden = encode(self.encoder, batch, self.match)
         closed = batch.ids.new_tensor([list(_closed_positions(window).values()) for window in batch.windows])
         with torch.autocast(hidden.device.type, enabled=False):
-            return pointers(self.boundaries(hidden), batch.in_passage.scatter(1, closed, True))
+            return span_log_probs(self.boundaries(hidden), batch.in_passage.scatter(1, closed, True))
 
     def predict_step(self, batch: WindowBatch) -> list[Pointed]:
         values, positions = torch.stack(self(batch), dim=1).max(dim=-1)  # (batch, 2)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from legal_nlp.bounds import Count
 from legal_nlp.data.cjrc import Judgment
 from legal_nlp.errors import UserError
-from legal_nlp.nn import packed, unilm
+from legal_nlp.nn import unilm
 from legal_nlp.nn.beam import beam_search
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.batching import Batch, pad
@@ -54,7 +54,7 @@ class QuestionNetwork(Network):
         super().__init__()
         self.encoder = encoder
         check_length("max_length", max_length, encoder)
-        if not packed.knows(encoder.transformer.config):
+        if not encoder.is_bert:
             raise UserError(f"The question generator needs a BERT, not {type(encoder.transformer).__name__}.")
         self.room = max_length - max_question_length - SPECIAL_TOKENS
         if self.room < 1:
@@ -64,7 +64,7 @@ class QuestionNetwork(Network):
         self.bias = nn.Parameter(torch.zeros(encoder.get_input_embeddings().num_embeddings))
         banned = torch.ones_like(self.bias, dtype=torch.bool)
         banned[: len(encoder.tokenizer)] = False
-        banned[[token for token in encoder.tokenizer.unwritable() if token != encoder.tokenizer.sep_id]] = True
+        banned[[token for token in encoder.tokenizer.non_text_ids() if token != encoder.tokenizer.sep_id]] = True
         self.banned: Tensor
         self.register_buffer("banned", banned, persistent=False)
 
@@ -90,7 +90,7 @@ class QuestionNetwork(Network):
         return F.linear(self.transform(hidden), self.encoder.get_input_embeddings().weight, self.bias).float()
 
     def forward(self, batch: PromptBatch) -> tuple[Tensor, unilm.Cache]:
-        return unilm.encode(self.encoder.transformer, batch.ids, batch.segments, batch.real)
+        return unilm.encode(self.encoder, batch.ids, batch.segments, batch.real)
 
     def next_token(self, hidden: Tensor, first: bool = False) -> Tensor:
         """Log-probabilities over the tokens that are text, and after the first token, [SEP]."""
@@ -105,7 +105,7 @@ class QuestionNetwork(Network):
         def advance(parents: Tensor, tokens: Tensor) -> Tensor:
             nonlocal cache
             ones = torch.ones_like(tokens)[:, None]
-            hidden, cache = unilm.encode(self.encoder.transformer, tokens[:, None], ones, ones > 0, cache.rows(parents))
+            hidden, cache = unilm.encode(self.encoder, tokens[:, None], ones, ones > 0, cache.rows(parents))
             return self.next_token(hidden[:, 0])
 
         last = hidden[torch.arange(len(batch), device=hidden.device), batch.real.sum(dim=1) - 1]

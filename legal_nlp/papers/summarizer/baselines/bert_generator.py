@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from legal_nlp.errors import UserError
-from legal_nlp.nn import packed, unilm
+from legal_nlp.nn import unilm
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.network import check_length
 from legal_nlp.papers.summarizer.decoding import Past
@@ -20,7 +20,7 @@ class BertGeneratorNetwork(Generator):
 
     def __init__(self, encoder: Encoder, **settings: Any) -> None:
         super().__init__(encoder, **settings)
-        if not packed.knows(encoder.transformer.config) or encoder.static:
+        if not encoder.is_bert or encoder.is_static:
             raise UserError(
                 "baseline=bert_generator needs a BERT with layers. "
                 f"Choose another encoder than this {type(encoder.transformer).__name__}."
@@ -32,11 +32,11 @@ class BertGeneratorNetwork(Generator):
 
     def _continued(self, cache: unilm.Cache, tokens: Tensor, position: int | Tensor) -> tuple[Tensor, unilm.Cache]:
         ones = torch.ones_like(tokens)
-        return unilm.encode(self.encoder.transformer, self.known(tokens), ones, ones.bool(), cache, position)
+        return unilm.encode(self.encoder, self.known(tokens), ones, ones.bool(), cache, position)
 
     def read_source(self, batch: SourceBatch) -> unilm.Cache:
         tokens = self.known(batch.tokens)
-        return unilm.encode(self.encoder.transformer, tokens, torch.zeros_like(tokens), batch.real)[1]
+        return unilm.encode(self.encoder, tokens, torch.zeros_like(tokens), batch.real)[1]
 
     def teach(self, memory: unilm.Cache, inputs: Tensor) -> Tensor:
         return self._continued(memory, inputs, 0)[0]

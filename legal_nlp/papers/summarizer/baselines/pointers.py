@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from legal_nlp.bounds import Count, Rate
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.recurrent import BiLstm
-from legal_nlp.nn.spans import OUTSIDE
+from legal_nlp.nn.spans import MASKED_LOGIT
 from legal_nlp.papers.summarizer.decoding import Past
 from legal_nlp.papers.summarizer.features import SourceBatch
 from legal_nlp.papers.summarizer.generator import Generator
@@ -60,7 +60,7 @@ class Recurrent(Generator):
         states = self.reader(self.embed(batch.tokens), batch.real)
         with torch.autocast(self.device.type, enabled=False):
             first = self.bridge(states.sum(dim=1) / batch.real.sum(dim=1, keepdim=True)).tanh()
-            return Memory(batch.tokens, ~batch.real * OUTSIDE, states, self.keys(states), first)
+            return Memory(batch.tokens, ~batch.real * MASKED_LOGIT, states, self.keys(states), first)
 
     def teach(self, memory: Memory, inputs: Tensor) -> Tensor:
         state, features = memory.first, []
@@ -118,7 +118,7 @@ class CopyNetNetwork(Recurrent):
     def step(self, memory: Memory, tokens: Tensor, words: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         (hidden, cell), (to_attend, to_copy) = state.chunk(2, dim=1), memory.keys
         same = (memory.tokens == tokens[:, None]) & (memory.padding == 0)
-        selected = _read((_against(to_copy, hidden) + ~same * OUTSIDE).softmax(dim=-1) * same, memory)  # ζ
+        selected = _read((_against(to_copy, hidden) + ~same * MASKED_LOGIT).softmax(dim=-1) * same, memory)  # ζ
         context = _read((_against(to_attend, hidden) + memory.padding).softmax(dim=-1), memory)
         hidden, cell = self.cell(torch.cat([words, selected, context], dim=1), (hidden, cell))
         copies = _against(to_copy, hidden) + memory.padding  # ψ_c

@@ -13,9 +13,9 @@ from torch.nn.utils.rnn import pad_sequence
 from legal_nlp.bounds import Count, Rate
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.states import EncoderStates
 from legal_nlp.papers.batching import Batch, Ids, pad
 from legal_nlp.papers.network import Network
-from legal_nlp.papers.states import EncoderStates
 from legal_nlp.papers.summarizer.summaries import Summarizer, Written, count_cut, extracted
 from legal_nlp.papers.summarizer.units import Unit, texts_of, top_units, units
 

@@ -6,7 +6,7 @@ from typing import Any
 from torch import nn
 
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.nn.spans import pointers
+from legal_nlp.nn.spans import span_log_probs
 from legal_nlp.papers.transformer_g.decoding import Output
 from legal_nlp.papers.transformer_g.features import GraphBatch
 from legal_nlp.papers.transformer_g.layers import max_pool, packing_of
@@ -25,10 +25,10 @@ class OfficialNetwork(SupportReader):
         """With logits for the support."""
         text = self.text(batch).float()
         packing = packing_of(batch.lengths, text.device)
-        whole = packing.pad(text).masked_fill(~packing.real[..., None], -math.inf).max(dim=1).values
+        whole = packing.pad(text).masked_fill(~packing.mask[..., None], -math.inf).max(dim=1).values
         sentences = max_pool(text, batch.members, batch.offsets)[batch.sentence_nodes]
         with in_float32(text):
-            start, end = pointers(packing.pad(self.boundaries(text)), batch.in_passage)
+            start, end = span_log_probs(packing.pad(self.boundaries(text)), batch.in_passage)
             return Output(self.kind(whole).log_softmax(dim=-1), start, end, self.support(sentences)[:, 0])
 
     def probabilities(self, batch: GraphBatch) -> Output:

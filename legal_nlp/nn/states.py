@@ -17,7 +17,7 @@ class EncoderStates:
     ) -> None:
         """`inputs` are the model's own weights that go into the encoder, and so are frozen with it."""
         self.encoder, self.inputs = encoder, inputs if freeze else ()
-        self._keeps_all = freeze and (bool(inputs) or not encoder.static)
+        self._keeps_all = freeze and (bool(inputs) or not encoder.is_static)
         self._keeps_lower = cache_frozen_layers and encoder.frozen > 0 and not freeze
         self._caches: dict[bool, StateCache] = {}  # by whether autocast is on
         if freeze:

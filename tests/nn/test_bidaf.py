@@ -1,6 +1,6 @@
 import torch
 
-from legal_nlp.nn.attention_flow import AttentionFlow
+from legal_nlp.nn.bidaf import AttentionFlow
 
 
 def test_it_equals_the_equations_written_out_without_padding():

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from legal_nlp.nn.attention import Packing, attend
-from legal_nlp.nn.dropout import add_dropped
+from legal_nlp.nn.dropout import dropout_add
 from legal_nlp.nn.prepacked import linear
 
 
@@ -30,12 +30,12 @@ def _embed(embeddings: Any, ids: Tensor, segments: Tensor, extra: Tensor | None,
     if extra is not None:
         hidden = hidden + packing.pack(extra)
     hidden = hidden + embeddings.token_type_embeddings(packing.pack(segments))
-    hidden = _autocast(embeddings.LayerNorm(hidden + embeddings.position_embeddings(packing.places % ids.shape[1])))
-    return add_dropped(hidden.new_zeros(()), hidden, dropout_rate(embeddings.dropout))
+    hidden = _autocast(embeddings.LayerNorm(hidden + embeddings.position_embeddings(packing.indices % ids.shape[1])))
+    return dropout_add(hidden.new_zeros(()), hidden, dropout_rate(embeddings.dropout))
 
 
 def _add_and_norm(block: Any, hidden: Tensor, update: Tensor) -> Tensor:
-    return block.LayerNorm(add_dropped(hidden, linear(update, block.dense), dropout_rate(block.dropout)))
+    return block.LayerNorm(dropout_add(hidden, linear(update, block.dense), dropout_rate(block.dropout)))
 
 
 def queries_keys_values(layer: Any, hidden: Tensor) -> Tensor:
