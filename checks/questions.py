@@ -15,7 +15,7 @@ from pathlib import Path
 import legal_nlp
 from checks.extraction import Row, openlaw, openlaw_verdicts
 from legal_nlp.inference.answers import answers_to
-from legal_nlp.judgments.questions import topic_of
+from legal_nlp.judgments.questions.topics import topic_of
 from legal_nlp.papers.abilities import Answers
 from legal_nlp.papers.results import Answer
 from legal_nlp.text.figures import quantities

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from legal_nlp.inference.evidence import shown
-from legal_nlp.judgments.answering import answer_in, is_set_aside, where_to_read
-from legal_nlp.judgments.fit import names_a_stranger, names_another_charge
-from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.parser import ParsedJudgment
+from legal_nlp.judgments.questions.answers import answer_in, is_set_aside, where_to_read
+from legal_nlp.judgments.questions.mismatch import names_a_stranger, names_another_charge
 from legal_nlp.papers.results import Answer
 
 QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
@@ -22,13 +22,13 @@ def _moved(answer: Answer, by: int) -> Answer:
 
 def answers_to(text: str, questions: Sequence[str], read: Callable[[str, list[str]], list[Answer]]) -> list[Answer]:
     """`read` is a model's answers to questions about a text."""
-    fields = (reading := Reading(text)).fields()
+    fields = (judgment := ParsedJudgment(text)).fields()
     answers: dict[str, Answer] = {}
     by_place: dict[range | None, list[str]] = {}
     for question in dict.fromkeys(questions):
         if names_a_stranger(question, text, (party.name for party in fields.parties)):
             answers[question] = Answer.closed(question, text, "unanswerable", FIELD_CONFIDENCE, [])
-        elif not (found := answer_in(reading, fields, question)):
+        elif not (found := answer_in(judgment, fields, question)):
             by_place.setdefault(where_to_read(fields, question), []).append(question)
         elif found.answer:
             answers[question] = Answer.span(question, text, found.answer, FIELD_CONFIDENCE, found.evidence)

@@ -1,7 +1,7 @@
 """A judgment's fields for a program, and as they look in JSON, in a spreadsheet and in the terminal."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -9,7 +9,7 @@ from rich.text import Text
 
 from legal_nlp import judgments
 from legal_nlp.inference.given import given_text
-from legal_nlp.judgments.records import Fields, Statute, Sum, Term
+from legal_nlp.judgments.records import Explanation, Fields, Statute, Sum, Term
 from legal_nlp.text.escaping import one_line
 
 NO_STRUCTURE = "not laid out as a judgment"
@@ -52,7 +52,7 @@ def _shown(fields: Fields) -> dict[str, list[str]]:
         "ruling": [item.text for item in items],
         "sums": [_amount(figure) for item in items for figure in item.sums if not figure.set_aside],
         "terms": [_length(term) for item in items for term in item.terms if not term.set_aside],
-        "note": [] if fields.sections else [NO_STRUCTURE],
+        "note": fields.warnings,
     }
 
 
@@ -67,3 +67,14 @@ def lines(fields: Fields) -> Iterator[Text]:
         for number, value in enumerate(["; ".join(values)] if values and name in ("sums", "terms") else values):
             label = "" if number else name.replace("_", " ")
             yield Text.assemble((f"  {label:<13}", "dim"), (one_line(value), "bold" if name == "ruling" else ""))
+
+
+def explanation_lines(explanations: Iterable[Explanation]) -> Iterator[Text]:
+    """Yield a terminal line for each explanation: the field, its value, the offsets and the rule."""
+    for explanation in explanations:
+        yield Text.assemble(
+            (f"  {explanation.field.replace('_', ' '):<13}", "dim"),
+            one_line(explanation.value),
+            (f"  {explanation.start}-{explanation.end}  ", "dim"),
+            (explanation.rule, "cyan"),
+        )

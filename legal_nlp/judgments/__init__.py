@@ -1,8 +1,14 @@
-"""What a Chinese court's judgment is made of: its sections, its fields and its ruling. It needs no model."""
+"""Read a Chinese court's judgment into its sections and its fields. It needs no model."""
 
-from legal_nlp.judgments.reading import Reading
-from legal_nlp.judgments.records import Fields
+from legal_nlp.judgments.parser import ParsedJudgment
+from legal_nlp.judgments.records import Explanation, Fields
 
 
 def extract(text: str) -> Fields:
-    return Reading(text).fields()
+    """Return the fields of a judgment. What it does not say is None or empty."""
+    return ParsedJudgment(text).fields()
+
+
+def explain(text: str) -> list[Explanation]:
+    """Return the rule behind each section of a judgment, and behind each value of its fields."""
+    return ParsedJudgment(text).explain()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.parties import ROLE
 from legal_nlp.judgments.undoing import revokes_suspension, set_aside
 
@@ -27,48 +27,48 @@ _LABELLED = re.compile(r"案由\n?：?\n?(?:[^\n/>]{1,30}[/>]){0,6}([^\n/>*]{2,3
 _KEYWORD = re.compile(r"关键词\n?：?(?:民事|刑事)/?([^\n/]{2,20}?(?:纠纷|(?<!犯)罪))")
 
 
-def charges(page: Page, places: Iterable[range]) -> Iterator[range]:
+def charges(doc: NormalizedText, places: Iterable[range]) -> Iterator[range]:
     """Each once, and none that is quashed or is another case's."""
     seen = set()
     for place in places:
-        words = page.text[place.start : place.stop]
+        words = doc.text[place.start : place.stop]
         undone = set_aside(words)
         if revokes_suspension(words):
             undone |= set(range(words.index("撤销"), max(words.find("缓刑"), words.find("假释"))))
-        for listed in _CHARGED.finditer(page.text, place.start, place.stop):
-            for offence in _ONE_OFFENCE.finditer(page.text, *listed.span(1)):
+        for listed in _CHARGED.finditer(doc.text, place.start, place.stop):
+            for offence in _ONE_OFFENCE.finditer(doc.text, *listed.span(1)):
                 if offence[1] not in seen and offence.start() - place.start not in undone:
                     seen.add(offence[1])
                     yield range(*offence.span(1))
 
 
-def convicted_below(page: Page, sentence: range) -> range:
+def convicted_below(doc: NormalizedText, sentence: range) -> range:
     """What follows the charge, where one sentence tells of both that and the lower court's conviction."""
-    found = _CONVICTS.search(page.text, sentence.start, sentence.stop)
+    found = _CONVICTS.search(doc.text, sentence.start, sentence.stop)
     return (
         range(found.end(), sentence.stop)
-        if found and _CHARGED.search(page.text, found.end(), sentence.stop)
+        if found and _CHARGED.search(doc.text, found.end(), sentence.stop)
         else sentence
     )
 
 
-def cause_of_action(page: Page, procedure: range, names: Sequence[str]) -> range | None:
+def cause_of_action(doc: NormalizedText, procedure: range, names: Sequence[str]) -> range | None:
     """The words between the last party and 一案. A party may go by a short name there, whose ending then tells it."""
-    case = _CASE.search(page.own, procedure.start, procedure.stop)
+    case = _CASE.search(doc.unquoted, procedure.start, procedure.stop)
     if not case:
         return None
-    first = max(page.sentence_at(case.start()).start, case.start() - 10 * LONGEST)
-    named = [at + len(name) for name in names if (at := page.text.rfind(name, first, case.start())) >= 0]
-    shortened = [ending.end() for ending in _NAME_ENDING.finditer(page.own, first, case.start())]
+    first = max(doc.sentence_at(case.start()).start, case.start() - 10 * LONGEST)
+    named = [at + len(name) for name in names if (at := doc.text.rfind(name, first, case.start())) >= 0]
+    shortened = [ending.end() for ending in _NAME_ENDING.finditer(doc.unquoted, first, case.start())]
     for ends in (named, named + shortened):
-        link = _AFTER_NAME.match(page.own, max(ends), case.start()) if ends else None
+        link = _AFTER_NAME.match(doc.unquoted, max(ends), case.start()) if ends else None
         place = range(link.end(), case.start()) if link else range(0)
-        if 2 <= len(place) <= LONGEST and not _NO_CAUSE.search(page.words(place)):
+        if 2 <= len(place) <= LONGEST and not _NO_CAUSE.search(doc.words(place)):
             return place
     return None
 
 
-def labelled_cause(page: Page, heading: range) -> range | None:
+def labelled_cause(doc: NormalizedText, heading: range) -> range | None:
     """As a database, an editor or a short form gives it, above the body."""
-    found = _LABELLED.search(page.text, 0, heading.stop) or _KEYWORD.search(page.text, 0, heading.stop)
+    found = _LABELLED.search(doc.text, 0, heading.stop) or _KEYWORD.search(doc.text, 0, heading.stop)
     return range(*found.span(1)) if found else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.records import SectionName
 from legal_nlp.judgments.voices import Turn
 from legal_nlp.text.numerals import DATE, SMALL, YEAR
@@ -69,23 +69,23 @@ class Signature(NamedTuple):
     date: re.Match[str] | None
 
 
-def signature_of(page: Page, start: int) -> Signature | None:
+def signature_of(doc: NormalizedText, start: int) -> Signature | None:
     """The first one. What follows it is appended, be it another court's judgment."""
-    if not (found := _SIGNATURE.search(page.own, start)):
+    if not (found := _SIGNATURE.search(doc.unquoted, start)):
         return None
-    dated = _SIGNED.match(page.own, found.start())
-    clerks = _CLERKS.match(page.own, dated.end() if dated else found.start())
+    dated = _SIGNED.match(doc.unquoted, found.start())
+    clerks = _CLERKS.match(doc.unquoted, dated.end() if dated else found.start())
     return Signature(found.start(), clerks.end() if clerks else found.end(), dated)
 
 
-def last_opener(page: Page, body: range, mediated: bool) -> Opener | None:
+def last_opener(doc: NormalizedText, body: range, mediated: bool) -> Opener | None:
     """The last words that announce a decision. A settlement counts only if this court brought it about."""
     ruled: list[re.Match[str]] = []
     agreed: list[re.Match[str]] = []
     loose: list[re.Match[str]] = []  # without 如下
-    opinion = page.own.rfind("本院认为", body.start, body.stop)
-    for match in _OPENER.finditer(page.own, body.start, body.stop):
-        before = page.own[max(match.start() - 60, body.start) : match.start()].rpartition("。")[2]
+    opinion = doc.unquoted.rfind("本院认为", body.start, body.stop)
+    for match in _OPENER.finditer(doc.unquoted, body.start, body.stop):
+        before = doc.unquoted[max(match.start() - 60, body.start) : match.start()].rpartition("。")[2]
         if match["ruled"]:
             repeated = ruled and _IN_RULING.search(before) and not _BASIS.search(before)
             if not repeated and not _OF_ANOTHER.search(before):
@@ -113,17 +113,17 @@ def _closing_name(sentence: str) -> SectionName | None:
     return "costs" if _COSTS.match(sentence) else None
 
 
-def closing(page: Page, place: range) -> Iterator[Turn]:
+def closing(doc: NormalizedText, place: range) -> Iterator[Turn]:
     """The sections of what follows the opener. Costs that stand among the ruling's items stay in the ruling."""
     pieces = [
         range(sentence.start + piece.start(), sentence.start + piece.end())
-        for sentence in page.sentences_in(place)
-        for piece in re.finditer("[^；]+；?", page.words(sentence))
+        for sentence in doc.sentences_in(place)
+        for piece in re.finditer("[^；]+；?", doc.words(sentence))
     ]
-    appended = next((n for n, piece in enumerate(pieces) if n and _APPENDIX.match(page.words(piece))), len(pieces))
-    names = [_closing_name(page.words(piece)[:300]) for piece in pieces[:appended]]
+    appended = next((n for n, piece in enumerate(pieces) if n and _APPENDIX.match(doc.words(piece))), len(pieces))
+    names = [_closing_name(doc.words(piece)[:300]) for piece in pieces[:appended]]
     noticed = names.index("appeal_notice") if "appeal_notice" in names else len(names)
-    items = [n for n, piece in enumerate(pieces[:noticed]) if _STILL_RULING.match(page.words(piece))]
+    items = [n for n, piece in enumerate(pieces[:noticed]) if _STILL_RULING.match(doc.words(piece))]
     state: SectionName = "ruling"
     yield Turn(place.start, state)
     for number in range(max([0, *items]) + 1, appended):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.parties import ROLE
 from legal_nlp.judgments.records import Instance
 
@@ -40,9 +40,9 @@ def _place(match: re.Match[str] | None, group: int | str = 1) -> range | None:
     return range(*match.span(group)) if match else None
 
 
-def _court(page: Page, place: range | None) -> range | None:
+def _court(doc: NormalizedText, place: range | None) -> range | None:
     """Less a word that stands apart before the province, such as a typist's 终稿."""
-    if place and (stray := _STRAY_WORD.match(page.verbatim(place))):
+    if place and (stray := _STRAY_WORD.match(doc.verbatim(place))):
         return place[len(stray[1]) :]
     return place
 
@@ -59,16 +59,16 @@ def _prose_start(text: str, start: int) -> int:
     return number.end() if number else line
 
 
-def heading_of(page: Page) -> Heading:
-    text = page.text
+def heading_of(doc: NormalizedText) -> Heading:
+    text = doc.text
     if both := _COURT_AND_TYPE.search(text, 0, REACH):
         end = _prose_start(text, both.end())
         number = _OWN_NUMBER.search(text, both.end(), end) or _OWN_NUMBER.search(text, 0, both.start())
-        return Heading(end, _court(page, _place(both, "court")), _place(both, "type"), _place(number))
+        return Heading(end, _court(doc, _place(both, "court")), _place(both, "type"), _place(number))
     end = _prose_start(text, 0)
     kinds = list(_TYPE_LINE.finditer(text, 0, end))
     court, number = _COURT_LINE.search(text, 0, end), _OWN_NUMBER.search(text, 0, end)
-    return Heading(end, _court(page, _place(court)), _place(kinds[-1] if kinds else None), _place(number))
+    return Heading(end, _court(doc, _place(court)), _place(kinds[-1] if kinds else None), _place(number))
 
 
 def instance_of(case_number: str) -> Instance | None:

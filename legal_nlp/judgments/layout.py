@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from legal_nlp.judgments.cues import OPENING, cue_of
 from legal_nlp.judgments.ending import Opener, closing, last_opener, signature_of
 from legal_nlp.judgments.heading import heading_of, instance_of
-from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.parties import ROLE, Entry, entries, instance_by_role
 from legal_nlp.judgments.records import Instance, SectionName
+from legal_nlp.judgments.rules.triggers import OPENING, trigger_of
 from legal_nlp.judgments.voices import Turn, turns
 
 LONGEST_TITLE = 200  # characters
@@ -41,7 +41,7 @@ _REVIEW = re.compile("原审|一审|原判|复核")
 
 @dataclass
 class Layout:
-    """Places in a `Page`."""
+    """Places in a `NormalizedText`."""
 
     turns: list[Turn] = field(default_factory=list)
     court: range | None = None
@@ -54,20 +54,20 @@ class Layout:
     published: bool = False  # an editor's report of a case
     title: range | None = None  # of such a report
 
-    def sections(self, page: Page) -> list[tuple[SectionName, range]]:
-        """They cover the page. None is empty, and no two neighbours have one name."""
+    def sections(self, doc: NormalizedText) -> list[tuple[SectionName, range]]:
+        """They cover the doc. None is empty, and no two neighbours have one name."""
         starts: list[Turn] = []
-        for turn, following in pairwise([*self.turns, Turn(len(page.text), "other")]):
-            if page.trimmed(range(turn.start, following.start)) and not (starts and starts[-1].name == turn.name):
-                starts.append(Turn(page.trimmed(range(turn.start, following.start)).start if starts else 0, turn.name))
-        ends = [*(turn.start for turn in starts[1:]), len(page.text)]
+        for turn, following in pairwise([*self.turns, Turn(len(doc.text), "other")]):
+            if doc.trimmed(range(turn.start, following.start)) and not (starts and starts[-1].name == turn.name):
+                starts.append(Turn(doc.trimmed(range(turn.start, following.start)).start if starts else 0, turn.name))
+        ends = [*(turn.start for turn in starts[1:]), len(doc.text)]
         return [(turn.name, range(turn.start, end)) for turn, end in zip(starts, ends, strict=False)]
 
 
-def _body_start(page: Page, place: range) -> tuple[int, bool]:
+def _body_start(doc: NormalizedText, place: range) -> tuple[int, bool]:
     """The first sentence after the parties, and whether it tells how the case came to court."""
-    for sentence in page.sentences_in(place):
-        words = page.words(sentence)
+    for sentence in doc.sentences_in(place):
+        words = doc.words(sentence)
         if (
             _CUSTODY.search(words)
             and not _SURELY_PROCEDURE.search(words)
@@ -81,45 +81,43 @@ def _body_start(page: Page, place: range) -> tuple[int, bool]:
             return sentence.start + ((sides.start() if sides else clause) if _INTRODUCES.match(words) else 0), True
         if _INTRODUCES.match(words) and not re.search("[诉辩]称", words[:OPENING]):
             continue
-        if (cue := cue_of(words)) and not re.match("[^，]{0,12}(?:辩护人|代理人|负责人)[^，]{0,12}，", words):
+        if (cue := trigger_of(words)) and not re.match("[^，]{0,12}(?:辩护人|代理人|负责人)[^，]{0,12}，", words):
             return sentence.start, cue == "hearing"
     return place.stop, False
 
 
-def _instance(page: Page, layout: Layout) -> tuple[Instance, range] | None:
-    if layout.case_number and (instance := instance_of(page.words(layout.case_number))):
+def _instance(doc: NormalizedText, layout: Layout) -> tuple[Instance, range] | None:
+    if layout.case_number and (instance := instance_of(doc.words(layout.case_number))):
         return instance, layout.case_number
-    told = [
-        (instance, party.role) for party in layout.parties if (instance := instance_by_role(page.words(party.role)))
-    ]
+    told = [(instance, party.role) for party in layout.parties if (instance := instance_by_role(doc.words(party.role)))]
     return min(told, key=lambda each: ("再审", "二审", "一审").index(each[0]), default=None)
 
 
-def _stage(page: Page, layout: Layout, body: range) -> Instance | None:
+def _stage(doc: NormalizedText, layout: Layout, body: range) -> Instance | None:
     """The instance to read the body by, where the document names none: is there a lower court to tell apart?"""
     if layout.instance:
         return layout.instance[0]
-    if page.own.find("申请再审称", body.start, body.stop) >= 0:
+    if doc.unquoted.find("申请再审称", body.start, body.stop) >= 0:
         return "再审"
-    return "二审" if _REVIEW.search(page.own, 0, body.stop) else None
+    return "二审" if _REVIEW.search(doc.unquoted, 0, body.stop) else None
 
 
-def _is_earlier(page: Page, rest: range) -> bool:
+def _is_earlier(doc: NormalizedText, rest: range) -> bool:
     """Whether the decision that `rest` starts with is a lower court's: it is named so, or the case goes on after it."""
-    sentence = page.own[page.sentence_at(rest.start - 1).start : rest.start]
+    sentence = doc.unquoted[doc.sentence_at(rest.start - 1).start : rest.start]
     if re.search("(?:^|，)(?:据此|故|遂)?(?:一审|原审)(?:法院)?(?:据此|依法|遂)?(?:判决|裁定)(?:如下)?：$", sentence):
         return True
-    final = _FINAL.search(page.own, rest.start, rest.stop)
-    return bool(_AFTER_EARLIER_RULING.search(page.own, rest.start, final.start() if final else rest.stop))
+    final = _FINAL.search(doc.unquoted, rest.start, rest.stop)
+    return bool(_AFTER_EARLIER_RULING.search(doc.unquoted, rest.start, final.start() if final else rest.stop))
 
 
-def _middle(page: Page, layout: Layout, first: Turn, opener: Opener | None, end: int) -> list[Turn]:
+def _middle(doc: NormalizedText, layout: Layout, first: Turn, opener: Opener | None, end: int) -> list[Turn]:
     """The sections between the parties and the signature, which starts at `end` if there is one."""
     body = range(first.start, opener.end if opener else end)
-    middle = [first, *turns(page, body, _stage(page, layout, body), "procedure")]
+    middle = [first, *turns(doc, body, _stage(doc, layout, body), "procedure")]
     if not opener:
         return middle
-    if not (end < len(page.text) or opener.agreed or _FINAL.search(page.own, opener.end)):
+    if not (end < len(doc.text) or opener.agreed or _FINAL.search(doc.unquoted, opener.end)):
         # The text breaks off, maybe in words that were copied from the lower court.
         names = [turn.name for turn in middle]
         if "claims" not in names and names[-2:] == ["lower_court", "reasoning"]:
@@ -127,34 +125,36 @@ def _middle(page: Page, layout: Layout, first: Turn, opener: Opener | None, end:
         if middle[-1].name == "lower_court":
             return middle
     basis = Turn(
-        max(page.sentence_at(opener.end - 1).start, middle[-1].start), "procedure" if opener.agreed else "reasoning"
+        max(doc.sentence_at(opener.end - 1).start, middle[-1].start), "procedure" if opener.agreed else "reasoning"
     )
-    return [*middle, basis, *closing(page, range(opener.end, end))]
+    return [*middle, basis, *closing(doc, range(opener.end, end))]
 
 
-def layout_of(page: Page) -> Layout:
+def layout_of(doc: NormalizedText) -> Layout:
     """With no turns, if nothing but a stray phrase suggests a judgment."""
-    heading = heading_of(page)
-    if not heading.type and _NOT_BY_A_COURT.search(f"{page.own[: heading.end][:LONGEST_TITLE]}\n{page.own[-80:]}"):
+    heading = heading_of(doc)
+    if not heading.type and _NOT_BY_A_COURT.search(
+        f"{doc.unquoted[: heading.end][:LONGEST_TITLE]}\n{doc.unquoted[-80:]}"
+    ):
         return Layout()
     layout = Layout([], heading.court, heading.type, heading.case_number)
-    signature = signature_of(page, heading.end)
-    end = signature.start if signature else len(page.text)
-    opener = last_opener(page, range(heading.end, end), "调解" in page.words(heading.type or range(0)))
-    if opener and _is_earlier(page, range(opener.end, end)):
+    signature = signature_of(doc, heading.end)
+    end = signature.start if signature else len(doc.text)
+    opener = last_opener(doc, range(heading.end, end), "调解" in doc.words(heading.type or range(0)))
+    if opener and _is_earlier(doc, range(opener.end, end)):
         opener = None
-    start, procedure = _body_start(page, range(heading.end, opener.end if opener else end))
+    start, procedure = _body_start(doc, range(heading.end, opener.end if opener else end))
     if opener:
-        start = min(start, max(page.sentence_at(opener.end - 1).start, heading.end))
-    layout.parties = list(entries(page, range(heading.end, start)))
-    layout.instance = _instance(page, layout)
+        start = min(start, max(doc.sentence_at(opener.end - 1).start, heading.end))
+    layout.parties = list(entries(doc, range(heading.end, start)))
+    layout.instance = _instance(doc, layout)
 
-    middle = _middle(page, layout, Turn(start, "procedure" if procedure else "other"), opener, end)
+    middle = _middle(doc, layout, Turn(start, "procedure" if procedure else "other"), opener, end)
     layout.settled = bool(opener and opener.agreed)
 
     headed = heading.court and (heading.type or heading.case_number)
     signs = {turn.name for turn in middle} - {"other", "costs", "appeal_notice"}
-    reasoned = "ruling" in signs and _GIVES_REASONS.search(page.own)
+    reasoned = "ruling" in signs and _GIVES_REASONS.search(doc.unquoted)
     if not (headed or reasoned or (layout.parties and signs) or len(signs) > 2):
         return Layout()
     titled = headed or heading.end <= LONGEST_TITLE

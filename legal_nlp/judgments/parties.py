@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.records import Instance
 
 _STAGE = (
@@ -62,9 +62,9 @@ def _name(written: str, following: str) -> str:
     return "" if not re.match("..|[甲乙丙丁戊A-Z]", name) or represents or _NOT_A_NAME.search(name) else name
 
 
-def entries(page: Page, place: range) -> Iterator[Entry]:
+def entries(doc: NormalizedText, place: range) -> Iterator[Entry]:
     """Their lawyers, representatives and relatives are no parties. Two parties may have one masked name."""
-    listed, names, introductions, reached = page.text[place.start : place.stop], set(), set(), 0
+    listed, names, introductions, reached = doc.text[place.start : place.stop], set(), set(), 0
     for start in _ENTRY_START.finditer(listed):
         if start.start() < reached or not (entry := _ENTRY.match(listed, start.start())):
             continue

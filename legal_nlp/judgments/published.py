@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from legal_nlp.judgments.heading import CASE_NUMBER, COURT, instance_of
 from legal_nlp.judgments.layout import Layout
-from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.records import SectionName
 from legal_nlp.judgments.voices import Turn, turns
 from legal_nlp.text.numerals import DATE, YEAR
@@ -44,51 +44,51 @@ def _is_decision(match: re.Match[str]) -> bool:
     return bool(match["court"] or (match["number"] and not re.search("撤销|维持|不服", before))) and not mentions
 
 
-def _decided(page: Page, place: range, layout: Layout, otherwise: SectionName) -> Iterator[Turn]:
+def _decided(doc: NormalizedText, place: range, layout: Layout, otherwise: SectionName) -> Iterator[Turn]:
     """The report tells of each court in turn. The last decision is the ruling."""
-    decisions = [each for each in _DECISION.finditer(page.own, place.start, place.stop) if _is_decision(each)]
+    decisions = [each for each in _DECISION.finditer(doc.unquoted, place.start, place.stop) if _is_decision(each)]
     if not decisions:
         yield Turn(place.start, otherwise)
         return
     last = decisions[-1]
     yield Turn(place.start, "procedure" if otherwise == "ruling" else otherwise)
-    reviewed = re.search("[上抗申]诉|再审|复议|复核|提审", page.own[place.start : last.end()])
+    reviewed = re.search("[上抗申]诉|再审|复议|复核|提审", doc.unquoted[place.start : last.end()])
     if reviewed and (len(decisions) > 1 or otherwise == "ruling"):
-        first = page.sentence_at(decisions[0].start()).start if len(decisions) > 1 else place.start
+        first = doc.sentence_at(decisions[0].start()).start if len(decisions) > 1 else place.start
         yield Turn(max(first, place.start), "lower_court")
     yield Turn(last.start(), "procedure")
     yield Turn(last.end(), "ruling")
-    if afterwards := _AFTERWARDS.search(page.own, last.end() + 1, place.stop):
+    if afterwards := _AFTERWARDS.search(doc.unquoted, last.end() + 1, place.stop):
         yield Turn(afterwards.start(), "procedure")
     layout.court = range(*last.span("court")) if last["court"] else None
-    layout.date = _DATE.search(page.own, last.start(), last.end())
+    layout.date = _DATE.search(doc.unquoted, last.start(), last.end())
     if last["number"]:
         layout.case_number = range(*last.span("number"))
         layout.instance = (instance, layout.case_number) if (instance := instance_of(last["number"])) else None
 
 
-def published_layout(page: Page) -> Layout | None:
+def published_layout(doc: NormalizedText) -> Layout | None:
     """None for any other document."""
     headings: dict[SectionName, re.Match[str]] = {}
-    for match in _HEADING.finditer(page.own):
+    for match in _HEADING.finditer(doc.unquoted):
         headings.setdefault(_HEADINGS[match[1]], match)
     if "facts" not in headings or not headings.keys() & {"ruling", "reasoning"}:
         return None
-    if "本院认为" in page.own[: headings["facts"].start()]:
+    if "本院认为" in doc.unquoted[: headings["facts"].start()]:
         return None
     layout = Layout([Turn(0, "heading")], published=True)
-    ends = [*(match.start() for match in headings.values()), len(page.text)][1:]
+    ends = [*(match.start() for match in headings.values()), len(doc.text)][1:]
     for (name, match), end in zip(headings.items(), ends, strict=True):
         place = range(match.end(), end)
         layout.turns.append(Turn(match.start(), "procedure" if name == "ruling" else name))
         if name == "ruling":
-            layout.turns += _decided(page, place, layout, name)
+            layout.turns += _decided(doc, place, layout, name)
         elif name == "facts":
-            decided = [] if "ruling" in headings else list(_decided(page, place, layout, name))[1:]
+            decided = [] if "ruling" in headings else list(_decided(doc, place, layout, name))[1:]
             told = range(place.start, decided[0].start if decided else end)
-            layout.turns += [*turns(page, told, "一审", name), *decided]
-    kind = re.search("指导性?案例", page.own[: layout.turns[1].start])
+            layout.turns += [*turns(doc, told, "一审", name), *decided]
+    kind = re.search("指导性?案例", doc.unquoted[: layout.turns[1].start])
     layout.type = range(*kind.span()) if kind else None
-    title = _TITLE.search(page.text, 0, layout.turns[1].start)
+    title = _TITLE.search(doc.text, 0, layout.turns[1].start)
     layout.title = range(*title.span()) if title else None
     return layout

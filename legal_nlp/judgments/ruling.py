@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from legal_nlp.judgments.page import QUOTED, Page
+from legal_nlp.judgments.normalize import QUOTED, NormalizedText
 from legal_nlp.judgments.records import Ruling, RulingItem, Sum, Term
 from legal_nlp.judgments.undoing import set_aside
 from legal_nlp.text.figures import quantities
@@ -54,32 +54,32 @@ def _numbered(words: str) -> list[int]:
     return starts
 
 
-def item_places(page: Page, place: range) -> list[range]:
+def item_places(doc: NormalizedText, place: range) -> list[range]:
     """By their numbers, or else a sentence each, with the sentences that say how it is carried out."""
-    place = page.trimmed(place)
-    words = _BRACKETED.sub(lambda inside: f"（{QUOTED * (len(inside[0]) - 3)}{inside[0][-2:]}", page.words(place))
+    place = doc.trimmed(place)
+    words = _BRACKETED.sub(lambda inside: f"（{QUOTED * (len(inside[0]) - 3)}{inside[0][-2:]}", doc.words(place))
     starts = _numbered(words) or [
         stop.end() for stop in re.finditer("[。；]）?\n|。）?", words) if not _GOES_ON.match(words, stop.end())
     ]
     edges = sorted({0, *starts, len(words)})
-    places = (page.trimmed(range(place.start + start, place.start + end)) for start, end in pairwise(edges))
+    places = (doc.trimmed(range(place.start + start, place.start + end)) for start, end in pairwise(edges))
     return [each for each in places if each]
 
 
-def _item(page: Page, place: range) -> RulingItem:
-    words, sums, terms = page.text[place.start : place.stop], [], []
+def _item(doc: NormalizedText, place: range) -> RulingItem:
+    words, sums, terms = doc.text[place.start : place.stop], [], []
     undone = set_aside(words)
     for kind, value, unit, first, last in quantities(words):
-        start, end = page.locate(range(place.start + first, place.start + last))
-        written = first in undone, page.source[start:end], start, end
+        start, end = doc.locate(range(place.start + first, place.start + last))
+        written = first in undone, doc.source[start:end], start, end
         if kind == "sum" and (amount := value[0]) is not None:
             sums.append(Sum(int(amount) if amount == int(amount) else float(amount), unit or None, *written))
         elif kind == "term" and (unit := unit or "".join(_OF_A_PENALTY.findall(words, max(first - 24, 0), first))):
             months, days = (None if part is None else int(part) for part in value)
             terms.append(Term("减去" * words.endswith("减去", 0, first) + unit, months, days, *written))
-    return RulingItem(page.verbatim(place), *page.locate(place), sums, terms)
+    return RulingItem(doc.verbatim(place), *doc.locate(place), sums, terms)
 
 
-def ruling_of(page: Page, place: range) -> Ruling:
-    items = [_item(page, each) for each in item_places(page, place)]
-    return Ruling(page.verbatim(place), *page.locate(place), items)
+def ruling_of(doc: NormalizedText, place: range) -> Ruling:
+    items = [_item(doc, each) for each in item_places(doc, place)]
+    return Ruling(doc.verbatim(place), *doc.locate(place), items)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from legal_nlp.judgments.page import QUOTED, Page
+from legal_nlp.judgments.normalize import QUOTED, NormalizedText
 from legal_nlp.judgments.records import Article, Statute
 from legal_nlp.text.citations import citations
 
@@ -16,20 +16,20 @@ _QUOTATION = re.compile(
 )  # or a short name that is being given
 
 
-def statutes_in(page: Page, places: Iterable[range]) -> list[Statute]:
+def statutes_in(doc: NormalizedText, places: Iterable[range]) -> list[Statute]:
     """Each once, with its articles. Those that the quoted words of an article refer to are left out."""
     found: dict[str, Statute] = {}
     seen = set()
     for place in places:
-        words = _QUOTATION.sub(lambda quoted: QUOTED * len(quoted[0]), page.text[place.start : place.stop])
+        words = _QUOTATION.sub(lambda quoted: QUOTED * len(quoted[0]), doc.text[place.start : place.stop])
         for name, named, number, addition, start, end in citations(words):
             if not _LAW.search(name):
                 continue
             key = name.removeprefix("中华人民共和国")
             if key not in found:
-                found[key] = Statute(name, [], *page.locate(place[named.start : named.stop]))
+                found[key] = Statute(name, [], *doc.locate(place[named.start : named.stop]))
             cited = place[start:end]
-            if number is not None and (key, number, page.words(cited)) not in seen:
-                seen.add((key, number, page.words(cited)))
-                found[key].articles.append(Article(number, addition, page.verbatim(cited), *page.locate(cited)))
+            if number is not None and (key, number, doc.words(cited)) not in seen:
+                seen.add((key, number, doc.words(cited)))
+                found[key].articles.append(Article(number, addition, doc.verbatim(cited), *doc.locate(cited)))
     return list(found.values())

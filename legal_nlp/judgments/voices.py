@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from legal_nlp.judgments.cues import OPENING, Cue, cue_of
-from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.records import Instance, SectionName
+from legal_nlp.judgments.rules.triggers import OPENING, Cue, trigger_of
 
 _PLEADINGS = ("claims", "defence")
 
@@ -69,9 +69,9 @@ def _announced_reasoning(cued: list[Cued], earlier_rulings: list[int]) -> int | 
     return next((each for each in plain if not _ABOUT_EVIDENCE.match(each.words)), plain[0]).start
 
 
-def _unannounced_reasoning(page: Page, rest: range, state: SectionName) -> int | None:
+def _unannounced_reasoning(doc: NormalizedText, rest: range, state: SectionName) -> int | None:
     """In the body's last section, where the court says no 本院认为: it states the issue, or else decides a point."""
-    openings = [(each.start, page.words(each)[: 2 * OPENING]) for each in page.sentences_in(rest)]
+    openings = [(each.start, doc.words(each)[: 2 * OPENING]) for each in doc.sentences_in(rest)]
     issues = (start for start, words in openings if _STATES_ISSUE.match(words))
     decisions = (start for start, words in openings[1:] if _COURT_DECIDES.match(words))
     return next(issues, None) or (None if state == "facts" else next(decisions, None))
@@ -141,21 +141,23 @@ def _on_review(state: SectionName, sentence: Cued, instance: Instance, protested
     return _at_first_instance(state, sentence)
 
 
-def _cued(page: Page, body: range, instance: Instance | None) -> Iterator[Cued]:
-    for sentence in page.sentences_in(body):
-        if cue := cue_of(words := page.words(sentence)):
+def _cued(doc: NormalizedText, body: range, instance: Instance | None) -> Iterator[Cued]:
+    for sentence in doc.sentences_in(body):
+        if cue := trigger_of(words := doc.words(sentence)):
             if instance == "再审" and words.startswith("本院二审"):  # the same court may have heard the appeal
                 cue = "lower_court"
             elif instance == "二审" and cue == "lower_court" and _RESPONDS_ON_APPEAL.match(words):
                 cue = "defence"
-            yield Cued(sentence.start, cue, words[:OPENING], page.opens_paragraph(sentence.start))
+            yield Cued(sentence.start, cue, words[:OPENING], doc.opens_paragraph(sentence.start))
 
 
-def turns(page: Page, body: range, instance: Instance | None, state: SectionName) -> Iterator[Turn]:
+def turns(doc: NormalizedText, body: range, instance: Instance | None, state: SectionName) -> Iterator[Turn]:
     """Each change of section in the text between the parties and the ruling."""
-    cued = list(_cued(page, body, instance))
-    reasoning = _announced_reasoning(cued, [each.start() for each in _RULED.finditer(page.own, body.start, body.stop)])
-    protested, since = "抗诉机关" in page.own[: body.stop], body.start
+    cued = list(_cued(doc, body, instance))
+    reasoning = _announced_reasoning(
+        cued, [each.start() for each in _RULED.finditer(doc.unquoted, body.start, body.stop)]
+    )
+    protested, since = "抗诉机关" in doc.unquoted[: body.stop], body.start
     appeals = (each.start for each in cued if each.cue == "appeal" and _LODGES_APPEAL.search(each.words))
     appealed = next(appeals, 0) if instance == "二审" else 0
     for sentence in cued:
@@ -174,5 +176,5 @@ def turns(page: Page, body: range, instance: Instance | None, state: SectionName
             yield Turn(since := sentence.start + len(sentence.words), "other")  # unless a cue says whose it is
     if state in ("reasoning", "lower_court"):  # a lower court's 本院 may have been copied as it stood
         return
-    if start := _unannounced_reasoning(page, range(since, body.stop), state):
+    if start := _unannounced_reasoning(doc, range(since, body.stop), state):
         yield Turn(start, "reasoning")

@@ -60,7 +60,7 @@ def test_the_fields_are_the_same_however_it_was_saved(kind, saved):
     ],
 )
 def test_another_kind_of_text_gets_no_section_and_no_field(text):
-    assert extract(text) == Fields()
+    assert extract(text) == Fields(warnings=["not laid out as a judgment"])
 
 
 @pytest.mark.parametrize("end", ["claims", "defence", "reasoning"])

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pytorch_lightning import callbacks
 from pytorch_lightning.loggers import CSVLogger
 
-from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.papers import papers
 from legal_nlp.papers.summarizer.best.condensing import condensed
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
@@ -77,7 +77,7 @@ def reachable(name, records):
     best = []
     for record in records:
         sentences = texts_of(record.text, units(record.text, "sentence"))
-        parts = sentences if name == "Bertsum" else [clause.text for clause in condensed(Reading(record.text))]
+        parts = sentences if name == "Bertsum" else [clause.text for clause in condensed(ParsedJudgment(record.text))]
         best.append(replace(record, summary="".join(compress(parts, greedy_labels(parts, record.summary)))))
     return best
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.records import Label, Part
 from legal_nlp.judgments.summary.choosing import Chooser, Draft
 
@@ -30,27 +30,27 @@ class Composed(NamedTuple):
     places: list[range]  # in the document, of what it was made from
 
 
-def _case(reading: Reading) -> tuple[str, list[range]]:
+def _case(judgment: ParsedJudgment) -> tuple[str, list[range]]:
     """Put together from the fields, with the places that they stand at."""
-    page, layout, causes = reading.page, reading.layout, reading.cause[:CHARGES]
+    doc, layout, causes = judgment.doc, judgment.layout, judgment.cause[:CHARGES]
     title = [layout.title] if layout.title else []
     heading = [
         place for place in (layout.court, layout.case_number, None if layout.published else layout.type) if place
     ]
     by_role: dict[str, list[range]] = {}
     for party in layout.parties:
-        by_role.setdefault(page.written(party.role), []).append(party.name)
+        by_role.setdefault(doc.written(party.role), []).append(party.name)
     sides, used = [], [*title, *heading, *causes]
     for role, names in islice(by_role.items(), ROLES):
         room = PARTIES // min(len(by_role), ROLES)
         shown = names[:1] + [name for n, name in enumerate(names[1:9], 2) if sum(map(len, names[:n])) <= room]
-        sides.append(f"{role}：{'、'.join(map(page.written, shown))}{'等' * (len(shown) < len(names))}")
+        sides.append(f"{role}：{'、'.join(map(doc.written, shown))}{'等' * (len(shown) < len(names))}")
         used += shown
     sentences = [
-        *map(page.written, title),
-        "".join(map(page.written, heading)),
+        *map(doc.written, title),
+        "".join(map(doc.written, heading)),
         "；".join(sides) + "；等" * (len(by_role) > ROLES),
-        "案由：" * bool(causes) + "、".join(map(page.written, causes)) + "等" * (len(reading.cause) > CHARGES),
+        "案由：" * bool(causes) + "、".join(map(doc.written, causes)) + "等" * (len(judgment.cause) > CHARGES),
     ]
     return "".join(f"{sentence}。" for sentence in sentences if sentence), used
 
@@ -61,21 +61,21 @@ def _in_own_words(draft: Draft, source: str) -> bool:
     return LCSseq.similarity(opening, drawn_on[:20_000]) < 0.7 * len(opening)
 
 
-def compose(reading: Reading, draft: Draft) -> Composed:
+def compose(judgment: ParsedJudgment, draft: Draft) -> Composed:
     """The ruling is whole and verbatim, whatever the model made of it."""
-    page, chooser = reading.page, Chooser(reading, draft)
-    case, used = _case(reading)
-    passages = chooser.parts(min(SHORTEST + len(page.source) // 25, LONGEST) - len(case))
-    if not passages and not reading.ruling:
-        if _in_own_words(draft, page.source) or not (sentences := chooser.sentences(LONGEST)):
+    doc, chooser = judgment.doc, Chooser(judgment, draft)
+    case, used = _case(judgment)
+    passages = chooser.parts(min(SHORTEST + len(doc.source) // 25, LONGEST) - len(case))
+    if not passages and not judgment.ruling:
+        if _in_own_words(draft, doc.source) or not (sentences := chooser.sentences(LONGEST)):
             return Composed(draft.text, [Part("other", draft.text)], draft.places)
         passages = {"other": sentences}
     parts = [Part("case", case)] if case else []
     parts += [Part(label, chooser.quoter.text(runs)) for label, runs in passages.items()]
     used += [run for runs in passages.values() for run in runs]
-    if reading.ruling:
-        parts.append(Part("ruling", page.verbatim(reading.ruling)))
-        used.append(reading.ruling)
-    captions = CAPTIONS | {"ruling": AGREEMENT} if reading.layout.settled else CAPTIONS
+    if judgment.ruling:
+        parts.append(Part("ruling", doc.verbatim(judgment.ruling)))
+        used.append(judgment.ruling)
+    captions = CAPTIONS | {"ruling": AGREEMENT} if judgment.layout.settled else CAPTIONS
     text = "\n".join(captions[part.label] + part.text for part in parts)
-    return Composed(text, parts, [range(*page.locate(run)) for run in chooser.quoter.merged(used)])
+    return Composed(text, parts, [range(*doc.locate(run)) for run in chooser.quoter.merged(used)])

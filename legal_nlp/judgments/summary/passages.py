@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from legal_nlp.judgments.cues import cue_of
-from legal_nlp.judgments.page import Page
-from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.normalize import NormalizedText
+from legal_nlp.judgments.parser import ParsedJudgment
+from legal_nlp.judgments.rules.triggers import trigger_of
 from legal_nlp.text.figures import Value, quantities
 
 DECISIVE, CONCLUSIVE, PLAIN = 1.0, 0.6, 0.15  # a passage's weight
@@ -55,19 +55,19 @@ class Passage(NamedTuple):
     weight: float  # from 0 to 1: how much it says, as far as its wording shows
 
 
-def _pieces(page: Page, sentence: range) -> list[range]:
-    words = page.words(sentence)
+def _pieces(doc: NormalizedText, sentence: range) -> list[range]:
+    words = doc.words(sentence)
     if len(sentence) <= LONG or _REPORTS.search(words) or _SUPPOSES.search(words, 8):
         return [sentence]
     return [sentence[part.start() : part.end()] for part in _PART.finditer(words)]
 
 
-def _bundled(page: Page, pieces: list[range]) -> Iterator[range]:
+def _bundled(doc: NormalizedText, pieces: list[range]) -> Iterator[range]:
     """A piece stays with the one that it refers back to, and another's argument with this court's answer to it."""
     bundle, waiting, answers = range(0), 0, _ANSWERS
     for piece in pieces:
-        words = page.words(piece)
-        unfinished = bundle and page.own[bundle.stop - 1] == "："
+        words = doc.words(piece)
+        unfinished = bundle and doc.unquoted[bundle.stop - 1] == "："
         if bundle and (waiting or unfinished or _TURNS.match(words) or _LEANS_BACK.match(words)):
             bundle = range(bundle.start, piece.stop)
         else:
@@ -95,14 +95,14 @@ def _sums(words: str) -> set[Value]:
     return {figure.value for figure in quantities(words) if figure.kind == "sum"}
 
 
-def _less_statutes(reading: Reading, place: range) -> range:
+def _less_statutes(judgment: ParsedJudgment, place: range) -> range:
     """A conclusion may stand in the sentence that goes on to cite them."""
-    if not reading.basis or reading.basis.start not in place:
+    if not judgment.basis or judgment.basis.start not in place:
         return place
-    words = reading.page.words(reading.basis)
+    words = judgment.doc.words(judgment.basis)
     cites = _CITES.search(words)
     kept = cites.start() if cites and _CONCLUDES.search(words, 2, cites.start()) else 0
-    return range(place.start, reading.basis.start + kept)
+    return range(place.start, judgment.basis.start + kept)
 
 
 def _weight(words: str, names: set[str], awarded: set[Value]) -> float | None:
@@ -117,35 +117,35 @@ def _weight(words: str, names: set[str], awarded: set[Value]) -> float | None:
     return CONCLUSIVE if concludes and not _OF_PROCEDURE.search(words) else PLAIN
 
 
-def reasons(reading: Reading) -> Iterator[Passage]:
+def reasons(judgment: ParsedJudgment) -> Iterator[Passage]:
     """Less the statutes applied. A conviction, a summing-up and the reason for a sum in the ruling weigh most."""
-    page = reading.page
-    names = {page.words(party.name) for party in reading.layout.parties[:20]}
-    awarded = _sums(page.words(reading.ruling or range(0)))
-    facts_end = max((place.stop for place in reading.places("facts")), default=0)
-    for place in reading.places("reasoning"):
-        sentences = page.sentences_in(_less_statutes(reading, place))
-        pieces = [piece for sentence in sentences for piece in _pieces(page, sentence)]
-        for bundle in _bundled(page, [piece for piece in pieces if len(piece) > 4 or piece is not pieces[0]]):
-            if _is_whole(words := page.words(bundle)) and (weight := _weight(words, names, awarded)) is not None:
+    doc = judgment.doc
+    names = {doc.words(party.name) for party in judgment.layout.parties[:20]}
+    awarded = _sums(doc.words(judgment.ruling or range(0)))
+    facts_end = max((place.stop for place in judgment.spans("facts")), default=0)
+    for place in judgment.spans("reasoning"):
+        sentences = doc.sentences_in(_less_statutes(judgment, place))
+        pieces = [piece for sentence in sentences for piece in _pieces(doc, sentence)]
+        for bundle in _bundled(doc, [piece for piece in pieces if len(piece) > 4 or piece is not pieces[0]]):
+            if _is_whole(words := doc.words(bundle)) and (weight := _weight(words, names, awarded)) is not None:
                 # Before the facts are found, the court rules on single exhibits.
                 yield Passage(bundle, min(weight, PLAIN) if place.stop < facts_end else weight)
 
 
-def verdicts(reading: Reading) -> Iterator[Passage]:
+def verdicts(judgment: ParsedJudgment) -> Iterator[Passage]:
     """For a judgment with no reasoning of its own heading: the sentences in which the court upholds or rejects."""
-    page = reading.page
-    for place in reading.places("facts", "other"):
-        for bundle in _bundled(page, page.sentences_in(place)):
-            if _UPHOLDS_OR_REJECTS.search(page.words(bundle)) and _is_whole(page.words(bundle)):
+    doc = judgment.doc
+    for place in judgment.spans("facts", "other"):
+        for bundle in _bundled(doc, doc.sentences_in(place)):
+            if _UPHOLDS_OR_REJECTS.search(doc.words(bundle)) and _is_whole(doc.words(bundle)):
                 yield Passage(bundle, CONCLUSIVE)
 
 
-def _runs_of_findings(page: Page, place: range, finding: bool) -> list[list[range]]:
+def _runs_of_findings(doc: NormalizedText, place: range, finding: bool) -> list[list[range]]:
     """Sentences that follow one another, from words such as 经审理查明 up to the next exhibit or speaker."""
     runs: list[list[range]] = []
-    for sentence in page.sentences_in(place):
-        cue = cue_of(words := page.words(sentence))
+    for sentence in doc.sentences_in(place):
+        cue = trigger_of(words := doc.words(sentence))
         finding = cue == "facts" or (finding and cue is None and not _EXHIBITS.search(words))
         if finding and (cue or len(words) > 4):
             if not runs or sentence.start - runs[-1][-1].stop > 1:
@@ -154,11 +154,11 @@ def _runs_of_findings(page: Page, place: range, finding: bool) -> list[list[rang
     return runs
 
 
-def findings(reading: Reading) -> Iterator[Passage]:
+def findings(judgment: ParsedJudgment) -> Iterator[Passage]:
     """What the court says that it found, as opposed to what the exhibits and witnesses say."""
-    page = reading.page
-    for place in reading.places("facts"):
-        runs = _runs_of_findings(page, place, finding=reading.layout.published)
-        for number, bundle in enumerate(bundle for run in runs for bundle in _bundled(page, run)):
-            if _is_whole(words := page.words(bundle)) and not _SAYS_NOTHING.search(words):
+    doc = judgment.doc
+    for place in judgment.spans("facts"):
+        runs = _runs_of_findings(doc, place, finding=judgment.layout.published)
+        for number, bundle in enumerate(bundle for run in runs for bundle in _bundled(doc, run)):
+            if _is_whole(words := doc.words(bundle)) and not _SAYS_NOTHING.search(words):
                 yield Passage(bundle, CONCLUSIVE if number == 0 else 0.1)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from legal_nlp.judgments.cues import OPENING, cue_of
-from legal_nlp.judgments.page import Page
-from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.normalize import NormalizedText
+from legal_nlp.judgments.parser import ParsedJudgment
+from legal_nlp.judgments.rules.triggers import OPENING, trigger_of
 
 _SPEAKER = re.compile("[^：]{0,110}?(?:称|指控|请求|提出|认为|理由|意见|辩解)(?:是|为|如下)?[：，]")
 _NEW_SPEAKER = re.compile(
@@ -56,98 +56,100 @@ class Pleading(NamedTuple):
     amendment: range  # the sentence in which it changes its request, if it does
 
 
-def _with_its_items(page: Page, sentences: list[range]) -> range:
+def _with_its_items(doc: NormalizedText, sentences: list[range]) -> range:
     """The first sentence, and those that go on with its list or add it up."""
     last = sentences[0]
     for following in sentences[1:]:
-        words = page.words(following)
-        listed = _NUMBERED.match(words) or _ADDS_UP.match(words) or page.own[last.stop - 1] in "：；"
+        words = doc.words(following)
+        listed = _NUMBERED.match(words) or _ADDS_UP.match(words) or doc.unquoted[last.stop - 1] in "：；"
         if _GROUNDS.match(words) or not listed:
             break
         last = following
     return range(sentences[0].start, last.stop)
 
 
-def _request(page: Page, sentences: list[range], speaker: range) -> range:
+def _request(doc: NormalizedText, sentences: list[range], speaker: range) -> range:
     """The one that follows the speaker's name or, failing that, the last. It takes in its numbered items."""
     asking = [
-        (n, found) for n, each in enumerate(sentences) if (found := _REQUEST.search(page.own, each.start, each.stop))
+        (n, found)
+        for n, each in enumerate(sentences)
+        if (found := _REQUEST.search(doc.unquoted, each.start, each.stop))
     ]
     if not asking or not speaker:
         return range(0)
     number, found = asking[0] if asking[0][1].start() <= speaker.stop else asking[-1]
-    asked = _with_its_items(page, sentences[number:])
-    return range(max(page.own.rfind("，", asked.start, found.start()) + 1, asked.start), asked.stop)
+    asked = _with_its_items(doc, sentences[number:])
+    return range(max(doc.unquoted.rfind("，", asked.start, found.start()) + 1, asked.start), asked.stop)
 
 
-def _pleading(page: Page, turn: list[range]) -> Pleading:
+def _pleading(doc: NormalizedText, turn: list[range]) -> Pleading:
     first = turn[0]
-    rest = [] if _SILENT.match(page.words(first)) else turn[1:]
-    own = [first, *takewhile(lambda sentence: not _ANOTHER_SPEAKS.search(page.words(sentence)), rest)]
-    named = _SPEAKER.match(page.own, first.start, first.stop)
+    rest = [] if _SILENT.match(doc.words(first)) else turn[1:]
+    own = [first, *takewhile(lambda sentence: not _ANOTHER_SPEAKS.search(doc.words(sentence)), rest)]
+    named = _SPEAKER.match(doc.unquoted, first.start, first.stop)
     speaker, end = range(first.start, named.end() if named else first.start), first.stop
     for sentence in own[1:]:
         # Outside a charge, a new paragraph that tells of a date may be the court's own account.
-        dated = page.opens_paragraph(sentence.start) and re.match(r"\d{4}年", page.words(sentence))
-        if dated and end > speaker.stop and "指控" not in page.words(speaker):
+        dated = doc.opens_paragraph(sentence.start) and re.match(r"\d{4}年", doc.words(sentence))
+        if dated and end > speaker.stop and "指控" not in doc.words(speaker):
             break
         end = sentence.stop
-    amending = [n for n, each in enumerate(own) if n and _AMENDS.search(page.words(each)[:OPENING])]
-    amendment = _with_its_items(page, own[amending[-1] :]) if amending else range(0)
-    request = _request(page, own[: amending[-1]] if amending else own, speaker)
+    amending = [n for n, each in enumerate(own) if n and _AMENDS.search(doc.words(each)[:OPENING])]
+    amendment = _with_its_items(doc, own[amending[-1] :]) if amending else range(0)
+    request = _request(doc, own[: amending[-1]] if amending else own, speaker)
     return Pleading(speaker, request, range(first.start, end), amendment)
 
 
-def _turns(page: Page, place: range) -> Iterator[list[range]]:
+def _turns(doc: NormalizedText, place: range) -> Iterator[list[range]]:
     turn: list[range] = []
-    for sentence in page.sentences_in(place):
-        if turn and _NEW_SPEAKER.match(page.words(sentence)) and cue_of(page.words(sentence)):
+    for sentence in doc.sentences_in(place):
+        if turn and _NEW_SPEAKER.match(doc.words(sentence)) and trigger_of(doc.words(sentence)):
             yield turn
             turn = []
         turn.append(sentence)
     yield turn
 
 
-def pleadings(page: Page, places: list[range]) -> Iterator[Pleading]:
+def pleadings(doc: NormalizedText, places: list[range]) -> Iterator[Pleading]:
     """Less those that announce a speaker and give no words."""
-    found = (_pleading(page, turn) for place in places for turn in _turns(page, place) if turn)
-    return (pleading for pleading in found if page.own[pleading.statement.stop - 1] != "：")
+    found = (_pleading(doc, turn) for place in places for turn in _turns(doc, place) if turn)
+    return (pleading for pleading in found if doc.unquoted[pleading.statement.stop - 1] != "：")
 
 
-def _decisions(page: Page, place: range, own_section: bool) -> Iterator[range]:
-    sentences, reached = page.sentences_in(place), place.start
+def _decisions(doc: NormalizedText, place: range, own_section: bool) -> Iterator[range]:
+    sentences, reached = doc.sentences_in(place), place.start
     for number, sentence in enumerate(sentences):
-        if sentence.start < reached or not (decides := _DECIDES.search(page.own, sentence.start, sentence.stop)):
+        if sentence.start < reached or not (decides := _DECIDES.search(doc.unquoted, sentence.start, sentence.stop)):
             continue
-        lead = page.own[sentence.start : decides.start()]
+        lead = doc.unquoted[sentence.start : decides.start()]
         if _NOT_DECIDED.search(lead[-40:]) and "规定" not in lead[-6:]:
             continue
         reached, announced = sentence.stop, own_section and (re.search("如下|：", decides[0]) or "规定" in lead[-6:])
         for following in sentences[number + 1 : number + 40]:
-            words = page.words(following)
+            words = doc.words(following)
             listed = _NUMBERED.match(words)
-            goes_on = announced or page.own[reached - 1] in "：；" or _ORDERS.match(words)
-            if not listed and (not goes_on or _AFTER_DECISION.match(words) or cue_of(words) == "lower_court"):
+            goes_on = announced or doc.unquoted[reached - 1] in "：；" or _ORDERS.match(words)
+            if not listed and (not goes_on or _AFTER_DECISION.match(words) or trigger_of(words) == "lower_court"):
                 break
             reached = following.stop
         accused = None if decides[0] else _SENTENCED.search(lead[-60:])
         kept = len(lead) if len(lead) < 12 else len(accused[0]) if accused else 0
-        warning = _LATE_PAYMENT.search(page.own, decides.end(), reached)
-        last = warning and not _NUMBERED.search(page.own, warning.end(), reached)
+        warning = _LATE_PAYMENT.search(doc.unquoted, decides.end(), reached)
+        last = warning and not _NUMBERED.search(doc.unquoted, warning.end(), reached)
         yield range(decides.start() - kept, warning.start() if warning and last else reached)
 
 
-def earlier_decisions(reading: Reading) -> list[range]:
+def earlier_decisions(judgment: ParsedJudgment) -> list[range]:
     """Less the costs. A criminal appeal may tell of the decision along with its procedure."""
-    instance = reading.layout.instance
-    unreviewed = reading.layout.published or (instance and instance[0] == "一审")
-    if unreviewed and not reading.places("lower_court"):
+    instance = judgment.layout.instance
+    unreviewed = judgment.layout.published or (instance and instance[0] == "一审")
+    if unreviewed and not judgment.spans("lower_court"):
         return []
     told_in = ("lower_court", "procedure", "other") if instance else ("lower_court", "procedure")
-    ours = reading.ruling.start if reading.ruling else None
+    ours = judgment.ruling.start if judgment.ruling else None
     return [
         decision
-        for name, place in reading.parts
+        for name, place in judgment.section_spans
         if name in told_in and place.stop != ours
-        for decision in _decisions(reading.page, place, name == "lower_court")
+        for decision in _decisions(judgment.doc, place, name == "lower_court")
     ]

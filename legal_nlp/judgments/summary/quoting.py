@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice, pairwise
 
-from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.text.figures import quantities
 from legal_nlp.text.sentences import whole_clauses, whole_numbers
 
@@ -31,15 +31,15 @@ def _names_amount(item: str) -> bool:
 
 
 class Quoter:
-    def __init__(self, page: Page) -> None:
-        self.page = page
+    def __init__(self, doc: NormalizedText) -> None:
+        self.doc = doc
         self._cuts: set[int] = set()
 
     def shortened(self, place: range, room: int) -> range:
         """Its first clauses that fit, up to the end of a sentence if one is near."""
         if len(place) <= room * OVERRUN:
             return place
-        words = self.page.text[place.start : min(place.stop, place.start + 4 * room)]
+        words = self.doc.text[place.start : min(place.stop, place.start + 4 * room)]
         ends = _ends(words, room)
         stops = [end for end in ends if words[:end].rstrip("\n”）").endswith(("。", "；"))]
         near = [end for end in stops if room / OVERRUN <= end <= room * OVERRUN]
@@ -49,35 +49,35 @@ class Quoter:
             return place
         else:  # with no punctuation
             end = whole_numbers(words, range(room)).stop
-        self._cuts.add((kept := self.page.trimmed(place[:end])).stop)
+        self._cuts.add((kept := self.doc.trimmed(place[:end])).stop)
         return kept
 
     def itemised(self, place: range, room: int) -> list[range]:
         """A list of requests or orders: its start, and the next items that name a sum or a prison term."""
         if len(place) <= room * OVERRUN:
             return [place]
-        words = self.page.words(place)
+        words = self.doc.words(place)
         outside_brackets = {clause.stop for clause in whole_clauses(words)}
         ends = [0, *(end.end() for end in _ITEM_END.finditer(words) if end.end() in outside_brackets), len(place)]
         first, *later = (place[start:end] for start, end in pairwise(ends))
-        amounts = (item for item in later if _names_amount(self.page.words(item)))
+        amounts = (item for item in later if _names_amount(self.doc.words(item)))
         if not (kept := list(islice(amounts, LATER_ITEMS))):
             return [self.shortened(place, room)]
         if kept[-1].stop < place.stop:
-            self._cuts.add(self.page.trimmed(kept[-1]).stop)
+            self._cuts.add(self.doc.trimmed(kept[-1]).stop)
         return [self.shortened(item, max(room // len(kept), SHORTEST_ITEM)) for item in (first, *kept)]
 
     def merged(self, places: Iterable[range]) -> list[range]:
         """In the text's order, with neighbours joined."""
         runs: list[range] = []
-        for place in sorted(filter(None, map(self.page.trimmed, places)), key=lambda place: place.start):
-            if runs and not self.page.text[runs[-1].stop : place.start].strip("\n"):
+        for place in sorted(filter(None, map(self.doc.trimmed, places)), key=lambda place: place.start):
+            if runs and not self.doc.text[runs[-1].stop : place.start].strip("\n"):
                 runs[-1] = range(runs[-1].start, max(runs[-1].stop, place.stop))
             else:
                 runs.append(place)
         return runs
 
     def text(self, runs: list[range]) -> str:
-        text, last = GAP.join(self.page.written(run).rstrip("，,") for run in runs), runs[-1].stop
-        ended = _ENDED.search(self.page.text[max(last - 9, 0) : last]) or self.page.text[last : last + 1] in "\n"
+        text, last = GAP.join(self.doc.written(run).rstrip("，,") for run in runs), runs[-1].stop
+        ended = _ENDED.search(self.doc.text[max(last - 9, 0) : last]) or self.doc.text[last : last + 1] in "\n"
         return text if ended and last not in self._cuts else text.rstrip("；;") + GAP

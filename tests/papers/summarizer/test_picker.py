@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from legal_nlp.data.demo import sfzy as demo
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.inference.summary import summary_of
-from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.papers.summarizer.best.condensing import condensed
 from legal_nlp.papers.summarizer.module import ClausePicker
 from tests.judgments.samples import APPEAL, LOAN, text_of
@@ -20,7 +20,7 @@ def reworded(sides, said, cause="继承纠纷"):
     text = (
         f"白鹭县人民法院\n民事判决书\n{listed}{'与'.join(sides).replace('：', '')}{cause}一案，现已审理终结。\n{said}"
     )
-    return [clause.text for clause in condensed(Reading(text)) if clause.place.stop > len(text) - len(said)]
+    return [clause.text for clause in condensed(ParsedJudgment(text)) if clause.place.stop > len(text) - len(said)]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_a_role_replaces_only_the_whole_name_of_its_only_holder(sides, said, exp
 
 def test_the_cause_stays_as_written():
     text = "原告：孟某，男。被告：乔某，男。原告孟某与被告乔某融资租赁合同纠纷一案，本院已审理终结。"
-    assert "原被告系融资租赁合同纠纷。" in [clause.text for clause in condensed(Reading(text))]
+    assert "原被告系融资租赁合同纠纷。" in [clause.text for clause in condensed(ParsedJudgment(text))]
 
 
 @given(st.integers(1000, 10**9), st.sampled_from([",", "，"]), st.sampled_from(["", "不", "未"]), st.integers(0, 1100))

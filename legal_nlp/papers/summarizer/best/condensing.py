@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.records import Party
 from legal_nlp.papers.summarizer.units import LONGEST
 from legal_nlp.text.sentences import whole_clauses, whole_numbers
@@ -81,8 +81,8 @@ def _clauses(text: str) -> list[range]:
     return places
 
 
-def condensed(reading: Reading) -> list[Clause]:
-    text, fields, found = reading.page.source, reading.fields(), []
+def condensed(judgment: ParsedJudgment) -> list[Clause]:
+    text, fields, found = judgment.doc.source, judgment.fields(), []
     roles = Roles(fields.parties)
     sued = {party.role for party in fields.parties} == set(_ROLES) and (fields.cause or "").endswith("纠纷")
     cause_at = next((place.start for place in fields.places if place.field == "cause" and sued), -1)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from legal_nlp.bounds import Count, Positive, Rate, Share
 from legal_nlp.data.sfzy import Judgment
-from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.summary.choosing import Draft
 from legal_nlp.judgments.summary.composing import compose
 from legal_nlp.nn.recurrent import BiLstm
@@ -84,9 +84,9 @@ class ClauseNetwork(Summarizer, Network):
     def prepare(self, records: Sequence[Judgment]) -> list[Clauses]:
         examples = []
         for record in records:
-            if clauses := condensed(reading := Reading(record.text)):
+            if clauses := condensed(judgment := ParsedJudgment(record.text)):
                 texts = [clause.text for clause in clauses]
-                start, end = reading.page.locate(reading.ruling) if reading.ruling else (0, 0)
+                start, end = judgment.doc.locate(judgment.ruling) if judgment.ruling else (0, 0)
                 ruling = [n for n, (place, _) in enumerate(clauses) if place.stop > start and place.start < end]
                 examples.append(Clauses(record.id, clauses, ngram_rows(texts), place_features(texts), ruling))
         return examples
@@ -133,4 +133,4 @@ class ClauseNetwork(Summarizer, Network):
         if not self.in_parts:
             return super().decode(records, outputs)
         drafts = {name: Draft(own.text, own.evidence) for name, own in self.written(records, outputs).items()}
-        return {record.id: compose(Reading(record.text), drafts[record.id]).text for record in records}
+        return {record.id: compose(ParsedJudgment(record.text), drafts[record.id]).text for record in records}

@@ -36,7 +36,7 @@ def _hidden(quotation: re.Match[str]) -> str:
     return quotation[0][0] + QUOTED * (len(words) - 1) + ("。" if ends_sentence else QUOTED) + quotation[0][-1]
 
 
-class Page:
+class NormalizedText:
     """`text` has full-width punctuation, ASCII digits, line breaks between paragraphs and next to no other white space.
 
     `own` is the same with quotations and titles blanked out: the words for which the court itself answers.
@@ -58,10 +58,12 @@ class Page:
             self._origins.append(gap.end())
             line_start = gap.end() if _LINE_BREAK.search(gap[0]) else line_start
         self.text = "".join(pieces) + marked[self._origins[-1] :]
-        self.own = _QUOTATION.sub(_hidden, self.text)
-        edges = [0, *(match.end() for match in _STOP_LEFT_OUT.finditer(self.own)), len(self.own)]
+        self.unquoted = _QUOTATION.sub(_hidden, self.text)
+        edges = [0, *(match.end() for match in _STOP_LEFT_OUT.finditer(self.unquoted)), len(self.unquoted)]
         self.sentences = [
-            range(*match.span()) for start, end in pairwise(edges) for match in _SENTENCE.finditer(self.own, start, end)
+            range(*match.span())
+            for start, end in pairwise(edges)
+            for match in _SENTENCE.finditer(self.unquoted, start, end)
         ]
         self._sentence_starts = [sentence.start for sentence in self.sentences]
 
@@ -101,7 +103,7 @@ class Page:
         return "".join(" " if self.text[at].isspace() else self.source[self.origin(at)] for at in kept)
 
     def words(self, place: range) -> str:
-        return self.own[place.start : place.stop]
+        return self.unquoted[place.start : place.stop]
 
     def sentences_in(self, place: range) -> list[range]:
         """Cut to the place."""

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from typing import Literal, NamedTuple
 
-from legal_nlp.judgments.question_words import MEANINGS
+from legal_nlp.judgments.questions.lexicon import MEANINGS
 from legal_nlp.judgments.records import Instance
 
 Role = Literal["原告", "被告", "上诉人", "被上诉人", "第三人", "公诉机关", "申请人", "被申请人", "当事人"]

@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from legal_nlp.judgments.page import Page
+from legal_nlp.judgments.normalize import NormalizedText
+from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.parties import ROLE
-from legal_nlp.judgments.questions import topic_of
-from legal_nlp.judgments.reading import Reading
+from legal_nlp.judgments.questions.topics import topic_of
 from legal_nlp.judgments.records import Fields, Party, SectionName, Sum, Term
 
 _BEFORE_ROLE = "(?:原审|[一二]审|原|本诉|共同|追加|刑事|第[一二三四五六七八九])*"
@@ -60,16 +60,16 @@ def _together(text: str, places: Sequence[range]) -> range:
     return range(places[0].start, places[-1].stop)
 
 
-def _around(page: Page, place: range) -> range:
+def _around(doc: NormalizedText, place: range) -> range:
     """Its sentences, or its line in a heading or a signature."""
     first, last = (
-        page.sentences[max(bisect_right(page.sentences, at, key=lambda each: page.origin(each.start)) - 1, 0)]
+        doc.sentences[max(bisect_right(doc.sentences, at, key=lambda each: doc.origin(each.start)) - 1, 0)]
         for at in (place.start, place.stop - 1)
     )
-    return range(min(page.locate(first)[0], place.start), max(page.locate(last)[1], place.stop))
+    return range(min(doc.locate(first)[0], place.start), max(doc.locate(last)[1], place.stop))
 
 
-def answer_in(reading: Reading, fields: Fields, question: str) -> Found | None:
+def answer_in(judgment: ParsedJudgment, fields: Fields, question: str) -> Found | None:
     """None, unless the question asks for a field that was read."""
     topic = topic_of(question, fields.instance)
     if topic == "ruling":
@@ -88,8 +88,8 @@ def answer_in(reading: Reading, fields: Fields, question: str) -> Found | None:
         return None
     if not places:
         return None
-    answer = _together(reading.page.source, places)
-    return Found(answer, [_around(reading.page, answer)])
+    answer = _together(judgment.doc.source, places)
+    return Found(answer, [_around(judgment.doc, answer)])
 
 
 def _sections_for(question: str) -> tuple[SectionName, ...]:

@@ -136,7 +136,7 @@ _APPEALS_AFTER_GROUNDS = re.compile("(?:为由|理由)[^。]{0,12}[上抗]诉")
 _LOWER_VOICE = re.compile("[一原初重]审|原判|人民法院|该院|[中高]院")
 
 
-def cue_of(sentence: str) -> Cue | None:
+def trigger_of(sentence: str) -> Cue | None:
     opening = sentence[:OPENING]
     for cue, pattern in _PATTERNS.items():
         if _WORDS[cue].search(opening) and (match := pattern.match(opening)):

@@ -1,0 +1,1 @@
+"""Questions that a judgment's fields and sections answer, with no model."""
