@@ -5,7 +5,7 @@ import pytest
 from checks.corpus import documents
 from checks.field_accuracy import Counts, labelled_judgments, scored_items, with_names
 from checks.labelled_sample import draw
-from tests.support import REAL_DATA
+from tests.conftest import REAL_DATA
 
 TEXT = "原告甲一，被告乙二、丙三。审判员丁 四"
 AWARD = {"value": 700, "kind": "damages", "joint": False}
