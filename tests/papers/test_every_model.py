@@ -1,4 +1,4 @@
-"""What every paper's model must do. A new model adds a line to MODELS."""
+"""What every paper's model must do."""
 
 import dataclasses
 import shutil
@@ -16,58 +16,16 @@ from legal_nlp.papers import papers
 from legal_nlp.papers.summarizer.best.condensing import condensed
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
 from legal_nlp.source.outline import outline
-from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.recipe import TRAINED
 from legal_nlp.training.saved import load_model, read_model, save_model
-from legal_nlp.training.steps.plan import plan
 from legal_nlp.training.trainer import build_trainer, quiet_lightning
-from tests.support import SMALL, without_steps
+from tests.papers.models import MODELS, WRITES, built
 
-WRITES = ["experiment=summarizer", "first_stage=none", "model.max_length=4"]
-BERTSUM = [
-    "first_stage.fit.model.freeze_encoder=false",
-    "first_stage.fit.model.dropout=0",
-    "+first_stage.fit.model.top=2",
-    "first_stage.fit.optimizer.lr=3e-3",
-]
 EPOCHS = {"bert_att": 60, "summarizer": 80}
-# The overrides that give the model at least eight examples, the metric on which it must fit them, and for the
-# model of an upstream step, that step's key.
-MODELS = {
-    "CjrcReader": (["experiment=cjrc", "data.train=2", "model.max_length=256"], "f1"),
-    "SpanReader": (["baseline=span_only", "data.train=2", "model.max_length=256"], "f1"),
-    "Bidaf": (["baseline=bidaf", "data.train=2", "model.max_length=256", "model.dropout=0"], "f1"),
-    "TransformerG": (["experiment=transformer_g", "model.max_length=256", "model.dropout=0"], "joint_f1"),
-    "OfficialBaseline": (["experiment=transformer_g", "baseline=official", "model.max_length=256"], "joint_f1"),
-    "BertAtt": (["experiment=bert_att", "model.dropout=0"], "rouge_l"),
-    "MatchLstm": (["experiment=bert_att", "baseline=match_lstm", "model.dropout=0"], "rouge_l"),
-    "PassageBidaf": (["experiment=bert_att", "baseline=passage_bidaf", "model.dropout=0"], "rouge_l"),
-    "PlainBert": (["experiment=bert_att", "baseline=plain_bert"], "rouge_l"),
-    "RunPicker": (["experiment=bert_att_best", "model.penalty=0"], "rouge_l"),
-    "Xntl": (WRITES, "score"),
-    "BertGenerator": ([*WRITES, "baseline=bert_generator"], "score"),
-    "PointerGenerator": ([*WRITES, "baseline=pointer_generator"], "score"),
-    "CopyNet": ([*WRITES, "baseline=copynet"], "score"),
-    "Bertsum": (["experiment=summarizer", "first_stage.folds=1", *BERTSUM], "score", "first_stage.fold_0"),
-    "ClausePicker": (["experiment=summarizer_best", "model.dropout=0"], "score"),
-    "QuestionGenerator": (
-        ["augmentation=unanswerable", "data.train=12"],
-        "paper_f1",
-        "augmentation.steps.questions.fit",
-    ),
-}
 # Where the CPU only emulates bf16, `auto` never picks it, and a fit takes many times as long.
 IN_BF16 = ("CjrcReader", "TransformerG", "BertAtt", "Xntl") if Hardware.choose("cpu").precision == "bf16" else ()
 each_model = pytest.mark.parametrize("name", MODELS)
-
-
-def built(name, *overrides):
-    recipe = recipe_of([*SMALL, *MODELS[name][0], *overrides])
-    for key in MODELS[name][2:]:
-        recipe = plan(recipe).upstream[key].recipe
-    return recipe, *build_pair(without_steps(recipe), {})
 
 
 def reachable(name, records):
