@@ -42,6 +42,8 @@ install: .venv/.installed
 	@$(PYTHON) -m venv .venv
 	@$(INSTALL) $(TORCH)
 	@$(INSTALL) --constraint constraints.txt --editable .
+	@$(INSTALL) --constraint constraints.txt --only-binary :all: office-oxide 2>/dev/null \
+		|| echo "office-oxide was not installed, so a .doc file that breaks its specification cannot be read." >&2
 	@$(BIN)/python -m compileall -q legal_nlp
 	@touch $@
 

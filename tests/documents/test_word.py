@@ -161,6 +161,7 @@ def test_a_binary_file_keeps_its_numbers_and_loses_what_is_struck_out(name, read
 
 
 def test_a_binary_file_that_strays_from_the_specification_is_read_with_a_warning(read, caplog):
+    pytest.importorskip("office_oxide")
     strayed = bytearray(BINARY.read_bytes())
     strayed[8] = 1  # the header's class id, which must be zero
     text = read("a.doc", strayed)

@@ -42,8 +42,13 @@ def _exactly(source: Path, target: Path) -> bool:
 
 def _leniently(source: Path, target: Path, path: Path) -> None:
     """office-oxide opens such files, but numbers each run of a list's items from 1."""
-    import office_oxide
-
+    try:
+        import office_oxide
+    except ImportError as error:
+        if target.exists():
+            log.warning("%s: the automatic numbers of its lists cannot be read. Save it as .docx.", path)
+            return
+        raise UserError(f"{path} is damaged, or breaks Word's specification. Save it as .docx.") from error
     try:
         office_oxide.Document.open(source).save_as(target)
     except office_oxide.OfficeOxideError as error:
