@@ -27,7 +27,8 @@ from legal_nlp.training.config import (
     quote_if_needed,
     register_options,
 )
-from legal_nlp.training.steps.names import beyond_logistics, recipe_name
+from legal_nlp.training.keys import result_overrides
+from legal_nlp.training.steps.names import recipe_name
 from legal_nlp.training.steps.sweeps import SweepLog
 
 log = logging.getLogger(__name__)
@@ -44,8 +45,8 @@ def _varied(runtime: HydraConf) -> list[str]:
     if runtime.mode is not RunMode.MULTIRUN:
         return []
     shared = [each.key_or_group for each in _typed(runtime) if not each.is_sweep_override()]
-    own = parse_overrides(beyond_logistics(runtime.overrides.task))
-    return [str(each.input_line) for each in own if each.key_or_group not in [*shared, "name"]]
+    own = parse_overrides(result_overrides(runtime.overrides.task))
+    return [str(each.input_line) for each in own if each.key_or_group not in shared]
 
 
 def _place(runtime: HydraConf) -> list[float]:
@@ -58,8 +59,8 @@ def _place(runtime: HydraConf) -> list[float]:
 
 def _row(runtime: HydraConf) -> str:
     """What varies, but for the seed, or else what was typed."""
-    for overrides in (_varied(runtime), beyond_logistics(runtime.overrides.task)):
-        if telling := [each for each in overrides if not each.startswith(("seed=", "name=", "test="))]:
+    for overrides in (_varied(runtime), result_overrides(runtime.overrides.task)):
+        if telling := [each for each in overrides if not each.startswith(("seed=", "test="))]:
             return " ".join(telling).replace("${", "\\${")
     return str(runtime.runtime.choices["experiment"])
 
