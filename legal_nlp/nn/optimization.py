@@ -14,7 +14,7 @@ from msgspec import Meta
 
 from legal_nlp.bounds import NonNegative, Rate
 from legal_nlp.errors import UserError
-from legal_nlp.source.outline import REQUIRED, outline_of
+from legal_nlp.source.signatures import REQUIRED, parameters_of
 
 if TYPE_CHECKING:
     from torch import nn
@@ -86,7 +86,7 @@ class Optimization:
         from torch.optim import AdamW, Optimizer
 
         found, given = _class_at(self.optimizer, Optimizer), self.optimizer_arguments
-        ours: dict[str, Any] = {"lr": self.lr} if "lr" in outline_of(found).parameters else {}
+        ours: dict[str, Any] = {"lr": self.lr} if "lr" in parameters_of(found) else {}
         if found is AdamW and "foreach" not in given:
             ours["fused"] = True
         optimizer = found(groups, **ours | given)
@@ -108,7 +108,7 @@ class Optimization:
                 f"{self.schedule} steps on validation scores, and a schedule here steps with the optimiser. "
                 "Choose another, or stop on a plateau with Lightning's EarlyStopping."
             )
-        takes, ours = outline_of(found).parameters, dict[str, Any]()
+        takes, ours = parameters_of(found), dict[str, Any]()
         if "max_lr" in takes:  # a cycle, which rises by itself
             warmup, ours["max_lr"] = 0, [group["lr"] for group in optimizer.param_groups]
         for name in (takes.keys() & _LENGTHS) - given.keys():

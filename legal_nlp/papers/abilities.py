@@ -1,7 +1,7 @@
 """What a model, or a part of its fit, may do besides its job. It has an ability if it has the methods.
 
 Nothing inherits from these. Ask an object with `isinstance`, and a class that has not been imported with
-`Outline.implements`.
+`ClassInfo.implements`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence

@@ -7,7 +7,7 @@ import msgspec
 
 from legal_nlp.errors import UserError
 from legal_nlp.papers.predictor import Predictor
-from legal_nlp.source.outline import is_node, outline_of
+from legal_nlp.source.signatures import check_arguments, is_node, parameters_of
 
 BUILT = ("encoder", "optimization")  # the arguments that other groups of the config make
 
@@ -34,7 +34,7 @@ def _plain(name: str, value: Any) -> Any:
 
 def settings_of(model: Predictor) -> dict[str, Any]:
     """With the defaults, so that a default which changes later leaves a stored model as it was."""
-    parameters = outline_of(type(model)).parameters
+    parameters = parameters_of(type(model))
     simple = {name: p.default for name, p in parameters.items() if isinstance(p.default, int | float | str | None)}
     return {name: _plain(name, value) for name, value in (simple | model.arguments).items() if name not in BUILT}
 
@@ -44,7 +44,7 @@ def names_code(settings: Mapping[str, Any]) -> list[str]:
 
 
 def arguments_from(where: str, model_class: type, settings: Mapping[str, Any], trusted: bool) -> dict[str, Any]:
-    arguments = outline_of(model_class).check(where, settings)
+    arguments = check_arguments(where, model_class, settings)
     for part in arguments.values():
         if isinstance(part, StoredPart) and not trusted:
             part.refuse_untrusted()
@@ -52,4 +52,4 @@ def arguments_from(where: str, model_class: type, settings: Mapping[str, Any], t
 
 
 def takes(model_class: type, argument: str) -> bool:
-    return argument in outline_of(model_class).parameters
+    return argument in parameters_of(model_class)

@@ -1,1 +1,1 @@
-"""Python source, read without importing it: what a class takes, and which code it runs."""
+"""Python code as data: importing a class by name, its signature, and the files that it runs and reads."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from legal_nlp.files import json_sha256
-from legal_nlp.source.outline import is_node
+from legal_nlp.source.signatures import is_node
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.sweep import Job, without_paths
 from legal_nlp.training.recipe import ObjectConfig, Recipe
@@ -35,7 +35,7 @@ _SAID_ELSEWHERE = {
 
 
 def describe(node: ObjectConfig) -> str:
-    return node.build().describe() if "describe" in node.outline.members else node.target
+    return node.build().describe() if "describe" in node.class_info.attributes else node.target
 
 
 def _own_sentences(recipe: Recipe, group: str) -> list[str]:

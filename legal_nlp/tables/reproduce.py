@@ -8,6 +8,7 @@ from pathlib import Path
 
 from legal_nlp.errors import UnavailableError, UserError, unknown
 from legal_nlp.files import PROJECT
+from legal_nlp.source.class_info import cached_class_info
 from legal_nlp.tables import config_diff
 from legal_nlp.tables.folders import table_folder, table_in, tag_of
 from legal_nlp.tables.recorded import RESULTS, Taken, results_in, take_recorded, write_record
@@ -139,6 +140,13 @@ def reproduce(
     """
     name, spec = find_spec(name)
     sweep = (_to_record if record else expand)(name, spec, overrides)
+    with cached_class_info(Store(sweep.runtime.runs).cache):
+        return _make_table(name, spec, sweep, overrides, with_recorded, record)
+
+
+def _make_table(
+    name: str, spec: Spec, sweep: Sweep, overrides: Sequence[str], with_recorded: bool, record: bool
+) -> Table:
     profile, trained = sweep.profile, not spec.counts
     first_seed = [job for job in sweep.jobs if job.seed == sweep.seeds[0]]
     if trained:

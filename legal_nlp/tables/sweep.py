@@ -113,8 +113,8 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
 def check_metrics(spec: Spec, jobs: Sequence[Job]) -> None:
     metrics: dict[str, None] = {}
     for recipe in (job.recipe for job in jobs):
-        model, task = recipe.model.outline, recipe.paper.task
-        measured = model.members.get("measure_names", ()) if model.implements(Measures) else ()
+        model, task = recipe.model.class_info, recipe.paper.task
+        measured = model.attributes.get("measure_names", ()) if model.implements(Measures) else ()
         metrics |= dict.fromkeys([*task.metrics, *task.partial_metrics, *measured, *[CONFIDENCE] * recipe.calibrate])
     for column in spec.columns.values() if jobs else ():
         if column.metric not in metrics:

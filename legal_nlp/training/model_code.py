@@ -8,27 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.papers import papers
-from legal_nlp.source.fingerprints import own_modules
 from legal_nlp.source.importing import import_name, importing_from
-from legal_nlp.source.modules import locate
-from legal_nlp.source.outline import outline
-from legal_nlp.training.recipe import TRAINED
+from legal_nlp.source.modules import locate, user_files
 
 if TYPE_CHECKING:
     from legal_nlp.papers.predictor import Predictor
 
 CODE = "code"  # in a model's folder
-
-
-def network_of(path: str) -> str:
-    """The base that does all of a LightningModule's predicting, and needs no Lightning. Failing that, itself."""
-    own, *bases = outline("model", path).levels
-    if not (bases and any(level.path == TRAINED for level in bases)):
-        return path
-    network = outline("model", bases[0].path)
-    above = [level for level in [own, *bases] if not network.descends_from(level.path) and level.path != TRAINED]
-    replaces = any(level.members.keys() & network.members.keys() for level in above)
-    return path if replaces or network.descends_from(TRAINED) else network.path
 
 
 def require_file(target: str) -> None:
@@ -43,21 +29,19 @@ def name_and_code(model: "Predictor", parts: Sequence[str]) -> tuple[str, dict[P
     """The name of its class, and the user's files that it and its `parts` run, by their place in the folder."""
     path = f"{type(model).__module__}.{type(model).__qualname__}"
     listed = paper.models if (paper := papers().get(model.origin.paper)) else {}
-    name = next((name for name, target in listed.items() if path in (target, network_of(target))), path)
+    name = next((name for name, target in listed.items() if path == target), path)
     if not model.origin.paper:
         raise UserError("This model was not made by `legal_nlp.build`, so it is not known which paper it is of.")
     require_file(path)
     files = {}
-    for module in (module for target in [path, *parts] for module in own_modules(target)):
+    for module in user_files([path, *parts]):
         place = Path(CODE, *module.name.split("."))
         files[place / "__init__.py" if module.path.stem == "__init__" else place.with_suffix(".py")] = module.source
     return name, files
 
 
 @contextmanager
-def model_class(
-    folder: Path, paper: str, name: str, parts: Sequence[str], trust_code: bool, trainable: bool = False
-) -> Iterator[Any]:
+def model_class(folder: Path, paper: str, name: str, parts: Sequence[str], trust_code: bool) -> Iterator[Any]:
     """The class that a saved model names. Within the block, the user's code is that which was saved with it."""
     from legal_nlp.papers.predictor import Predictor
 
@@ -75,7 +59,7 @@ def model_class(
         elif name not in (models := papers()[paper].models):
             raise unknown(f"{paper} model", name, models)
         else:
-            found = pkgutil.resolve_name(models[name] if trainable else network_of(models[name]))
+            found = pkgutil.resolve_name(models[name])
         if not (isinstance(found, type) and issubclass(found, Predictor)):
             raise UserError(f"{folder} names {name}, which is no model.")
         yield found

@@ -13,9 +13,9 @@ def _class_and_arguments(role: str, node: ObjectConfig, beside: tuple[str, ...] 
     if len(node.targets) > 1:
         raise UserError(f"{node.key} takes plain values, and no {node.targets[1]}. Put that in a class of your own.")
     try:
-        arguments = node.outline.check(node.key, node.arguments)
+        arguments = node.class_info.check(node.key, node.arguments)
     except UserError:
-        known = [*beside, *list(node.outline.parameters)[1:]]
+        known = [*beside, *list(node.class_info.parameters)[1:]]
         for name in node.arguments.keys() - known:
             raise unknown(f"{node.key} key", name, set(known)) from None
         raise
@@ -25,7 +25,7 @@ def _class_and_arguments(role: str, node: ObjectConfig, beside: tuple[str, ...] 
 def optimization_of(optimizer: ObjectConfig, schedule: ObjectConfig | None, endless: bool) -> ObjectConfig:
     """The default pair imports no torch. `optimizer` may also name an Optimization itself."""
     own, chosen = optimizer.without(*_OURS), dict[str, Any]()
-    if own.target != ADAMW and "build" in own.outline.members:
+    if own.target != ADAMW and "build" in own.class_info.attributes:
         joined = optimizer
     else:
         shared = {name: value for name, value in optimizer.arguments.items() if name in _OURS}
@@ -37,7 +37,7 @@ def optimization_of(optimizer: ObjectConfig, schedule: ObjectConfig | None, endl
     if not chosen:
         return joined
     joined = joined.with_arguments(**chosen)
-    joined.outline.check(joined.key, joined.arguments)
+    joined.class_info.check(joined.key, joined.arguments)
     joined.build().try_out(decay=not endless)
     return joined
 

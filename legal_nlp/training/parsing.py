@@ -11,7 +11,7 @@ from legal_nlp.errors import UserError, unknown
 from legal_nlp.format1 import with_current_paths
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.abilities import Calibrates, JoinsEnsembles
-from legal_nlp.source.outline import is_node
+from legal_nlp.source.signatures import is_node
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.launch.machine import count_gpus
 from legal_nlp.training.optimizing import optimization_of
@@ -109,7 +109,7 @@ def _upstream(config: dict[str, Any]) -> Iterator[Upstream]:
     if node := config["augmentation"]:
         steps = {name: _node(f"augmentation.steps.{name}", step) for name, step in node.get("steps", {}).items()}
         mixing = _node("augmentation", node).without("steps")
-        mixing.outline.check(mixing.key, mixing.arguments)
+        mixing.class_info.check(mixing.key, mixing.arguments)
         run = {name: steps[name] for name in mixing.build().runs()}
         fits = {name: _upstream_fit(config, f"{step.key}.fit", step.arguments.get("fit")) for name, step in run.items()}
         yield Augmentation(mixing, {name: step.without("fit") for name, step in run.items()}, fits)
@@ -126,7 +126,7 @@ def _upstream(config: dict[str, Any]) -> Iterator[Upstream]:
 
 
 def _check(recipe: Recipe) -> None:
-    model, name = recipe.model.outline, recipe.model.target.rpartition(".")[2]
+    model, name = recipe.model.class_info, recipe.model.target.rpartition(".")[2]
     if not model.descends_from(_PREDICTOR):
         raise UserError(
             f"{recipe.model.target} cannot be scored. Derive it from a paper's model, "
@@ -134,7 +134,7 @@ def _check(recipe: Recipe) -> None:
         )
     # A user's class belongs to the paper of the class that it derives from.
     for node in filter(None, [recipe.model, recipe.data, recipe.datamodule, recipe.noise]):
-        owners = (re.match(r"legal_nlp\.papers\.(\w+)\.\w+\.", level.path) for level in node.outline.levels)
+        owners = (re.match(r"legal_nlp\.papers\.(\w+)\.\w+\.", path) for path in node.class_info.lineage)
         if (owner := next(filter(None, owners), None)) and find_paper(owner[1]).task.name != recipe.paper.task.name:
             raise UserError(f"This {node.key} is for the paper {owner[1]}, not {recipe.paper.name}. Choose another.")
     if recipe.calibrate and not model.implements(Calibrates):
@@ -144,7 +144,7 @@ def _check(recipe: Recipe) -> None:
     for node in filter(
         None, [recipe.model, recipe.datamodule, recipe.optimizer, recipe.trainer, recipe.runtime.logger]
     ):
-        node.outline.check(node.key, node.arguments)
+        node.class_info.check(node.key, node.arguments)
 
 
 def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
@@ -159,7 +159,7 @@ def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
         data=node("data"),
         model=model,
         encoder=node("encoder") if model.takes("encoder") and not config["start_from"] else None,
-        datamodule=node("datamodule") if model.outline.descends_from(TRAINED) else None,
+        datamodule=node("datamodule") if model.class_info.descends_from(TRAINED) else None,
         optimizer=_optimization(config, prefix),
         trainer=_trainer(f"{prefix}trainer", config["trainer"], has_weights=bool(config["start_from"])),
         devices=_devices(config["trainer"]),

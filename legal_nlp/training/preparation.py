@@ -54,18 +54,18 @@ class SharedExamples(Upstream):
 
 
 def _settings(model: ObjectConfig, datamodule: ObjectConfig) -> dict[str, Any]:
-    given = {name: each.default for node in (model, datamodule) for name, each in node.outline.parameters.items()}
-    given |= model.outline.check(model.key, model.arguments)
-    given |= datamodule.outline.check(datamodule.key, datamodule.arguments)
-    return {key: given[key] for key in datamodule.outline.members["preparation_keys"] if key in given}
+    given = model.class_info.parameters | datamodule.class_info.parameters
+    given |= model.class_info.check(model.key, model.arguments)
+    given |= datamodule.class_info.check(datamodule.key, datamodule.arguments)
+    return {key: given[key] for key in datamodule.class_info.attributes["preparation_keys"] if key in given}
 
 
 def shared_preparation(recipe: Recipe, pretrained: bool) -> list[Upstream]:
     found: list[Upstream] = []
-    if recipe.encoder and recipe.encoder.outline.implements(LearnsFromTexts) and not pretrained:
+    if recipe.encoder and recipe.encoder.class_info.implements(LearnsFromTexts) and not pretrained:
         found.append(SharedEncoder(recipe.encoder))
-    if (datamodule := recipe.datamodule) and datamodule.outline.implements(PreparesExamples):
+    if (datamodule := recipe.datamodule) and datamodule.class_info.implements(PreparesExamples):
         settings = _settings(recipe.model, datamodule)
-        if len(settings) == len(datamodule.outline.members["preparation_keys"]):  # a user's model may lack one
+        if len(settings) == len(datamodule.class_info.attributes["preparation_keys"]):  # a user's model may lack one
             found.append(SharedExamples(datamodule, settings))
     return found

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from legal_nlp.data.task import Split
 from legal_nlp.papers import Paper
+from legal_nlp.source.class_info import ClassInfo, class_info
+from legal_nlp.source.importing import import_name
 from legal_nlp.source.modules import is_ours
-from legal_nlp.source.outline import Outline, is_node, outline
+from legal_nlp.source.signatures import is_node
 
 if TYPE_CHECKING:
     from legal_nlp.training.upstream import Upstream
@@ -33,8 +35,8 @@ class ObjectConfig:
         return cls(key, node["_target_"], {name: value for name, value in node.items() if name != "_target_"})
 
     @cached_property
-    def outline(self) -> Outline:
-        return outline(f"{self.key}._target_", self.target)
+    def class_info(self) -> ClassInfo:
+        return class_info(f"{self.key}._target_", self.target)
 
     @cached_property
     def parts(self) -> dict[str, "ObjectConfig"]:
@@ -53,7 +55,7 @@ class ObjectConfig:
         return all(map(is_ours, self.targets))
 
     def takes(self, argument: str) -> bool:
-        return argument in self.outline.parameters
+        return argument in self.class_info.parameters
 
     def with_arguments(self, **arguments: Any) -> Self:
         return replace(self, arguments=self.arguments | arguments)
@@ -65,7 +67,7 @@ class ObjectConfig:
         from legal_nlp.training.config import instantiate  # a saved model answers without Hydra
 
         for target in self.targets:
-            outline(f"{self.key}._target_", target)  # which finds a module in the working folder
+            import_name(f"{self.key}._target_", target)  # which finds a module in the working folder
         return instantiate({"_target_": self.target, **self.arguments}, **given)
 
 

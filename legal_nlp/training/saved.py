@@ -18,7 +18,7 @@ from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import check_format, check_output, json_sha256, runs_folder, sha256, write_json
 from legal_nlp.papers.abilities import JoinsEnsembles, first_stage_of
-from legal_nlp.source.outline import is_node, outline_of
+from legal_nlp.source.signatures import is_node
 from legal_nlp.training.model_code import model_class, name_and_code
 from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.steps.names import find_model
@@ -123,7 +123,7 @@ def write_ensemble(members: Sequence[Path], folder: Path, trust_code: bool) -> N
         raise UserError("An ensemble takes two or more single models, all of one paper.")
     for member, config in zip(members, configs, strict=True):
         with model_class(member, config.paper, config.model, [], trust_code) as found:
-            if not outline_of(found).implements(JoinsEnsembles):
+            if not issubclass(found, JoinsEnsembles):
                 raise UserError(f"{config.model} makes no ensembles.")
     if folder.exists() or any(folder.resolve().is_relative_to(member.resolve()) for member in members):
         raise UserError(f"{folder} exists, or lies inside one of the models. Name a new folder for the ensemble.")
@@ -163,13 +163,13 @@ def read_encoder(folder: Path) -> "Encoder":
         return Encoder.load(folder / "encoder")
 
 
-def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool, trainable: bool) -> "Predictor":
+def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool) -> "Predictor":
     from legal_nlp.papers.predictor import Origin
     from legal_nlp.papers.settings import arguments_from, names_code, takes
 
     config = _read_config(folder)
     settings = config.settings | decoding
-    with model_class(folder, config.paper, config.model, names_code(settings), trust_code, trainable) as found:
+    with model_class(folder, config.paper, config.model, names_code(settings), trust_code) as found:
         arguments = arguments_from(f"{folder / 'config.json'}: settings", found, settings, trust_code)
         nodes, weights = {name: value for name, value in arguments.items() if is_node(value)}, read_heads(folder)
         arguments |= {name: ObjectConfig.of(name, node).build() for name, node in nodes.items()}
@@ -182,22 +182,22 @@ def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool, train
     model.origin, model.arguments = Origin(config.paper, config.profile), model.arguments | nodes
     if config.folds:
         folds = [folder / _FIRST_STAGE / str(number) for number in range(config.folds)]
-        model.use_first_stage([_read_single(fold, {}, trust_code, trainable=False) for fold in folds])
+        model.use_first_stage([_read_single(fold, {}, trust_code) for fold in folds])
     return model.eval()
 
 
-def read_model(folder: Path, trust_code: bool = False, trainable: bool = False) -> "Predictor":
-    """On the CPU, and ready to predict. Unless it is to be `trainable`, one of ours is its network alone."""
+def read_model(folder: Path, trust_code: bool = False) -> "Predictor":
+    """On the CPU, and ready to predict."""
     from legal_nlp.papers.ensemble import Ensemble
 
     config = _read_config(folder)
     if config.model != _ENSEMBLE:
-        return _read_single(folder, {}, trust_code, trainable)
+        return _read_single(folder, {}, trust_code)
     count = typed(f"{folder / 'config.json'}: settings.members", config.settings.pop("members", None), Count)
     members = [folder / "members" / str(number) for number in range(count)]
-    return Ensemble([_read_single(member, config.settings, trust_code, trainable) for member in members]).eval()
+    return Ensemble([_read_single(member, config.settings, trust_code) for member in members]).eval()
 
 
 def load_model(model: str | Path, trust_code: bool = False) -> "Predictor":
     """A saved model as its LightningModule. A run folder stands for its `model/`, and so does a name."""
-    return read_model(find_model(model, runs_folder()), trust_code, trainable=True)
+    return read_model(find_model(model, runs_folder()), trust_code)

@@ -135,7 +135,7 @@ class FirstStage(Upstream):
     folds: Sequence[Recipe]
 
     def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
-        if not recipe.model.outline.implements(ReadsFirstStage):
+        if not recipe.model.class_info.implements(ReadsFirstStage):
             raise UserError("This model reads no other model's output. Give first_stage=none.")
         inputs = {f"fold_{number}": planner.fit(fold) for number, fold in enumerate(self.folds)}
         return Dependencies({f"first_stage.{role}": step for role, step in inputs.items()}, inputs)
@@ -166,7 +166,7 @@ class StartFrom(Upstream):
             return Dependencies(identity={"start_from": self.name})
         theirs, ours = (
             saved.class_name(self._folder),
-            [each.path.rpartition(".")[2] for each in recipe.model.outline.levels],
+            [path.rpartition(".")[2] for path in recipe.model.class_info.lineage],
         )
         if theirs not in ours:
             raise UserError(f"start_from is a {theirs}, and this config trains a {ours[0]}. {self._MEND}")
@@ -194,7 +194,7 @@ class StartFromPublished(Upstream):
 
     def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         _require_training(recipe, "Leave out start_from.")
-        if not recipe.model.outline.implements(CopiesPointers):
+        if not recipe.model.class_info.implements(CopiesPointers):
             raise UserError(
                 f"{recipe.model.target.rpartition('.')[2]} cannot start from the transformers model {self.name}. "
                 "Give experiment=cjrc or cjrc_best, or train on its encoder alone, as encoder.name."

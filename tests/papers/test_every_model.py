@@ -15,7 +15,7 @@ from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.papers import papers
 from legal_nlp.papers.summarizer.best.condensing import condensed
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
-from legal_nlp.source.outline import outline
+from legal_nlp.source.class_info import class_info
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.recipe import TRAINED
 from legal_nlp.training.saved import load_model, read_model, save_model
@@ -42,7 +42,7 @@ def reachable(name, records):
 
 def test_no_model_is_left_out():
     models = {name: target for paper in papers().values() for name, target in paper.models.items()}
-    assert MODELS.keys() == {name for name, target in models.items() if outline("", target).descends_from(TRAINED)}
+    assert MODELS.keys() == {name for name, target in models.items() if class_info("", target).descends_from(TRAINED)}
 
 
 @each_model

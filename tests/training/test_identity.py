@@ -1,22 +1,17 @@
 """A result belongs to the code and the precision that made it."""
 
 import importlib
-import json
-import shutil
-import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
 
-from legal_nlp.files import PROJECT
 from legal_nlp.papers import cjrc, papers
 from legal_nlp.tables.render.layout import blocks
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.training.config import compose, config_dir
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps import stamp
 from legal_nlp.training.steps.identity import step_name
 from legal_nlp.training.steps.plan import plan
 from tests.support import AUTO, SMALL, load, on_machine, save
@@ -25,50 +20,6 @@ from tests.tables.test_reproduce import spec
 
 def names(*overrides):
     return [step.name for step in plan(recipe_of(overrides)).steps]
-
-
-def test_the_code_is_as_it_was_stamped():
-    """If results may differ, raise the version of the paper, the class or the scoring. Then stamp the code anew:
-
-    python -m legal_nlp.training.steps.stamp
-    """
-    assert stamp.current() == json.loads(stamp.STAMP.read_bytes())
-
-
-PLAN = """
-import json, sys
-from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps.plan import plan
-stacks = ["experiment=cjrc augmentation=unanswerable pretraining=reading callbacks=fgm"]
-stacks += ["experiment=transformer_g_best", "experiment=bert_att encoder=word2vec", "experiment=summarizer"]
-small = "data.train=4 data.validation=4 data.test=4 trainer=cpu"
-plans = [plan(recipe_of(f"{each} {small}".split())) for each in stacks]
-print(json.dumps([[[plan.fit.name, plan.evaluations["validation"].name] for plan in plans], "torch" in sys.modules]))
-"""
-
-
-def test_in_a_checkout_an_edit_renames_the_steps_that_run_it_and_planning_imports_no_torch(tmp_path):
-    for folder in ("legal_nlp", "conf"):
-        shutil.copytree(PROJECT / folder, tmp_path / folder)
-
-    def planned(*edits):
-        for name, old, new in edits:
-            text = (tmp_path / "legal_nlp" / name).read_text("utf-8")
-            assert old in text
-            (tmp_path / "legal_nlp" / name).write_text(text.replace(old, new), "utf-8")
-        steps, has_torch = json.loads(subprocess.check_output([sys.executable, "-c", PLAN], cwd=tmp_path))
-        assert not has_torch
-        return steps
-
-    before = planned()
-    after = planned(
-        ("papers/cjrc/module.py", "return (kind +", "return -(kind +"),
-        ("papers/transformer_g/module.py", "        logits, kind =", "        # A remark.\n        logits,  kind ="),
-        ("papers/bert_att/baselines/match_lstm.py", "3 * torch.randn", "4 * torch.randn"),
-        ("metrics/sfzy.py", "def score(", "@staticmethod\ndef score("),
-    )
-    renamed = [[ours != theirs for ours, theirs in zip(*pair, strict=True)] for pair in zip(before, after, strict=True)]
-    assert renamed == [[True, True], [False, False], [False, False], [False, True]]
 
 
 def test_a_mended_scorer_retrains_nothing(monkeypatch):

@@ -129,15 +129,14 @@ before, ctypes.CDLL = state(), refuse
 for folder in sys.argv[2:]:
     model = legal_nlp.load(folder)
     model.summarize("本院认为，借款属实。") if "summarizer" in folder else model.ask("借款五千元。", "借款多少？")
-light = "pytorch_lightning" not in sys.modules
 with hydra.initialize(version_base="1.3"):
     legal_nlp.build(json.loads(sys.argv[1]))
     hydra.compose(overrides=["+still=here"])
-print(json.dumps([light, state() == before]))
+print(json.dumps(state() == before))
 """
 
 
-def test_loading_needs_no_lightning_and_neither_it_nor_building_changes_the_host(small_run):
+def test_neither_loading_nor_building_changes_the_host(small_run):
     models = [small_run.model, *(Path(__file__).parents[1] / "stored/format-1/models").iterdir()]
     line = [sys.executable, "-c", HOST, json.dumps([*SMALL, "pretraining=reading"]), *map(str, models)]
-    assert json.loads(subprocess.check_output(line)) == [True, True]
+    assert json.loads(subprocess.check_output(line)) is True

@@ -55,7 +55,7 @@ class _Run(Scored):
     def _drawer(self) -> Any:
         """Only one of our classes, since a report runs no code that a saved model holds."""
         model = self.run.node("model")
-        if not (model and model.is_ours and model.outline.implements(Draws)):
+        if not (model and model.is_ours and model.class_info.implements(Draws)):
             return None
         drawer = read_model(self.folder / "model", trust_code=self.run.trusted)  # a tagger that its own config named
         drawer.use_cache(Store(self.run.root.parent).cache)

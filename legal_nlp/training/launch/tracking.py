@@ -178,7 +178,7 @@ class Wandb:
 def wandb_of(runtime: Runtime) -> Wandb | None:
     """None for another logger, and for one that is disabled."""
     node = runtime.logger
-    wandb = node.build() if node and node.outline.descends_from(_WANDB) else None
+    wandb = node.build() if node and node.class_info.descends_from(_WANDB) else None
     return wandb if wandb and wandb.chosen_mode != "disabled" else None
 
 
@@ -203,7 +203,7 @@ def tracked(plan: Plan, key: str | None) -> Iterator["Logger | None"]:
 
         with wandb.run(plan, key) as run:
             yield WandbLogger(experiment=run)
-    elif node and not node.outline.descends_from(_WANDB):
+    elif node and not node.class_info.descends_from(_WANDB):
         logger = node.build(**{"name": first.name} if node.arguments.get("name", "") is None else {})
         logger.log_hyperparams(first.recipe.config)
         status = "failed"

@@ -15,7 +15,7 @@ from legal_nlp.training.optimizing import classes_of
 from legal_nlp.training.recipe import PRECISIONS, ObjectConfig, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan, Prepare, Step
 from legal_nlp.training.steps.identity import by_content, described, step_name, with_parts
-from legal_nlp.training.steps.stamp import unstamped
+from legal_nlp.training.steps.stamp import unstamped_code
 from legal_nlp.training.steps.store import Store
 from legal_nlp.training.upstream import Dependencies
 
@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 TRAINER_LOGISTICS = ("log_every_n_steps", "profiler")  # they say how loudly a fit runs, not what comes out
 _MAKING = "legal_nlp.training.steps"
 _WORK = {
-    "fit": [f"{_MAKING}.fit.fit", "legal_nlp.training.upstream"],
-    "data": [f"{_MAKING}.evaluate.make_data"],
+    "fit": [f"{_MAKING}.fit"],
+    "data": [f"{_MAKING}.evaluate"],
     "ensemble": [],
     "preparation": ["legal_nlp.training.preparation"],
 }
@@ -35,7 +35,7 @@ _SCORING = [f"{_MAKING}.evaluate"]
 def _code(kind: str, recipe: Recipe, nodes: Iterable[ObjectConfig]) -> dict[str, str]:
     paper = [recipe.paper_key] if "." in recipe.paper_key else []
     targets = [target for node in nodes for target in node.targets]
-    return unstamped([*_WORK.get(kind, _SCORING), *paper, *targets], scoring=kind not in _WORK)
+    return unstamped_code([*_WORK.get(kind, _SCORING), *paper, *targets], scoring=kind not in _WORK)
 
 
 @dataclass
@@ -95,7 +95,7 @@ class Planner:
         return self._stored(step) or self._kept(step) or step
 
     def _decoding(self, recipe: Recipe) -> dict[str, Any]:
-        return recipe.model.outline.check(recipe.model.key, recipe.decoding)
+        return recipe.model.class_info.check(recipe.model.key, recipe.decoding)
 
     def fit(self, recipe: Recipe, needs: Dependencies | None = None) -> Step:
         needs, model = needs or Dependencies(), recipe.model.without(*recipe.paper.decoding_keys)

@@ -1,9 +1,8 @@
-"""The code that a step runs, as far as it differs from what a maintainer has stamped.
+"""The code that a step runs, as far as it differs from the code that was last stamped.
 
-`stamp.json` has a fingerprint for each of our definitions that can decide a result. While the code agrees with it, the
-papers' versions speak for the code. Any other code, and all of a user's, is hashed into the step's name.
-
-After a change, raise a version if results may differ, and then run: python -m legal_nlp.training.steps.stamp
+`stamp.json` has a fingerprint for each of our files that can decide a result. A file that matches it is left out of
+step names, so finished steps survive an upgrade. Any other file, and all of a user's, is hashed into the name.
+`python -m checks.stamp` writes the stamp, and refuses if the pinned losses have changed.
 """
 
 import json
@@ -11,74 +10,54 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from legal_nlp.files import write_json
-from legal_nlp.source.fingerprints import NOTHING, fingerprints
-from legal_nlp.source.modules import PACKAGE, Name, is_ours
+from legal_nlp.source.modules import PACKAGE, PACKAGE_FOLDER, imported_files, is_ours
 
 STAMP = Path(__file__).with_name("stamp.json")
 
-
-def _within(*packages: str) -> tuple[str, ...]:
-    return tuple(f"{PACKAGE}.{package}." for package in packages)
-
-
-# What decides where, when and how loudly a step is made, but not what comes out.
-_NEUTRAL = _within("bounds", "cli", "data.downloads", "errors", "inference", "progress", "signals", "source", "tables")
-_NEUTRAL += _within(
-    *(
-        f"training.{each}"
-        for each in (
-            *(f"steps.{n}" for n in ("graph", "identity", "names", "plan", "reasons", "stamp", "store", "sweeps")),
-            "launch",
-            "config",
-            "composed",
-            "job",
-            "parsing",
-            "profiles",
-        )
-    )
-)
-_NEUTRAL += _within(
-    "training.recipe", "training.optimizing", "training.callbacks.progress", "training.callbacks.monitors"
-)
-_NEUTRAL += _within("training.preflight", "format1", "papers.results")
-_ADDING_UP = _within("metrics.scores", "metrics.confidence")
-_STAMPED = ("data", "metrics", "nn", "papers", "text", "training")
+_STAMPED_PACKAGES = ("data", "judgments", "metrics", "nn", "papers", "text")
+# The rest of `training` decides where, when and how loudly a step runs, but not what comes out.
+_STAMPED_TRAINING = ("build", "callbacks", "fgm", "preparation", "saved", "steps.evaluate", "steps.fit", "trainer")
+_STAMPED = (*_STAMPED_PACKAGES, *(f"training.{name}" for name in (*_STAMPED_TRAINING, "upstream")))
+_NOT_STAMPED = ("data.downloads", "papers.results", "training.callbacks.monitors", "training.callbacks.progress")
+_SCORE_AGGREGATION = ("metrics.confidence", "metrics.scores")
 
 
-def _decides_scores(user: Name, used: Name) -> bool:
-    return not f"{used.module}.".startswith(_NEUTRAL)
+def _is_in(module: str, *names: str) -> bool:
+    return f"{module}.".startswith(tuple(f"{PACKAGE}.{name}." for name in names))
 
 
-def _decides_weights(user: Name, used: Name) -> bool:
-    """A fit reaches the scorer through its task, but learns nothing from it. So a mended metric retrains nothing."""
-    scores = used.name in ("score", "examples") or f"{used.module}.".startswith(_within("metrics"))
-    through_task = user.name == "TASK" and scores
-    return _decides_scores(user, used) and not through_task and not f"{used.module}.".startswith(_ADDING_UP)
+def _affects_scores(importer: str, module: str) -> bool:
+    return not is_ours(module) or (_is_in(module, *_STAMPED) and not _is_in(module, *_NOT_STAMPED))
+
+
+def _affects_weights(importer: str, module: str) -> bool:
+    """A fit imports its task's scorer through `data`, but learns nothing from it. So fixing it retrains nothing."""
+    is_scorer = _is_in(module, *_SCORE_AGGREGATION) or (_is_in(importer, "data") and _is_in(module, "metrics"))
+    return _affects_scores(importer, module) and not is_scorer
+
+
+def _modules(*folders: Path) -> list[str]:
+    files = (file.relative_to(PACKAGE_FOLDER.parent) for folder in folders for file in folder.rglob("*.py"))
+    return [".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files]
 
 
 @cache
-def _stamped() -> dict[str, str]:
-    return json.loads(STAMP.read_bytes())
+def stamped_files() -> dict[str, str]:
+    """Return the stamp's fingerprints, by module name."""
+    return json.loads(STAMP.read_bytes())["files"]
 
 
-def unstamped(paths: Iterable[str], scoring: bool) -> dict[str, str]:
-    """The fingerprints, by name, of the code that those classes and functions run and that the stamp lacks."""
-    found = fingerprints(paths, _decides_scores if scoring else _decides_weights)
-    return {
-        str(name): fingerprint
-        for name, fingerprint in sorted(found.items())
-        if not is_ours(name.module) or fingerprint != _stamped().get(str(name), NOTHING)
-    }
+def unstamped_code(paths: Iterable[str], scoring: bool) -> dict[str, str]:
+    """Return the fingerprints, by module name, of the files that `paths` import and that differ from the stamp."""
+    follow = _affects_scores if scoring else _affects_weights
+    files = imported_files(paths, follow)
+    # A paper reaches its `best` package by name, and not by an import statement.
+    papers = {file.name.split(".")[2] for file in files if _is_in(file.name, "papers") and file.name.count(".") > 2}
+    best = _modules(*(PACKAGE_FOLDER / "papers" / paper / "best" for paper in papers))
+    files += imported_files(best, lambda importer, module: follow(importer, module) and not _is_in(module, "judgments"))
+    return {file.name: file.fingerprint for file in files if file.fingerprint != stamped_files().get(file.name)}
 
 
-def current() -> dict[str, str]:
-    root = Path(__file__).parents[2]
-    files = (file.relative_to(root.parent) for folder in _STAMPED for file in (root / folder).rglob("*.py"))
-    modules = [".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files]
-    found = fingerprints((name for name in modules if not f"{name}.".startswith(_NEUTRAL)), _decides_scores)
-    return {str(name): fingerprint for name, fingerprint in sorted(found.items()) if fingerprint != NOTHING}
-
-
-if __name__ == "__main__":
-    write_json(STAMP, current())
+def current_files() -> dict[str, str]:
+    """Return the fingerprints that a new stamp would have."""
+    return {file.name: file.fingerprint for file in imported_files(_modules(PACKAGE_FOLDER), _affects_scores)}

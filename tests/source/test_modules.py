@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from legal_nlp.errors import UserError
-from legal_nlp.source.fingerprints import fingerprints
+from legal_nlp.source.modules import user_files
 
 FILES = {
     "idea/__init__.py": "from .model import Mine\n",
@@ -16,6 +16,10 @@ FILES = {
     "patch.py": "import os\nos.environ.get('A')\n",
     "unrelated.py": "A = 1\n",
 }
+
+
+def fingerprints(paths):
+    return {file.name: file.fingerprint for file in user_files(paths)}
 
 
 @pytest.fixture
