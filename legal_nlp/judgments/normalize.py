@@ -111,6 +111,11 @@ class NormalizedText:
         near = self.sentences[first : bisect_left(self._sentence_starts, place.stop)]
         return [cut for each in near if (cut := range(max(each.start, place.start), min(each.stop, place.stop)))]
 
+    def split(self, span: range, marks: str) -> list[range]:
+        """Return the pieces of a span, each of which ends with one of the marks or with the span."""
+        pieces = re.compile(f"[^{marks}]+[{marks}]?").finditer(self.unquoted, span.start, span.stop)
+        return [range(*piece.span()) for piece in pieces]
+
     def sentence_at(self, at: int) -> range:
         return self.sentences[max(bisect_right(self._sentence_starts, at) - 1, 0)]
 

@@ -1,13 +1,20 @@
 """The fields of judgments as tables with typed columns: a row for each document, each defendant or each award."""
 
-import datetime
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
-from legal_nlp.judgments.records import Fields, Statute, Term
+from legal_nlp.judgments.fields import FIELDS
+from legal_nlp.judgments.fields.base import Cell, Column
+from legal_nlp.judgments.records import Fields
 
-Cell = str | int | float | bool | datetime.date | None
 Row = dict[str, Cell]
+
+DOCUMENT_COLUMNS: dict[str, Column] = {
+    **{name: column for field in FIELDS.values() for name, column in field.columns.items()},
+    "note": Column(str, lambda fields: fields.warnings),
+}
+# What each row of a long table repeats of its document, to group and to join by.
+_CASE_COLUMNS = ("court", "case_number", "type", "instance", "cause", "date")
 
 
 @dataclass(frozen=True)
@@ -18,54 +25,52 @@ class Table:
     rows: Callable[[Fields], list[Row]]
 
 
-def _cited(statute: Statute) -> str:
-    return f"《{statute.name}》{'、'.join(article.text for article in statute.articles)}"
+def _cell(value: Cell | list[str], cell_type: type, separator: str = "; ") -> Cell:
+    if isinstance(value, list):
+        value = separator.join(value)
+    if cell_type is float and isinstance(value, int):
+        return float(value)
+    return None if value == "" else value
 
 
-def _length(term: Term) -> str:
-    counts = (
-        f" {count} {unit}{'s' * (count > 1)}" for count, unit in ((term.months, "month"), (term.days, "day")) if count
-    )
-    return term.penalty + "".join(counts)
+def _cells(fields: Fields, columns: Mapping[str, Column]) -> Row:
+    return {name: _cell(column.value(fields), column.type, column.separator) for name, column in columns.items()}
 
 
-_PLAIN = {"court": str, "case_number": str, "type": str, "instance": str, "cause": str, "date": datetime.date}
-_DEFENDANT = {"name": str, "offences": str, "penalty": str, "months": int, "days": int, "suspended_months": int}
-_AWARD = {"payers": str, "payees": str, "value": float, "currency": str, "kind": str, "joint": bool}
+def _types(columns: Mapping[str, Column]) -> dict[str, type]:
+    return {name: column.type for name, column in columns.items()}
 
 
-def _documents(fields: Fields) -> list[Row]:
-    items = fields.ruling.items if fields.ruling else []
-    sums = [figure for item in items for figure in item.sums if not figure.set_aside]
-    texts = {
-        "parties": "; ".join(f"{party.role}：{party.name}" for party in fields.parties),
-        "statutes": "; ".join(map(_cited, fields.statutes)),
-        "ruling": " ".join(item.text for item in items),
-        "sums": "; ".join(f"{figure.value} {figure.currency or ''}".strip() for figure in sums),
-        "terms": "; ".join(_length(term) for item in items for term in item.terms if not term.set_aside),
-        "note": "; ".join(fields.warnings),
-    }
-    return [{name: getattr(fields, name) for name in _PLAIN} | {name: text or None for name, text in texts.items()}]
+def _long_table(key: str, attributes: dict[str, type]) -> Table:
+    """Return a table with a row for each record of the field `key`, and a column for each of the `attributes`."""
+    case = {name: DOCUMENT_COLUMNS[name] for name in _CASE_COLUMNS}
+    note = {"note": DOCUMENT_COLUMNS["note"]}
 
-
-def _long_table(key: str, own: dict[str, type]) -> Table:
     def rows(fields: Fields) -> list[Row]:
-        case = {name: getattr(fields, name) for name in _PLAIN}
-        records = [{name: asdict(record)[name] for name in own} for record in getattr(fields, key)]
+        before, after = _cells(fields, case), _cells(fields, note)
         return [
-            case
-            | {name: "; ".join(value) if isinstance(value, list) else value for name, value in record.items()}
-            | {"note": "; ".join(fields.warnings) or None}
-            for record in records
+            before | {name: _cell(getattr(record, name), type_) for name, type_ in attributes.items()} | after
+            for record in getattr(fields, key)
         ]
 
-    return Table(_PLAIN | own | {"note": str}, rows)
+    return Table(_types(case) | attributes | _types(note), rows)
 
 
 TABLES = {
-    "documents": Table(
-        _PLAIN | dict.fromkeys(["parties", "statutes", "ruling", "sums", "terms", "note"], str), _documents
+    "documents": Table(_types(DOCUMENT_COLUMNS), lambda fields: [_cells(fields, DOCUMENT_COLUMNS)]),
+    "defendants": _long_table(
+        "defendants",
+        {
+            "name": str,
+            "offences": str,
+            "penalty": str,
+            "months": int,
+            "days": int,
+            "suspended_months": int,
+            "fine": float,
+        },
     ),
-    "defendants": _long_table("defendants", _DEFENDANT | {"fine": float}),
-    "awards": _long_table("awards", _AWARD),
+    "awards": _long_table(
+        "awards", {"payers": str, "payees": str, "value": float, "currency": str, "kind": str, "joint": bool}
+    ),
 }

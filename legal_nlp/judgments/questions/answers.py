@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.parser import ParsedJudgment
-from legal_nlp.judgments.parties import ROLE
 from legal_nlp.judgments.questions.topics import topic_of
 from legal_nlp.judgments.records import Fields, Party, SectionName, Sum, Term
+from legal_nlp.judgments.rules.fragments import ROLE
 
 _BEFORE_ROLE = "(?:原审|[一二]审|原|本诉|共同|追加|刑事|第[一二三四五六七八九])*"
 _ROLE_WORDS = {"原告": "原告人?|自诉人|起诉人", "被告": "被告(?:人|单位)?", "申请人": "(?:再审)?申请(?:再审|执行)?人"}

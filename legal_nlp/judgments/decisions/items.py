@@ -1,12 +1,9 @@
-"""A ruling's items, each with its sums and its terms."""
+"""The items of a decision."""
 
 import re
 from itertools import pairwise
 
 from legal_nlp.judgments.normalize import QUOTED, NormalizedText
-from legal_nlp.judgments.records import Ruling, RulingItem, Sum, Term
-from legal_nlp.judgments.undoing import set_aside
-from legal_nlp.text.figures import quantities
 from legal_nlp.text.numerals import whole
 
 _NUMBERINGS = [
@@ -24,7 +21,6 @@ _GOES_ON = re.compile(
     "|决定执行|数罪|与|合并|总和|[已扣]"
 )
 _ON_APPEAL = re.compile("维持|撤销|变更|改判|驳回上诉")
-_OF_A_PENALTY = re.compile("(剥夺政治权利|缓刑)[^，。；]{0,12}[改减短]为$")
 
 
 def _numbered(words: str) -> list[int]:
@@ -54,7 +50,7 @@ def _numbered(words: str) -> list[int]:
     return starts
 
 
-def item_places(doc: NormalizedText, place: range) -> list[range]:
+def split_items(doc: NormalizedText, place: range) -> list[range]:
     """By their numbers, or else a sentence each, with the sentences that say how it is carried out."""
     place = doc.trimmed(place)
     words = _BRACKETED.sub(lambda inside: f"（{QUOTED * (len(inside[0]) - 3)}{inside[0][-2:]}", doc.words(place))
@@ -64,22 +60,3 @@ def item_places(doc: NormalizedText, place: range) -> list[range]:
     edges = sorted({0, *starts, len(words)})
     places = (doc.trimmed(range(place.start + start, place.start + end)) for start, end in pairwise(edges))
     return [each for each in places if each]
-
-
-def _item(doc: NormalizedText, place: range) -> RulingItem:
-    words, sums, terms = doc.text[place.start : place.stop], [], []
-    undone = set_aside(words)
-    for kind, value, unit, first, last in quantities(words):
-        start, end = doc.locate(range(place.start + first, place.start + last))
-        written = first in undone, doc.source[start:end], start, end
-        if kind == "sum" and (amount := value[0]) is not None:
-            sums.append(Sum(int(amount) if amount == int(amount) else float(amount), unit or None, *written))
-        elif kind == "term" and (unit := unit or "".join(_OF_A_PENALTY.findall(words, max(first - 24, 0), first))):
-            months, days = (None if part is None else int(part) for part in value)
-            terms.append(Term("减去" * words.endswith("减去", 0, first) + unit, months, days, *written))
-    return RulingItem(doc.verbatim(place), *doc.locate(place), sums, terms)
-
-
-def ruling_of(doc: NormalizedText, place: range) -> Ruling:
-    items = [_item(doc, each) for each in item_places(doc, place)]
-    return Ruling(doc.verbatim(place), *doc.locate(place), items)

@@ -1,0 +1,43 @@
+"""The statutes that the ruling rests on or, if it names none, those that the reasoning cites."""
+
+from collections.abc import Iterable
+
+from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
+from legal_nlp.judgments.kinds.base import Layout
+from legal_nlp.judgments.normalize import QUOTED, NormalizedText
+from legal_nlp.judgments.records import Article, Fields, Statute
+from legal_nlp.judgments.rules import statutes as rules
+from legal_nlp.text.citations import citations
+
+
+def _cited_in(doc: NormalizedText, spans: Iterable[range]) -> Extraction:
+    """Return each statute once, with its articles. Those that the quoted words of an article refer to are left out."""
+    statutes: dict[str, Statute] = {}
+    sources, seen = [], set()
+    for span in spans:
+        words = rules.QUOTATION.sub(lambda quoted: QUOTED * len(quoted[0]), doc.text[span.start : span.stop])
+        for name, name_span, number, addition, start, end in citations(words):
+            if not rules.IS_LAW.find(name):
+                continue
+            key = name.removeprefix("中华人民共和国")
+            if key not in statutes:
+                title = span[name_span.start : name_span.stop]
+                statutes[key] = Statute(name, [], *doc.locate(title))
+                sources.append(Source(title, rules.IS_LAW.name, name))
+            article = span[start:end]
+            if number is not None and (key, number, doc.words(article)) not in seen:
+                seen.add((key, number, doc.words(article)))
+                statutes[key].articles.append(Article(number, addition, doc.verbatim(article), *doc.locate(article)))
+    return Extraction(list(statutes.values()), sources)
+
+
+def _statutes(layout: Layout) -> Extraction:
+    basis = _cited_in(layout.doc, layout.statute_spans())
+    return basis if basis.value else _cited_in(layout.doc, layout.spans("reasoning"))
+
+
+def _lines(fields: Fields) -> list[str]:
+    return [f"《{law.name}》{'、'.join(article.text for article in law.articles)}" for law in fields.statutes]
+
+
+STATUTES = Field("statutes", _statutes, {"statutes": Column(str, _lines)})
