@@ -8,6 +8,7 @@ import os
 def variables() -> dict[str, str]:
     """Those that the user has not set."""
     wanted = {"THP_MEM_ALLOC_ENABLE": "1"}  # large tensors lie in huge pages
+    wanted["USE_HUB_KERNELS"] = "0"  # or any model that transformers loads would fetch code from the hub on a GPU
     if "OMP_WAIT_POLICY" not in os.environ:
         wanted["GOMP_SPINCOUNT"] = "5000"  # idle threads would spin for so long that one busy core halves the speed
     return {name: value for name, value in wanted.items() if name not in os.environ}

@@ -12,13 +12,13 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from legal_nlp.nn.dropout import keep_mask
 
 
-def any_shape() -> AbstractContextManager[Any]:
+def without_cudnn_attention() -> AbstractContextManager[Any]:
     """Without cuDNN's attention, which makes a plan for each new shape. Nearly every batch here has one."""
     return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 
 def fused_attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, rate: float = 0.0) -> Tensor:
-    with any_shape():
+    with without_cudnn_attention():
         return F.scaled_dot_product_attention(query, key, value, mask, rate)
 
 

@@ -3,41 +3,43 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-FEWEST_ROWS = 256  # with fewer, laying the weights out costs more than it saves
-_kept: ContextVar[dict[tuple[nn.Module, ...], tuple[Tensor, Tensor]] | None] = ContextVar("kept", default=None)
+MIN_ROWS = 256  # with fewer, laying the weights out costs more than it saves
+_prepacked: ContextVar[dict[tuple[nn.Linear, ...], tuple[Tensor, Tensor]] | None] = ContextVar("packed", default=None)
 
 
 @contextmanager
 def fixed_weights() -> Iterator[None]:
-    """A promise that no weight changes within it."""
-    token = _kept.set({})
+    """Let `linear` keep prepacked copies of the weights. No weight may change within the block."""
+    token = _prepacked.set({})
     try:
         yield
     finally:
-        _kept.reset(token)
+        _prepacked.reset(token)
 
 
-def _joined(*parts: Any) -> tuple[Tensor, Tensor]:
-    return torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts])
+def _concatenate(layers: tuple[nn.Linear, ...]) -> tuple[Tensor, Tensor]:
+    biases: list[Tensor] = [
+        layer.weight.new_zeros(layer.out_features) if layer.bias is None else layer.bias for layer in layers
+    ]
+    return torch.cat([layer.weight for layer in layers]), torch.cat(biases)
 
 
-def _serves(hidden: Tensor, parts: tuple[Any, ...]) -> bool:
-    plain = all(type(part) is nn.Linear and not (part._forward_hooks or part._forward_pre_hooks) for part in parts)
-    large = hidden.is_cpu and hidden.dtype == torch.bfloat16 and hidden.ndim == 2 and len(hidden) >= FEWEST_ROWS
-    return plain and large and not torch.is_grad_enabled() and torch.cpu._is_avx512_bf16_supported()
+def _worth_prepacking(hidden: Tensor) -> bool:
+    large = hidden.is_cpu and hidden.dtype == torch.bfloat16 and hidden.ndim == 2 and len(hidden) >= MIN_ROWS
+    return large and not torch.is_grad_enabled() and torch.cpu._is_avx512_bf16_supported()
 
 
-def linear(hidden: Tensor, *parts: Any) -> Tensor:
-    """The layers' outputs side by side, from one product."""
-    if (kept := _kept.get()) is None or not _serves(hidden, parts):
-        return parts[0](hidden) if len(parts) == 1 else F.linear(hidden, *_joined(*parts))
-    if parts not in kept:
-        weight, bias = (each.bfloat16() for each in _joined(*parts))
-        kept[parts] = torch.ops.mkldnn._reorder_linear_weight(weight, len(hidden)), bias
-    return torch.ops.mkldnn._linear_pointwise(hidden, *kept[parts], "none", [], "")
+def linear(hidden: Tensor, *layers: nn.Linear) -> Tensor:
+    """Return the layers' outputs side by side, from one product. The layers must be plain ones, with no hooks."""
+    prepacked = _prepacked.get()
+    if prepacked is None or not _worth_prepacking(hidden):
+        return layers[0](hidden) if len(layers) == 1 else F.linear(hidden, *_concatenate(layers))
+    if layers not in prepacked:
+        weight, bias = _concatenate(layers)
+        prepacked[layers] = torch.ops.mkldnn._reorder_linear_weight(weight.bfloat16(), len(hidden)), bias.bfloat16()
+    return torch.ops.mkldnn._linear_pointwise(hidden, *prepacked[layers], "none", [], "")

@@ -3,7 +3,9 @@
 Planning does so too, so each imports torch and transformers only when it builds.
 """
 
+import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from legal_nlp.bounds import Count, Natural, Rate
+from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import sha256
 
@@ -20,18 +23,22 @@ if TYPE_CHECKING:
     from legal_nlp.nn.encoder import Encoder
     from legal_nlp.nn.tokenizer import Tokenizer
 
-# What BERT, DistilBERT and XLNet call their dropout rates.
-_DROPOUT_KEYS = ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout")
+log = logging.getLogger(__name__)
+
+_DROPOUT_KEY = re.compile(r"dropout(?:_prob|_rate)?$|pdrop$")  # in the config of any model
+_DOCUMENTATION = re.compile(r"^(?:\.|readme|licen[cs]e|notice)|\.(?:md|rst|pdf|png|jpe?g|gif|svg|html)$", re.IGNORECASE)
 _BY_LAYER = ("attention_window", "layer_types")  # Longformer's and ModernBERT's
 # A version for the encoders whose inputs may differ from BERT's. Raising it leaves the steps of a BERT their names.
 _INPUTS_VERSION = "2"
+_DROPOUT_VERSION = "3"  # stands in for it where `dropout` is set
+_BERT_KEYS = {"vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size"}
 _KNOWN_BERTS = ("google-bert/", "bert-", "hfl/chinese-", "hfl/rbt")
 T = TypeVar("T")
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """transformers would list every weight of the layers left out."""
+    """Silence transformers, which would list every weight of the layers that are left out."""
     from transformers import logging
 
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
@@ -47,7 +54,7 @@ def quietly() -> Iterator[None]:
 
 @quietly()
 def from_cache_or_hub(load: Callable[[bool], T]) -> T:
-    """`load` takes `local_files_only`. What has been downloaded opens no connection."""
+    """Call `load(local_files_only)` on the cache first, so that a downloaded model opens no connection."""
     import huggingface_hub.constants
 
     # Otherwise loading an old checkpoint asks the hub to open a pull request that converts it.
@@ -59,22 +66,51 @@ def from_cache_or_hub(load: Callable[[bool], T]) -> T:
     return load(False)
 
 
-def folder_checksum(folder: Path) -> str:
-    return " ".join(sha256(file) for file in sorted(folder.iterdir()) if file.is_file() and file.name[0] != ".")
+def _folder_checksum(folder: Path) -> str:
+    files = [file for file in sorted(folder.iterdir()) if file.is_file() and not _DOCUMENTATION.search(file.name)]
+    return " ".join(map(sha256, files))
 
 
 def _is_plain_bert(name: str) -> bool:
-    """As far as can be told with no download."""
+    """Return whether the encoder is a BERT with a BERT's tokenizer, as far as can be told with no download."""
     if not Path(name).is_dir():
         return name.startswith(_KNOWN_BERTS) and "xlnet" not in name
-    files = [Path(name, f"{each}.json") for each in ("config", "tokenizer_config", "special_tokens_map")]
-    said = b"".join(file.read_bytes() for file in files if file.is_file())
-    return b'"bert"' in said and b"</s>" not in said
+    files = [Path(name, f"{stem}.json") for stem in ("config", "tokenizer_config", "special_tokens_map")]
+    configs = b"".join(file.read_bytes() for file in files if file.is_file())
+    return b'"bert"' in configs and b"</s>" not in configs
+
+
+def _published_config(name: str, where: dict[str, Any]) -> Any:
+    """Read a model's config. BERTs from before `transformers` call it bert_config.json, and name no model type."""
+    import transformers
+
+    files = [Path(name, file) for file in ("config.json", "bert_config.json") if Path(name, file).is_file()]
+    if files:
+        settings = read_json(files[0], dict[str, Any], "a model's config")
+    else:
+        settings, _ = transformers.PreTrainedConfig.get_config_dict(name, **where)
+    if "model_type" not in settings and settings.keys() >= _BERT_KEYS:
+        return transformers.BertConfig.from_dict(settings)
+    return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **where)
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
+
+
+def _warn_of_other_dropouts(model: Any, rate: float) -> None:
+    """Name the dropouts whose rates the model does not take from its config."""
+    from torch import nn
+
+    others = [path for path, module in model.named_modules() if isinstance(module, nn.Dropout) and module.p != rate]
+    others += [key for key, value in model.config.to_dict().items() if key.endswith("layerdrop") and value]
+    if others:
+        log.warning("encoder.dropout=%s does not set these, which keep their own rates: %s.", rate, ", ".join(others))
 
 
 class EncoderSource(Protocol):
     def build(self, texts: Iterable[str]) -> "Encoder":
-        """`texts` are the training texts, for an encoder that makes its own vocabulary."""
+        """Make the encoder. `texts` are the training texts, for an encoder that makes its own vocabulary."""
 
     def describe(self) -> str: ...
 
@@ -106,10 +142,8 @@ class Pretrained:
             ) from error
 
     def _config(self, where: dict[str, Any]) -> Any:
-        import transformers
-
         try:
-            config = transformers.AutoConfig.from_pretrained(self.name, trust_remote_code=False, **where)
+            config = _published_config(self.name, where)
         except ValueError as error:
             raise UserError(f"{self.name} is no model that transformers has built in. Choose another.") from error
         if config.is_encoder_decoder or not hasattr(config, "vocab_size"):
@@ -121,7 +155,8 @@ class Pretrained:
                 setattr(config, key, getattr(config, key)[: self.layers])
             config.num_hidden_layers = self.layers
         if self.dropout is not None:
-            config.update({key: self.dropout for key in _DROPOUT_KEYS if hasattr(config, key)})
+            rates = [key for key, value in config.to_dict().items() if _DROPOUT_KEY.search(key) and _is_number(value)]
+            config.update(dict.fromkeys(rates, self.dropout))
         return config
 
     def _tokenizer(self, config: Any, where: dict[str, Any]) -> "Tokenizer":
@@ -130,8 +165,10 @@ class Pretrained:
         options = where | ({"do_lower_case": True} if self.lowercase else {})
         if self.tokenizer:  # the revision and the limit on the length are the model's, and not the lender's
             options["revision"] = None
-            if (positions := getattr(config, "max_position_embeddings", -1)) > 0:
-                options["model_max_length"] = positions
+            if getattr(config, "max_position_embeddings", -1) > 0:
+                options["model_max_length"] = config.max_position_embeddings
+        else:
+            options["config"] = config  # an old BERT's folder has none that transformers would find
         tokenizer = Tokenizer.load(self.tokenizer or self.name, **options)
         if tokenizer.pretrained.vocab_size > config.vocab_size:
             raise UserError(
@@ -147,37 +184,42 @@ class Pretrained:
 
         where: dict[str, Any] = {"revision": self.revision, "local_files_only": local_files_only}
         config = self._config(where)
+        # With kernels on, each switch between train and eval mode on a GPU would fetch code from the hub.
         model, loaded = transformers.AutoModel.from_pretrained(
-            self.name, config=config, output_loading_info=True, **model_options(config), **where
+            self.name, config=config, output_loading_info=True, use_kernels=False, **model_options(config), **where
         )
         if loaded["missing_keys"]:
             raise UserError(f"{self.name} has no weight {min(loaded['missing_keys'])}. Choose a whole encoder.")
         tokenizer = self._tokenizer(config, where)
         if self.frozen:
             model.config.update({FROZEN_LAYERS: self.frozen})
-        if (between := tokenizer.published_separator_ids()) != tokenizer.separator_ids:
-            model.config.update({SEPARATOR_IDS: between})
+        if tokenizer.published_separator_ids() != tokenizer.separator_ids:
+            model.config.update({SEPARATOR_IDS: tokenizer.published_separator_ids()})
         if config.model_type == "longformer":
             model.config.update({GLOBAL_QUESTION: True})
+        if self.dropout is not None:
+            _warn_of_other_dropouts(model, self.dropout)
         return Encoder(model, tokenizer, self.fast)
 
     def pointers(self) -> "Tensor":
-        """Of a question-answering model: the (2, width) weights of its start and end logits."""
+        """Return the (2, width) weights of a question-answering model's start and end logits."""
         import transformers
 
         from legal_nlp.nn.encoder import model_options
 
         def load(local_files_only: bool) -> Any:
             where: dict[str, Any] = {"revision": self.revision, "local_files_only": local_files_only}
-            if type(config := self._config(where)) not in transformers.MODEL_FOR_QUESTION_ANSWERING_MAPPING:
+            config = self._config(where)
+            if type(config) not in transformers.MODEL_FOR_QUESTION_ANSWERING_MAPPING:
                 return None
             options = {k: v for k, v in model_options(config).items() if k != "add_pooling_layer"}
             model, loaded = transformers.AutoModelForQuestionAnswering.from_pretrained(
-                self.name, config=config, output_loading_info=True, **options, **where
+                self.name, config=config, output_loading_info=True, use_kernels=False, **options, **where
             )
             return None if "qa_outputs.weight" in loaded["missing_keys"] else getattr(model, "qa_outputs", None)
 
-        if (layer := from_cache_or_hub(load)) is None or layer.out_features != 2:
+        layer = from_cache_or_hub(load)
+        if layer is None or layer.out_features != 2:
             raise UserError(
                 f"{self.name} is no question-answering model with a start and an end pointer. "
                 "To train on its encoder alone, give it as encoder.name."
@@ -191,8 +233,9 @@ class Pretrained:
 
     def checksums(self) -> dict[str, str | None]:
         named = {"name": self.name, "tokenizer": self.tokenizer}
-        sums = {key: folder_checksum(Path(name)) for key, name in named.items() if name and Path(name).is_dir()}
-        return {**sums, "inputs": None if _is_plain_bert(self.name) else _INPUTS_VERSION}
+        sums = {key: _folder_checksum(Path(name)) for key, name in named.items() if name and Path(name).is_dir()}
+        version = _INPUTS_VERSION if self.dropout is None else _DROPOUT_VERSION
+        return {**sums, "inputs": None if _is_plain_bert(self.name) else version}
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,61 @@
-"""BERT as a generator, under UniLM's sequence-to-sequence mask."""
+"""BERT as a generator, under UniLM's sequence-to-sequence attention mask."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
+import transformers
 from torch import Tensor
 
-from legal_nlp.nn.attention import fused_attention
+from legal_nlp.errors import UserError
+from legal_nlp.nn.attention import fused_attention, without_cudnn_attention
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.fast_bert import after_attention, dropout_rate, queries_keys_values
 
 
 class Cache(NamedTuple):
-    """What later tokens need of earlier ones."""
+    """The keys and values of the tokens so far, which later tokens attend to."""
 
-    real: Tensor  # (batch, length), bool
+    real: Tensor  # (batch, length), false at padding
     keys_values: list[Tensor]  # for each layer: (2, batch, heads, length, size)
 
     def rows(self, index: Tensor) -> "Cache":
+        """Select or reorder the sequences, as beam search does."""
         return Cache(self.real[index], [pair[:, index] for pair in self.keys_values])
 
 
 def mask(segments: Tensor, real: Tensor) -> Tensor:
-    """(batch, query, key): the source, segment 0, sees itself; the target sees the source and its own past."""
+    """Return (batch, query, key). The source, segment 0, sees itself. The target sees the source and its own past."""
     order = segments.cumsum(dim=1)
     return (order[:, None, :] <= order[:, :, None]) & real[:, None, :]
+
+
+def _fast_forward(
+    bert: Any, inputs: dict[str, Tensor], visible: Tensor, past: list[Tensor]
+) -> tuple[Tensor, list[Tensor]]:
+    hidden, keys_values = bert.embeddings(**inputs), []
+    for index, layer in enumerate(bert.encoder.layer):
+        qkv = queries_keys_values(layer, hidden).permute(2, 0, 3, 1, 4)  # (3, batch, heads, length, size)
+        pair = torch.cat([past[index], qkv[1:]], dim=3) if past else qkv[1:]
+        context = fused_attention(qkv[0], pair[0], pair[1], visible, dropout_rate(layer.attention.self.dropout))
+        hidden = after_attention(layer, hidden, context.transpose(1, 2).flatten(2))
+        keys_values.append(pair)
+    return hidden, keys_values
+
+
+def _stock_forward(
+    bert: Any, inputs: dict[str, Tensor], visible: Tensor, past: list[Tensor]
+) -> tuple[Tensor, list[Tensor]]:
+    if bert.is_activation_checkpointing and bert.training and torch.is_grad_enabled():
+        raise UserError("Activation checkpointing drops the keys and values that a BERT generator needs. Turn it off.")
+    cache: Any = transformers.DynamicCache()
+    for index, (keys, values) in enumerate(past):
+        cache.update(keys, values, index)
+    # The mask must be additive. Under eager attention, any other kind would show a token its future.
+    dtype = bert.get_input_embeddings().weight.dtype
+    additive = torch.zeros_like(visible, dtype=dtype).masked_fill(~visible, torch.finfo(dtype).min)
+    with without_cudnn_attention():
+        hidden = bert(**inputs, attention_mask=additive, cache=cache).last_hidden_state
+    return hidden, [torch.stack([layer.keys, layer.values]) for layer in cache.layers]
 
 
 def encode(
@@ -34,21 +66,17 @@ def encode(
     cache: Cache | None = None,
     position: int | Tensor | None = None,
 ) -> tuple[Tensor, Cache]:
-    """(batch, length) -> (batch, length, width). With a `cache`, the tokens continue its sequences.
+    """Return the hidden states, (batch, length, width), and the cache with these tokens added.
 
-    `position` is then the first token's, if it is not to be the next one.
+    `ids`, `segments` and `real` are (batch, length). With a `cache`, the tokens continue its sequences, and `position`
+    is the first token's position if that is not simply the next one.
     """
-    bert = encoder.transformer
     visible, positions = mask(segments, real), torch.arange(ids.shape[1], device=ids.device)[None]
     if cache is not None:
         visible = torch.cat([cache.real[:, None].expand(-1, ids.shape[1], -1), visible], dim=2)
         positions = positions + (cache.real.sum(dim=1, keepdim=True) if position is None else position)
         real = torch.cat([cache.real, real], dim=1)
-    hidden, kept = bert.embeddings(input_ids=ids, token_type_ids=segments, position_ids=positions), []
-    for index, layer in enumerate(bert.encoder.layer):
-        qkv = queries_keys_values(layer, hidden).permute(2, 0, 3, 1, 4)  # (3, batch, heads, length, size)
-        kept.append(qkv[1:] if cache is None else torch.cat([cache.keys_values[index], qkv[1:]], dim=3))
-        rate = dropout_rate(layer.attention.self.dropout)
-        context = fused_attention(qkv[0], kept[-1][0], kept[-1][1], visible[:, None], rate)
-        hidden = after_attention(layer, hidden, context.transpose(1, 2).flatten(2))
-    return hidden, Cache(real, kept)
+    inputs = {"input_ids": ids, "token_type_ids": segments, "position_ids": positions}
+    forward = _fast_forward if encoder.uses_fast_path() else _stock_forward
+    hidden, keys_values = forward(encoder.transformer, inputs, visible[:, None], cache.keys_values if cache else [])
+    return hidden, Cache(real, keys_values)

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from legal_nlp.papers.predictor import Predictor
 
 FORMAT_VERSION = 1
+_CONSTRUCTOR_ADVICE = "Loading a model runs its constructor, so add or replace modules there, and not afterwards."
+_ENCODER = "encoder"
 _HEADS = "heads.safetensors"
 _FIRST_STAGE = "first_stage"
 _ENSEMBLE = "Ensemble"
@@ -60,38 +62,95 @@ def _link_or_copy(source: str, target: str) -> None:
         shutil.copy2(source, target)
 
 
-def _save(model: "Predictor", folder: Path, encoders: "dict[Encoder, Path]") -> None:
-    import safetensors.torch
+def _split_weights(model: "Predictor") -> "tuple[dict[str, Tensor], dict[str, Tensor]]":
+    """Split a model's state dict into its encoder's weights and all the others, which are called its heads."""
+    from legal_nlp.nn.modifications import uncompiled
 
-    from legal_nlp.papers.settings import names_code, settings_of, takes
+    encoder = _encoder_of(model)
+    in_encoder = set() if encoder is None else set(map(id, encoder.transformer.state_dict(keep_vars=True).values()))
+    with uncompiled(model):
+        weights = model.state_dict(keep_vars=True)
+    heads = {name: weight for name, weight in weights.items() if id(weight) not in in_encoder}
+    return {name: weight for name, weight in weights.items() if name not in heads}, heads
 
+
+def _encoder_of(model: "Predictor") -> "Encoder | None":
+    from legal_nlp.papers.settings import takes
+
+    if not takes(type(model), "encoder"):
+        return None  # without importing transformers
+    from legal_nlp.nn.encoder import encoder_of
+
+    return encoder_of(model)
+
+
+def write_model(model: "Predictor", folder: Path, written: "dict[Encoder, Path] | None" = None) -> None:
+    """Write a model without checking that it loads. `written` has the encoders that are on disk already."""
+    from legal_nlp.nn.modifications import write_weights
+    from legal_nlp.papers.settings import names_code, settings_of
+
+    written = {} if written is None else written
     settings, folds = settings_of(model), first_stage_of(model)
     name, code = name_and_code(model, names_code(settings))
     folder.mkdir(parents=True, exist_ok=True)
     for file, source in code.items():
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).write_bytes(source)
-    encoder: Any = model.encoder if takes(type(model), "encoder") else None
-    if encoder in encoders:  # the folds of a frozen encoder
-        shutil.copytree(encoders[encoder], folder / "encoder", copy_function=_link_or_copy, dirs_exist_ok=True)
+    encoder = _encoder_of(model)
+    if encoder in written:  # the folds of a first stage share a frozen encoder
+        shutil.copytree(written[encoder], folder / _ENCODER, copy_function=_link_or_copy, dirs_exist_ok=True)
     elif encoder is not None:
-        encoder.save(encoders.setdefault(encoder, folder / "encoder"))
+        encoder.save(folder / _ENCODER)
+        written[encoder] = folder / _ENCODER
     for number, fold in enumerate(folds):
-        _save(fold, folder / _FIRST_STAGE / str(number), encoders)
-    heads = {k: v for k, v in model.state_dict().items() if encoder is None or not k.startswith("encoder.")}
-    safetensors.torch.save_file({k: v.cpu().contiguous().clone() for k, v in heads.items()}, folder / _HEADS)
-    for weights in [folder / _HEADS, *folder.glob("encoder/*.safetensors")]:
-        weights.chmod(folder.stat().st_mode & 0o666)  # safetensors writes for the owner alone
-    # Last, since its presence is what makes the folder a model.
+        write_model(fold, folder / _FIRST_STAGE / str(number), written)
+    write_weights(_split_weights(model)[1], folder / _HEADS)
+    # The config comes last, since its presence is what makes the folder a model.
     paper, profile = model.origin
     write_json(folder / "config.json", _Config(FORMAT_VERSION, paper, name, settings, len(folds), profile))
 
 
+def _construct(model_class: Any, arguments: dict[str, Any], encoder: "Encoder | None") -> Any:
+    """Run a model's constructor on its saved arguments, and redo any later changes to its encoder."""
+    configs = {name: value for name, value in arguments.items() if is_node(value)}
+    arguments = arguments | {name: ObjectConfig.of(name, config).build() for name, config in configs.items()}
+    model = model_class(**arguments) if encoder is None else model_class(**arguments, encoder=encoder)
+    model.arguments = model.arguments | configs
+    if encoder is not None:
+        encoder.restore_changes()
+    return model
+
+
+def check_reloadable(model: "Predictor") -> None:
+    """Rebuild the model in memory as loading would, and raise a UserError if the copy differs from it."""
+    from pytorch_lightning.utilities.seed import isolate_rng
+
+    from legal_nlp.nn.modifications import WeightMismatchError, check_same_modules, load_weights
+    from legal_nlp.papers.settings import arguments_from, settings_of
+
+    name, encoder = type(model).__name__, _encoder_of(model)
+    arguments = arguments_from(name, type(model), settings_of(model), trusted=True)
+    with isolate_rng(include_cuda=False):
+        rebuilt = _construct(type(model), arguments, encoder and encoder.from_dict(encoder.to_dict()))
+    try:
+        load_weights(rebuilt, model.state_dict())
+        if encoder is not None:
+            check_same_modules(encoder, _encoder_of(rebuilt))
+    except WeightMismatchError as error:
+        raise UserError(
+            f"This {name} could not be loaded again, since it differs from a new one.\n{error}\n{_CONSTRUCTOR_ADVICE}"
+        ) from error
+
+
 def save_model(model: "Predictor", folder: str | Path) -> None:
-    """Write a model that `legal_nlp.build` or a checkpoint gave, for `legal_nlp.load` and the commands."""
-    if (folder := Path(folder)).exists() and (folder.is_file() or any(folder.iterdir())):
+    """Save a model from `legal_nlp.build` or a checkpoint in a new folder, for `legal_nlp.load` and the commands."""
+    from legal_nlp.nn.modifications import unwrap_compiled
+
+    model, folder = unwrap_compiled(model), Path(folder)
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UserError(f"{folder} exists. Name a new folder for the model.")
-    _save(model, folder, {})
+    check_reloadable(model)
+    write_model(model, folder)
 
 
 def change_settings(folder: Path, settings: dict[str, Any]) -> None:
@@ -101,7 +160,7 @@ def change_settings(folder: Path, settings: dict[str, Any]) -> None:
 
 
 def derive_model(source: Path, folder: Path, settings: dict[str, Any]) -> None:
-    """The same weights under other decoding settings. Hard links keep it from costing their size again."""
+    """Copy a saved model with other decoding settings. The weights are hard links, and so take no space."""
     _read_config(source)
     shutil.copytree(source, folder, copy_function=_link_or_copy)
     change_settings(folder, settings)
@@ -112,7 +171,7 @@ def class_name(folder: Path) -> str:
 
 
 def model_checksum(folder: Path) -> str:
-    """Of what it was trained to be. Its decoding settings are left out."""
+    """Hash a saved model's class and weights. Its decoding settings are left out."""
     weights = sorted(folder.rglob("*.safetensors"))
     return json_sha256([_read_config(folder).model, *map(sha256, weights)])
 
@@ -149,7 +208,7 @@ def _damage_explained(folder: Path) -> Iterator[None]:
 
 
 def read_heads(folder: Path) -> "dict[str, Tensor]":
-    """A saved model's weights outside its encoder."""
+    """Read the weights that a saved model has outside its encoder."""
     import safetensors.torch
 
     with _damage_explained(folder):
@@ -157,29 +216,63 @@ def read_heads(folder: Path) -> "dict[str, Tensor]":
 
 
 def read_encoder(folder: Path) -> "Encoder":
+    """Load a saved model's encoder as it was trained, for a model of another class."""
+    from legal_nlp.nn.encoder import Encoder
+    from legal_nlp.nn.modifications import WeightMismatchError
+
+    try:
+        with _damage_explained(folder):
+            return Encoder.load(folder / _ENCODER)
+    except WeightMismatchError as error:
+        raise UserError(
+            f"The encoder of {folder} has modules that only its own model builds, so no other can use it.\n{error}"
+        ) from error
+
+
+def read_original_encoder(folder: Path) -> "Encoder":
+    """Load a saved model's encoder as that model's constructor was given it, for the same class or a subclass."""
     from legal_nlp.nn.encoder import Encoder
 
     with _damage_explained(folder):
-        return Encoder.load(folder / "encoder")
+        return Encoder.load_original(folder / _ENCODER)
+
+
+def start_from(model: Any, folder: Path, advice: str) -> None:
+    """Give a saved model's weights to a new model that was built on `read_original_encoder(folder)`."""
+    from legal_nlp.nn.modifications import WeightMismatchError, uncompiled
+
+    heads, encoder = read_heads(folder), _encoder_of(model)
+    try:
+        if encoder is not None:
+            encoder.restore_changes()
+        with uncompiled(model):
+            model.load_starting_weights(heads | _split_weights(model)[0])
+    except (RuntimeError, WeightMismatchError) as error:
+        raise UserError(f"start_from has other weights than this config's model. {advice}") from error
 
 
 def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool) -> "Predictor":
+    from legal_nlp.nn.modifications import WeightMismatchError, load_weights
     from legal_nlp.papers.predictor import Origin
     from legal_nlp.papers.settings import arguments_from, names_code, takes
 
     config = _read_config(folder)
     settings = config.settings | decoding
-    with model_class(folder, config.paper, config.model, names_code(settings), trust_code) as found:
-        arguments = arguments_from(f"{folder / 'config.json'}: settings", found, settings, trust_code)
-        nodes, weights = {name: value for name, value in arguments.items() if is_node(value)}, read_heads(folder)
-        arguments |= {name: ObjectConfig.of(name, node).build() for name, node in nodes.items()}
-        if takes(found, "encoder"):
-            arguments["encoder"] = read_encoder(folder)
-            weights |= arguments["encoder"].state_dict(prefix="encoder.")
-        with _damage_explained(folder):
-            model = found(**arguments)
-            model.load_state_dict(weights)
-    model.origin, model.arguments = Origin(config.paper, config.profile), model.arguments | nodes
+    with model_class(folder, config.paper, config.model, names_code(settings), trust_code) as saved_class:
+        arguments = arguments_from(f"{folder / 'config.json'}: settings", saved_class, settings, trust_code)
+        heads = read_heads(folder)
+        original = read_original_encoder(folder) if takes(saved_class, "encoder") else None
+        try:
+            model = _construct(saved_class, arguments, original)
+            encoder = _encoder_of(model)
+            if encoder is not None:  # again, since the constructor may have changed or reset some of its weights
+                encoder.load_saved_weights(folder / _ENCODER)
+            load_weights(model, _split_weights(model)[0] | heads)
+        except WeightMismatchError as error:
+            raise UserError(
+                f"{folder} has other weights than a new {saved_class.__name__}.\n{error}\n{_CONSTRUCTOR_ADVICE}"
+            ) from error
+    model.origin = Origin(config.paper, config.profile)
     if config.folds:
         folds = [folder / _FIRST_STAGE / str(number) for number in range(config.folds)]
         model.use_first_stage([_read_single(fold, {}, trust_code) for fold in folds])
@@ -199,5 +292,5 @@ def read_model(folder: Path, trust_code: bool = False) -> "Predictor":
 
 
 def load_model(model: str | Path, trust_code: bool = False) -> "Predictor":
-    """A saved model as its LightningModule. A run folder stands for its `model/`, and so does a name."""
+    """Load a saved model as its LightningModule, given its folder, its run's folder or its name."""
     return read_model(find_model(model, runs_folder()), trust_code)

@@ -173,14 +173,10 @@ class StartFrom(Upstream):
         return Dependencies(identity={"start_from": saved.model_checksum(self._folder)})
 
     def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
-        return saved.read_encoder(self._folder)
+        return saved.read_original_encoder(self._folder)
 
     def init_weights(self, model: Any, folders: Folders) -> None:
-        loaded = {name: weight for name, weight in model.state_dict().items() if name.startswith("encoder.")}
-        try:
-            model.load_starting_weights(saved.read_heads(self._folder) | loaded)
-        except RuntimeError as error:
-            raise UserError(f"start_from has other weights than this config's model. {self._MEND}") from error
+        saved.start_from(model, self._folder, self._MEND)
 
     def earlier_models(self, folders: Folders) -> Sequence[Path]:
         return [self._folder]

@@ -30,7 +30,12 @@ def test_an_extra_embedding_joins_above_them_also_after_saving(folder, tmp_path)
     torch.testing.assert_close(found, bert(input_ids=IDS).last_hidden_state)
 
 
-@pytest.mark.parametrize("options", [{"frozen": 3}, {"frozen": 1, "fast": False}])
-def test_what_cannot_be_frozen_is_refused(folder, options):
+def test_both_paths_add_it_in_the_same_place(folder):
+    extra = torch.randn(1, 4, 16)
+    fast, stock = (Pretrained(folder, frozen=2, fast=fast).build().eval() for fast in (True, False))
+    torch.testing.assert_close(fast(IDS, IDS * 0, LENGTHS, extra), stock(IDS, IDS * 0, LENGTHS, extra))
+
+
+def test_freezing_every_layer_is_refused(folder):
     with pytest.raises(UserError, match=r"encoder\.frozen"):
-        Pretrained(folder, **options).build()
+        Pretrained(folder, frozen=3).build()

@@ -14,11 +14,12 @@ from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.training.build import build_corpus, build_model, build_pair
 from legal_nlp.training.callbacks.history import History
 from legal_nlp.training.callbacks.monitors import TrainingStatsMonitor, ValidationLoss
+from legal_nlp.training.callbacks.reloading import ReloadCheck
 from legal_nlp.training.callbacks.resuming import Checkpoints
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.recipe import Recipe
-from legal_nlp.training.saved import save_model
+from legal_nlp.training.saved import save_model, write_model
 from legal_nlp.training.steps.store import CHECKPOINT, EPOCHS, Store
 from legal_nlp.training.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.upstream import Folders
@@ -49,12 +50,14 @@ def fit(
             TrainingStatsMonitor(),
             *([ValidationLoss(datamodule)] if isinstance(datamodule, PaperDataModule) else []),
         ]
-        trainer = build_trainer(recipe, hardware, logger, [*gauges, history, checkpoints], rank_info, folder)
+        trainer = build_trainer(
+            recipe, hardware, logger, [*gauges, ReloadCheck(model), history, checkpoints], rank_info, folder
+        )
         if trainer.max_epochs != 0:
             trainer.fit(model, datamodule=datamodule, ckpt_path=checkpoints.to_resume(), weights_only=True)
     if rank_info.rank:
         return {}, 0.0
-    save_model(model, folder / "model")
+    write_model(model, folder / "model")
     _record_texts(recipe, datamodule, folders, folder / "model")
     write_json(folder / EPOCHS, {epoch: msgspec.Raw(scores) for epoch, scores in history.epochs.items()}, indent=-1)
     metrics = {"data": getattr(datamodule, "counts", {}), "validations": history.validations, "losses": history.losses}
