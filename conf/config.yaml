@@ -1,12 +1,10 @@
-# Later entries win, and what is typed on the command line wins over them all. An experiment's file has its whole
-# recipe, in a section for each profile: docs/training.md explains.
+# Later entries win, and keys that are typed on the command line win over them all. docs/training.md explains.
 defaults:
   - _self_
-  - launching
-  - encoder: cjrc_${profile}
+  - sweeper
+  - preset: default/${profile} # the experiment chooses its own: the data, encoder, model and trainer for this profile
   - optimizer: adamw
   - schedule: linear
-  - trainer: auto
   - callbacks: none
   - logger: wandb
   - augmentation: none
@@ -15,8 +13,6 @@ defaults:
   - noise: none
   - experiment: cjrc
   - baseline: none
-  - optional typed/optimizer: ${optimizer} # a file of your own, so that its keys win over the recipe's
-  - optional typed/trainer: ${trainer}
   - profile: demo # last, or Hydra cannot resolve ${profile} in the others
   - override hydra/job_logging: stderr
   - override hydra/hydra_logging: stderr
@@ -39,12 +35,16 @@ keep_runs: false # your edits to the code alter no result, so keep the steps tha
 
 optimizer: # for whichever class is chosen. Its other keys are that class's arguments
   lr: 3.0e-5
-  head_lr_scale: 1.0 # the rate outside the encoder, over lr
-  layer_decay: 1.0 # an encoder layer's rate, over that of the layer above it
+  head_lr_scale: 1.0 # the learning rate outside the encoder, as a multiple of lr
+  layer_decay: 1.0 # an encoder layer's learning rate, as a multiple of that of the layer above
   weight_decay: 0.01 # of matrices, and not of biases and norms
-  warmup: 0.1 # the share of the steps in which the rate rises
+  warmup: 0.1 # the share of the steps in which the learning rate rises
 
-# Read by callbacks=fgm. It stands here so that one override serves a sweep with and without FGM.
+trainer: # what presets set. These are not in trainer/, so that choosing trainer=cpu keeps the preset's values
+  max_epochs: 1
+  accumulate_grad_batches: 1
+
+# Read by callbacks=fgm. It is here so that one override serves a sweep with and without FGM.
 fgm:
   epsilon: 1.0
 
@@ -70,4 +70,15 @@ hydra:
     dir: ${paths.runs}/logs/${now:%Y-%m-%d_%H-%M-%S_%f}
   help:
     app_name: legal-nlp train
-    header: "legal-nlp train [-m] experiment=NAME profile=NAME key=value ...\n"
+    template: |
+      usage: legal-nlp train [-m] [--config-dir FOLDER] [experiment=NAME] [profile=NAME] [GROUP=OPTION]... [KEY=VALUE]...
+
+      Train a model and score it. With -m, train every combination of comma-separated values.
+      docs/training.md explains the keys, and --hydra-help lists Hydra's own flags.
+
+      Groups. Choose an option as GROUP=OPTION. The presets follow from the experiment and the profile.
+
+      $APP_CONFIG_GROUPS
+      Keys, with their values for this command. Change one as KEY=VALUE, or add one as +KEY=VALUE.
+
+      $CONFIG

@@ -2,7 +2,7 @@
 # Section 1.2 of the CJRC reader: a generated unanswerable question for each training judgment.
 defaults:
   - _self_
-  - /profiles/unanswerable@augmentation.steps.questions: ${profile}
+  - /preset/unanswerable: ${profile}
 
 augmentation:
   _target_: legal_nlp.papers.cjrc.upstream.augmentation.GeneratedQuestions
@@ -26,21 +26,3 @@ augmentation:
         datamodule: ${datamodule}
         optimizer: ${optimizer}
         schedule: ${schedule}
-
-profiles: # the generator's
-  demo:
-    fit:
-      model: {max_length: 128}
-      datamodule: {batch_size: 16}
-      optimizer: {lr: 5.0e-3}
-      trainer: {max_epochs: 6}
-  cpu:
-    fit:
-      model: {max_length: 192}
-      optimizer: {lr: 1.0e-4, head_lr_scale: 10}
-      trainer: {max_epochs: 20}
-  paper:
-    fit:
-      model: {max_length: 512}
-      optimizer: {lr: 1.0e-5}
-      trainer: {max_epochs: 20}

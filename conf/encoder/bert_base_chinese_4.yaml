@@ -1,6 +1,5 @@
 defaults:
-  - bert_base_chinese
+  - bert_base_chinese_lowercase
   - _self_
 
 layers: 4
-lowercase: true # its vocabulary has no capitals, so a name such as 张X1 would become [UNK]

@@ -1,4 +1,3 @@
 # @package _global_
 # Fictional cases and a tiny encoder: no network, and minutes on two cores.
 profile_name: demo
-profiles: null # the other files' sections, which have been read by now

@@ -2,7 +2,5 @@
 _target_: pytorch_lightning.Trainer
 accelerator: auto # a CUDA GPU if there is one, else the CPU
 devices: 1 # or a GPU by its number: [2]
-max_epochs: 1
-accumulate_grad_batches: 1
 gradient_clip_val: 1.0
 log_every_n_steps: 10

@@ -15,8 +15,7 @@ from legal_nlp.metrics.confidence import CONFIDENCE
 from legal_nlp.papers.abilities import Measures
 from legal_nlp.tables.folders import PLANNED
 from legal_nlp.tables.spec import RowSpec, Spec, is_edited_copy
-from legal_nlp.training.composed import composed
-from legal_nlp.training.config import SEARCH_PATH, compose_launcher, parse_overrides, quote, resolve
+from legal_nlp.training.config import SEARCH_PATH, compose_cached, compose_launcher, parse_overrides, quote, resolve
 from legal_nlp.training.launch.sweep import Failure, Waves, launch, plan_sweep, sends_to_gpus
 from legal_nlp.training.parsing import parse, runtime_of
 from legal_nlp.training.recipe import Recipe, Runtime
@@ -35,7 +34,7 @@ class Job:
     @cached_property
     def recipe(self) -> Recipe:
         """A row's seeds share one composition."""
-        cfg = composed([override for override in self.overrides if override != f"seed={self.seed}"])
+        cfg = compose_cached([override for override in self.overrides if override != f"seed={self.seed}"])
         cfg.seed = self.seed
         return parse(resolve(cfg))
 
@@ -67,7 +66,9 @@ def _labels(table: str, row: RowSpec) -> list[str]:
 
 
 def _profile(overrides: Sequence[Override]) -> str:
-    return composed(_lines([each for each in overrides if each.key_or_group in ("profile", SEARCH_PATH)])).profile_name
+    return compose_cached(
+        _lines([each for each in overrides if each.key_or_group in ("profile", SEARCH_PATH)])
+    ).profile_name
 
 
 def without_paths(override: str) -> str:
@@ -94,7 +95,7 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> Sweep:
             )
     tested = any(column.split == "test" for column in spec.columns.values())
     shared = [*parse_overrides([f"test={tested}", *spec.overrides, *spec.profile_overrides.get(profile, [])]), *given]
-    config = resolve(composed(_lines(shared)))
+    config = resolve(compose_cached(_lines(shared)))
     chosen = [_seeds(override) for override in parsed if override.key_or_group == "seed"]
     seeds = chosen[-1] if chosen else sorted(set(spec.seeds.get(config["profile_name"], [config["seed"]])))
     task = _lines(

@@ -1,21 +1,37 @@
+import json
+import shutil
+import subprocess
+import sys
 from functools import cache
 
 import hydra
 import pytest
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.types import RunMode
 from hypothesis import given
 from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
+from legal_nlp.cli import main
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT, write_text
 from legal_nlp.tables.spec import read_spec
 from legal_nlp.tables.sweep import expand
 from legal_nlp.training.build import build_model, build_pair
-from legal_nlp.training.config import CONF, compose, config_dir, own_hydra, quote, quote_if_needed, resolve
+from legal_nlp.training.config import (
+    CONF,
+    compose,
+    compose_cached,
+    config_dir,
+    initialize_hydra,
+    quote,
+    quote_if_needed,
+    resolve,
+)
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.parsing import parse, recipe_of
-from legal_nlp.training.profiles import WHOLE_GROUPS
 from legal_nlp.training.steps.plan import Planner, plan, plan_without_files
 from legal_nlp.training.trainer import build_trainer, quiet_lightning
 from tests.support import SMALL_DATA, without_steps
@@ -84,7 +100,7 @@ def test_every_config_instantiates_with_the_tiny_encoder(overrides):
 @cache
 def cached_choice(group, name):
     """What that option holds by itself."""
-    with own_hydra():
+    with initialize_hydra():
         return OmegaConf.to_container(hydra.compose(None, [f"+{group}={name}"])[group])
 
 
@@ -98,7 +114,6 @@ def test_what_is_typed_wins(experiment):
         "datamodule": "bidaf_paper",
     }
     typed |= {"callbacks": "fgm", "logger": "csv", "noise": "buried"}
-    assert typed.keys() >= set(WHOLE_GROUPS)
     keys = ["trainer=cpu", "pretraining=none", "first_stage=none", "optimizer.lr=0.25", "trainer.max_epochs=77"]
     cfg = compose([*(f"{group}={name}" for group, name in typed.items()), *keys, *experiment])
     config = OmegaConf.to_container(cfg)
@@ -116,38 +131,143 @@ def test_every_encoder_replaces_a_recipes_own(recipe, name):
     assert compose([*overrides, f"encoder={name}"]).encoder == cached_choice("encoder", name)
 
 
-def test_a_users_experiment_extends_ours_and_may_have_profiles_of_its_own(tmp_path):
-    (tmp_path / "experiment").mkdir()
-    (tmp_path / "experiment/mine.yaml").write_text(
-        "# @package _global_\ndefaults: [cjrc, _self_, {/profiles/mine: '${profile}'}, override /encoder: word2vec]\n"
-        "model: {stride: 7}\nprofiles: {cpu: {optimizer: {lr: 0.5}}}\n"
-    )
-    cfg = compose(["experiment=mine", "profile=cpu", config_dir(tmp_path)])
-    assert (cfg.model.stride, cfg.model.max_length, cfg.optimizer.lr, cfg.encoder.window) == (7, 192, 0.5, 5)
-
-
-def test_a_users_optimizer_and_trainer_win_over_the_recipe_if_they_are_typed(tmp_path):
-    files = {
-        "optimizer/mine": "{_target_: torch.optim.SGD, lr: 0.5, warmup: 0.3}",
-        "trainer/long": "{defaults: [auto, _self_], max_epochs: 30}",
-        "experiment/mine": "# @package _global_\ndefaults: [cjrc, _self_, override /optimizer: mine]\n"
-        "optimizer: {lr: 2}",
-    }
+def user_folder(folder, files):
     for name, text in files.items():
-        write_text(tmp_path / f"{name}.yaml", text)
-    cfg = compose(["optimizer=mine", "trainer=long", "optimizer.warmup=0.4", config_dir(tmp_path)])
+        write_text(folder / f"{name}.yaml", text)
+    return config_dir(folder)
+
+
+def test_a_users_experiment_extends_ours_and_may_have_presets_of_its_own(tmp_path):
+    defaults = "[cjrc, _self_, {optional /preset/mine: '${profile}'}, override /encoder: word2vec]"
+    files = {
+        "experiment/mine": f"# @package _global_\ndefaults: {defaults}\nmodel: {{stride: 7}}",
+        "preset/mine/cpu": "# @package _global_\noptimizer: {lr: 0.5}",
+    }
+    mine = ["experiment=mine", user_folder(tmp_path, files)]
+    cfg = compose([*mine, "profile=cpu"])
+    assert (cfg.model.stride, cfg.model.max_length, cfg.optimizer.lr, cfg.encoder.window) == (7, 192, 0.5, 5)
+    assert compose(mine).optimizer.lr == compose().optimizer.lr
+
+
+def test_an_edited_copy_of_an_experiment_or_its_preset_has_the_new_learning_rate(tmp_path):
+    experiment, preset = ((CONF / f"{name}.yaml").read_text() for name in ("experiment/cjrc", "preset/cjrc/demo"))
+    files = {
+        "experiment/short": experiment + "optimizer: {lr: 0.25}",
+        "experiment/whole": experiment.replace("cjrc/", "whole/"),
+        "preset/whole/demo": preset.replace("lr: 3.0e-3", "lr: 0.5"),
+    }
+    for name, rate in {"short": 0.25, "whole": 0.5}.items():
+        assert compose([f"experiment={name}", user_folder(tmp_path, files)]) == compose([f"optimizer.lr={rate}"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("experiment/mine", "# @package _global_\r\ndefaults: [cjrc, _self_]\r\nprofiles: {demo: {}}", "preset/NAME/"),
+        ("preset/cjrc/demo", "# @package _global_\noptimizer: {lr: 0.5}", "Give it another name"),
+    ],
+)
+@pytest.mark.parametrize("command", [["train", "--cfg", "job"], ["table", "cjrc-fgm", "--dry-run"]])
+def test_a_file_that_hydra_would_ignore_is_refused_by_name(tmp_path, capsys, name, text, message, command):
+    user_folder(tmp_path, {name: text})
+    assert main([*command, "--config-dir", str(tmp_path)]) == 1
+    error = capsys.readouterr().err
+    assert f"{name}.yaml" in error
+    assert message in error
+
+
+def test_a_profiles_section_from_any_other_source_is_refused():
+    with pytest.raises(UserError, match="no longer read"):
+        resolve(compose(["+profiles.demo.seed=1"]))
+
+
+OWN_OPTIONS = {
+    "optimizer/mine": "{_target_: torch.optim.SGD, lr: 0.5, warmup: 0.3}",
+    "trainer/long": "{defaults: [auto, _self_], max_epochs: 30}",
+    "experiment/mine": "# @package _global_\n"
+    "defaults: [cjrc, _self_, override /optimizer: mine, override /trainer: long]\noptimizer: {lr: 2}",
+}
+
+
+@pytest.mark.parametrize("profile", options("profile"))
+def test_a_users_optimizer_and_trainer_win_over_the_preset(tmp_path, profile):
+    common = [f"profile={profile}", "recipe/cjrc=grid", user_folder(tmp_path, OWN_OPTIONS)]
+    cfg = compose(["optimizer=mine", "trainer=long", "optimizer.warmup=0.4", *common])
     assert (cfg.optimizer.lr, cfg.optimizer.warmup, cfg.trainer.max_epochs) == (0.5, 0.4, 30)
-    assert compose(["experiment=mine", config_dir(tmp_path)]).optimizer.lr == 2
+    cfg = compose(["experiment=mine", *common])
+    assert (cfg.optimizer.lr, cfg.optimizer.warmup, cfg.trainer.max_epochs) == (2, 0.3, 30)
+
+
+@pytest.mark.parametrize("later", ["baseline=bidaf", "experiment=mine"])
+def test_a_users_optimizer_is_refused_where_a_later_file_would_replace_its_values(tmp_path, capsys, later):
+    overrides = ["optimizer=mine", later, user_folder(tmp_path, OWN_OPTIONS)]
+    for function in (compose, compose_cached):
+        with pytest.raises(UserError, match=r"mine\.yaml sets optimizer\.lr to 0\.5"):
+            function(overrides)
+    assert main(["train", "--config-dir", str(tmp_path), "optimizer=mine", later]) == 1
+    assert "optimizer.lr=VALUE" in capsys.readouterr().err
+    assert compose([*overrides, "optimizer.lr=0.5"]).optimizer.lr == 0.5
+
+
+STOCK_HYDRA = """
+import json, sys
+import hydra
+from omegaconf import OmegaConf
+
+with hydra.initialize_config_dir(sys.argv[1], version_base="1.3"):
+    configs = [hydra.compose("config", overrides) for overrides in json.loads(sys.argv[2])]
+print(json.dumps([OmegaConf.to_container(cfg, resolve=True, throw_on_missing=True) for cfg in configs]))
+assert not [name for name in sys.modules if name.partition(".")[0] == "legal_nlp"]
+"""
+
+
+def test_stock_hydra_composes_every_experiment_and_profile_with_nothing_of_ours_imported():
+    command = [sys.executable, "-c", STOCK_HYDRA, str(CONF), json.dumps(EXPERIMENTS)]
+    stock = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert stock == [resolve(compose_cached(overrides)) for overrides in EXPERIMENTS]
+
+
+def test_help_lists_only_options_that_are_files(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", "--help"])
+    listing = capsys.readouterr().out.partition("Groups")[2].partition("Keys")[0]
+    groups = dict(line.split(": ") for line in listing.splitlines()[1:] if ": " in line)
+    listed = {CONF / group / f"{name}.yaml" for group, names in groups.items() for name in names.split(", ")}
+    assert listed == {path for path in CONF.glob("*/**/*.yaml") if not path.is_relative_to(CONF / "hydra")}
 
 
 def test_those_configs_use_every_file():
-    used = set()
-    for overrides in [*EXPERIMENTS, *SWITCHES, ["hydra/launcher=slurm", "hydra/sweeper=optuna"]]:
-        used |= {CONF / f"{override.replace('=', '/')}.yaml" for override in overrides}
-    with own_hydra():
-        choices = hydra.compose("config", return_hydra_config=True).hydra.runtime.choices
-    used |= {CONF / group.partition("@")[0] / f"{name}.yaml" for group, name in choices.items()}
-    assert set(CONF.rglob("*.yaml")) - used == {CONF / "config.yaml", CONF / "launching.yaml"}
+    used = {"config"} | {f"preset/default/{profile}" for profile in options("profile")}
+    with initialize_hydra():
+        loader = GlobalHydra.instance().config_loader()
+        for overrides in [*EXPERIMENTS, *SWITCHES, ["hydra/launcher=slurm", "hydra/sweeper=optuna"]]:
+            defaults = loader.compute_defaults_list("config", overrides, RunMode.RUN).defaults
+            used |= {default.config_path for default in defaults}
+    assert {path.relative_to(CONF).with_suffix("").as_posix() for path in CONF.rglob("*.yaml")} - used == set()
+
+
+def test_a_cached_config_is_resolved_under_the_present_environment(monkeypatch, runs):
+    runs.mkdir()
+    overrides = ["experiment=summarizer", "profile=cpu", "optimizer.lr=1e-4", "model.top=1"]
+    compose_cached(overrides)
+    monkeypatch.setattr("legal_nlp.training.config._composed", {})
+    monkeypatch.setenv("LEGAL_NLP_DATA", "elsewhere")
+    expected = resolve(compose(overrides))
+    monkeypatch.setattr("legal_nlp.training.config.initialize_hydra", None)
+    assert repr(resolve(compose_cached(overrides))) == repr(expected)
+
+
+def test_an_edit_is_never_answered_with_a_cached_config(tmp_path, monkeypatch, runs):
+    runs.mkdir()
+    conf = shutil.copytree(CONF, tmp_path / "conf", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr("legal_nlp.training.config.CONF", conf)
+    monkeypatch.setitem(ConfigStore.instance().repo, "noise", {})
+    for rate in (0.25, 0.5):
+        (conf / "noise/edited.yaml").write_text(f"rate: {rate}")
+        assert compose_cached(["noise=edited"]).noise.rate == rate
+    for rate in (0.25, 0.5):
+        ConfigStore.instance().store("stored", {"rate": rate}, "noise")
+        assert compose_cached(["noise=stored"]).noise.rate == rate
 
 
 SPECS = {path.stem: read_spec(path) for path in sorted(PROJECT.glob("experiments/*/*.yaml"))}  # tables and recipes

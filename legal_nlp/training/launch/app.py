@@ -18,14 +18,15 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from legal_nlp.files import runs_folder
 from legal_nlp.training.config import (
     CONF,
+    check_chosen_files,
+    check_config_folders,
     compose,
+    compose_with_hydra,
     config_dir,
     config_folders,
-    explained,
-    own_hydra,
+    explain_hydra_errors,
     parse_overrides,
     quote_if_needed,
-    register_options,
 )
 from legal_nlp.training.keys import result_overrides
 from legal_nlp.training.steps.names import recipe_name
@@ -80,6 +81,7 @@ def _job(cfg: DictConfig) -> float | None:
     from legal_nlp.training.job import train  # --help and --cfg do without
 
     runtime = HydraConfig.get()
+    check_chosen_files(cfg, runtime)
     with open_dict(cfg):
         cfg.name, cfg.row = _name(cfg.name, runtime), cfg.row or _row(runtime)
     for key, group in (("own_data", "data"), ("start_from", "encoder")):
@@ -125,8 +127,7 @@ def is_sweep(arguments: Sequence[str]) -> bool:
     chosen = [
         each for each in chosen if any(Path(f, f"{each.lstrip('+').replace('=', '/')}.yaml").is_file() for f in folders)
     ]
-    with own_hydra(overrides := [*chosen, config_dir(folders[0])]):
-        return hydra.compose("config", overrides, return_hydra_config=True).hydra.mode is RunMode.MULTIRUN
+    return compose_with_hydra([*chosen, config_dir(folders[0])])[1].mode is RunMode.MULTIRUN
 
 
 def _quoted(arguments: Sequence[str]) -> list[str]:
@@ -149,8 +150,8 @@ def main(arguments: Sequence[str], sweep: int | None = None) -> None:
     argv, sys.argv = sys.argv, ["legal-nlp train", *quoted]
     os.environ["HYDRA_FULL_ERROR"] = "1"
     try:
-        with explained():
-            register_options(_folders(quoted), quoted)
+        with explain_hydra_errors():
+            check_config_folders(_folders(quoted))
             _job()
     finally:
         sys.argv = argv

@@ -13,7 +13,7 @@ from hydra.plugins.launcher import Launcher
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
-from legal_nlp.training.config import own_hydra
+from legal_nlp.training.config import initialize_hydra
 
 
 def grid_sweeper(max_batch_size: int | None, params: dict[str, str] | None) -> Any:
@@ -31,7 +31,7 @@ def launcher_for(
     overrides: Sequence[str], jobs: Sequence[Sequence[str]], task: Callable[[DictConfig], Any]
 ) -> Iterator[Launcher]:
     """The launcher that `train -m` would have with these overrides."""
-    with own_hydra([*dict.fromkeys(chain(overrides, *jobs))]):
+    with initialize_hydra([*dict.fromkeys(chain(overrides, *jobs))]):
         loader = GlobalHydra.instance().config_loader()
         master = loader.load_configuration("config", [*overrides, "hydra.mode=MULTIRUN"], RunMode.MULTIRUN)
         context = HydraContext(config_loader=loader, callbacks=Callbacks(master))

@@ -1,0 +1,13 @@
+_target_: legal_nlp.papers.cjrc.corpus.CjrcFiles
+root: ${paths.data}
+train: cjrc/dev_ground_truth.json
+validation: null # null: hold out a share of the training judgments
+validation_share: 0.2
+split_seed: 0
+test: cjrc/test_ground_truth.json
+# Each dev judgment's sixth question is unanswerable. Without it they are as scarce as in the paper's training set.
+questions_per_judgment: 5
+drop_overlap: true # drop training judgments that repeat held-out ones
+cail2020: null # a CAIL2020 reading file to train on as well
+more: [] # CJRC files to train on as well
+laiw: null # LAiW's file of CJRC questions, to train on as well

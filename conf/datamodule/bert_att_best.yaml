@@ -1,0 +1,3 @@
+_target_: legal_nlp.papers.bert_att.datamodule.RunDataModule
+batch_size: 16
+most_questions: 5000

@@ -1,0 +1,5 @@
+defaults:
+  - bert_att_paper
+  - _self_
+
+batch_size: 16

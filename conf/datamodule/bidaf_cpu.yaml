@@ -1,0 +1,5 @@
+defaults:
+  - cjrc_cpu
+  - _self_
+
+batch_size: 16

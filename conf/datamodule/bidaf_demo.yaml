@@ -1,0 +1,2 @@
+defaults:
+  - cjrc_paper

@@ -1,0 +1,5 @@
+defaults:
+  - cjrc_paper
+  - _self_
+
+batch_size: 32

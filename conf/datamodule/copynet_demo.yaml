@@ -1,0 +1,5 @@
+defaults:
+  - copynet_paper
+  - _self_
+
+batch_size: 16

@@ -1,0 +1,5 @@
+defaults:
+  - summarizer_paper
+  - _self_
+
+batch_size: 8

@@ -1,0 +1,2 @@
+_target_: legal_nlp.papers.summarizer.datamodule.ClauseDataModule
+batch_size: 8

@@ -1,0 +1,5 @@
+defaults:
+  - transformer_g_cpu
+  - _self_
+
+placement: support

@@ -1,0 +1,5 @@
+defaults:
+  - transformer_g_paper
+  - _self_
+
+placement: support

@@ -1,0 +1,6 @@
+defaults:
+  - transformer_g_paper
+  - _self_
+
+batch_size: 8
+one_window: true

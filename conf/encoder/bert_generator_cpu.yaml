@@ -1,0 +1,2 @@
+defaults:
+  - bert_base_chinese_4

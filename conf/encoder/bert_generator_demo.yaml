@@ -1,0 +1,2 @@
+defaults:
+  - tiny

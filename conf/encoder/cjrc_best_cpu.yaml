@@ -1,0 +1,7 @@
+defaults:
+  - bert_base_chinese_lowercase
+  - _self_
+
+layers: 11
+frozen: 3
+dropout: 0.0

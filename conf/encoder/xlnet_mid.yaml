@@ -1,0 +1,5 @@
+defaults:
+  - bert_base_chinese
+  - _self_
+
+name: hfl/chinese-xlnet-mid

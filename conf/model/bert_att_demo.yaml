@@ -1,0 +1,6 @@
+defaults:
+  - bert_att_paper
+  - _self_
+
+paragraphs: null
+width: 16

@@ -1,0 +1,10 @@
+_target_: legal_nlp.papers.summarizer.module.BertGenerator
+cut: 2500
+top: 6
+characters: 500
+source_length: 512
+max_length: 512
+search: best_first
+beam_width: 4
+min_length: 150
+no_repeat: 8

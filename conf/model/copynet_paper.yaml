@@ -1,0 +1,12 @@
+_target_: legal_nlp.papers.summarizer.module.CopyNet
+cut: 2500
+top: 6
+characters: 500
+source_length: 2502
+max_length: 512
+width: 256
+dropout: 0.1
+search: best_first
+beam_width: 4
+min_length: 150
+no_repeat: 8

@@ -1,0 +1,3 @@
+_target_: legal_nlp.papers.summarizer.baselines.rules.Extract
+top: 6
+characters: 300

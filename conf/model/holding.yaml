@@ -1,0 +1,5 @@
+defaults:
+  - opening
+  - _self_
+
+marker: 本院认为

@@ -1,0 +1,2 @@
+_target_: legal_nlp.papers.bert_att.baselines.lead.Lead
+characters: 200

@@ -1,0 +1,5 @@
+defaults:
+  - official_paper
+  - _self_
+
+match_embedding: true

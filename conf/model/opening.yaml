@@ -1,0 +1,3 @@
+_target_: legal_nlp.papers.summarizer.baselines.rules.Opening
+characters: 300
+marker: "" # start from these words

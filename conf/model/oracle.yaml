@@ -1,0 +1,2 @@
+_target_: legal_nlp.papers.summarizer.baselines.rules.Oracle
+unit: sentence # or clause

@@ -1,0 +1,6 @@
+defaults:
+  - passage_bidaf_paper
+  - _self_
+
+paragraphs: null
+width: 16

@@ -1,0 +1,10 @@
+_target_: legal_nlp.papers.bert_att.module.PassageBidaf
+passage_length: 448
+paragraphs: 1
+max_question_length: 60
+cache_frozen_layers: false
+freeze_encoder: false
+width: 150 # of one LSTM direction
+dropout: 0.1
+max_answer_length: 200
+rank_prior: 0.0

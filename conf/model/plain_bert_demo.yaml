@@ -1,0 +1,5 @@
+defaults:
+  - plain_bert_paper
+  - _self_
+
+paragraphs: null

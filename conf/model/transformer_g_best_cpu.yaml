@@ -1,0 +1,6 @@
+defaults:
+  - transformer_g_best_paper
+  - _self_
+
+cache_frozen_layers: true
+width: 128

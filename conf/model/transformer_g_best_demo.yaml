@@ -1,0 +1,6 @@
+defaults:
+  - transformer_g_best_paper
+  - _self_
+
+max_length: 128
+max_question_length: 32

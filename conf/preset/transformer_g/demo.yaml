@@ -1,0 +1,15 @@
+# @package _global_
+defaults:
+  - /data: transformer_g_demo
+  - /encoder: tiny
+  - /tagger: rjieba
+  - /model: transformer_g_demo
+  - /datamodule: transformer_g_paper
+  - _self_
+  - /recipe/transformer_g: null
+  - /trainer: auto
+
+optimizer:
+  lr: 3.0e-3
+trainer:
+  max_epochs: 3

@@ -1,0 +1,5 @@
+defaults:
+  - rjieba
+  - _self_
+
+name: hanlp
