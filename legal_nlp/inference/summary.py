@@ -3,8 +3,8 @@
 from legal_nlp.inference.evidence import named
 from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.parser import ParsedJudgment
-from legal_nlp.judgments.summary.choosing import Draft
-from legal_nlp.judgments.summary.composing import compose
+from legal_nlp.judgments.summary.composition import compose
+from legal_nlp.judgments.summary.selection import Draft
 from legal_nlp.papers.results import Summary, evidence_of
 from legal_nlp.text.figures import unsupported
 

@@ -62,7 +62,7 @@ def test_a_retrial_tells_of_both_courts_below():
 
 def test_a_settlement_is_called_one_and_names_and_cause_stay_as_written():
     text = text_of(MEDIATION)
-    assert parts(text)["case"].endswith("原告：孟某；被告：孟某某。案由：融资租赁合同纠纷。")
+    assert "。原告：孟某；被告：孟某某。案由：融资租赁合同纠纷。" in parts(text)["case"]
     assert "【调解协议】1.孟某某" in summary_of(text, picking(text)).summary
 
 
@@ -176,3 +176,81 @@ def test_the_court_s_recital_of_the_appellant_s_point_is_no_defence():
         "经审理查明，货物受损。关于上诉人远帆公司及其辩护人提出货物完好，只是包装破损。经查，该说法不实。\n本院认为"
     )
     assert "包装破损" not in parts(text_of(APPEAL).replace("本院认为", recital, 1))["defence"]
+
+
+def with_reasoning(reasoning):
+    return text_of(APPEAL).replace("本院认为，韩某售货所得应从损失中扣除，远帆公司的上诉请求部分成立。", reasoning)
+
+
+FILLER = "".join(f"运单第{number}页记载了远帆公司当天的行车路线和沿途的天气。" for number in range(12))
+ON_CAUSE = "货物装车时完好，途中篷布破损，故货损是远帆公司保管不善所致。"
+ON_AMOUNT = "韩某已将受潮的货物折价售出，故售货所得应当从损失中扣除。"
+
+
+@pytest.mark.parametrize(
+    ("statement", "first", "second"),
+    [
+        ("本案的争议焦点是：一、货损是谁造成的；二、损失如何计算。", "关于争议焦点一，", "关于争议焦点二，"),
+        ("本案二审争议焦点有二：1、货损是谁造成的？2、损失如何计算？", "针对第一个焦点。", "针对第二个焦点。"),
+        ("本案争议焦点为：（一）货损是谁造成的；（二）损失如何计算。", "（一）关于成因问题。", "（二）关于数额问题。"),
+        ("双方争议的焦点在于货损是否因保管不善所致，售货所得应否扣除。", "", ""),
+    ],
+)
+def test_the_findings_lead_with_the_issues_and_answer_each_whatever_the_model_picked(statement, first, second):
+    text = with_reasoning(f"本院认为，{statement}{first}{FILLER}{ON_CAUSE}{second}{FILLER}{ON_AMOUNT}")
+    finding = parts(text, FILLER)["finding"]
+    assert finding.startswith(statement)
+    assert ON_CAUSE in finding
+    assert ON_AMOUNT in finding
+
+
+def test_a_court_that_states_no_issues_has_its_headings_answered():
+    text = with_reasoning(f"本院认为：一、关于成因问题。{FILLER}{ON_CAUSE}二、关于数额问题。{FILLER}{ON_AMOUNT}")
+    assert re.search(f"关于成因问题.*{ON_CAUSE}.*关于数额问题.*{ON_AMOUNT}", parts(text, FILLER)["finding"])
+
+
+@pytest.mark.parametrize("before", ["一审法院查明，", "韩某辩称，"])
+def test_the_issues_as_a_lower_court_or_a_party_puts_them_are_not_this_courts(before):
+    text = text_of(APPEAL).replace(before, f"{before}本案的争议焦点是包装是否合格。")
+    assert "焦点" not in parts(text)["finding"]
+
+
+def test_a_long_argument_keeps_its_speaker_and_the_court_s_verdict():
+    argument = f"远帆公司主张，{'货物出库时已经受潮，' * 60}其不应赔偿。经查，出库单记载货物完好，该主张不予采纳。"
+    finding = parts(with_reasoning(f"本院认为，合同有效。{argument}"))["finding"]
+    assert re.search("远帆公司主张，.*…….*出库单记载货物完好，该主张不予采纳。", finding)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_findings_never_end_by_announcing_the_ruling(kind):
+    text = text_of(KINDS[kind])
+    assert not re.search("依照《|如下", parts(text, text).get("finding", ""))
+
+
+def test_the_case_has_its_date():
+    assert "。裁判日期：2021年4月20日。" in parts(text_of(THEFT))["case"]
+
+
+@pytest.mark.parametrize(("before", "label"), [("转卖给不知情的陆某。", "finding"), ("取走铜缆一盘。", "claim")])
+def test_a_criminal_case_gives_the_sum_that_set_the_sentence_under_whoever_tells_of_it(before, label):
+    text = text_of(THEFT).replace("取走铜缆一盘，价值9,600元，", "取走铜缆一盘。")
+    walk = "".join(f"严某随后走到第{number}个路口，停下来看了看。" for number in range(30))
+    said = parts(text.replace(before, f"{before}{walk}经鉴定，铜缆价值8,800元。"))
+    assert [name for name, words in said.items() if "铜缆价值8,800元" in words] == [label]
+
+
+def test_the_items_below_that_the_ruling_refers_to_by_number_are_given():
+    items = "".join(f"{number}、远帆公司将第{number}批货物{'及其包装' * 15}运回青岚；" for number in range(1, 8))
+    text = text_of(APPEAL).replace("远帆公司赔偿韩某70000元。", f"{items}8、远帆公司登报道歉。", 1)
+    below = parts(text.replace("民事判决，即远帆公司赔偿韩某70000元", "民事判决第八项"))["lower_court"]
+    assert below.endswith("8、远帆公司登报道歉。")
+
+
+def test_a_long_order_below_keeps_the_balance_that_it_ends_with():
+    order = f"远帆公司赔偿韩某{'包装费900元，' * 40}扣除已付部分，尚应支付31000元。"
+    assert "尚应支付31000元" in parts(text_of(APPEAL).replace("远帆公司赔偿韩某70000元。", order, 1))["lower_court"]
+
+
+def test_a_decision_below_whose_words_are_not_given_is_cited():
+    text = text_of([(name, words) for name, words in APPEAL if name != "lower_court"])
+    assert parts(text)["lower_court"].startswith("白鹭县人民法院（2021）鹭0421民初90号民事判决")

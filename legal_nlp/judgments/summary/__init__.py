@@ -1,1 +1,1 @@
-"""A summary in labelled parts. The structure says whose words are whose, and a model which of them matter."""
+"""Extractive summaries in labelled parts. A judgment's sections say who speaks, and a model says what matters."""

@@ -1,164 +1,195 @@
 """The court's own passages that can be quoted alone without misleading, and how much each says."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.rules.triggers import trigger_of
+from legal_nlp.judgments.summary import rules
 from legal_nlp.text.figures import Value, quantities
+from legal_nlp.text.sentences import whole_clauses
 
-DECISIVE, CONCLUSIVE, PLAIN = 1.0, 0.6, 0.15  # a passage's weight
-LONG = 120  # characters: a longer sentence of the court's own may be quoted by its parts between semicolons
-
-_REPORTS = re.compile(
-    "[辩诉所]称|(?<![简下名号])称[其，：]|辩解|抗辩|(?<!本院)(?<!审查)(?<!审理)(?<!合议庭)(?<!法院)(?<!裁判)认为|提出|所提"
-    "|(?:原告|被告|上诉人|申请人|公司)[^，]{0,8}(?:主张|要求|称)"
-)
-_ANSWERS = re.compile(
-    "本院|经查|经审[查理]|不予|予以|[不能]成立|[无有]据|依据|不符|应予|不能|未能|没有提[交供]|未提[交供]|不足|采[纳信]"
-)
-_BELOW_HOLDS = re.compile("(?:[一二原]审(?:法院|判决)?|原判决?|该院)(?:经审理)?认为[，：]")
-_REVIEWS = re.compile("本院|经查|不当|正确|错误|有误|[不欠]妥|纠正|维持")  # the lower court, too, says 不予支持
-_CONCLUDES = re.compile(
-    "构成[^。]{0,30}(?:罪|侵权|违约)|综上|(?:不予|予以|应予)(?:支持|维持|纠正|准许|驳回|撤销|改判)|[不能]成立"
-    "|应当?[^。，]{0,12}(?:承担|赔偿|支付|偿还|返还|给付)"
-    "|违反法定程序|酌[情定]|并无不当|合法有效|无效|(?:从轻|减轻|从重)处罚"
-)
-_STATES_LAW = re.compile("的，|规定|是指|应当|可以|有权|受法律保护|法律保护|不得")
-_OF_THIS_CASE = re.compile(
-    r"本案|本院(?![^，]{0,4}认为)|[原被]告|上诉|申请人|公司|[原一二]审|原判|双方|[案涉][涉案]|某|\d(?!\d*条)|综上"
-)
-_ASKS = re.compile("焦点|(?:[是能应可]否|有无)[^，]*[。？]?$|问题[。：]?$|如下[。：]?$|^.{0,4}关于[^，]*。$")
-_LEANS_BACK = re.compile(
-    "(?:故|因此|据此|对此|所以)?，?(?:本院)?对?于?(?:[该此这]|其(?![次一二三四])|上述|前述|以上)|但|然而|否则|故|因此"
-    "|所以|即|可见|且"
-    "|而|本院(?:对此|予以|不予)|[^，]{0,12}(?:该项?|此项|这一|上述)"
-)
-_TURNS = re.compile("但|然而|不过|可是")
-_SAYS_NOTHING = re.compile(
-    "(?:事实|认定|查明)[^。]{0,30}(?:一致|相同|无异|属实|无误|清楚|予以确认)|如下。$|证据|[没无]有?争议"
-)
-_EXHIBITS = re.compile("证据|证实|证明|质证|证言|佐证|为证|在[卷案]|焦点|异议")
-_SUPPOSES = re.compile("：|如果|若|[规约]定")
-_PART = re.compile("(?:[^；（]|（[^（）]*+）|（)+；?")
-_QUESTION = re.compile("(?:是否|应否|能否)[^，。；]*")
-_DECISIVE = re.compile("(?<!是否)构成[^。，]{0,30}罪|综上")
-_CITES = re.compile("(?:据此|综上(?:所述)?|故|现)?，?(?:依[照据]|根据|[按参]照)[^，]{0,30}(?:《|法第)")
-_OF_PROCEDURE = re.compile("诉讼费|受理费|缺席(?:判决|审[理判])|合议庭，|简易程序")
-_UPHOLDS_OR_REJECTS = re.compile("本院[^。]{0,20}(?:支持|采[纳信])")
+DECISIVE, CONCLUSIVE, PLAIN, MINOR, GENERIC = 1.0, 0.6, 0.15, 0.01, 0.0  # the weights of a passage
+LONG_SENTENCE = 120  # characters: a longer sentence of the court's own may be quoted by its parts between semicolons
+LONGEST_ARGUMENT = 16  # sentences, between a party's argument and the court's reply
+NEAR = 3  # sentences, within which a reply need not name the court
+EARLY_DISCUSSION = 600  # characters, before the reasoning
+MIN_SUBSTANCE = 12  # characters besides its formulas, below which a passage is generic
 
 
 class Passage(NamedTuple):
-    place: range
+    """One or more sentences that are quoted together."""
+
+    span: range
     weight: float  # from 0 to 1: how much it says, as far as its wording shows
 
 
-def _pieces(doc: NormalizedText, sentence: range) -> list[range]:
-    words = doc.words(sentence)
-    if len(sentence) <= LONG or _REPORTS.search(words) or _SUPPOSES.search(words, 8):
+def _parts(doc: NormalizedText, sentence: range) -> list[range]:
+    text = doc.words(sentence)
+    if len(sentence) <= LONG_SENTENCE or rules.ARGUES.find(text) or rules.SUPPOSES.find(text, 8):
         return [sentence]
-    return [sentence[part.start() : part.end()] for part in _PART.finditer(words)]
+    return [sentence[match.start() : match.end()] for match in rules.SEMICOLON_PART.finditer(text)]
 
 
-def _bundled(doc: NormalizedText, pieces: list[range]) -> Iterator[range]:
-    """A piece stays with the one that it refers back to, and another's argument with this court's answer to it."""
-    bundle, waiting, answers = range(0), 0, _ANSWERS
-    for piece in pieces:
-        words = doc.words(piece)
-        unfinished = bundle and doc.unquoted[bundle.stop - 1] == "："
-        if bundle and (waiting or unfinished or _TURNS.match(words) or _LEANS_BACK.match(words)):
-            bundle = range(bundle.start, piece.stop)
-        else:
-            if bundle:
-                yield bundle
-            bundle = piece
-        below = _BELOW_HOLDS.search(words)
-        answers = _REVIEWS if below else answers if waiting else _ANSWERS
-        reported = [below] if below else list(_REPORTS.finditer(words))
-        if reported or waiting:
-            answered = answers.search(words, reported[-1].start() if reported else 0)
-            waiting = 0 if answered else waiting + 1
-        if waiting > 4:  # never answered, so nothing shows where the party's words end
-            bundle, waiting = range(0), 0
-    if bundle and not waiting:
-        yield bundle
+def concludes(text: str) -> bool:
+    """Return whether the text ends in a conclusion about this case, rather than in a question or a rule of law."""
+    ending = rules.QUESTION.sub("", text[:-1].rpartition("。")[2])
+    return bool(rules.CONCLUDES.find(ending)) and not rules.GENERAL_RULE.find(ending)
 
 
-def _is_whole(words: str) -> bool:
-    closed = sum(map(words.count, '“”"')) % 2 == 0 and words.count("（") >= words.count("）") - 1
-    return len(words) > 8 and closed and words[-1] not in "：>" and not words.startswith("为了")
+def _distance_to_reply(texts: list[str]) -> int | None:
+    """Return how many sentences after the first the court replies to it, if it gives another's words.
+
+    It is 0 for the court's own words, and None if no reply shows where the other's words end.
+    """
+    first, *following = texts
+    if below := rules.HELD_BELOW.find(first):
+        replies = [rules.REVIEWS.find(text) for text in (first[below.end() :], *following)]
+    elif arguments := list(rules.ARGUES.finditer(first)):
+        after = first[arguments[-1].start() :]
+        within_reach = following[:NEAR] if rules.REBUTTAL.find(after) else following
+        replies = [rules.VERDICT_ON_ARGUMENT.find(after), *map(rules.COURT_REPLIES.find, within_reach)]
+        if not any(replies):
+            if not rules.OPENS_ARGUMENT.find(first):
+                return 0  # the court mentions the argument in passing
+            replies = [rules.REBUTTAL.find(text) for text in (after, *following[:NEAR])]
+    else:
+        return 0
+    reply = next((distance for distance, match in enumerate(replies) if match), None)
+    if not reply:
+        return reply
+    # A reply may begin with the law, and reach its conclusion a few sentences later.
+    return next((end for end in range(reply, min(reply + NEAR + 1, len(texts))) if concludes(texts[end])), reply)
 
 
-def _sums(words: str) -> set[Value]:
-    return {figure.value for figure in quantities(words) if figure.kind == "sum"}
+def _grouped(doc: NormalizedText, sentences: list[range]) -> list[range]:
+    """Join each sentence to the one that it refers back to, and another's argument to this court's reply."""
+    texts, groups, index = [doc.words(sentence) for sentence in sentences], list[range](), 0
+    while index < len(sentences):
+        distance = _distance_to_reply(texts[index : index + LONGEST_ARGUMENT + 1])
+        if distance is None:
+            later = range(index + 1, len(texts))
+            index = next((other for other in later if rules.COURT_RESUMES.find(texts[other])), len(texts))
+            continue
+        start = sentences[index].start
+        follows_on = groups and groups[-1].stop == sentences[index - 1].stop and start - groups[-1].stop <= 1
+        if follows_on and (texts[index - 1].endswith("：") or rules.REFERS_BACK.find(texts[index])):
+            start = groups.pop().start
+        groups.append(range(start, sentences[index + distance].stop))
+        index += distance + 1
+    return [group for group in groups if _is_complete(doc.words(group))]
 
 
-def _less_statutes(judgment: ParsedJudgment, place: range) -> range:
-    """A conclusion may stand in the sentence that goes on to cite them."""
-    if not judgment.basis or judgment.basis.start not in place:
-        return place
-    words = judgment.doc.words(judgment.basis)
-    cites = _CITES.search(words)
-    kept = cites.start() if cites and _CONCLUDES.search(words, 2, cites.start()) else 0
-    return range(place.start, judgment.basis.start + kept)
+def _is_complete(text: str) -> bool:
+    closed = sum(map(text.count, '“”"')) % 2 == 0 and text.count("（") >= text.count("）") - 1
+    return len(text) > 8 and closed and text[-1] not in "：>" and not text.startswith("为了")
 
 
-def _weight(words: str, names: set[str], awarded: set[Value]) -> float | None:
-    """None for what only asks a question, and 0 for what only states the law."""
-    concludes = _CONCLUDES.search(_QUESTION.sub("", words))
-    if not concludes and _ASKS.search(words):
-        return None
-    if _STATES_LAW.search(words) and not _OF_THIS_CASE.search(words) and not any(name in words for name in names):
-        return 0.0
-    if (concludes and _DECISIVE.search(words)) or awarded & _sums(words):
+def sums_in(text: str) -> set[Value]:
+    """Return the values of the sums of money in the text."""
+    return {figure.value for figure in quantities(text) if figure.kind == "sum"}
+
+
+def _without_statutes(parsed: ParsedJudgment, section: range) -> range:
+    """Cut off the citations that lead up to the ruling, but keep a conclusion that opens their sentence."""
+    if not parsed.basis or parsed.basis.start not in section:
+        return section
+    citation = rules.CITES_STATUTES.find(parsed.doc.words(parsed.basis))
+    return range(section.start, parsed.basis.start + (citation.start() if citation else 0))
+
+
+def _is_heading(text: str) -> bool:
+    """Return whether the sentence only puts a question, or announces what follows."""
+    topic = rules.TOPIC.find(text)
+    names_topic = (topic and topic.end() == len(text)) or len(text) <= 5
+    announces = len(text) < LONG_SENTENCE // 2 and rules.ANNOUNCES.find(text)
+    return bool(names_topic or announces) and not rules.CONCLUDES.find(rules.QUESTION.sub("", text))
+
+
+def _weight(text: str, names: set[str], awarded: set[Value]) -> float:
+    if rules.WEIGHS_ALL_FACTORS.find(text) or (rules.OFFERS_EXHIBIT.find(text) and not concludes(text)):
+        return GENERIC
+    clauses = (text[clause.start : clause.stop].strip() for clause in whole_clauses(text))
+    if sum(len(clause) for clause in clauses if not rules.FORMULA.find(clause)) < MIN_SUBSTANCE:
+        return GENERIC
+    of_this_case = rules.OF_THIS_CASE.find(text) or any(name in text for name in names)
+    if rules.STATES_LAW.find(text) and not of_this_case:
+        return GENERIC
+    if rules.CONVICTS.find(text) or rules.SUMS_UP.find(text) or awarded & sums_in(text):
         return DECISIVE
-    return CONCLUSIVE if concludes and not _OF_PROCEDURE.search(words) else PLAIN
+    if len(text) < LONG_SENTENCE and (rules.OF_PROCEDURE.find(text) or rules.ON_EXHIBIT.find(text)):
+        return MINOR
+    return CONCLUSIVE if concludes(text) else PLAIN
 
 
-def reasons(judgment: ParsedJudgment) -> Iterator[Passage]:
-    """Less the statutes applied. A conviction, a summing-up and the reason for a sum in the ruling weigh most."""
-    doc = judgment.doc
-    names = {doc.words(party.name) for party in judgment.layout.parties[:20]}
-    awarded = _sums(doc.words(judgment.ruling or range(0)))
-    facts_end = max((place.stop for place in judgment.spans("facts")), default=0)
-    for place in judgment.spans("reasoning"):
-        sentences = doc.sentences_in(_less_statutes(judgment, place))
-        pieces = [piece for sentence in sentences for piece in _pieces(doc, sentence)]
-        for bundle in _bundled(doc, [piece for piece in pieces if len(piece) > 4 or piece is not pieces[0]]):
-            if _is_whole(words := doc.words(bundle)) and (weight := _weight(words, names, awarded)) is not None:
-                # Before the facts are found, the court rules on single exhibits.
-                yield Passage(bundle, min(weight, PLAIN) if place.stop < facts_end else weight)
+def _reasoning(parsed: ParsedJudgment, questions: list[range]) -> list[range]:
+    """Return the sections of reasoning. A court may state the issues and answer them just before it says 本院认为."""
+    sections = parsed.spans("reasoning")
+    if questions and sections and 0 < sections[0].start - questions[0].start < EARLY_DISCUSSION:
+        return [range(questions[0].start, sections[0].stop), *sections[1:]]
+    return sections
 
 
-def verdicts(judgment: ParsedJudgment) -> Iterator[Passage]:
-    """For a judgment with no reasoning of its own heading: the sentences in which the court upholds or rejects."""
-    doc = judgment.doc
-    for place in judgment.spans("facts", "other"):
-        for bundle in _bundled(doc, doc.sentences_in(place)):
-            if _UPHOLDS_OR_REJECTS.search(doc.words(bundle)) and _is_whole(doc.words(bundle)):
-                yield Passage(bundle, CONCLUSIVE)
+def reasons(parsed: ParsedJudgment, names: set[str], questions: list[range]) -> Iterator[Passage]:
+    """Yield the passages of the reasoning, without its headings, the questions of its issues and its statutes.
+
+    A conviction, a summing-up and the reason for a sum in the ruling weigh most. `names` are the parties'.
+    """
+    doc = parsed.doc
+    awarded = sums_in(doc.words(parsed.ruling or range(0)))
+    facts_end = max((section.stop for section in parsed.spans("facts")), default=0)
+    for section in _reasoning(parsed, questions):
+        sentences = [
+            part
+            for sentence in doc.sentences_in(_without_statutes(parsed, section))
+            if not _is_heading(doc.words(sentence)) and not any(sentence.stop == span.stop for span in questions)
+            for part in _parts(doc, sentence)
+        ]
+        for group in _grouped(doc, sentences):
+            weight = _weight(doc.words(group), names, awarded)
+            # Before the facts are found, the court rules on single exhibits.
+            yield Passage(group, min(weight, PLAIN) if section.stop < facts_end else weight)
 
 
-def _runs_of_findings(doc: NormalizedText, place: range, finding: bool) -> list[list[range]]:
-    """Sentences that follow one another, from words such as 经审理查明 up to the next exhibit or speaker."""
-    runs: list[list[range]] = []
-    for sentence in doc.sentences_in(place):
-        cue = trigger_of(words := doc.words(sentence))
-        finding = cue == "facts" or (finding and cue is None and not _EXHIBITS.search(words))
-        if finding and (cue or len(words) > 4):
-            if not runs or sentence.start - runs[-1][-1].stop > 1:
-                runs.append([])
-            runs[-1].append(sentence)
-    return runs
+def verdicts(parsed: ParsedJudgment) -> Iterator[Passage]:
+    """Yield the passages outside the reasoning in which the court upholds or rejects something."""
+    doc = parsed.doc
+    for section in parsed.spans("facts", "other"):
+        for group in _grouped(doc, doc.sentences_in(section)):
+            if rules.UPHOLDS_OR_REJECTS.find(doc.words(group)):
+                yield Passage(group, CONCLUSIVE)
 
 
-def findings(judgment: ParsedJudgment) -> Iterator[Passage]:
-    """What the court says that it found, as opposed to what the exhibits and witnesses say."""
-    doc = judgment.doc
-    for place in judgment.spans("facts"):
-        runs = _runs_of_findings(doc, place, finding=judgment.layout.published)
-        for number, bundle in enumerate(bundle for run in runs for bundle in _bundled(doc, run)):
-            if _is_whole(words := doc.words(bundle)) and not _SAYS_NOTHING.search(words):
-                yield Passage(bundle, CONCLUSIVE if number == 0 else 0.1)
+def _sentences_of_findings(doc: NormalizedText, section: range, finding: bool) -> Iterator[range]:
+    """Yield the sentences from words such as 经审理查明 up to the next exhibit or speaker."""
+    for sentence in doc.sentences_in(section):
+        text = doc.words(sentence)
+        trigger = trigger_of(text)
+        finding = trigger == "facts" or (finding and trigger is None and not rules.EXHIBIT.find(text))
+        if finding and (trigger or len(text) > 4):
+            yield sentence
+
+
+def findings(parsed: ParsedJudgment) -> Iterator[Passage]:
+    """Yield what the court says that it found, as opposed to what the exhibits and witnesses say."""
+    doc = parsed.doc
+    for section in parsed.spans("facts"):
+        groups = _grouped(doc, list(_sentences_of_findings(doc, section, finding=parsed.layout.published)))
+        for index, group in enumerate(groups):
+            text = doc.words(group)
+            if not rules.ADOPTS_FACTS.find(text) and not _is_heading(text):
+                yield Passage(group, PLAIN if index == 0 else MINOR)
+
+
+def findings_below(parsed: ParsedJudgment) -> list[range]:
+    """Return the sentences of the lower court's findings, from words such as 原判认定 up to its exhibits or reasons."""
+    doc, sentences = parsed.doc, list[range]()
+    for section in parsed.spans("lower_court"):
+        for sentence in doc.sentences_in(section):
+            text = doc.words(sentence)
+            if sentences and (rules.EXHIBIT.find(text) or trigger_of(text) or rules.DECIDES.find(text)):
+                return sentences
+            if sentences or rules.FINDS_BELOW.find(text):
+                sentences.append(sentence)
+    return sentences

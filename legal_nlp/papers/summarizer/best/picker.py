@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from legal_nlp.bounds import Count, Positive, Rate, Share
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.judgments.parser import ParsedJudgment
-from legal_nlp.judgments.summary.choosing import Draft
-from legal_nlp.judgments.summary.composing import compose
+from legal_nlp.judgments.summary.composition import compose
+from legal_nlp.judgments.summary.selection import Draft
 from legal_nlp.nn.recurrent import BiLstm
 from legal_nlp.papers.batching import Batch, pad
 from legal_nlp.papers.network import Network

@@ -1,0 +1,141 @@
+"""Which of the court's passages a summary quotes: its answers to the issues, and the reasons that decided the case."""
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from legal_nlp.judgments.parser import ParsedJudgment
+from legal_nlp.judgments.records import Fields
+from legal_nlp.judgments.summary import passages, rules
+from legal_nlp.judgments.summary.excerpts import Excerpter
+from legal_nlp.judgments.summary.issues import LONGEST_QUESTION, Issue, bigram_recall, disputed_issues
+
+PASSAGE_BUDGET, POINT_BUDGET, ANSWER_BUDGET, SENTENCING_BUDGET = 200, 150, 120, 110  # characters
+WORTH_QUOTING = 0.55  # of a passage's weight and the model's preference together
+MAX_CONVICTIONS = 2
+MIN_POINTS = 3  # the conclusions that are quoted, if the court has as many
+SHARED_BIGRAMS = 50  # with which a passage is surely about what a party disputes
+BARE_ANSWER = 50  # characters: a shorter conclusion is quoted with the passage before it
+
+
+class FindingSelector:
+    """Select the passages of one judgment for 【法院认定】. `preference` is how much a model makes of a span."""
+
+    def __init__(
+        self, parsed: ParsedJudgment, fields: Fields, excerpter: Excerpter, preference: Callable[[range], float]
+    ) -> None:
+        self.parsed, self.fields, self.doc, self.excerpter = parsed, fields, parsed.doc, excerpter
+        self.statement, self.issues = disputed_issues(parsed)
+        names = {party.name for party in fields.parties[:20]}
+        questions = [issue.question for issue in self.issues] if self.statement else []
+        reasons = list(passages.reasons(parsed, names, questions))
+        if not any(passage.weight for passage in reasons):
+            reasons = list(passages.verdicts(parsed)) or reasons
+        facts = [passage for passage in passages.findings(parsed) if passage not in reasons]
+        self.facts = [passage.span for passage in facts]
+        self.reasons = [passage.span for passage in reasons if passage.weight] or [span for span, _ in reasons]
+        self.weights = dict([*facts, *reasons])
+        self.scores = {span: weight + preference(span) for span, weight in self.weights.items()}
+        # What is in dispute is what the defence says or, on review, what the appeal says.
+        contested = parsed.spans("defence" if fields.instance == "一审" else "claims")
+        disputed = set(pairwise("".join(map(self.doc.words, contested))))
+        for span in self.reasons:
+            if self.weights[span] >= passages.CONCLUSIVE:
+                shared = disputed.intersection(pairwise(self.doc.words(span)))
+                self.scores[span] += min(len(shared) / SHARED_BIGRAMS, 1) / 2
+        self.selected: dict[range, list[range]] = {}  # each passage, and the excerpts of it that are quoted
+
+    def _length(self) -> int:
+        return sum(len(excerpt) for excerpts in self.selected.values() for excerpt in excerpts)
+
+    def _select(self, span: range, budget: int = PASSAGE_BUDGET) -> None:
+        self.selected.setdefault(span, self.excerpter.head_and_tail(span, budget))
+
+    def _select_with_reason(self, span: range, budget: int = PASSAGE_BUDGET) -> None:
+        """Select a conclusion and, if it is too short to give a reason, the passage that leads up to it."""
+        self._select(span, budget)
+        index = self.reasons.index(span)
+        if len(span) < BARE_ANSWER and index and span.start - self.reasons[index - 1].stop <= 1:
+            self._select(self.reasons[index - 1], ANSWER_BUDGET)
+
+    def _select_best(self, spans: Iterable[range]) -> None:
+        best = max(spans, key=lambda span: self.scores[span] - len(span) / (5 * PASSAGE_BUDGET), default=None)
+        if best:
+            self._select_with_reason(best)
+
+    def _fill(self, spans: Iterable[range], budget: int) -> None:
+        """Select whole passages, best first, while all that is selected fits the budget. None is said twice."""
+        said, length = set(map(self.doc.words, self.selected)), self._length()
+        for span in sorted(spans, key=lambda span: (-self.scores[span], span.start)):
+            if length + len(span) <= budget and self.doc.words(span) not in said:
+                self.selected[span] = [span]
+                said.add(self.doc.words(span))
+                length += len(span)
+
+    def _reasons_with(self, matches: Callable[[str], object]) -> list[range]:
+        return [span for span in self.reasons if matches(self.doc.words(span))]
+
+    def _answer(self, issue: Issue) -> range | None:
+        """Return the passage of the issue's discussion that concludes something in the question's own words."""
+        question = self.doc.words(issue.question)
+        asked = "".join(match[0][2:] for match in rules.QUESTION.finditer(question)) or question
+        candidates = [span for span in self.reasons if span.stop - 1 in issue.discussion]
+
+        def score(span: range) -> float:
+            text = self.doc.words(range(max(span.start, issue.question.stop), span.stop))
+            concludes = bool(self.weights[span]) and passages.concludes(text)
+            position = (span.stop - issue.discussion.start) / len(issue.discussion)
+            overlap = bigram_recall(asked, text) + bigram_recall(question, text)
+            return concludes + overlap + 0.4 * position + 0.2 * self.scores[span] - 0.3 * (span in self.selected)
+
+        return max(candidates, key=score, default=None)
+
+    def _select_answers(self) -> list[range]:
+        """Select the court's answer to each issue, and return the excerpts that state the issues."""
+        excerpts = [self.statement]
+        budget = PASSAGE_BUDGET if len(self.issues) <= 2 else ANSWER_BUDGET
+        for issue in self.issues:
+            answer = self._answer(issue)
+            if answer:
+                self._select_with_reason(answer, budget)
+            if answer or self.statement:
+                excerpts.append(self.excerpter.head(issue.question, LONGEST_QUESTION))
+        return excerpts
+
+    def _select_chief_points(self, covered: int, criminal: bool) -> None:
+        """Select the best of the other conclusions, however long. The last, and replies to a party, count extra."""
+        if self.statement and covered > 1:
+            return
+        points = [span for span in self.reasons if self.weights[span] >= passages.CONCLUSIVE]
+        points = [span for span in points if span not in self.selected and span.start >= self.statement.start]
+        replies = set(self._reasons_with(rules.ARGUES.find))
+        if criminal:
+            points = [span for span in points if span in replies]
+        closing = points[-1:]
+        points.sort(key=lambda span: -self.scores[span] - 0.3 * (span in replies) - 0.4 * (span in closing))
+        for span in points[: max(MIN_POINTS - covered - bool(self.statement), 0)]:
+            self._select_with_reason(span, POINT_BUDGET)
+
+    def select(self, budget: int, criminal: bool) -> list[range]:
+        """Return the excerpts in the order to quote them. What decided the case is kept even beyond the budget."""
+        if criminal:
+            convictions = self._reasons_with(rules.CONVICTS.find)
+            unargued = [span for span in convictions if not rules.ARGUES.find(self.doc.words(span))]
+            for conviction in unargued[:MAX_CONVICTIONS] or convictions[:1]:
+                self._select(conviction)
+            self._select_best(self._reasons_with(rules.SENTENCING.find))
+            self._fill(self._reasons_with(rules.SENTENCING.find), self._length() + SENTENCING_BUDGET)
+        questions = self._select_answers()
+        if self.fields.outcome in ("changed", "remanded"):
+            corrections = self._reasons_with(rules.CORRECTS.find)
+            self._select_best([span for span in corrections if not rules.REJECTS.find(self.doc.words(span))])
+        self._select_chief_points(len(self.issues) or int(criminal), criminal)
+        if not self.selected:
+            self._select_best(self.reasons)
+        if not self.selected and self.facts:
+            self._select(self.facts[0])
+        budget = max(budget - sum(map(len, questions)), 0)
+        later = [span for span in self.scores if span.start >= self.statement.start and self.weights[span]]
+        self._fill((span for span in later if self.scores[span] >= WORTH_QUOTING), budget)
+        self._fill((span for span in later if self.weights[span] > passages.MINOR), budget)
+        runs = self.excerpter.merged([*questions, *(excerpt for spans in self.selected.values() for excerpt in spans)])
+        return sorted(runs, key=lambda run: run.stop <= self.statement.start)  # the issues come first
