@@ -14,13 +14,14 @@ from legal_nlp.errors import UserError
 
 
 def _word_embedding(module: nn.Module, name: str | None) -> nn.Parameter:
+    """Return the weight of the embedding at the path `name`, or else of the module's one word embedding."""
     if name is not None:
-        found = [child for path, child in module.named_modules() if path == name]
+        candidates = [child for path, child in module.named_modules() if path == name]
     else:
         owners: list[Any] = [child for child in module.modules() if hasattr(child, "get_input_embeddings")]
-        found = [owner.get_input_embeddings() for owner in owners]
-        found = found or [child for child in module.modules() if isinstance(child, nn.Embedding)]
-    weights = {child.weight for child in found if isinstance(child, nn.Embedding)}
+        candidates = [owner.get_input_embeddings() for owner in owners]
+        candidates = candidates or [child for child in module.modules() if isinstance(child, nn.Embedding)]
+    weights = {child.weight for child in candidates if isinstance(child, nn.Embedding)}
     if len(weights) != 1:
         raise UserError(
             f"FGM found {len(weights)} word embeddings in {type(module).__name__}. "
@@ -33,8 +34,8 @@ def _word_embedding(module: nn.Module, name: str | None) -> nn.Parameter:
 
 
 @contextmanager
-def _logging_off(module: pl.LightningModule) -> Iterator[None]:
-    """The logged curves stay those of the clean pass."""
+def logging_disabled(module: pl.LightningModule) -> Iterator[None]:
+    """Make `module.log` do nothing, so that an extra pass over a batch adds no point to the logged curves."""
     vars(module)["log"] = lambda *args, **kwargs: None
     try:
         yield
@@ -45,8 +46,8 @@ def _logging_off(module: pl.LightningModule) -> Iterator[None]:
 class FGM(pl.Callback):
     """After each backward pass, add the gradient of the same batch's loss under a perturbed word embedding.
 
-    `embedding` is the path of the nn.Embedding, for a module in which it is not the only one or the one
-    that `get_input_embeddings` returns.
+    `epsilon` is the perturbation's L2 norm. `embedding` is the path of the nn.Embedding to perturb. It is needed
+    only if that is neither the module's only embedding nor the one that `get_input_embeddings` returns.
     """
 
     def __init__(self, epsilon: NonNegative = 1.0, embedding: str | None = None) -> None:
@@ -76,7 +77,7 @@ class FGM(pl.Callback):
         self._hook.remove()
         gradient, self._gradient = self._gradient, None
         # The second pass runs even with no direction to go in, so that DDP's ranks stay in step.
-        with self._perturbed(gradient), _logging_off(pl_module):
+        with self._perturbed(gradient), logging_disabled(pl_module):
             # Through the strategy, which applies autocast and DDP's wrapper.
             output: Any = trainer.strategy.training_step(*self._step_arguments)
             loss = (output if isinstance(output, Tensor) else output["loss"]) / trainer.accumulate_grad_batches
@@ -85,7 +86,7 @@ class FGM(pl.Callback):
 
     @contextmanager
     def _perturbed(self, gradient: Tensor | None) -> Iterator[None]:
-        """r_adv = ε g / ‖g‖, on the rows that g touches. A loss scale cancels; an overflow gives r_adv = 0."""
+        """Add r_adv = ε g / ‖g‖ to the rows that g touches. A loss scale cancels, and an overflow gives r_adv = 0."""
         weight = self._weight.data
         if gradient is None:
             yield

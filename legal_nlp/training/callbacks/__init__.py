@@ -1,1 +1,1 @@
-"""Lightning callbacks. FGM, which users import by itself, is `legal_nlp.training.fgm`."""
+"""The Lightning callbacks that a fit uses. FGM, which users import by itself, is in `legal_nlp.training.fgm`."""

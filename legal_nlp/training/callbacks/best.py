@@ -1,9 +1,10 @@
-"""Ending a fit with the weights of its best validation."""
+"""End a fit with the weights of its best validation."""
 
 import logging
 from typing import Any, Literal
 
 import pytorch_lightning as pl
+from pytorch_lightning.callbacks import StochasticWeightAveraging
 from torch import Tensor
 
 from legal_nlp.errors import UserError, unknown
@@ -12,38 +13,59 @@ log = logging.getLogger(__name__)
 
 
 class KeepBest(pl.Callback):
-    """`monitor` is a logged figure, by default the model's own. Of equal validations, the first is kept."""
+    """Remember the weights that scored best on validation, and load them when the fit ends.
+
+    `monitor` is a logged metric, by default the module's own `monitor`. `mode` says whether its highest or its lowest
+    value is best. Of equal validations, the first is kept.
+    """
 
     def __init__(self, monitor: str | None = None, mode: Literal["max", "min"] = "max") -> None:
-        self.monitor, self.sign = monitor, 1 if mode == "max" else -1
-        self.epoch, self.figure = 0, 0.0
-        self._weights: dict[str, Tensor] = {}
+        self.monitor = monitor
+        self.mode = mode
+        self.best_epoch = 0
+        self.best_score = 0.0
+        self._best_weights: dict[str, Tensor] = {}
+        self._scored_weights: dict[str, Tensor] = {}
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         if not trainer.enable_validation:
             raise UserError("callbacks=best needs validation during the fit. Give ++trainer.limit_val_batches=1.0.")
+        if any(isinstance(callback, StochasticWeightAveraging) for callback in trainer.callbacks):  # type: ignore[attr-defined]
+            raise UserError(
+                "StochasticWeightAveraging never validates its average, so callbacks=best would discard it. "
+                "Use WeightAveraging or EMAWeightAveraging in its place, or leave out callbacks=best."
+            )
+
+    def on_validation_batch_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule, *_: Any) -> None:
+        # Weight averaging swaps its weights in for these batches, and out again before the score is known.
+        if not self._scored_weights and trainer.state.fn == "fit" and not trainer.sanity_checking:
+            self._scored_weights = {key: weight.to("cpu", copy=True) for key, weight in pl_module.state_dict().items()}
 
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        if trainer.sanity_checking or trainer.state.fn != "fit":
+        weights, self._scored_weights = self._scored_weights, {}
+        if not weights:
             return
-        name = self.monitor or str(pl_module.monitor)
-        if name not in trainer.callback_metrics:
-            raise unknown("logged figure", name, trainer.callback_metrics)
-        figure = float(trainer.callback_metrics[name])
-        if not self._weights or self.sign * figure > self.sign * self.figure:
-            self.epoch, self.figure = trainer.current_epoch + 1, figure
-            self._weights = {key: weight.to("cpu", copy=True) for key, weight in pl_module.state_dict().items()}
+        metric = self.monitor or str(pl_module.monitor)
+        if metric not in trainer.callback_metrics:
+            raise unknown("logged metric", metric, trainer.callback_metrics)
+        score = float(trainer.callback_metrics[metric])
+        improved = score > self.best_score if self.mode == "max" else score < self.best_score
+        if improved or not self._best_weights:
+            self.best_epoch, self.best_score, self._best_weights = trainer.current_epoch + 1, score, weights
 
-    def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        if not self._weights:
+    def on_fit_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        # This runs after every `on_train_end`, where weight averaging loads its last average.
+        if not self._best_weights:
             raise UserError(
                 "The fit ended before any validation, so none is best. Lower trainer.check_val_every_n_epoch."
             )
-        pl_module.load_state_dict(self._weights)
-        log.info("Keeping the weights of epoch %d, at %.2f.", self.epoch, self.figure)
+        pl_module.load_state_dict(self._best_weights)
+        log.info("Keeping the weights of epoch %d, at %.2f.", self.best_epoch, self.best_score)
 
     def state_dict(self) -> dict[str, Any]:
-        return {"epoch": self.epoch, "figure": self.figure, "weights": self._weights}
+        return {"epoch": self.best_epoch, "figure": self.best_score, "weights": self._best_weights}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.epoch, self.figure, self._weights = state_dict["epoch"], state_dict["figure"], state_dict["weights"]
+        self.best_epoch = state_dict["epoch"]
+        self.best_score = state_dict["figure"]
+        self._best_weights = state_dict["weights"]

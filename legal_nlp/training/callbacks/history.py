@@ -1,4 +1,4 @@
-"""A fit's curves, for its metrics.json."""
+"""Record a fit's loss and validation curves, for its metrics.json."""
 
 import math
 import time
@@ -13,7 +13,7 @@ from legal_nlp.papers.module import TrainedModule
 
 
 class History(pl.Callback):
-    """Every batch's loss and every validation's scores, across interruptions."""
+    """Keep every batch's loss and every validation's scores, across interruptions. Stop if a loss is not finite."""
 
     def __init__(self) -> None:
         self.losses: list[float] = []
@@ -23,8 +23,8 @@ class History(pl.Callback):
         self._pending: list[Tensor] = []
         self._started = time.monotonic()
 
-    def _collect(self) -> None:
-        """Losses are read in bunches, since reading one makes the host wait for a GPU."""
+    def _read_losses(self) -> None:
+        """Read the pending losses. They are read many at a time, since each read makes the host wait for a GPU."""
         for loss in map(float, self._pending):
             if not math.isfinite(loss):
                 raise UserError(
@@ -40,7 +40,7 @@ class History(pl.Callback):
         if outputs and "loss" in outputs:  # a user's training_step may skip a batch
             self._pending.append(outputs["loss"] * trainer.accumulate_grad_batches)
         if len(self._pending) >= 20 or trainer.is_last_batch:
-            self._collect()
+            self._read_losses()
 
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         if trainer.sanity_checking:
@@ -51,10 +51,10 @@ class History(pl.Callback):
             self.epochs[trainer.current_epoch + 1] = msgspec.json.encode(pl_module.validation_scores).decode()
 
     def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        self._collect()
+        self._read_losses()
 
     def state_dict(self) -> dict[str, Any]:
-        self._collect()
+        self._read_losses()
         seconds = self.earlier_seconds + time.monotonic() - self._started
         return {"losses": self.losses, "validations": self.validations, "epochs": self.epochs, "seconds": seconds}
 

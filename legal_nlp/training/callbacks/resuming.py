@@ -1,4 +1,4 @@
-"""What makes a fit resume exactly."""
+"""Callbacks that let an interrupted fit resume with exactly the same result."""
 
 import logging
 import time
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 class SeedEachBatch(pl.Callback):
-    """Dropout depends on the seed and the batch's place alone, so a checkpoint needs no generator state."""
+    """Seed torch from the run's seed and each batch's position, so that a checkpoint needs no random state."""
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
@@ -26,8 +26,8 @@ class SeedEachBatch(pl.Callback):
     def on_train_batch_start(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, batch: Any, batch_idx: int
     ) -> None:
-        place = [self.seed, trainer.current_epoch, batch_idx, trainer.global_rank]
-        seed = int(np.random.SeedSequence(place).generate_state(1)[0])
+        position = [self.seed, trainer.current_epoch, batch_idx, trainer.global_rank]
+        seed = int(np.random.SeedSequence(position).generate_state(1)[0])
         torch.default_generator.manual_seed(seed)
         if pl_module.device.type == "cuda":
             torch.cuda.manual_seed(seed)
@@ -41,7 +41,7 @@ class Checkpoints(pl.Callback):
         self._signals = Deferred()  # now, before Lightning sets handlers of its own
 
     def to_resume(self) -> Path | None:
-        """Torch checks no checksum as it loads, so a damaged file could pass for a whole one."""
+        """Return the checkpoint if there is an undamaged one. Torch itself checks no checksum as it loads."""
         if not self.path.exists():
             return None
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(self.path) as archive:
@@ -52,11 +52,11 @@ class Checkpoints(pl.Callback):
         return None
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        self._saved = time.monotonic()
+        self._saved_at = time.monotonic()
         self._signals.start()
 
     def _save(self, trainer: pl.Trainer) -> None:
-        """Every process takes part, and the first one writes. The fit's own config can rebuild the model."""
+        """Save on rank 0, with every rank taking part. The model's config is left out, since the step has its own."""
         module: Any = trainer.lightning_module
         module.writes_blueprint = False
         try:
@@ -64,10 +64,10 @@ class Checkpoints(pl.Callback):
                 trainer.save_checkpoint(scratch, weights_only=False)
         finally:
             module.writes_blueprint = True
-        self._saved = time.monotonic()
+        self._saved_at = time.monotonic()
 
     def _save_if_due(self, trainer: pl.Trainer) -> None:
-        signalled, due = bool(self._signals.pending), time.monotonic() - self._saved >= self.seconds
+        signalled, due = bool(self._signals.pending), time.monotonic() - self._saved_at >= self.seconds
         if trainer.world_size > 1:  # a signal reaches them at different moments
             votes = torch.tensor([signalled, due], dtype=torch.float, device=trainer.strategy.root_device)
             signalled, due = map(bool, trainer.strategy.reduce(votes, reduce_op="sum"))
