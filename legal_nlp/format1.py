@@ -3,6 +3,10 @@
 These are stored format. A class that moves gets a line here, or has its line changed on the left.
 """
 
+import json
+import lzma
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 _PAPERS = "legal_nlp.papers"
@@ -64,3 +68,9 @@ def with_current_paths(config: Any) -> Any:
     if not isinstance(config, dict):
         return config
     return {k: current_path(str(v)) if k == "_target_" and v else with_current_paths(v) for k, v in config.items()}
+
+
+@cache
+def demo_judgments(split: str) -> list[dict[str, Any]]:
+    """Return the validation or test judgments of the CJRC demo as format 1 worded them, to show its runs' errors."""
+    return json.loads(lzma.decompress(Path(__file__).with_name("format1-demo.json.xz").read_bytes()))[split]

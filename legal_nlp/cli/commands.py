@@ -1,4 +1,4 @@
-"""Each command calls a plain function, which is imported when used, and prints. It returns the exit code."""
+"""The commands on tables, runs and data. Each imports and calls a plain function, prints, and returns the exit code."""
 
 import argparse
 import logging
@@ -29,37 +29,42 @@ def _overrides(args: argparse.Namespace) -> list[str]:
 
 
 def _one_table(name: str, args: argparse.Namespace) -> bool:
-    from legal_nlp.tables.demo_summary import is_demo_of_a_paper, print_first_look
-    from legal_nlp.tables.recorded import show_recorded
-    from legal_nlp.tables.render.terminal import print_table
-    from legal_nlp.tables.reproduce import dry_run, needs, reproduce
+    """Make and print one table, and return whether it succeeded."""
+    from legal_nlp.tables.recorded import recorded_tables, show_recorded
+    from legal_nlp.tables.render.terminal import print_demo_summary, print_table
+    from legal_nlp.tables.reproduce import dry_run, reproduce, requirements
+    from legal_nlp.tables.spec import SPECS
+    from legal_nlp.tables.table import table_in
 
     overrides = _overrides(args)
     if args.dry_run:
         _print_grid(["row", "seed", "step", "state"], dry_run(name, overrides, args.with_recorded or args.record), 4)
-        print(*needs(name, overrides), sep="\n")
+        print(*requirements(name, overrides), sep="\n")
         return True
     if args.recorded:
         made = show_recorded(name, args.overrides)
     else:
         made = reproduce(name, overrides, args.with_recorded, args.record)
-    (print_first_look if is_demo_of_a_paper(made) else print_table)(made)
+    is_a_papers = made.source and made.panels and (SPECS / f"{made.name}.yaml").is_file()
+    if is_a_papers and made.fictional and made.profile == "demo":
+        folder = recorded_tables().get(made.name)
+        print_demo_summary(made, table_in(folder) if folder else None)
+    else:
+        print_table(made)
     return made.succeeded
 
 
 def _preflight(names: Sequence[str], args: argparse.Namespace) -> int:
-    from legal_nlp.tables.preflight import preflight, rehearsing
+    from legal_nlp.tables.preflight import preflight
     from legal_nlp.tables.render.terminal import print_grid
     from legal_nlp.training.launch.hardware import keep_freed_memory
 
     keep_freed_memory()
     failed = False
-    with rehearsing(args.stand_ins) as rehearsal:
-        for name in names:
-            tried = preflight(name, _overrides(args), rehearsal)
-            print_grid(tried.rows)
-            print(*(f"- {line}" for line in [*tried.notes, *tried.problems]), "", sep="\n", flush=True)
-            failed |= bool(tried.problems)
+    for report in preflight(names, _overrides(args), args.stand_ins):
+        print_grid(report.rows)
+        print(*(f"- {line}" for line in [*report.notes, *report.problems]), "", sep="\n", flush=True)
+        failed |= bool(report.problems)
     return int(failed)
 
 
@@ -113,7 +118,8 @@ def predict(args: argparse.Namespace) -> int:
     from legal_nlp.inference.submission import predict_file
     from legal_nlp.training.launch.hardware import Hardware
 
-    (hardware := Hardware.choose(args.device, args.precision)).take_over_process()
+    hardware = Hardware.choose(args.device, args.precision)
+    hardware.take_over_process()
     count = predict_file(args.model, args.input, args.output, hardware, args.trust_code)
     log.info("Wrote %d predictions to %s.", count, args.output)
     return 0
@@ -163,10 +169,10 @@ def models(args: argparse.Namespace) -> int:
     from legal_nlp.training.steps.names import named_models
 
     runs = runs_folder()
-    if not (found := named_models(runs)):
+    if not (names := named_models(runs)):
         log.info("%s has no named model yet. `legal-nlp train` and `legal-nlp table` make them.", runs)
         return 0
-    _print_grid(["name", "profile", "folder"], [(each.name, each.profile, each.folder(runs)) for each in found], 3)
+    _print_grid(["name", "profile", "folder"], [(n.name, n.profile, n.folder(runs)) for n in names], 3)
     return 0
 
 
@@ -192,8 +198,9 @@ def dashboard(args: argparse.Namespace) -> int:
 def runs(args: argparse.Namespace) -> int:
     from legal_nlp.tables.cleanup import free, survey
 
-    kept, spare = survey(folder := runs_folder())
-    rows = [(each.name, len(each.folders) or "", f"{each.size / 1e6:,.0f}") for each in [*kept, spare]]
+    folder = runs_folder()
+    kept, spare = survey(folder)
+    rows = [(usage.name, len(usage.folders) or "", f"{usage.size / 1e6:,.0f}") for usage in [*kept, spare]]
     _print_grid([str(folder), "steps", "MB"], rows)
     if not args.free:
         return 0

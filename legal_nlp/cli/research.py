@@ -1,4 +1,4 @@
-"""`train`, `compare` and `errors`."""
+"""The commands `train`, `compare` and `errors`."""
 
 import argparse
 import logging
@@ -37,16 +37,16 @@ def _end_sweep(notes: "SweepLog") -> None:
 
 
 def train(arguments: Sequence[str]) -> int:
-    """A sweep ends by comparing the runs that finished, even if another failed."""
+    """Run a job or a sweep. A sweep ends by comparing the runs that finished, even if another failed."""
     from legal_nlp.training.launch import app
     from legal_nlp.training.steps.sweeps import new_sweep_id
 
     if not app.is_sweep(arguments):
         app.main(arguments)
         return 0
-    failure = None
+    failure, sweep = None, new_sweep_id()
     try:
-        app.main(arguments, sweep := new_sweep_id())
+        app.main(arguments, sweep)
     except Exception as error:
         failure = error
     if (notes := app.notes_of(arguments, sweep)).finished():
@@ -65,12 +65,13 @@ def compare(args: argparse.Namespace) -> int:
 
 def errors(args: argparse.Namespace) -> int:
     from legal_nlp.tables.predictions import write_errors
+    from legal_nlp.tables.render.layout import confusion_grid
     from legal_nlp.tables.render.terminal import print_grid
 
-    scored = write_errors(args.model, args.output, args.split)
-    if confusion := scored.confusion("Answer types"):
+    predictions = write_errors(args.model, args.output, args.split)
+    if confusion := confusion_grid("Answer types", predictions.type_counts()):
         print_grid(confusion)
-    log.info("Wrote %d questions to %s, the lowest %s first.", len(scored.scores), args.output, scored.metric)
+    log.info("Wrote %d questions to %s, the lowest %s first.", len(predictions.scores), args.output, predictions.metric)
     return 0
 
 

@@ -1,1 +1,1 @@
-"""From a table's spec to a sweep, to figures with intervals and verdicts, to files."""
+"""Turn a table's spec into a sweep, its runs into metrics with intervals and verdicts, and those into files."""

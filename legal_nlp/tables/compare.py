@@ -1,144 +1,224 @@
-"""`legal-nlp compare`: any finished runs as a table, with a row for each recipe and its seeds together."""
+"""`legal-nlp compare`: make a table of any finished runs, with a row for each recipe and its seeds together."""
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import json_sha256, runs_folder
-from legal_nlp.tables.config_diff import describe, recipe_key, row_names, varying_keys
-from legal_nlp.tables.folders import table_in, tag_of
+from legal_nlp.source.class_info import cached_class_info
+from legal_nlp.tables.config_diff import describe, is_fictional, varying_keys
+from legal_nlp.tables.folders import tag_of
 from legal_nlp.tables.render.files import write_files
-from legal_nlp.tables.spec import ClaimSpec, Panel, Place, columns_of
-from legal_nlp.tables.statistics import Estimate, judge, measure
-from legal_nlp.tables.stored import Result, StoredRun, result_of
+from legal_nlp.tables.spec import CellRef, ClaimSpec, Panel, columns_of
+from legal_nlp.tables.statistics import judge_claim, summarize_row
+from legal_nlp.tables.stored import SeedResult, StoredRun
 from legal_nlp.tables.sweep import without_paths
-from legal_nlp.tables.table import Table
+from legal_nlp.tables.table import Table, table_in
 from legal_nlp.training.steps.names import named_models
-from legal_nlp.training.steps.store import is_finished
+from legal_nlp.training.steps.store import Store, is_finished
 from legal_nlp.training.steps.sweeps import SweepLog
 
 log = logging.getLogger(__name__)
 
+_MAX_KEYS = 6  # in a row's name
 
-class _Given(NamedTuple):
+
+class _NamedRun(NamedTuple):
     run: StoredRun
-    overrides: list[str] | None = None  # by which its sweep told it from the others
+    name: str  # its model's, or empty
+    overrides: list[str] | None = None  # those that set it apart from the other jobs of its sweep
 
 
-def _sentences(runs: Iterable[StoredRun], group: str) -> list[str]:
-    nodes = (node for run in runs if group in run.identity(run.fit) and (node := run.node(group)))
-    return list(dict.fromkeys(describe(node) if node.is_ours else node.target for node in nodes))
+def _precision(run: StoredRun) -> str:
+    return run.read(run.fit, "provenance.json")["precision"]
 
 
-def _panel(results: Sequence[Result]) -> Panel:
-    """Test is shown only if every run was scored on it."""
-    metrics = [
-        m for m in results[0].scores["validation"].metrics if all(m in r.scores["validation"].metrics for r in results)
-    ]
-    splits: Any = ("validation", "test") if all("test" in result.scores for result in results) else ("validation",)
-    return Panel("Scores", metrics, splits)
+def _recipe_key(run: StoredRun) -> str:
+    """Return a hash that is the same for runs which differ only in their seed."""
+    identities = []
+    for step in run.own_steps:
+        if step != run.scoring_steps.get("test"):
+            items = run.identity(step).items()
+            identities.append(
+                sorted((k, v) for k, v in items if k not in ("seed", "precision") and v not in run.own_steps)
+            )
+    return json_sha256([_precision(run), identities])
 
 
-def _named_rows(given: Sequence[_Given]) -> dict[str, dict[int, StoredRun]]:
-    groups: dict[str, list[_Given]] = {}
-    for each in given:
-        groups.setdefault(recipe_key(each.run), []).append(each)
-    firsts = [group[0].run for group in groups.values()]
-    if any(each.overrides is None for each in given):
-        keys = varying_keys(firsts)
+def _shared_overrides(group: Sequence[_NamedRun]) -> list[str]:
+    """Return the sweep's overrides that all the seeds of a row have."""
+    counts = Counter(override for named in group for override in named.overrides or ())
+    return [without_paths(o) for o, count in counts.items() if count == len(group) and not o.startswith("seed=")]
+
+
+def _row_names(groups: Sequence[Sequence[_NamedRun]]) -> list[str]:
+    """Name each row as its models were named. Add the keys that vary, or other facts, until the names are distinct."""
+    runs = [group[0].run for group in groups]
+    # A sweep adds a slash and each job's overrides to the name that it was given.
+    given = ([re.sub("/[^/]*=.*", "", named.name) for named in group if named.name] for group in groups)
+    names = [", ".join(dict.fromkeys(own)) for own in given]
+    if len(names) > 1 and len(set(names)) == 1:
+        names = [""] * len(names)
+    if all(named.overrides is not None for group in groups for named in group):
+        keys = list(map(_shared_overrides, groups))
     else:
-        shared = (
-            [o for o in g[0].overrides or () if all(o in (e.overrides or ()) for e in g)] for g in groups.values()
-        )
-        keys = [[without_paths(o) for o in own if not o.startswith("seed=")] for own in shared]
-    seeds = ({each.run.config["seed"]: each.run for each in group} for group in groups.values())
-    return dict(zip(row_names(firsts, keys), seeds, strict=True))
+        keys = varying_keys([run.config for run in runs])
+    counts = Counter(names)
+    keys = [[*own[:_MAX_KEYS], "…"] if len(own) > _MAX_KEYS else own for own in keys]
+    names = [
+        name if name and counts[name] == 1 else " ".join([name, *own]).strip()
+        for name, own in zip(names, keys, strict=True)
+    ]
+    facts = {
+        "precision": _precision,
+        "data": lambda run: json_sha256(run.identity(run.fit)["data"])[:6],
+        "code": lambda run: json_sha256([run.identity(n).get("code") for n in run.steps if "-test-" not in n])[:6],
+        "step": lambda run: run.scoring_steps["validation"][-6:],
+    }
+    for fact, value_of in facts.items():
+        pairs = list(zip(names, map(value_of, runs), strict=True))
+        distinct_values = Counter(name for name, _ in set(pairs))
+        names = [f"{name} {fact}={value}".strip() if distinct_values[name] > 1 else name for name, value in pairs]
+    return [name or "as given" for name in names]
 
 
-def _questions(result: Result) -> list[str]:
-    return [item.id for item in result.scores["validation"].items]
+def _rows(named_runs: Sequence[_NamedRun]) -> dict[str, dict[int, StoredRun]]:
+    """Group the runs by recipe, and return them by row and seed."""
+    by_recipe: dict[str, list[_NamedRun]] = {}
+    for named in named_runs:
+        by_recipe.setdefault(_recipe_key(named.run), []).append(named)
+    groups = list(by_recipe.values())
+    by_seed = ({named.run.config["seed"]: named.run for named in group} for group in groups)
+    return dict(zip(_row_names(groups), by_seed, strict=True))
 
 
-def _table(rows: dict[str, dict[int, StoredRun]], notes: list[str]) -> Table:
-    results = {name: {seed: result_of(run) for seed, run in runs.items()} for name, runs in rows.items()}
-    every = [result for seeds in results.values() for result in seeds.values()]
-    firsts, panel = [runs[min(runs)] for runs in rows.values()], _panel(every)
-    task, profiles = firsts[0].task, sorted({run.config["profile_name"] for run in firsts})
-    measured = [measure(name, {}, list(columns_of([panel]).values()), seeds) for name, seeds in results.items()]
-    estimates: dict[Place, Estimate] = {place: e for _, found in measured for place, e in found.items()}
-    (base, *others), column = rows, f"validation/{task.main_metric}"
-    asked = {name: _questions(seeds[min(seeds)]) for name, seeds in results.items()}
-    apart = [name for name in others if asked[name] != asked[base]]
-    claims = [ClaimSpec(f"Higher {column}", Place(n, column), Place(base, column)) for n in others if n not in apart]
+def _describe_group(runs: Iterable[StoredRun], group: str) -> list[str]:
+    configs = (run.object_config(group) for run in runs if group in run.identity(run.fit))
+    return list(dict.fromkeys(describe(c) if c.is_ours else c.target for c in filter(None, configs)))
+
+
+def _panel(results: Sequence[SeedResult]) -> Panel:
+    """Return a panel of the metrics and splits that every run was scored on."""
+    first, *others = (result.scores["validation"].metrics for result in results)
+    metrics = [metric for metric in first if all(metric in other for other in others)]
+    has_test = all("test" in result.scores for result in results)
+    return Panel("Scores", metrics, ("validation", "test") if has_test else ("validation",))
+
+
+def _table(rows: dict[str, dict[int, StoredRun]], first_seeds: dict[str, StoredRun], notes: Sequence[str]) -> Table:
+    results = {name: {seed: run.result() for seed, run in runs.items()} for name, runs in rows.items()}
+    all_results = [result for by_seed in results.values() for result in by_seed.values()]
+    panel = _panel(all_results)
+    summaries = [summarize_row(name, {}, columns_of([panel]).values(), by_seed) for name, by_seed in results.items()]
+    estimates = {cell: value for _, row_estimates in summaries for cell, value in row_estimates.items()}
+
+    baseline, *others = rows
+    task = first_seeds[baseline].task
+    column = f"validation/{task.main_metric}"
+    profiles = sorted({run.config["profile_name"] for run in first_seeds.values()})
+    fictional = [name for name, run in first_seeds.items() if is_fictional(run.object_config("data"))]
+    claims, notes = [], list(notes)
+    for name in others:
+        if first_seeds[name].same_questions(first_seeds[baseline]):
+            claim = ClaimSpec(f"Higher {column}", CellRef(name, column), CellRef(baseline, column))
+            claims.append(judge_claim(claim, estimates, fictional, "demo" in profiles))
+        else:
+            notes.append(f"{name} was scored on other questions, and is not compared.")
     return Table(
         name="comparison",
         title=f"Runs on {task.name}, compared with the first row",
         source=None,
         profile=" and ".join(profiles),
-        data=_sentences(firsts, "data"),
-        encoders=_sentences(firsts, "encoder"),
+        data=_describe_group(first_seeds.values(), "data"),
+        encoders=_describe_group(first_seeds.values(), "encoder"),
         seeds=sorted({seed for runs in rows.values() for seed in runs}),
         differences=[],
-        notes=[*notes, *(f"{name} was scored on other questions, and is not compared." for name in apart)],
+        notes=notes,
         panels=[panel],
         counts=[],
-        rows=[row for row, _ in measured],
-        claims=[judge(claim, estimates, real_data="demo" not in profiles) for claim in claims],
+        rows=[row for row, _ in summaries],
+        claims=claims,
         overrides=[],
-        precisions=sorted({precision for result in every for precision in result.precisions}),
+        precisions=sorted({precision for result in all_results for precision in result.precisions}),
+        fictional=len(fictional) == len(rows),
     )
 
 
-def _compare(given: Sequence[_Given], runs: Path, notes: Sequence[str] = ()) -> list[Table]:
+def _compare(named_runs: Sequence[_NamedRun], runs: Path, notes: Sequence[str] = ()) -> list[Table]:
     tables = []
-    for task in dict.fromkeys(each.run.task.name for each in given):
-        rows = _named_rows([each for each in given if each.run.task.name == task])
-        tables.append(table := _table(rows, [*notes]))
-        folder = runs / "comparisons" / json_sha256([row.steps for row in table.rows])[:8]
-        write_files(table, {name: seeds[min(seeds)] for name, seeds in rows.items()}, [folder])
+    for task in dict.fromkeys(named.run.task.name for named in named_runs):
+        rows = _rows([named for named in named_runs if named.run.task.name == task])
+        first_seeds = {name: by_seed[min(by_seed)] for name, by_seed in rows.items()}
+        with cached_class_info(Store(runs).cache):
+            table = _table(rows, first_seeds, notes)
+            write_files(table, first_seeds, [runs / "comparisons" / json_sha256([r.steps for r in table.rows])[:8]])
+        tables.append(table)
     return tables
 
 
-def compare_sweep(notes: SweepLog) -> list[Table]:
-    runs, jobs = notes.folder.parents[1], notes.finished()
+def _names_by_step(runs: Path, since: float = 0.0) -> dict[str, str]:
+    """Return the latest name of each validation step, of those that were given after a time."""
+    by_time = sorted(named_models(runs), key=lambda named: named.given)
+    return {named.step: named.name for named in by_time if named.given >= since}
+
+
+def compare_sweep(sweep: SweepLog) -> list[Table]:
+    """Return a table for each task among a sweep's finished runs."""
+    runs, jobs = sweep.folder.parents[1], sweep.finished()
     kept = [job for job in jobs if is_finished(runs / "steps" / job.step)]
     if len(kept) < len(jobs):
         log.warning("%d of the sweep's runs have been freed, and are left out.", len(jobs) - len(kept))
-    chosen = ["The first row is the best of a search, so its validation score flatters it."] * bool(notes.best())
-    return _compare([_Given(StoredRun.at(runs / "steps" / job.step), job.overrides) for job in kept], runs, chosen)
+    names = _names_by_step(runs, since=int(sweep.folder.name) / 1e9)  # a sweep's id is its start in nanoseconds
+    named_runs = [
+        _NamedRun(StoredRun.from_folder(runs / "steps" / job.step), names.get(job.step, ""), job.overrides)
+        for job in kept
+    ]
+    notes = ["The first row is the best of a search, so its validation score flatters it."] if sweep.best() else []
+    return _compare(named_runs, runs, notes)
 
 
-def _other_seeds(first: StoredRun, given: str, runs: Path) -> list[StoredRun]:
-    """A table names only each row's first seed."""
-    name = re.sub(r"\+[0-9a-f]{6}$", "", given)
-    found = filter(None, map(table_in, sorted((runs / "tables" / name).glob("*/"))))
-    tables = sorted(found, key=lambda table: name + tag_of(table.overrides or ()) != given)
-    steps = next((row.steps for table in tables for row in table.rows if first.scoring["validation"] in row.steps), [])
-    scored = (first.root / step for step in steps if "-validation-" in step and is_finished(first.root / step))
-    return [run for run in map(StoredRun.at, scored) if recipe_key(run) == recipe_key(first)]
+def _other_seeds(first: StoredRun, table_name: str, runs: Path) -> list[StoredRun]:
+    """Return the other seeds of a table's row, since a table names only each row's first."""
+    untagged = re.sub(r"\+[0-9a-f]{6}$", "", table_name)
+    tables = filter(None, map(table_in, sorted((runs / "tables" / untagged).glob("*/"))))
+    exact_first = sorted(tables, key=lambda table: untagged + tag_of(table.overrides or ()) != table_name)
+    rows = (row for table in exact_first for row in table.rows if first.scoring_steps["validation"] in row.steps)
+    folders = [first.root / step for step in next((row.steps for row in rows), []) if "-validation-" in step]
+    seeds = map(StoredRun.from_folder, filter(is_finished, folders))
+    return [run for run in seeds if _recipe_key(run) == _recipe_key(first)]
 
 
-def _runs_of(given: str | Path, runs: Path) -> list[StoredRun]:
-    """The name of a sweep or a table stands for all its named models."""
-    known = sorted(named_models(runs), key=lambda named: named.given)
-    below = [named for named in known if named.name.startswith(f"{given}/")]
-    if not below or Path(given).exists() or any(str(given) == named.name for named in known):
-        return [StoredRun.find(given, runs)]
-    firsts = [StoredRun.find(name, runs) for name in dict.fromkeys(named.name for named in below)]
-    return [run for first in firsts for run in [first, *_other_seeds(first, str(given), runs)]]
+def _find_runs(given: str, runs: Path) -> list[_NamedRun]:
+    """Return the run of a model's name or folder, or all the runs of a sweep's or a table's name."""
+    known = [named.name for named in sorted(named_models(runs), key=lambda named: named.given)]
+    members = [name for name in dict.fromkeys(known) if name.startswith(f"{given}/")]
+    if Path(given).expanduser().exists():
+        run = StoredRun.find(given, runs)
+        return [_NamedRun(run, _names_by_step(run.root.parent).get(run.scoring_steps["validation"], ""))]
+    if given in known or not members:
+        return [_NamedRun(StoredRun.find(given, runs), given)]
+    first_seeds = {name: StoredRun.find(name, runs) for name in members}
+    return [
+        _NamedRun(run, name)
+        for name, first in first_seeds.items()
+        for run in [first, *_other_seeds(first, given, runs)]
+    ]
 
 
 def compare(models: Sequence[str | Path] = ()) -> list[Table]:
-    """A table for each task among the runs, which are given by their models' names or folders.
+    """Return a table for each task among the runs, which are given by their models' names or folders.
 
-    With none, they are the last sweep's. The files go to RUNS/comparisons/.
+    With none given, the last sweep's runs are compared. The tables' files go to RUNS/comparisons/.
     """
     runs = runs_folder()
     if models:
-        return _compare([_Given(run) for model in models for run in _runs_of(model, runs)], runs)
-    if not (tables := compare_sweep(last) if (last := SweepLog.last(runs)) else []):
+        return _compare([named for model in models for named in _find_runs(str(model), runs)], runs)
+    last = SweepLog.last(runs)
+    tables = compare_sweep(last) if last else []
+    if not tables:
         raise UserError(f"{runs} has no run of a sweep. Run `legal-nlp train -m ...`, or name the runs to compare.")
     return tables

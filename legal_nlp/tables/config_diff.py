@@ -1,178 +1,143 @@
-"""What a table says of how it was made. Nothing here holds a path, since tables get published."""
+"""Describe configs, and say how they differ from the paper's or from each other.
 
-from collections import Counter
+Nothing here returns a path, since tables get published.
+"""
+
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from legal_nlp.files import json_sha256
+from legal_nlp.papers.splits import DemoSplits
 from legal_nlp.source.signatures import is_node
-from legal_nlp.tables.stored import StoredRun
-from legal_nlp.tables.sweep import Job, without_paths
+from legal_nlp.tables.sweep import RowJob, without_paths
+from legal_nlp.training.keys import affects_result
 from legal_nlp.training.recipe import ObjectConfig, Recipe
-from legal_nlp.training.steps.plan import TRAINER_LOGISTICS
 from legal_nlp.training.upstream import Augmentation
 
-_RECIPE = (
-    "encoder",
-    "model",
-    "datamodule",
-    "optimizer",
-    "trainer",
-    "callbacks",
-    "precision",
-    "augmentation",
-    "pretraining",
-    "first_stage",
+# The groups that are compared with the paper's, and the keys in them that a table reports in other words.
+_COMPARED_GROUPS = (
+    *("encoder", "model", "datamodule", "optimizer", "trainer", "callbacks", "precision"),
+    *("augmentation", "pretraining", "first_stage"),
 )
-_SAID_ELSEWHERE = {
-    "pretraining.data",
-    "encoder.name",
-    "encoder.layers",
-    "encoder.file",
-    "first_stage.fit.encoder",
-    *(f"trainer.{key}" for key in ("accelerator", "devices", "num_nodes", *TRAINER_LOGISTICS)),
-}
+_REPORTED_ELSEWHERE = (
+    *("pretraining.data", "encoder.name", "encoder.layers", "encoder.file", "first_stage.fit.encoder"),
+    *("trainer.devices", "trainer.num_nodes"),
+)
+# Keys that never name a row. `fgm` and `own_data` show through the keys that read them.
+_NOT_IN_NAMES = ("seed", "test", "precision", "fgm", "own_data")
 
 
-def describe(node: ObjectConfig) -> str:
-    return node.build().describe() if "describe" in node.class_info.attributes else node.target
+def is_fictional(data: ObjectConfig | None) -> bool:
+    """Return whether this is the package's own demo data. A user's class may read anything, so it never is."""
+    return data is not None and data.is_ours and isinstance(data.build(), DemoSplits)
 
 
-def _own_sentences(recipe: Recipe, group: str) -> list[str]:
-    if node := recipe.data if group == "data" else recipe.encoder:
-        return [describe(node)]
-    return ["that of the saved model that it starts from"] * recipe.model.takes("encoder")
+def describe(config: ObjectConfig) -> str:
+    """Return an object's description of itself, or else the name of its class."""
+    return config.build().describe() if "describe" in config.class_info.attributes else config.target
 
 
-def described(jobs: Sequence[Job], group: str) -> list[str]:
-    """The distinct sentences for the jobs' `data` or `encoder`, and for their upstream fits'."""
+def describe_group(jobs: Sequence[RowJob], group: str) -> list[str]:
+    """Return the distinct descriptions of the jobs' `data` or `encoder`, and then those of their upstream fits."""
     recipes = [job.recipe for job in jobs]
     recipes += [fit for recipe in recipes for upstream in recipe.upstream for fit in upstream.recipes()]
-    return list(dict.fromkeys(sentence for recipe in recipes for sentence in _own_sentences(recipe, group)))
+    sentences = []
+    for recipe in recipes:
+        if config := getattr(recipe, group):
+            sentences.append(describe(config))
+        elif recipe.model.takes("encoder"):
+            sentences.append("that of the saved model that it starts from")
+    return list(dict.fromkeys(sentences))
 
 
-def model_parts(jobs: Sequence[Job]) -> list[str]:
-    """The distinct sentences for what the jobs' models are given beside an encoder, such as a tagger."""
-    given = [(key, part) for job in jobs for key, part in job.recipe.model.parts.items()]
-    return list(dict.fromkeys(f"{key.capitalize()}: {describe(part)}." for key, part in given))
+def describe_model_parts(jobs: Sequence[RowJob]) -> list[str]:
+    """Return the distinct descriptions of what the jobs' models are given beside an encoder, such as a tagger."""
+    parts = [(key, part) for job in jobs for key, part in job.recipe.model.parts.items()]
+    return list(dict.fromkeys(f"{key.capitalize()}: {describe(part)}." for key, part in parts))
 
 
-def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if key in _SAID_ELSEWHERE or key.endswith("._target_"):
+def _as_yaml(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "null" if value is None else str(value)
+
+
+def _flatten(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if key in _REPORTED_ELSEWHERE or key.endswith("._target_") or not affects_result(key):
         return
-    if isinstance(value, dict):
-        in_model = key.rpartition(".")[2] == "model"  # its parts may hold paths
-        for name, child in value.items():
-            yield from _leaves(
-                f"{key}.{name}", describe(ObjectConfig.of(name, child)) if in_model and is_node(child) else child
-            )
-    else:
+    if not isinstance(value, dict):
         yield key, value
+        return
+    for name, child in value.items():
+        is_model_part = key.rpartition(".")[2] == "model" and is_node(child)  # its arguments may be paths
+        yield from _flatten(f"{key}.{name}", describe(ObjectConfig.of(name, child)) if is_model_part else child)
 
 
 def _settings(recipe: Recipe) -> dict[str, Any]:
-    """By key, less those of a model that only reports on the data."""
-    groups = [group for group in _RECIPE if group != "encoder" or recipe.encoder]
-    groups = groups if recipe.is_trained else ["model", "first_stage"]
-    settings = {key: value for group in groups for key, value in _leaves(group, recipe.config[group])}
-    for upstream in (each for each in recipe.upstream if isinstance(each, Augmentation)):
-        read = {name for name, fit in upstream.fits.items() if any(fit is each for each in upstream.recipes())}
-        unread = tuple(f"augmentation.steps.{name}." for name in recipe.config["augmentation"]["steps"].keys() - read)
-        settings = {key: value for key, value in settings.items() if not key.startswith(unread)}
+    """Return the settings that decide a recipe's scores, by their dotted keys."""
+    groups = [group for group in _COMPARED_GROUPS if group != "encoder" or recipe.encoder]
+    if not recipe.is_trained:
+        groups = ["model", "first_stage"]
+    settings = {key: value for group in groups for key, value in _flatten(group, recipe.config[group])}
+    for upstream in recipe.upstream:
+        if isinstance(upstream, Augmentation):  # leave out the steps whose output is not trained on
+            used = {name for name, fit in upstream.fits.items() if any(fit is read for read in upstream.recipes())}
+            unused = recipe.config["augmentation"]["steps"].keys() - used
+            prefixes = tuple(f"augmentation.steps.{name}." for name in unused)
+            settings = {key: value for key, value in settings.items() if not key.startswith(prefixes)}
     return settings
 
 
-def shown(value: Any) -> str:
-    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def differences(jobs: Sequence[Job], faithful: Sequence[Job], trained: bool) -> list[str]:
-    """How the rows' configs differ from the same rows' `faithful` ones."""
-    reference = {job.row.name: job for job in faithful}
-    jobs = [job for job in jobs if job.row.name in reference]
-    found = []
+def differences_from_paper(jobs: Sequence[RowJob], paper_jobs: Sequence[RowJob], trained: bool) -> list[str]:
+    """Return a line for each setting in which the rows differ from the same rows under the `paper` profile."""
+    paper = {job.row.name: job for job in paper_jobs}
+    jobs = [job for job in jobs if job.row.name in paper]
+    differences = []
     for group in ("data", "encoder") if trained else ("data",):
-        if (theirs := described([reference[job.row.name] for job in jobs], group)) != described(jobs, group):
-            found.append(f"{group}: there it is {' / '.join(theirs)}")
-    rows: dict[str, dict[str, list[str]]] = {}  # by key and sentence
-    for job in jobs if trained else ():
-        there = _settings(reference[job.row.name].recipe)
+        in_paper = describe_group([paper[job.row.name] for job in jobs], group)
+        if in_paper != describe_group(jobs, group):
+            differences.append(f"{group}: there it is {' / '.join(in_paper)}")
+    if not trained:
+        return differences
+    rows: dict[str, dict[str, list[str]]] = {}  # by key and line
+    for job in jobs:
+        there = _settings(paper[job.row.name].recipe)
         for key, value in _settings(job.recipe).items():
             if key not in there or value != there[key]:
-                line = f"{key}: {shown(value)} here, {shown(there[key]) if key in there else 'unset'} there"
+                line = f"{key}: {_as_yaml(value)} here, {_as_yaml(there.get(key, 'unset'))} there"
                 rows.setdefault(key, {}).setdefault(line, []).append(job.row.name)
     for lines in rows.values():
-        found += [line if len(lines) == 1 else f"{line} ({'; '.join(names)})" for line, names in lines.items()]
-    return found
+        differences += [line if len(lines) == 1 else f"{line} ({'; '.join(names)})" for line, names in lines.items()]
+    return differences
 
 
-_SAYS_NOTHING = {  # of a result
-    *("seed", "test", "name", "table", "row", "sweep", "logger", "paths", "profile_name", "threads", "fgm"),
-    *("checkpoint_seconds", "force", "keep_runs", "only_step", "precision", "auto_precision", "own_data"),
-    *(f"trainer.{key}" for key in ("accelerator", "log_every_n_steps", "profiler")),
-    "data.root",
-}
-_MOST_KEYS = 6  # in a row's name
-
-
-def _precision(run: StoredRun) -> str:
-    return run.read(run.fit, "provenance.json")["precision"]
-
-
-def recipe_key(run: StoredRun) -> str:
-    """The same for runs that differ in their seed alone."""
-    identities = [run.identity(name) for name in run.own if name != run.scoring.get("test")]
-    left_out = ("seed", "precision")
-    kept = [{k: v for k, v in each.items() if k not in left_out and v not in run.own} for each in identities]
-    return json_sha256([_precision(run), [sorted(each.items()) for each in kept]])
-
-
-def _kind(value: Any) -> str:
-    """A value, or for a group what was chosen in it."""
+def _choice(key: str, value: Any) -> str:
+    """Return a plain value as text, and a config group as the name of what was chosen in it."""
     if not isinstance(value, dict):
-        return shown(value)
-    return (value.get("_target_", "on") or "default").rpartition(".")[2] if value else "none"
+        return _as_yaml(value)
+    if key == "callbacks" or not value:
+        return "+".join(value) or "none"
+    return (value.get("_target_", "on") or "default").rpartition(".")[2]
 
 
-def _differing(key: str, values: dict[int, Any], found: list[list[str]]) -> None:
-    """Add to each config's list. The keys of a class are compared only among the configs that have that class."""
+def _differing(key: str, values: dict[int, Any]) -> Iterator[tuple[int, str]]:
+    """Yield a config's index with each of its KEY=VALUE that varies. A class's keys vary only within that class."""
     if any(isinstance(value, dict) for value in values.values()):
         values = {index: value or {} for index, value in values.items()}
-    if key == "callbacks":
-        kinds = {index: "+".join(value) or "none" for index, value in values.items()}
-    else:
-        kinds = {index: _kind(value) for index, value in values.items()}
-    for index, kind in kinds.items() if len(set(kinds.values())) > 1 else ():
-        found[index].append(without_paths(f"{key}={kind}"))
-    for kind in dict.fromkeys(kinds.values()):
-        alike = {i: value for i, value in values.items() if kinds[i] == kind and isinstance(value, dict)}
+    choices = {index: _choice(key, value) for index, value in values.items()}
+    if len(set(choices.values())) > 1:
+        yield from ((index, without_paths(f"{key}={choice}")) for index, choice in choices.items())
+    for choice in dict.fromkeys(choices.values()):
+        alike = {i: value for i, value in values.items() if choices[i] == choice and isinstance(value, dict)}
         for name in dict.fromkeys(name for value in alike.values() for name in value):
-            if (inner := f"{key}.{name}".lstrip(".")) not in _SAYS_NOTHING and name != "_target_":
-                # A config of an earlier release lacks newer keys, whose defaults change nothing.
-                _differing(inner, {i: v.get(name) for i, v in alike.items() if key or name in v}, found)
+            child = f"{key}.{name}".lstrip(".")
+            if name != "_target_" and child not in _NOT_IN_NAMES and affects_result(child):
+                # A config of an earlier release lacks newer top-level keys, whose defaults change nothing.
+                yield from _differing(child, {i: value.get(name) for i, value in alike.items() if key or name in value})
 
 
-def varying_keys(runs: Sequence[StoredRun]) -> list[list[str]]:
-    """For each run, the keys on which the runs differ, with its values."""
-    found: list[list[str]] = [[] for _ in runs]
-    _differing("", {index: run.config for index, run in enumerate(runs)}, found)
-    return found
-
-
-def row_names(runs: Sequence[StoredRun], keys: Sequence[Sequence[str]]) -> list[str]:
-    """Distinct. Where the keys don't tell two runs apart, their precision, data or code does."""
-    names = [" ".join([*own[:_MOST_KEYS], *["…"] * (len(own) > _MOST_KEYS)]) for own in keys]
-    further = {
-        "precision": _precision,
-        "data": lambda run: json_sha256(run.identity(run.fit)["data"])[:6],
-        "code": lambda run: json_sha256([run.identity(n).get("code") for n in run.steps if "-test-" not in n])[:6],
-        "step": lambda run: run.scoring["validation"][-6:],
-    }
-    for word, value_of in further.items():
-        values, counts = list(map(value_of, runs)), Counter(names)
-        distinct = Counter(name for name, _ in set(zip(names, values, strict=True)))
-        names = [
-            f"{name} {word}={value}".strip() if counts[name] > 1 and distinct[name] > 1 else name
-            for name, value in zip(names, values, strict=True)
-        ]
-    return [name or "as given" for name in names]
+def varying_keys(configs: Sequence[dict[str, Any]]) -> list[list[str]]:
+    """Return, for each config, the keys on which the configs differ, as KEY=VALUE."""
+    keys: list[list[str]] = [[] for _ in configs]
+    for index, key in _differing("", dict(enumerate(configs))):
+        keys[index].append(key)
+    return keys

@@ -1,7 +1,7 @@
-"""Where a table is written, so that no run of it replaces another that the user may still want.
+"""Choose the folders that a table is written to, so that it replaces no table that the user may still want.
 
-The table as it is written has RUNS/tables/NAME/PROFILE. One with overrides or recorded rows has PROFILE+TAG,
-and is shown under PROFILE too for as long as there is no other.
+A plain run of a spec goes to RUNS/tables/NAME/PROFILE. A run with overrides or recorded rows goes to PROFILE+TAG, so
+that it never replaces the plain one. It is also copied to PROFILE for as long as that folder is free.
 """
 
 import logging
@@ -10,10 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from legal_nlp.files import json_sha256
-from legal_nlp.tables.table import Table, read_table
+from legal_nlp.tables.table import Table, table_in
 
 log = logging.getLogger(__name__)
-PLANNED = "steps.json"  # in a table's folder, from before it runs: an unfinished table needs its steps too
+
+PLANNED_STEPS = "steps.json"  # written before a table runs, so that an unfinished table's steps are kept too
 
 
 def tag_of(overrides: Sequence[str]) -> str:
@@ -24,29 +25,32 @@ def table_folder(runs: Path, name: str, profile: str, overrides: Sequence[str] =
     return runs / "tables" / name / f"{profile}{tag_of(overrides)}"
 
 
-def table_in(folder: Path) -> Table | None:
-    return read_table(folder / "table.json") if (folder / "table.json").is_file() else None
-
-
 def is_copy(folder: Path, table: Table) -> bool:
+    """Return whether `folder` holds only the copy of a table whose own folder has a tag."""
     return bool(table.variant) and folder.name == table.profile
 
 
-def _keep_if_lost(folder: Path, new: Table) -> None:
-    """Set aside a table that has a row which the new one lacks, or whose overrides are not known."""
-    if (old := table_in(folder)) is None or is_copy(folder, old) or old.steps <= new.steps:
+def _back_up_if_lost(folder: Path, new: Table) -> None:
+    """Copy aside the table in `folder` if it has a row that the new one lacks, or if its overrides are unknown."""
+    old = table_in(folder)
+    if old is None or is_copy(folder, old) or old.steps <= new.steps:
         return
-    done = {row.name for row in new.rows if row.status == "done"}
-    if old.overrides is None or any(row.status == "done" and row.name not in done for row in old.rows):
-        aside = folder.with_name(f"{old.profile}{tag_of(sorted(old.steps))}")
-        shutil.copytree(folder, aside, ignore=shutil.ignore_patterns(PLANNED), dirs_exist_ok=True)
-        log.warning("The table that was here is kept in %s.", aside)
+    lost_rows = {row.name for row in old.done_rows} - {row.name for row in new.done_rows}
+    if lost_rows or old.overrides is None:
+        backup = folder.with_name(f"{old.profile}{tag_of(sorted(old.steps))}")
+        shutil.copytree(folder, backup, ignore=shutil.ignore_patterns(PLANNED_STEPS), dirs_exist_ok=True)
+        log.warning("The table that was here is kept in %s.", backup)
 
 
-def claim_folders(runs: Path, table: Table) -> list[Path]:
-    """Those to write the table to, its own first."""
-    own, plain = (table_folder(runs, table.name, table.profile, each) for each in (table.variant, ()))
-    _keep_if_lost(own, table)
-    there = table_in(plain)
-    free = there is None or is_copy(plain, there) or (there.overrides is None and there.steps == table.steps != set())
-    return [own, plain] if own != plain and free else [own]
+def prepare_folders(runs: Path, table: Table) -> list[Path]:
+    """Return the folders to write a table to, its own first. A table there that would be lost is copied aside."""
+    own = table_folder(runs, table.name, table.profile, table.variant)
+    plain = table_folder(runs, table.name, table.profile)
+    _back_up_if_lost(own, table)
+    if own == plain:
+        return [own]
+    old = table_in(plain)
+    if old is None or is_copy(plain, old):
+        return [own, plain]
+    is_same_run = old.overrides is None and bool(old.steps) and old.steps == table.steps
+    return [own, plain] if is_same_run else [own]

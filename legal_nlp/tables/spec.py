@@ -1,4 +1,4 @@
-"""A table's YAML spec: its rows as overrides, its columns, the published figures and the paper's claims."""
+"""Read a table's YAML spec: its rows as overrides, its columns, the published scores and the paper's claims."""
 
 import re
 from collections import Counter
@@ -30,13 +30,13 @@ class Column(NamedTuple):
 
     @property
     def epoch(self) -> int | None:
-        """For a column that is read off the fit's curve."""
-        found = re.fullmatch(r"epoch_(\d+)", self.subset or "")
-        return int(found[1]) if found and self.split == "validation" else None
+        """Return N for the validation subset `epoch_N`, which holds the scores after that epoch of the fit."""
+        match = re.fullmatch(r"epoch_(\d+)", self.subset or "")
+        return int(match[1]) if match and self.split == "validation" else None
 
 
 class Panel(Struct, frozen=True, forbid_unknown_fields=True):
-    """One printed grid: a line for each split and row, a column for each metric and subset."""
+    """A part of a table. It is printed once for each split, with a column for each metric and subset."""
 
     title: str
     metrics: Annotated[list[str], Meta(min_length=1)]
@@ -60,10 +60,12 @@ class RowSpec(Struct, frozen=True, forbid_unknown_fields=True):
     profile_overrides: dict[str, list[str]] = {}  # by profile, after `overrides`
 
 
-class Place(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class CellRef(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A reference to one cell of a table."""
+
     row: str
     column: str
-    minus: str | None = None  # another row: the place is then the gain over it
+    minus: str | None = None  # another row, whose cell in the same column is subtracted
 
 
 class Plot(Struct, frozen=True, forbid_unknown_fields=True):
@@ -75,25 +77,27 @@ class Plot(Struct, frozen=True, forbid_unknown_fields=True):
     subsets: dict[float, str] = {}  # or else each row is a line, over these subsets of the column
     bars: list[str] = []  # or else each row has a bar for each of these subsets
 
-    def points(self, rows: Iterable[str]) -> dict[str, dict[float, Place]]:
-        if subsets := self.subsets or {float(x): subset for x, subset in enumerate(self.bars)}:
-            return {row: {x: Place(row, f"{self.column}/{s}") for x, s in subsets.items()} for row in rows}
-        return {name: {x: Place(row, self.column) for x, row in line.items()} for name, line in self.lines.items()}
+    def points(self, rows: Iterable[str]) -> dict[str, dict[float, CellRef]]:
+        """Return the cells to draw, by the name of their line and their x."""
+        subsets = self.subsets or {float(x): subset for x, subset in enumerate(self.bars)}
+        if subsets:
+            return {row: {x: CellRef(row, f"{self.column}/{s}") for x, s in subsets.items()} for row in rows}
+        return {name: {x: CellRef(row, self.column) for x, row in line.items()} for name, line in self.lines.items()}
 
 
 class ClaimSpec(Struct, frozen=True, forbid_unknown_fields=True):
     """The claim that one cell is higher than another, by more than `margin`."""
 
     text: str
-    higher: Place
-    lower: Place
+    higher: CellRef
+    lower: CellRef
     published: float | None = None  # the difference
     margin: float = 0.0
-    profile_rows: dict[str, dict[str, str]] = {}  # by profile: a row that it names, and the one to take its place
+    profile_rows: dict[str, dict[str, str]] = {}  # by profile: a row that it names, and the one to take its cell
 
-    def on(self, profile: str) -> "ClaimSpec":
+    def for_profile(self, profile: str) -> "ClaimSpec":
         rows = self.profile_rows.get(profile, {})
-        higher, lower = (structs.replace(p, row=rows.get(p.row, p.row)) for p in (self.higher, self.lower))
+        higher, lower = (structs.replace(cell, row=rows.get(cell.row, cell.row)) for cell in (self.higher, self.lower))
         return structs.replace(self, higher=higher, lower=lower)
 
 
@@ -105,7 +109,7 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
     overrides: list[str] = []  # for every row
     seeds: dict[str, Annotated[list[Seed], Meta(min_length=1)]] = {}  # by profile; otherwise the config's seed
     panels: list[Panel] = []
-    counts: list[str] = []  # in place of panels: keys of `legal-nlp data check`
+    counts: list[str] = []  # in cell of panels: keys of `legal-nlp data check`
     claims: list[ClaimSpec] = []
     plots: list[Plot] = []
     profile_overrides: dict[str, list[str]] = {}  # by profile, after `overrides`
@@ -113,6 +117,10 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def columns(self) -> dict[str, Column]:
         return columns_of(self.panels)
+
+    @property
+    def shows_epochs(self) -> bool:
+        return any(column.epoch for column in self.columns.values())
 
 
 def _check(spec: Spec) -> None:
@@ -125,19 +133,19 @@ def _check(spec: Spec) -> None:
     for column in (column for row in spec.rows for column in row.published):
         if column not in (spec.counts or spec.columns):
             raise unknown("column", column, spec.counts or spec.columns)
-    places = [place for claim in spec.claims for place in (claim.higher, claim.lower)]
-    for swapped in (each for claim in spec.claims for each in claim.profile_rows.values()):
+    cells = [cell for claim in spec.claims for cell in (claim.higher, claim.lower)]
+    for swapped in (swap for claim in spec.claims for swap in claim.profile_rows.values()):
         for name in {*swapped, *swapped.values()} - rows.keys():
             raise unknown("row", name, rows)
     for plot in spec.plots:
         if sum(map(bool, (plot.lines, plot.subsets, plot.bars))) != 1:
             raise UserError(f"Give the plot {plot.name} either `lines` or `subsets` or `bars`.")
-        places += [place for line in plot.points(rows).values() for place in line.values()]
-    for place in places:
-        for name in {place.row, place.minus or place.row} - rows.keys():
+        cells += [cell for line in plot.points(rows).values() for cell in line.values()]
+    for cell in cells:
+        for name in {cell.row, cell.minus or cell.row} - rows.keys():
             raise unknown("row", name, rows)
-        if place.column not in spec.columns:
-            raise unknown("column", place.column, spec.columns)
+        if cell.column not in spec.columns:
+            raise unknown("column", cell.column, spec.columns)
 
 
 def read_spec(path: Path) -> Spec:
@@ -146,7 +154,7 @@ def read_spec(path: Path) -> Spec:
         spec = msgspec.yaml.decode(text, type=Spec)
         _check(spec)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise UserError(f"{path}: {error}\nMend the spec; docs/tables.md describes its keys.") from error
+        raise UserError(f"{path}: {error}\nFix the spec; docs/tables.md describes its keys.") from error
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
     return spec
@@ -157,12 +165,13 @@ def list_specs() -> dict[str, Spec]:
 
 
 def is_edited_copy(name: str, spec: Spec) -> bool:
-    """Whether it has a shipped table's name, but not its content."""
-    return (shipped := SPECS / f"{name}.yaml").is_file() and read_spec(shipped) != spec
+    """Return whether a spec has a shipped table's name, but not its content."""
+    shipped = SPECS / f"{name}.yaml"
+    return shipped.is_file() and read_spec(shipped) != spec
 
 
 def find_spec(name: str | Path) -> tuple[str, Spec]:
-    """A shipped table by its name, or any by its path. Returns its name too."""
+    """Return the name and the spec of a table, given as a shipped table's name or as a path."""
     path = Path(name)
     if path.suffix.lower() in (".yaml", ".yml"):
         return path.stem, read_spec(path)

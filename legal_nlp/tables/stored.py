@@ -1,122 +1,37 @@
-"""One config's finished steps, as the runs folder has them. Reading them needs no plan, and so no data or code."""
+"""Read a finished run from the runs folder. Its scores need no plan, and so none of its data or code."""
 
-from collections.abc import Iterable
+import contextlib
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
+import msgspec
 import yaml
 from msgspec import Struct, structs
 
+from legal_nlp import format1
+from legal_nlp.data.cjrc import Judgment
 from legal_nlp.data.parsing import read_json
 from legal_nlp.data.task import Split, Task
 from legal_nlp.errors import UserError
-from legal_nlp.files import read_text
-from legal_nlp.format1 import with_current_paths
+from legal_nlp.files import checksums_in, data_folder, json_sha256, read_text, runs_folder
 from legal_nlp.metrics.scores import Scores
 from legal_nlp.papers import find_paper, papers
 from legal_nlp.source.modules import is_ours
 from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.steps.graph import Plan
-from legal_nlp.training.steps.identity import step_name
+from legal_nlp.training.steps.identity import by_content, step_name
 from legal_nlp.training.steps.names import model_folder
-from legal_nlp.training.steps.store import EPOCHS, STORED_FILE, is_finished, read_identity
+from legal_nlp.training.steps.store import EPOCHS, STORED_FILE, Store, is_finished, read_identity
 
+T = TypeVar("T")
 _SPLITS: tuple[Split, ...] = ("validation", "test")
 
 
-def _is_our_class(target: str) -> bool:
-    return is_ours(target) and target.rpartition(".")[2][:1].isupper()
-
-
-def _with_inputs(steps: Path, names: Iterable[str]) -> list[str]:
-    """Upstream first."""
-    found: list[str] = []
-    for name in names:
-        values = (value for value in read_identity(steps / name).values() if isinstance(value, str))
-        found += [*_with_inputs(steps, (v for v in values if v.count("-") > 1 and (steps / v).is_dir())), name]
-    return list(dict.fromkeys(found))
-
-
-@dataclass(frozen=True)
-class StoredRun:
-    root: Path  # the runs folder's steps/
-    config: dict[str, Any]
-    scoring: dict[Split, str]
-    steps: list[str]  # all that it stands on too, upstream first
-    trusted: bool = True  # to run code that its saved model names
-
-    @classmethod
-    def of(cls, plan: Plan) -> Self:
-        scoring, recipe = {split: step.name for split, step in plan.evaluations.items()}, plan.fit.recipe
-        return cls(recipe.runtime.runs / "steps", recipe.config, scoring, [step.name for step in plan.steps])
-
-    @classmethod
-    def at(cls, folder: Path) -> Self:
-        """The run of which that folder is a scoring step."""
-        identity, root = read_identity(folder), folder.parent
-        names = {s: step_name(identity | {"kind": s}) for s in _SPLITS if identity.get("kind") in _SPLITS}
-        scoring = {split: name for split, name in names.items() if is_finished(root / name)}
-        if "validation" not in scoring:
-            raise UserError(
-                f"{folder} is no run with scores. Give a model's name, or the folder that `legal-nlp train` prints."
-            )
-        config = with_current_paths(yaml.safe_load(read_text(root / scoring["validation"] / "config.yaml")))
-        return cls(root, config, scoring, _with_inputs(root, scoring.values()))
-
-    @classmethod
-    def find(cls, given: str | Path, runs: Path) -> Self:
-        """By its model's name or folder. One from outside `runs` may be anyone's, so it must name no code to run."""
-        run = cls.at(model_folder(given, runs).resolve().parent)
-        if run.root != (runs / "steps").resolve():
-            nodes = filter(None, map(run.node, ("data", "noise", "encoder")))
-            named = [target for node in nodes for target in node.targets if not _is_our_class(target)]
-            if named := named + [run.config["paper"]] * (run.config["paper"] not in papers()):
-                raise UserError(
-                    f"Reading {given} would run code that it names: {', '.join(named)}. If you trust it, set "
-                    "LEGAL_NLP_RUNS to the runs folder that it lies in."
-                )
-            run = replace(run, trusted=False)
-        return run
-
-    def identity(self, step: str) -> dict[str, Any]:
-        return read_identity(self.root / step)
-
-    def read(self, step: str, file: str, shape: Any = dict[str, Any]) -> Any:
-        return read_json(self.root / step / file, shape, STORED_FILE)
-
-    def scores(self, split: Split) -> Scores:
-        return self.read(self.scoring[split], "scores.json", Scores)
-
-    @cached_property
-    def own(self) -> list[str]:
-        """The steps that other seeds do not share: its fit or an ensemble's fits, and all after them."""
-        own = list(self.scoring.values())
-        for name in own:  # it grows
-            inputs = self.identity(name).items()
-            own += [v for role, v in inputs if (role == "fit" or role.startswith("member_")) and v not in own]
-        return [name for name in self.steps if name in own]
-
-    @property
-    def fit(self) -> str:
-        """Of an ensemble, the first member's."""
-        return self.own[0]
-
-    @property
-    def task(self) -> Task[Any, Any]:
-        return find_paper(self.config["paper"]).task
-
-    def node(self, key: str) -> ObjectConfig | None:
-        return ObjectConfig.of(key, self.config[key]) if self.config.get(key) else None
-
-    def records(self, split: Split) -> list[Any]:
-        """As they were scored."""
-        records, noise = ObjectConfig.of("data", self.config["data"]).build().split(split), self.node("noise")
-        return noise.build().apply(records) if noise else records
-
-
-class Spent(Struct, frozen=True, omit_defaults=True):
+class StepCost(Struct, frozen=True, omit_defaults=True):
     """The part of a step's provenance.json that tables show."""
 
     seconds: float
@@ -126,41 +41,221 @@ class Spent(Struct, frozen=True, omit_defaults=True):
     threads: int
     commit: str | None = None
     peak_gpu_gb: float | None = None
+    versions: dict[str, str] = {}  # by library
 
 
-class Result(Struct, frozen=True):
+class SeedResult(Struct, frozen=True):
+    """All that a table needs of one seed of a row. It holds ids and numbers but no text, so it can be committed."""
+
     scores: dict[Split, Scores]
     epochs: dict[int, Scores]  # on validation, if they were asked for
-    scoring: dict[Split, str]  # the steps that gave `scores`
-    own: list[str]  # the steps that other seeds do not share
-    spent: dict[str, Spent]  # by step, upstream first
+    scoring_steps: dict[Split, str] = msgspec.field(name="scoring")
+    own_steps: list[str] = msgspec.field(name="own")  # those that other seeds do not share
+    costs: dict[str, StepCost] = msgspec.field(name="spent")  # by step, upstream first
     generated: dict[str, float]  # what the steps that made its data report
-    trained: bool  # else it is a rule, which any seed leaves the same
+    trained: bool  # false for a heuristic baseline, which scores the same under any seed and precision
 
     @property
     def precisions(self) -> set[str]:
-        """Those that bear on its scores. A rule scores the same in any."""
-        return {step.precision for step in self.spent.values() if self.trained}
+        """Return the precisions that can have affected its scores."""
+        return {step.precision for step in self.costs.values()} if self.trained else set()
 
 
-def _numbered(scores: Scores) -> Scores:
-    """A data set may know a document by its title."""
+def _with_numbered_documents(scores: Scores) -> Scores:
+    """Replace each document's key by a number, since a data set may use the title as the key."""
     numbers: dict[str, str] = {}
-    items = [structs.replace(i, document=numbers.setdefault(i.document, str(len(numbers)))) for i in scores.items]
-    return structs.replace(scores, items=items)
+    for item in scores.items:
+        numbers.setdefault(item.document, str(len(numbers)))
+    return structs.replace(scores, items=[structs.replace(i, document=numbers[i.document]) for i in scores.items])
 
 
-def result_of(run: StoredRun, epochs: bool = False) -> Result:
-    identities = {name: run.identity(name) for name in run.steps}
-    single = sum(identities[name]["kind"] == "fit" for name in run.own) == 1
-    kept = epochs and single and (run.root / run.fit / EPOCHS).exists()
-    made = [run.read(name, "metrics.json") for name, identity in identities.items() if identity["kind"] == "data"]
-    return Result(
-        scores={split: _numbered(run.scores(split)) for split in run.scoring},
-        epochs={n: _numbered(s) for n, s in run.read(run.fit, EPOCHS, dict[int, Scores]).items()} if kept else {},
-        scoring=run.scoring,
-        own=run.own,
-        spent={name: run.read(name, "provenance.json", Spent) for name in run.steps},
-        generated={name: figure for metrics in made for name, figure in metrics.items()},
-        trained=any("seed" in identity for identity in identities.values()),
-    )
+def _with_inputs(steps: Path, names: Iterable[str]) -> list[str]:
+    """Return the steps, each after all those that it depends on."""
+    ordered: list[str] = []
+    for name in names:
+        values = (value for value in read_identity(steps / name).values() if isinstance(value, str))
+        inputs = (value for value in values if value.count("-") > 1 and (steps / value).is_dir())
+        ordered += [*_with_inputs(steps, inputs), name]
+    return list(dict.fromkeys(ordered))
+
+
+def _is_our_class(target: str) -> bool:
+    return is_ours(target) and target.rpartition(".")[2][:1].isupper()
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """The finished steps of one config."""
+
+    root: Path  # the runs folder's steps/
+    config: dict[str, Any]
+    scoring_steps: dict[Split, str]
+    steps: list[str]  # with all that they depend on, upstream first
+    trusted: bool = True  # whether code that its files name may be run
+
+    @classmethod
+    def from_plan(cls, plan: Plan) -> Self:
+        recipe = plan.fit.recipe
+        scoring = {split: step.name for split, step in plan.evaluations.items()}
+        return cls(recipe.runtime.runs.resolve() / "steps", recipe.config, scoring, [step.name for step in plan.steps])
+
+    @classmethod
+    def from_folder(cls, folder: Path) -> Self:
+        """Return the run that has `folder` as its validation or test step."""
+        identity, root = read_identity(folder), folder.parent.resolve()
+        names = {split: step_name(identity | {"kind": split}) for split in _SPLITS if identity.get("kind") in _SPLITS}
+        scoring = {split: name for split, name in names.items() if is_finished(root / name)}
+        if "validation" not in scoring:
+            raise UserError(
+                f"{folder} is no run with scores. Give a model's name, or the folder that `legal-nlp train` prints."
+            )
+        config = yaml.safe_load(read_text(root / scoring["validation"] / "config.yaml"))
+        return cls(root, format1.with_current_paths(config), scoring, _with_inputs(root, scoring.values()))
+
+    @classmethod
+    def find(cls, model: str | Path, runs: Path) -> Self:
+        """Return a run by its model's name or folder. One outside `runs` may be anyone's, so it must name no code."""
+        run = cls.from_folder(model_folder(model, runs).resolve().parent)
+        if run.root == (runs / "steps").resolve():
+            return run
+        objects = filter(None, map(run.object_config, ("data", "noise", "encoder")))
+        foreign = [target for config in objects for target in config.targets if not _is_our_class(target)]
+        if run.config["paper"] not in papers():
+            foreign.append(run.config["paper"])
+        if foreign:
+            raise UserError(
+                f"Reading {model} would run code that it names: {', '.join(foreign)}. If you trust it, set "
+                "LEGAL_NLP_RUNS to the runs folder that it lies in."
+            )
+        return replace(run, trusted=False)
+
+    def identity(self, step: str) -> dict[str, Any]:
+        return read_identity(self.root / step)
+
+    def read(self, step: str, file: str, shape: Any = dict[str, Any]) -> Any:
+        return read_json(self.root / step / file, shape, STORED_FILE)
+
+    def scores(self, split: Split) -> Scores:
+        return self.read(self.scoring_steps[split], "scores.json", Scores)
+
+    def object_config(self, key: str) -> ObjectConfig | None:
+        return ObjectConfig.of(key, self.config[key]) if self.config.get(key) else None
+
+    @cached_property
+    def own_steps(self) -> list[str]:
+        """Return the steps that other seeds do not share: its fit or an ensemble's fits, and all after them."""
+        own = list(self.scoring_steps.values())
+        for name in own:  # the list grows as the loop goes upstream
+            for role, step in self.identity(name).items():
+                if (role == "fit" or role.startswith("member_")) and step not in own:
+                    own.append(step)
+        return [name for name in self.steps if name in own]
+
+    @property
+    def fit(self) -> str:
+        """Return the name of its fit step, or of its first member's if it is an ensemble."""
+        return self.own_steps[0]
+
+    @property
+    def cache(self) -> Path:
+        """Return the folder for checksums and features. Someone else's runs folder is never written to."""
+        return Store(self.root.parent if self.trusted else runs_folder()).cache
+
+    def result(self, with_epochs: bool = False) -> SeedResult:
+        identities = {name: self.identity(name) for name in self.steps}
+        is_single_fit = sum(identities[name]["kind"] == "fit" for name in self.own_steps) == 1
+        epochs = {}
+        if with_epochs and is_single_fit and (self.root / self.fit / EPOCHS).exists():
+            epochs = self.read(self.fit, EPOCHS, dict[int, Scores])
+        data_steps = [name for name, identity in identities.items() if identity["kind"] == "data"]
+        return SeedResult(
+            scores={split: _with_numbered_documents(self.scores(split)) for split in self.scoring_steps},
+            epochs={epoch: _with_numbered_documents(scores) for epoch, scores in epochs.items()},
+            scoring_steps=self.scoring_steps,
+            own_steps=self.own_steps,
+            costs={name: self.read(name, "provenance.json", StepCost) for name in self.steps},
+            generated={key: count for name in data_steps for key, count in self.read(name, "metrics.json").items()},
+            trained=any("seed" in identity for identity in identities.values()),
+        )
+
+    def _try_working_folders(self, attempt: Callable[[Path], T]) -> T:
+        """Return `attempt(folder)` for the first folder that serves, or raise the first folder's error.
+
+        The run's relative paths and the user's modules lay in the folder that it was started from. That is tried
+        first, then the current folder, and then the one around the runs folder, in case both have moved together.
+        """
+        started_in = self.read(self.scoring_steps["validation"], "provenance.json").get("working_folder", "")
+        errors = []
+        for folder in dict.fromkeys(Path(path).resolve() for path in (started_in, "", self.root.parents[1])):
+            try:
+                if folder.is_dir():
+                    return attempt(folder)
+            except UserError as error:
+                errors.append(error)
+            except OSError as error:  # a user's class opens its files itself
+                errors.append(UserError(f"The run's data cannot be read from {folder}: {error}"))
+        raise errors[0]
+
+    def with_users_code(self, function: Callable[[], T]) -> T:
+        """Call a function that may import the user's modules, from the folder that holds them."""
+        if not self.trusted:
+            return function()
+
+        def call_in(folder: Path) -> T:
+            with contextlib.chdir(folder):
+                return function()
+
+        return self._try_working_folders(call_in)
+
+    @cached_property
+    def task(self) -> Task[Any, Any]:
+        return self.with_users_code(lambda: find_paper(self.config["paper"]).task)
+
+    def _read_if_unchanged(self, data: ObjectConfig, split: Split) -> list[Any]:
+        with checksums_in(self.cache):
+            if by_content(data) != self.identity(self.fit)["data"]:
+                step = self.scoring_steps[split]
+                raise UserError(f"The data of {step} has changed since it ran. Train it again, on the new data.")
+        return data.build().split(split)
+
+    def _records_from(self, split: Split, folder: Path) -> list[Any]:
+        """Read a split as if `folder` were the working folder, or else from today's data folder."""
+        data = ObjectConfig.of("data", self.config["data"])
+        if not data.is_ours:
+            with contextlib.chdir(folder):
+                return self._read_if_unchanged(data, split)
+        for key in data.arguments.keys() & {"root", "file", "start_from"}:
+            path = data.arguments[key]
+            if stored_model := re.search(r"steps[/\\]([\w-]+)[/\\]model$", path or ""):
+                data = data.with_arguments(**{key: str(self.root / stored_model[1] / "model")})
+            elif path and (key != "file" or not data.takes("root")):  # a `file` beside a `root` starts there
+                data = data.with_arguments(**{key: str(folder / Path(path).expanduser())})
+        if data.takes("root"):
+            with contextlib.suppress(UserError):
+                return self._read_if_unchanged(data.with_arguments(root=str(data_folder())), split)
+        return self._read_if_unchanged(data, split)
+
+    def _format1_demo(self, split: Split) -> list[Judgment] | None:
+        """Return the CJRC demo's judgments as format 1 worded them, if this run was scored on those."""
+        size = self.config["data"].get(split)
+        if not isinstance(size, int) or self.config["paper"] != "cjrc":
+            return None
+        judgments = msgspec.convert(format1.demo_judgments(split)[:size], list[Judgment])
+        return judgments if json_sha256(judgments) == self.identity(self.fit)["data"].get(split) else None
+
+    def records(self, split: Split, with_noise: bool = True) -> list[Any]:
+        """Return the records that the run was scored on, or raise a UserError if they are gone or have changed."""
+        records = self._format1_demo(split) or self._try_working_folders(partial(self._records_from, split))
+        noise = self.object_config("noise")
+        return self.with_users_code(noise.build).apply(records) if noise and with_noise else records
+
+    def same_questions(self, other: "StoredRun") -> bool:
+        """Return whether two runs were validated on the same questions. Two data sets may share their ids."""
+        own_ids, other_ids = ([item.id for item in run.scores("validation").items] for run in (self, other))
+        own_data, other_data = (run.identity(run.fit)["data"] for run in (self, other))
+        if own_ids != other_ids or own_data == other_data:
+            return own_ids == other_ids
+        try:
+            return self.records("validation", with_noise=False) == other.records("validation", with_noise=False)
+        except UserError:  # the data is gone, so only a checksum of the split itself can tell them apart
+            return own_data.get("validation") == other_data.get("validation")

@@ -1,4 +1,4 @@
-"""A measured table: what `table.json` holds."""
+"""The typed records of a finished table, which `table.json` stores."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -7,10 +7,13 @@ from msgspec import Struct, structs
 
 from legal_nlp.data.parsing import read_json
 from legal_nlp.files import check_format
-from legal_nlp.tables.spec import Panel, Place, Plot
+from legal_nlp.tables.spec import CellRef, Panel, Plot
 
 FORMAT_VERSION = 1
+# Why a claim is untested. These are stored in table.json.
 FEW_SEEDS = "under 3 seeds"
+FICTIONAL_DATA = "fictional data"
+DEMO_PROFILE = "demo profile"
 
 Status = Literal["done", "failed", "unavailable"]
 Verdict = Literal["holds", "contradicted", "inconclusive", "untested"]
@@ -24,15 +27,16 @@ class Cell(Struct, frozen=True, omit_defaults=True):
 
 
 class Cost(Struct, frozen=True, omit_defaults=True):
-    """Of one seed, training and scoring together."""
+    """What it took to train and score one seed of a row, and what it ran on."""
 
     seconds: float  # the mean
     peak_memory_gb: float
     hardware: list[str]
     commits: list[str]
     peak_gpu_gb: float | None = None
-    upstream_seconds: float = 0.0  # of the steps that it stands on, which rows and seeds share
+    upstream_seconds: float = 0.0  # of the steps that it depends on, which rows and seeds share
     scoring_seconds: float | None = None  # the part of `seconds` that went to predicting and scoring
+    versions: dict[str, list[str]] = {}  # by library, those that its steps ran under
 
 
 class Row(Struct, frozen=True):
@@ -52,8 +56,8 @@ class Row(Struct, frozen=True):
 
 class Claim(Struct, frozen=True):
     text: str
-    higher: Place
-    lower: Place
+    higher: CellRef
+    lower: CellRef
     verdict: Verdict
     difference: float | None = None
     interval: tuple[float, float] | None = None
@@ -82,23 +86,29 @@ class Table(Struct, frozen=True, kw_only=True):
     overrides: list[str] | None = None  # that it was run with and that can change a figure; None: not recorded
     precisions: list[str] = []  # that its trained rows ran in
     recorded: dict[str, list[int]] = {}  # by row, the seeds that were read from recorded results, and not run
+    fictional: bool = False  # every row was scored on the package's demo data
 
     @property
     def variant(self) -> list[str]:
-        """What tells it from the table as it is written and run."""
-        return [*(self.overrides or ()), *["--recorded"] * bool(self.recorded)]
+        """Return the overrides and flags that set this table apart from a plain run of its spec."""
+        overrides = self.overrides or []
+        return [*overrides, "--recorded"] if self.recorded else overrides
 
     @property
     def steps(self) -> set[str]:
         return {step for row in self.rows for step in row.steps}
 
     @property
-    def shown(self) -> "Table":
-        """As people read it. A paper's figures would mislead beside those of fictional data."""
-        if self.profile != "demo":
+    def done_rows(self) -> list[Row]:
+        return [row for row in self.rows if row.status == "done"]
+
+    def for_display(self) -> "Table":
+        """Return the table without the paper's scores if it is only a demo, beside which they would mislead."""
+        if self.profile != "demo" and not self.fictional:
             return self
         rows = [structs.replace(row, published={}) for row in self.rows]
-        return structs.replace(self, rows=rows, claims=[structs.replace(each, published=None) for each in self.claims])
+        claims = [structs.replace(claim, published=None) for claim in self.claims]
+        return structs.replace(self, rows=rows, claims=claims)
 
     @property
     def succeeded(self) -> bool:
@@ -107,6 +117,17 @@ class Table(Struct, frozen=True, kw_only=True):
 
 
 def read_table(path: str | Path) -> Table:
+    """Read a `table.json` that this or an earlier release wrote."""
     path, expected = Path(path), "a table.json that legal-nlp wrote"
-    check_format(path, read_json(path, dict[str, Any], expected).get("format_version"), FORMAT_VERSION)
-    return read_json(path, Table, expected)
+    stored = read_json(path, dict[str, Any], expected)
+    check_format(path, stored.get("format_version"), FORMAT_VERSION)
+    table = read_json(path, Table, expected)
+    if "fictional" in stored:
+        return table
+    # Earlier releases say so only in their description of the data, whose first sentence is about the scored data.
+    return structs.replace(table, fictional=any(sentence.startswith("fictional ") for sentence in table.data[:1]))
+
+
+def table_in(folder: Path) -> Table | None:
+    """Return the table that a folder holds, if any."""
+    return read_table(folder / "table.json") if (folder / "table.json").is_file() else None

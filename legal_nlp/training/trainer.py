@@ -16,6 +16,7 @@ from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from legal_nlp.errors import UserError
+from legal_nlp.training.callbacks.monitors import GradientCheck
 from legal_nlp.training.callbacks.progress import ReturnFreedMemory, TrainingProgress
 from legal_nlp.training.callbacks.resuming import SeedEachBatch
 from legal_nlp.training.config import instantiate
@@ -116,6 +117,6 @@ def build_trainer(
     )
     if plugins := given.get("plugins"):
         arguments["plugins"] += [instantiate(each) for each in (plugins if isinstance(plugins, list) else [plugins])]
-    upkeep = [ReturnFreedMemory(), *[TrainingProgress()] * own_bar]
+    upkeep = [GradientCheck(), ReturnFreedMemory(), *[TrainingProgress()] * own_bar]
     every = [SeedEachBatch(recipe.seed), *upkeep, *configured, *callbacks]
     return recipe.trainer.build(**arguments, callbacks=every, logger=logger or False)

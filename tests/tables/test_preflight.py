@@ -5,31 +5,33 @@ from legal_nlp.cli import main
 from legal_nlp.data import cail2020, cjrc, dureader, sfzy
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.cjrc.module import CjrcReader
-from legal_nlp.tables.preflight import preflight, rehearsing
+from legal_nlp.tables.preflight import preflight
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.preflight import stand_ins
 from legal_nlp.training.preflight.sample import POOL, draw
 from tests.support import SMALL
 
 
-def test_it_takes_the_largest_batch_through_each_kind_of_step_and_keeps_nothing(tmp_path, monkeypatch, capsys):
+def test_it_takes_the_largest_batch_through_each_kind_of_step_and_keeps_nothing(tmp_path, runs, monkeypatch, capsys):
     seen, loss = [], CjrcReader.loss
     monkeypatch.setattr(CjrcReader, "loss", lambda self, batch: seen.append(batch.lengths) or loss(self, batch))
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     assert main(["table", "cjrc-fgm", *SMALL, "--preflight"]) == 0
     assert seen[0] == [max(map(max, seen))] * 16
-    assert (capsys.readouterr().out.count(" ready "), list(tmp_path.iterdir())) == (2, [])
+    assert capsys.readouterr().out.count(" ready ") == 2
+    assert [*tmp_path.iterdir(), *runs.iterdir(), *runs.glob("cache/preflight*")] == [runs, runs / "cache"]
 
 
-def test_a_row_that_would_run_out_of_memory_or_lacks_its_data_fails_with_the_mend(monkeypatch):
+def test_a_row_that_would_run_out_of_memory_or_lacks_its_data_fails_with_the_fix(monkeypatch):
     def exhausted(self, batch):
         raise torch.OutOfMemoryError("CUDA out of memory")
 
     monkeypatch.setattr(CjrcReader, "loss", exhausted)
-    with rehearsing(stand_ins=False) as rehearsal:
-        plain = ["augmentation=none", "pretraining=none"]
-        assert all("Halve" in each for each in preflight("cjrc-fgm", [*SMALL, *plain], rehearsal).problems[:2] or [""])
-        assert "data fetch cjrc" in preflight("cjrc-fgm", ["profile=cpu", "seed=0", *plain], rehearsal).problems[0]
+    plain = ["augmentation=none", "pretraining=none"]
+    (report,) = preflight(["cjrc-fgm"], [*SMALL, *plain])
+    assert ["Halve" in problem for problem in report.problems[:2]] == [True, True]
+    (report,) = preflight(["cjrc-fgm"], ["profile=cpu", "seed=0", *plain])
+    assert "data fetch cjrc" in report.problems[0]
 
 
 def test_stand_ins_are_named_and_give_an_estimate_for_the_whole_data(monkeypatch):
@@ -46,10 +48,9 @@ def test_stand_ins_are_named_and_give_an_estimate_for_the_whole_data(monkeypatch
     monkeypatch.setattr(
         Encoder, "forward", lambda self, ids, *a, **k: lengths.append(ids.shape[1]) or forward(self, ids, *a, **k)
     )
-    with rehearsing(stand_ins=True) as rehearsal:
-        given = ["profile=paper", "trainer=cpu", "precision=fp32", "seed=0", "augmentation=none", "pretraining=none"]
-        tried = preflight("cjrc-fgm", given, rehearsal)
-        assert preflight("cjrc-data", [], rehearsal).notes == ["It counts the data, and trains nothing."]
+    given = ["profile=paper", "trainer=cpu", "precision=fp32", "seed=0", "augmentation=none", "pretraining=none"]
+    (tried,) = preflight(["cjrc-fgm"], given, stand_ins=True)
+    assert [report.notes for report in preflight(["cjrc-data"])] == [["It counts the data, and trains nothing."]]
     assert (tried.problems, max(lengths)) == ([], 512)
     assert all(float(line[3]) > 0 for line in tried.rows.rows)
     assert [sum(word in note for note in tried.notes) for word in ("Random weights", "Fictional texts")] == [1, 1]

@@ -8,10 +8,10 @@ from msgspec import structs
 from checks import claims
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT
-from legal_nlp.tables.demo_summary import print_first_look
 from legal_nlp.tables.recorded import recorded_tables, show_recorded
 from legal_nlp.tables.render.markdown import to_markdown
-from legal_nlp.tables.reproduce import _to_record, dry_run, reproduce
+from legal_nlp.tables.render.terminal import print_demo_summary
+from legal_nlp.tables.reproduce import _sweep_to_record, dry_run, reproduce
 from legal_nlp.tables.spec import find_spec
 from legal_nlp.tables.table import read_table
 from tests.support import AUTO, on_machine
@@ -61,7 +61,7 @@ def test_a_table_is_recorded_seed_by_seed_rebuilt_and_extended(tmp_path, runs, m
 
     (tmp_path / "more.yaml").write_text(SPEC + "  - {name: new, overrides: [optimizer.lr=0.01]}")
     planned = [(row, state) for row, *_, state in dry_run("more.yaml", ["seed=0"], with_recorded=True)]
-    assert planned == [("long", "recorded"), ("short", "recorded"), *[("new", "owed")] * 3]
+    assert planned == [("long", "recorded"), ("short", "recorded"), *[("new", "pending")] * 3]
     (tmp_path / "other").mkdir()
     with pytest.raises(UserError, match="no row 'new'"):
         show_recorded(shutil.copy(tmp_path / "more.yaml", tmp_path / "other/mine.yaml"))
@@ -107,7 +107,7 @@ def test_a_record_is_never_passed_off_as_another_config():
 
 def test_a_seed_recorded_in_another_folder_joins_the_shipped_ones(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert _to_record(*find_spec("cjrc-augmentation"), ["profile=cpu", "seed=3"]).seeds == [0, 1, 2, 3]
+    assert _sweep_to_record(*find_spec("cjrc-augmentation"), ["profile=cpu", "seed=3"]).seeds == [0, 1, 2, 3]
 
 
 def test_the_page_of_claims_is_up_to_date():
@@ -116,9 +116,9 @@ def test_the_page_of_claims_is_up_to_date():
 
 def test_a_demo_table_shows_no_published_figure_among_its_own_and_labels_the_real_result(capsys):
     real = read_table(PROJECT / "experiments/results/cjrc-fgm/table.json")
-    demo = structs.replace(real, profile="demo", differences=[])
+    demo = structs.replace(real, profile="demo", fictional=True, differences=[])
     assert ("87.6" in to_markdown(real), "87.6" in to_markdown(demo)) == (True, False)
-    print_first_look(demo)
+    print_demo_summary(demo, real)
     own, _, recorded = capsys.readouterr().out.partition("Real data, as recorded")
     assert (own.count("Official F1"), "published" in own, "published" in recorded) == (1, False, True)
     assert "legal-nlp table cjrc-fgm profile=cpu --recorded" in recorded.splitlines()[-1]

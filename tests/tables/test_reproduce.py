@@ -10,7 +10,7 @@ from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.downloads import fetch
 from legal_nlp.errors import UserError
 from legal_nlp.tables.render.plots import draw
-from legal_nlp.tables.reproduce import dry_run, needs, reproduce
+from legal_nlp.tables.reproduce import dry_run, reproduce, requirements
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
 from tests.support import SMALL, STACK, load
@@ -34,7 +34,7 @@ def written_at(runs):
 
 def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
     overrides = [*SMALL, "seed=0,1"]
-    assert [state for *_, state in dry_run("cjrc-fgm", overrides)] == ["owed"] * (3 + 12)
+    assert [state for *_, state in dry_run("cjrc-fgm", overrides)] == ["pending"] * (3 + 12)
     assert not runs.exists()
     table = reproduce("cjrc-fgm", overrides)
     before, folder = written_at(runs), runs / "tables/cjrc-fgm/demo"
@@ -164,7 +164,7 @@ def test_without_the_data_a_dry_run_still_lists_the_steps_and_what_they_need(cap
     lines = dry_run("cjrc-fgm", ["profile=paper"])
     assert [step for _, _, step, _ in lines].count("cjrc-fit") == 2 + 2 * 3
     assert "data fetch" in lines[0][3]
-    assert "Encoder: hfl/chinese-roberta-wwm-ext." in needs("cjrc-fgm", ["profile=paper"])
+    assert "Encoder: hfl/chinese-roberta-wwm-ext." in requirements("cjrc-fgm", ["profile=paper"])
 
 
 @pytest.mark.slow

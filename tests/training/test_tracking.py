@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -19,6 +18,7 @@ from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.training.callbacks.history import History
 from legal_nlp.training.launch.tracking import _OFFLINE
 from tests.support import SMALL, load
+from tests.tables.test_reproduce import spec
 
 LOGGED = [*(override for override in SMALL if not override.startswith("logger")), "trainer.log_every_n_steps=1"]
 LOGGED += ["data.test=30"]  # enough for every type of answer
@@ -29,8 +29,15 @@ def leet(*arguments):
     return json.loads(subprocess.run(line, capture_output=True, check=True, env=os.environ | _OFFLINE).stdout)
 
 
-def test_each_job_is_a_run_with_its_group_config_curves_and_scores(runs):
+def test_each_job_is_a_run_with_its_group_config_curves_and_scores(runs, tmp_path, monkeypatch):
+    for name in ("HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    for name in ("WANDB_DATA_DIR", "WANDB_CACHE_DIR"):
+        monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
     table = reproduce("cjrc-fgm", LOGGED)
+    outside = [path for path in tmp_path.rglob("*") if path.is_file() and not path.is_relative_to(runs)]
+    assert [path for path in outside if "matplotlib" not in path.parts and "fontconfig" not in path.parts] == []
     found = {run["name"]: run for run in leet("runs", runs / "wandb")["runs"]}
     upstream = ["augmentation.steps.questions.fit", "augmentation.steps.questions", "pretraining"]
     names = [f"{name}, seed 0" for name in upstream + [row.name for row in table.rows]]
@@ -103,13 +110,41 @@ def test_a_crash_shows_as_failed(runs):
     assert [run["state"] for run in leet("runs", runs / "wandb")["runs"]] == ["failed"] * 2
 
 
-def test_the_workspace_is_saved_only_for_a_user_who_is_logged_in(tmp_path, monkeypatch, capsys):
-    from wandb_workspaces.workspaces import Workspace
+def test_a_run_has_the_name_that_was_given(runs):
+    assert main(["train", *LOGGED, "trainer.max_epochs=1", "name=mine"]) == 0
+    assert [run["name"] for run in leet("runs", runs / "wandb")["runs"]] == ["mine"]
 
-    monkeypatch.setattr(Workspace, "save", lambda self: SimpleNamespace(url=f"{self.entity}/{self.name}"))
-    assert main(["dashboard", "cail2020-depth", "logger.entity=court"]) == 0
-    assert "wandb leet" in capsys.readouterr().out
-    monkeypatch.setenv("WANDB_BASE_URL", "http://127.0.0.1:9")
+
+class ViewServer:
+    """What wandb's server does with a project's saved views: an upsert without an id adds one."""
+
+    default_entity, app_url = "court", "http://127.0.0.1:9/"
+
+    def __init__(self):
+        self._service_api = self
+        self.views = {"0": {"id": "0", "name": "nw-theirs-v", "displayName": "A colleague's", "spec": "{}"}}
+
+    def execute_graphql(self, query, variables):
+        if "upsertView" not in query:
+            return {"project": {"allViews": {"edges": [{"node": view} for view in self.views.values()]}}}
+        key = variables.get("id", str(len(self.views)))
+        self.views[key] = variables | {"id": key}
+        return {"upsertView": {"view": self.views[key]}}
+
+
+def test_the_workspace_is_saved_only_for_a_user_who_is_logged_in_and_then_updated(tmp_path, monkeypatch, capsys):
+    server = ViewServer()
+    monkeypatch.setattr("wandb.Api", lambda: server)
+    path = spec(tmp_path, plain=[])
+    assert main(["dashboard", str(path)]) == 0
+    assert ("wandb leet" in capsys.readouterr().out, len(server.views)) == (True, 1)
+    monkeypatch.setenv("WANDB_BASE_URL", server.app_url.rstrip("/"))
     (tmp_path / "netrc").write_text(f"machine 127.0.0.1:9 login user password {'a' * 40}")
-    assert main(["dashboard", "cail2020-depth", "logger.entity=court"]) == 0
-    assert capsys.readouterr().out == "court/cail2020-depth (demo)\n"
+    assert main(["dashboard", str(path)]) == 0
+    url = capsys.readouterr().out
+    path.write_text(path.read_text().replace("f1", "em"))
+    assert main(["dashboard", str(path)]) == 0
+    assert capsys.readouterr().out == url
+    assert url.startswith(f"{server.app_url}court/legal-nlp?nw=")
+    views = [(view["displayName"], "validation/em" in view["spec"]) for view in server.views.values()]
+    assert views == [("A colleague's", False), ("mine (demo)", True)]

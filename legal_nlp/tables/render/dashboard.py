@@ -1,4 +1,4 @@
-"""A table in wandb: its rows and examples as a run, and a workspace over all its runs."""
+"""Show a table in wandb: log its rows and examples as a run, and build a workspace over all its runs."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -7,75 +7,75 @@ from pathlib import Path
 from typing import Any
 
 from legal_nlp.errors import UserError
-from legal_nlp.tables.render.examples import examples
+from legal_nlp.tables.render.examples import compare_rows, read_predictions
 from legal_nlp.tables.render.files import sheet
 from legal_nlp.tables.spec import Spec, find_spec
 from legal_nlp.tables.stored import StoredRun
-from legal_nlp.tables.sweep import Sweep, expand
+from legal_nlp.tables.sweep import expand
 from legal_nlp.tables.table import Table
-from legal_nlp.training.launch.tracking import Wandb, quiet, wandb_of
+from legal_nlp.training.launch.tracking import Wandb, wandb_environment, wandb_of
 
 ROWS, EXAMPLES = "rows", "examples"
 _CURVES = ("train/loss", "train/lr", "train/gradient_norm", "train/tokens_per_second", "validation/loss")
+_SAVED_VIEWS = """
+query Views($entityName: String, $name: String) {
+    project(name: $name, entityName: $entityName) {
+        allViews(viewType: "project-view") { edges { node { id name displayName } } }
+    }
+}
+"""
 
 
 @dataclass(frozen=True)
 class Dashboard:
-    workspace: Any  # wandb_workspaces'
-    runs: Path  # the offline ones
-    url: str | None  # None: nobody is logged in, so it was not saved
+    workspace: Any  # a wandb_workspaces Workspace
+    runs: Path  # the folder of the offline runs
+    url: str | None  # None if nobody is logged in, so that it was not saved
 
 
-def _sheets(table: Table, stored: Mapping[str, StoredRun]) -> dict[str, list[list[Any]]]:
-    lines: list[list[Any]] = [["pair", "id", "question", "reference", "row", "prediction", "score"]]
-    for comparison in examples(table, stored, pictures=False).comparisons:
-        for row, case, score, _ in (side for sides in comparison.examples for side in sides):
-            pair, said = " / ".join(comparison.rows), case.prediction.text if case.prediction else ""
-            lines.append([pair, case.id, case.question, case.reference.text, row, said, score])
-    return {ROWS: sheet(table), EXAMPLES: lines}
+def log_table(table: Table, first_seeds: Mapping[str, StoredRun], logger: Wandb, runs: Path) -> None:
+    def sheets() -> dict[str, list[list[Any]]]:
+        lines: list[list[Any]] = [["pair", "id", "question", "reference", "row", "prediction", "score"]]
+        for comparison in compare_rows(table, read_predictions(first_seeds)):
+            pair = " / ".join(comparison.rows)
+            for row, case, score, _ in (example for both in comparison.examples for example in both):
+                prediction = case.prediction.text if case.prediction else ""
+                lines.append([pair, case.id, case.question, case.reference.text, row, prediction, score])
+        return {ROWS: sheet(table), EXAMPLES: lines}
+
+    logger.log_sheets(table.name, table.profile, table, sheets, runs)
 
 
-def log_table(table: Table, stored: Mapping[str, StoredRun], logger: Wandb, folder: Path) -> None:
-    logger.log_sheets(table.name, table.profile, table, lambda: _sheets(table, stored), folder)
-
-
-def _sections(spec: Spec) -> list[Any]:
+def _workspace(name: str, spec: Spec, profile: str, logger: Wandb) -> Any:
     import wandb_workspaces.reports.v2 as wr
     import wandb_workspaces.workspaces as ws
+    from wandb_workspaces import expr
 
     by_row: dict[str, Any] = {"groupby": wr.Config("row"), "groupby_aggfunc": "mean", "groupby_rangefunc": "minmax"}
     curves = dict.fromkeys([*_CURVES, *(f"validation/{column.metric}" for column in spec.columns.values())])
     bars = []
     for panel in spec.panels:
         for split in panel.splits:
-            if names := [column.name for column in panel.columns(split) if column.epoch is None]:
-                bars.append(wr.BarPlot(title=f"{panel.title}, {split}", metrics=[*names], **by_row))
-    panels: dict[str, list[Any]] = {
-        "Curves": [wr.LinePlot(title=name, x="trainer/global_step", y=[name], **by_row) for name in curves],
+            if metrics := [column.name for column in panel.columns(split) if column.epoch is None]:
+                bars.append(wr.BarPlot(title=f"{panel.title}, {split}", metrics=[*metrics], **by_row))
+    sections: dict[str, list[Any]] = {
+        "Curves": [wr.LinePlot(title=curve, x="trainer/global_step", y=[curve], **by_row) for curve in curves],
         "Scores": bars,
-        "The table": [wr.WeavePanelSummaryTable(table_name=name) for name in (ROWS, EXAMPLES)],
+        "The table": [wr.WeavePanelSummaryTable(table_name=key) for key in (ROWS, EXAMPLES)],
         "Runs": [wr.RunComparer(diff_only=True)],
     }
-    return [ws.Section(name=name, panels=own, is_open=True) for name, own in panels.items() if own]
-
-
-def _workspace(name: str, spec: Spec, sweep: Sweep, logger: Wandb) -> Any:
-    import wandb_workspaces.workspaces as ws
-    from wandb_workspaces import expr
-
-    profile = sweep.profile
     filters = expr.And(expr.Config("table") == name, expr.Config("profile_name") == profile)
     return ws.Workspace(
         entity=logger.entity or "",
         project=logger.project,
         name=f"{name} ({profile})",
-        sections=_sections(spec),
+        sections=[ws.Section(name=title, panels=panels, is_open=True) for title, panels in sections.items() if panels],
         runset_settings=ws.RunsetSettings(filters=filters, groupby=[expr.Config("row")]),
     )
 
 
-def _logged_in() -> bool:
-    """Without asking the server."""
+def _is_logged_in() -> bool:
+    """Return whether the user has wandb credentials, without asking the server."""
     import wandb
     from wandb.sdk.lib.wbauth import read_netrc_auth
 
@@ -84,24 +84,35 @@ def _logged_in() -> bool:
     return bool(given or read_netrc_auth(host=host))
 
 
+def _save(workspace: Any) -> str:
+    """Save a workspace in place of the project's view of the same name, if there is one. Return its URL."""
+    import wandb
+    from wandb_workspaces._graphql import execute_graphql  # the library has no public way to list views
+
+    api = wandb.Api()
+    workspace.entity = workspace.entity or api.default_entity
+    project = execute_graphql(api, _SAVED_VIEWS, {"entityName": workspace.entity, "name": workspace.project})["project"]
+    if project is None:
+        raise UserError(f"{workspace.entity} has no such project")
+    for view in (edge["node"] for edge in project["allViews"]["edges"]):
+        if view["displayName"] == workspace.name:
+            workspace._internal_name, workspace._internal_id = view["name"], view["id"]
+    return workspace.save().url
+
+
 def dashboard(name: str | Path, overrides: Sequence[str] = ()) -> Dashboard:
     """Build a table's workspace, and save it if the user is logged in to wandb."""
     name, spec = find_spec(name)
     sweep = expand(name, spec, overrides)
     if spec.counts or not (logger := wandb_of(sweep.runtime)):
         raise UserError(f"{name} has no runs in wandb, as it trains nothing or was given another logger.")
-    runs = sweep.runtime.runs / "wandb"
-    with quiet("online"):
-        import wandb
-
-        workspace = _workspace(name, spec, sweep, logger)
-        if not _logged_in():
-            return Dashboard(workspace, runs, None)
+    offline_runs = sweep.runtime.runs / "wandb"
+    with wandb_environment("online", sweep.runtime.runs):
+        workspace = _workspace(name, spec, sweep.profile, logger)
         try:
-            workspace.entity = workspace.entity or wandb.Api().default_entity
-            return Dashboard(workspace, runs, workspace.save().url)
-        except Exception as error:  # the client's, its service's and the network's
+            return Dashboard(workspace, offline_runs, _save(workspace) if _is_logged_in() else None)
+        except Exception as error:  # the client, its service and the network each raise their own
             raise UserError(
                 f"wandb did not save the workspace: {error}\nCheck `wandb login`, and that the project "
-                f"{logger.project!r} exists. `wandb sync {runs}/offline-run-*` makes it."
+                f"{logger.project!r} exists. `wandb sync {offline_runs}/offline-run-*` makes it."
             ) from error

@@ -1,4 +1,4 @@
-"""Validation questions on which two rows differ. Test is never shown, so that it decides nothing."""
+"""Choose the validation questions on which two rows differ. Test questions are never shown, so they decide nothing."""
 
 import logging
 from collections.abc import Mapping
@@ -10,21 +10,20 @@ from typing import Any, NamedTuple
 from legal_nlp.data.cases import Case
 from legal_nlp.errors import UserError
 from legal_nlp.papers.abilities import Draws
-from legal_nlp.tables.predictions import Scored, checked_records
-from legal_nlp.tables.render.layout import Grid
+from legal_nlp.tables.predictions import RunPredictions
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Table
 from legal_nlp.training.saved import read_model
-from legal_nlp.training.steps.store import Store
 
 log = logging.getLogger(__name__)
 
-PAIRS = 6
-EACH_WAY = 4
-PICTURED = 2  # of a pair's examples
+MAX_PAIRS = 6
+EXAMPLES_EACH_WAY = 4
 
 
-class Side(NamedTuple):
+class Example(NamedTuple):
+    """One row's prediction for one question."""
+
     row: str
     case: Case
     score: float
@@ -35,75 +34,70 @@ class Side(NamedTuple):
 class Comparison:
     rows: tuple[str, str]
     metric: str
-    counts: tuple[int, int, int]  # the questions on which the first is better, the second is, and they tie
-    examples: list[tuple[Side, Side]]
+    counts: tuple[int, int, int]  # the questions on which the first row is better, the second is, and they tie
+    examples: list[tuple[Example, Example]]
 
     @property
     def has_support(self) -> bool:
-        cases = [side.case for sides in self.examples for side in sides]
-        return any(said and said.support for case in cases for said in (case.reference, case.prediction))
+        cases = [example.case for pair in self.examples for example in pair]
+        return any(answer and answer.support for case in cases for answer in (case.reference, case.prediction))
 
 
-class _Run(Scored):
-    """A row's first seed."""
+class RowPredictions(RunPredictions):
+    """The validation predictions of a row's first seed."""
 
     def __init__(self, row: str, run: StoredRun, records: list[Any]) -> None:
         super().__init__(run, "validation", records)
         self.row = row
 
     @cached_property
-    def _drawer(self) -> Any:
-        """Only one of our classes, since a report runs no code that a saved model holds."""
-        model = self.run.node("model")
-        if not (model and model.is_ours and model.class_info.implements(Draws)):
+    def _drawing_model(self) -> Any:
+        """Load the model if it can draw a question. It must be one of ours, since a report runs no saved code."""
+        config = self.run.object_config("model")
+        if not (config and config.is_ours and config.class_info.implements(Draws)):
             return None
-        drawer = read_model(self.folder / "model", trust_code=self.run.trusted)  # a tagger that its own config named
-        drawer.use_cache(Store(self.run.root.parent).cache)
-        return drawer
+        model = read_model(self.folder / "model", trust_code=self.run.trusted)  # for a tagger that its config named
+        model.use_cache(self.run.cache)
+        return model
 
-    def side(self, name: str, pictured: bool) -> Side:
-        record, case = self.cases[name]
-        picture = self._drawer.picture(record) if pictured and self._drawer else None
-        return Side(self.row, case, self.scores[name], picture)
+    def example(self, question: str, with_picture: bool) -> Example:
+        model = self._drawing_model if with_picture else None
+        picture = model.picture(self.records[question]) if model else None
+        return Example(self.row, self.cases[question], self.scores[question], picture)
 
 
-def _compare(first: _Run, second: _Run, pictured: int) -> Comparison:
-    asked = [name for name in first.scores if name in second.scores]
-    gains = {name: first.scores[name] - second.scores[name] for name in asked}
-    differing = [name for name in asked if first.cases[name][1].prediction != second.cases[name][1].prediction]
+def read_predictions(first_seeds: Mapping[str, StoredRun]) -> dict[str, RowPredictions]:
+    """Return the predictions of each row whose data can still be read."""
+    predictions, records = {}, {}
+    for row, run in first_seeds.items():
+        key = repr([run.identity(run.fit)["data"], run.object_config("noise")])
+        try:
+            if key not in records:
+                records[key] = run.records("validation")
+            predictions[row] = RowPredictions(row, run, records[key])
+        except UserError as error:
+            log.warning("The report shows no question of %s. %s", row, error)
+    return predictions
+
+
+def _compare(first: RowPredictions, second: RowPredictions, pictures: int) -> Comparison:
+    gains = {name: score - second.scores[name] for name, score in first.scores.items() if name in second.scores}
+    differing = [name for name in gains if first.cases[name].prediction != second.cases[name].prediction]
     differing.sort(key=lambda name: -gains[name])
-    chosen = dict.fromkeys(name for ends in zip(differing[:EACH_WAY], differing[::-1], strict=False) for name in ends)
+    extremes = zip(differing[:EXAMPLES_EACH_WAY], reversed(differing), strict=False)
+    chosen = dict.fromkeys(name for pair in extremes for name in pair)
+    examples = [
+        (first.example(name, i < pictures), second.example(name, i < pictures)) for i, name in enumerate(chosen)
+    ]
     wins, losses = sum(gain > 0 for gain in gains.values()), sum(gain < 0 for gain in gains.values())
-    examples = [(first.side(name, i < pictured), second.side(name, i < pictured)) for i, name in enumerate(chosen)]
     return Comparison((first.row, second.row), first.metric, (wins, losses, len(gains) - wins - losses), examples)
 
 
-@dataclass(frozen=True)
-class Examples:
-    comparisons: list[Comparison]
-    confusions: list[Grid]
-
-
-def _pairs(table: Table, runs: Mapping[str, _Run]) -> list[tuple[str, str]]:
-    """The rows that the claims compare, and then neighbours."""
+def compare_rows(table: Table, rows: Mapping[str, RowPredictions], pictures: int = 0) -> list[Comparison]:
+    """Compare the pairs of rows in the claims, then neighbours. Each pair's first `pictures` examples are drawn."""
     claimed = [(claim.higher.row, claim.lower.row) for claim in table.claims]
-    pairs: dict[frozenset[str], tuple[str, str]] = {}
-    for first, second in [*claimed, *pairwise(runs)]:
-        if first != second and {first, second} <= runs.keys() and runs[first].run.task is runs[second].run.task:
-            pairs.setdefault(frozenset((first, second)), (first, second))
-    return list(pairs.values())[:PAIRS]
-
-
-def examples(table: Table, stored: Mapping[str, StoredRun], pictures: bool = True) -> Examples:
-    """`stored` has the first seed of each row that is in the runs folder."""
-    runs, records = {}, {}
-    for row, run in stored.items():
-        try:
-            if (key := repr([run.node("data"), run.node("noise")])) not in records:
-                records[key] = checked_records(run, "validation")
-            runs[row] = _Run(row, run, records[key])
-        except UserError as error:  # its data may be gone by the time that it is compared
-            log.warning("The report shows no question of %s. %s", row, error)
-    confusions = [grid for row, run in runs.items() if (grid := run.confusion(row))]
-    compared = [_compare(runs[first], runs[second], PICTURED * pictures) for first, second in _pairs(table, runs)]
-    return Examples(compared, confusions)
+    pairs: dict[frozenset[str], tuple[RowPredictions, RowPredictions]] = {}
+    for first, second in [*claimed, *pairwise(rows)]:
+        if first != second and {first, second} <= rows.keys() and rows[first].run.same_questions(rows[second].run):
+            pairs.setdefault(frozenset((first, second)), (rows[first], rows[second]))
+    return [_compare(first, second, pictures) for first, second in list(pairs.values())[:MAX_PAIRS]]

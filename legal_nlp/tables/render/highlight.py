@@ -1,4 +1,4 @@
-"""An example's text in pieces, each with what marks it: the reference, the prediction, their support."""
+"""Split an example's text into pieces, each highlighted as the reference, the prediction or their support."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,13 +7,13 @@ from typing import NamedTuple
 from legal_nlp.data.cases import Case, Said
 from legal_nlp.text.copying import Copy, copies
 
-WHOLE = 700  # characters. A longer text shows only what is near a mark
+MAX_LENGTH = 700  # in characters. Of a longer text, only what is near a mark is shown
 CONTEXT = 60
 COLOURS = 4
 
 
 class Mark(NamedTuple):
-    place: range
+    span: range
     kind: str
     number: int | None = None  # pairs a copied run with its source
 
@@ -25,12 +25,12 @@ class Piece(NamedTuple):
 
 
 def _pieces(text: str, marks: Sequence[Mark]) -> list[Piece]:
-    cuts = sorted({0, len(text), *(at for mark in marks for at in (mark.place.start, mark.place.stop))})
+    cuts = sorted({0, len(text), *(at for mark in marks for at in (mark.span.start, mark.span.stop))})
     return [
         Piece(
             text[start:end],
-            " ".join(dict.fromkeys(mark.kind for mark in marks if start in mark.place)),
-            tuple(mark.number for mark in marks if mark.number and mark.place.start == start),
+            " ".join(dict.fromkeys(mark.kind for mark in marks if start in mark.span)),
+            tuple(mark.number for mark in marks if mark.number and mark.span.start == start),
         )
         for start, end in pairwise(cuts)
     ]
@@ -38,7 +38,7 @@ def _pieces(text: str, marks: Sequence[Mark]) -> list[Piece]:
 
 def _shortened(pieces: list[Piece]) -> list[Piece]:
     if len(pieces) == 1:
-        return [Piece(pieces[0].text[:WHOLE]), Piece("…", "gap")]
+        return [Piece(pieces[0].text[:MAX_LENGTH]), Piece("…", "gap")]
     kept = []
     for piece in pieces:
         if piece.kinds or len(piece.text) <= 3 * CONTEXT:
@@ -48,33 +48,34 @@ def _shortened(pieces: list[Piece]) -> list[Piece]:
     return kept
 
 
-def _copies(case: Case, said: Said | None) -> list[Copy]:
-    """A submission has no offsets, so an answer is looked for at the reference's place first."""
-    if said is None or not said.quoted:
+def _copies(case: Case, answer: Said | None) -> list[Copy]:
+    """Find an answer in the text. A prediction has no offsets, so it is looked for near the reference first."""
+    if answer is None or not answer.quoted:
         return []
-    if said.start is not None:
-        return [Copy(0, said.start, len(said.text))]
-    return copies(said.text, case.text, max((case.reference.start or 0) - len(said.text), 0))
+    if answer.start is not None:
+        return [Copy(0, answer.start, len(answer.text))]
+    return copies(answer.text, case.text, max((case.reference.start or 0) - len(answer.text), 0))
 
 
-def _runs(found: Sequence[Copy], in_source: bool) -> list[Mark]:
-    starts = [copy.source if in_source else copy.at for copy in found]
-    return [Mark(range(at, at + found[i].length), f"copy{i % COLOURS}", i + 1) for i, at in enumerate(starts)]
+def _copy_marks(copied: Sequence[Copy], in_source: bool) -> list[Mark]:
+    starts = [copy.source if in_source else copy.at for copy in copied]
+    return [Mark(range(at, at + copied[i].length), f"copy{i % COLOURS}", i + 1) for i, at in enumerate(starts)]
 
 
 def marked_text(case: Case) -> list[Piece]:
+    """Return the text in pieces, with a question's answers marked, or what a summary copied from it."""
     if not case.question:
-        marks = _runs(_copies(case, case.prediction), in_source=True)
+        marks = _copy_marks(_copies(case, case.prediction), in_source=True)
     else:
         marks = []
-        for kind, said in (("reference", case.reference), ("prediction", case.prediction)):
-            marks += [Mark(range(copy.source, copy.source + copy.length), kind) for copy in _copies(case, said)]
-            marks += [Mark(place, f"{kind}-support") for place in (said.support if said else ())]
+        for kind, answer in (("reference", case.reference), ("prediction", case.prediction)):
+            marks += [Mark(range(copy.source, copy.source + copy.length), kind) for copy in _copies(case, answer)]
+            marks += [Mark(span, f"{kind}-support") for span in (answer.support if answer else ())]
     pieces = _pieces(case.text, marks)
-    return pieces if len(case.text) <= WHOLE else _shortened(pieces)
+    return pieces if len(case.text) <= MAX_LENGTH else _shortened(pieces)
 
 
 def marked_prediction(case: Case) -> list[Piece]:
-    """A summary's copied runs have the numbers and colours of their sources."""
-    runs = [] if case.question else _runs(_copies(case, case.prediction), in_source=False)
-    return _pieces(case.prediction.text if case.prediction else "", runs)
+    """Return the prediction in pieces. What a summary copied has the number and the colour of its source."""
+    marks = [] if case.question else _copy_marks(_copies(case, case.prediction), in_source=False)
+    return _pieces(case.prediction.text if case.prediction else "", marks)

@@ -1,9 +1,10 @@
-"""A table as plain-text grids and sentences, which each writer then escapes in its own way."""
+"""Lay a table out as plain-text grids and sentences, which each output format then escapes in its own way."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from legal_nlp.tables.spec import ALL, Column, Panel, Place
+from legal_nlp.tables.spec import ALL, CellRef, Column, Panel
 from legal_nlp.tables.table import FEW_SEEDS, Cell, Claim, Row, Table
 
 CLAIMS = "Claims"
@@ -14,7 +15,7 @@ class Grid:
     title: str
     header: list[str]
     rows: list[list[str]]
-    labels: int = 1  # how many columns on the left hold words; the rest hold figures
+    labels: int = 1  # how many columns on the left hold words; the rest hold numbers
 
 
 @dataclass(frozen=True)
@@ -23,26 +24,28 @@ class Notes:
     lines: list[str]
 
 
-def spread(cell: Cell) -> str:
-    """Half of its interval, or both ends if that would reach past 0 or 100."""
+def format_interval(cell: Cell) -> str:
+    """Return ± half of a cell's interval, or both of its ends if it meets 0 or 100."""
     assert cell.interval is not None
-    (low, high), half = cell.interval, (cell.interval[1] - cell.interval[0]) / 2
-    lopsided = cell.mean - half < 0 <= low or high <= 100 < cell.mean + half
-    return f"[{low:.1f}, {high:.1f}]" if lopsided or (half and (low == 0 or high == 100)) else f"±{half:.1f}"
+    low, high = cell.interval
+    half = (high - low) / 2
+    passes_a_limit = cell.mean - half < 0 <= low or high <= 100 < cell.mean + half
+    ends_at_a_limit = half > 0 and (low == 0 or high == 100)
+    return f"[{low:.1f}, {high:.1f}]" if passes_a_limit or ends_at_a_limit else f"±{half:.1f}"
 
 
-def _figure(cell: Cell | None) -> str:
+def _format_cell(cell: Cell | None) -> str:
     if cell is None:
         return ""
-    return f"{cell.mean:,.0f}" if cell.interval is None else f"{cell.mean:.1f} {spread(cell)}"
+    return f"{cell.mean:,.0f}" if cell.interval is None else f"{cell.mean:.1f} {format_interval(cell)}"
 
 
 def _lines(rows: list[Row], columns: list[str], published_format: str) -> list[list[str]]:
-    """Each row's figures, over the paper's."""
+    """Return a line for each row, followed by one with the paper's values if it has any."""
     lines = []
     for row in rows:
         name = row.name if row.status == "done" else f"{row.name} ({row.status})"
-        lines.append([name, *(_figure(row.metrics.get(column)) for column in columns)])
+        lines.append([name, *(_format_cell(row.metrics.get(column)) for column in columns)])
         published = [format(row.published[c], published_format) if c in row.published else "" for c in columns]
         if any(published):
             lines.append([f"{row.name}, published", *published])
@@ -67,17 +70,25 @@ def score_grids(table: Table) -> list[Grid]:
     ]
 
 
+def confusion_grid(title: str, counts: Counter[tuple[str, str]]) -> Grid | None:
+    """Return the counts of (reference, predicted) answer types as a matrix, or None if all answers are spans."""
+    types = sorted({kind for pair in counts for kind in pair}, key=lambda kind: (kind != "span", len(kind), kind))
+    lines = [[true, *(str(counts[true, predicted]) for predicted in types)] for true in types if true != "none"]
+    return Grid(title, ["reference \\ predicted", *types], lines) if set(types) - {"span", "none"} else None
+
+
 def _subtraction(claim: Claim) -> str:
-    """Which is taken from which."""
-    places = claim.higher, claim.lower
-    same_rows, same_column = len({(p.row, p.minus) for p in places}) == 1, claim.higher.column == claim.lower.column
+    """Say which cell a claim subtracts from which, leaving out what the two have in common."""
+    higher, lower = claim.higher, claim.lower
 
-    def named(place: Place) -> str:
-        rows = f"({place.row} − {place.minus})" if place.minus else place.row
-        return rows if same_column else place.column if same_rows and not place.minus else f"{rows} in {place.column}"
+    def rows(cell: CellRef) -> str:
+        return f"({cell.row} − {cell.minus})" if cell.minus else cell.row
 
-    shared = f"{claim.higher.row}: " if same_rows and not claim.higher.minus else ""
-    return shared + " − ".join(map(named, places))
+    if higher.column == lower.column:
+        return f"{rows(higher)} − {rows(lower)}"
+    if higher.row == lower.row and not (higher.minus or lower.minus):
+        return f"{higher.row}: {higher.column} − {lower.column}"
+    return f"{rows(higher)} in {higher.column} − {rows(lower)} in {lower.column}"
 
 
 def _published(claim: Claim) -> str:
@@ -97,89 +108,117 @@ def claim_line(claim: Claim) -> list[str]:
 
 
 def claims_grid(table: Table) -> Grid:
-    header = ["claim", "verdict", "taken as", "difference [95%]", "published"]
-    shown = len(header) - all(claim.published is None for claim in table.claims)
-    return Grid(CLAIMS, header[:shown], [claim_line(claim)[:shown] for claim in table.claims], 3)
+    header = ["claim", "verdict", "computed as", "difference [95%]"]
+    if any(claim.published is not None for claim in table.claims):
+        header.append("published")
+    return Grid(CLAIMS, header, [claim_line(claim)[: len(header)] for claim in table.claims], 3)
 
 
-def _generated(table: Table) -> Grid:
-    """Rows that share their data share a line."""
+def _generated_grid(table: Table) -> Grid:
+    """Return the counts of generated data. Rows that share their data share a line."""
     names = list(dict.fromkeys(name for row in table.rows for name in row.generated))
-    lines: dict[tuple[str, ...], list[str]] = {}
+    rows_by_counts: dict[tuple[str, ...], list[str]] = {}
     for row in table.rows:
         if row.generated:
-            figures = tuple(f"{row.generated[name]:,.0f}" if name in row.generated else "" for name in names)
-            lines.setdefault(figures, []).append(row.name)
-    shown = [["all rows" if len(rows) == len(table.rows) else "; ".join(rows), *line] for line, rows in lines.items()]
-    return Grid("Generated data", ["", *names], shown)
-
-
-def _has_upstream(table: Table) -> bool:
-    return any(row.cost and row.cost.upstream_seconds for row in table.rows)
-
-
-def _costs(table: Table) -> Grid:
-    upstream = ["shared upstream minutes"] if _has_upstream(table) else []
-    scoring = ["of them scoring"] if any(row.cost and row.cost.scoring_seconds for row in table.rows) else []
+            counts = tuple(f"{row.generated[name]:,.0f}" if name in row.generated else "" for name in names)
+            rows_by_counts.setdefault(counts, []).append(row.name)
     lines = [
-        [
-            row.name,
-            " / ".join(row.cost.hardware),
-            f"{row.cost.seconds / 60:.1f}",
-            *(f"{(row.cost.scoring_seconds or 0) / 60:.1f}" for _ in scoring),
-            *(f"{row.cost.upstream_seconds / 60:.1f}" for _ in upstream),
-            f"{row.cost.peak_memory_gb:.1f}" + (f" + {row.cost.peak_gpu_gb:.1f} GPU" if row.cost.peak_gpu_gb else ""),
-        ]
-        for row in table.rows
-        if row.cost
+        ["all rows" if len(rows) == len(table.rows) else "; ".join(rows), *counts]
+        for counts, rows in rows_by_counts.items()
     ]
-    return Grid("Cost of one seed", ["", "hardware", "minutes", *scoring, *upstream, "peak GB"], lines, 2)
+    return Grid("Generated data", ["", *names], lines)
 
 
-def _listed(seeds: Iterable[int]) -> str:
+def _cost_grid(table: Table) -> Grid:
+    costs = {row.name: row.cost for row in table.rows if row.cost}
+    seconds = {
+        "minutes": [cost.seconds for cost in costs.values()],
+        "of them scoring": [cost.scoring_seconds or 0 for cost in costs.values()],
+        "shared upstream minutes": [cost.upstream_seconds for cost in costs.values()],
+    }
+    seconds = {name: column for name, column in seconds.items() if any(column)}
+    lines = []
+    for index, (name, cost) in enumerate(costs.items()):
+        memory = f"{cost.peak_memory_gb:.1f}" + (f" + {cost.peak_gpu_gb:.1f} GPU" if cost.peak_gpu_gb else "")
+        minutes = (f"{column[index] / 60:.1f}" for column in seconds.values())
+        lines.append([name, " / ".join(cost.hardware), *minutes, memory])
+    return Grid("Cost of one seed", ["", "hardware", *seconds, "peak GB"], lines, 2)
+
+
+def _join(seeds: Iterable[int]) -> str:
     return ", ".join(map(str, seeds))
 
 
-def _recorded(table: Table) -> list[str]:
-    if all(row.name in table.recorded and table.recorded[row.name] == row.seeds for row in table.rows if row.metrics):
-        return ["Nothing was trained: these are the recorded results."] if table.recorded else []
-    named = [f"{row} (seeds {_listed(seeds)})" for row, seeds in table.recorded.items()]
-    return [f"Read from recorded results, and not run here: {'; '.join(named)}."] if named else []
-
-
-def _setup(table: Table) -> list[str]:
-    lines = [f"Profile: {table.profile}."]
+def demo_notice(table: Table) -> str | None:
+    """Return why a table gives no verdict, if that is because of its data or its profile."""
+    if table.fictional:
+        return "The data is fictional: this table shows the machinery, and gives no verdict on the paper."
     if table.profile == "demo":
-        lines.append("The data is fictional: this table shows the machinery, and gives no verdict on the paper.")
+        return "The demo profile only shows the machinery, so this table gives no verdict."
+    return None
+
+
+def version_notes(table: Table) -> list[str]:
+    """Return a sentence for each library whose version was not the same in all of a table's steps."""
+    rows: dict[str, dict[str, list[str]]] = {}  # by library and version
+    for row in table.rows:
+        for library, versions in row.cost.versions.items() if row.cost else ():
+            for version in versions:
+                rows.setdefault(library, {}).setdefault(version, []).append(row.name)
+    notes = []
+    for library, by_version in rows.items():
+        if len(by_version) > 1:
+            listed = " and ".join(f"{version} ({'; '.join(names)})" for version, names in by_version.items())
+            notes.append(f"The rows were made under different versions of {library}, which can move scores: {listed}.")
+    return notes
+
+
+def _recorded_note(table: Table) -> str | None:
+    if not table.recorded:
+        return None
+    if all(table.recorded.get(row.name) == row.seeds for row in table.rows if row.metrics):
+        return "Nothing was trained: these are the recorded results."
+    rows = "; ".join(f"{row} (seeds {_join(seeds)})" for row, seeds in table.recorded.items())
+    return f"Read from recorded results, and not run here: {rows}."
+
+
+def _setup_notes(table: Table) -> list[str]:
+    lines = [f"Profile: {table.profile}.", demo_notice(table)]
     if table.overrides:
         lines.append(f"This is not the table as it is written. It was run with: {' '.join(table.overrides)}.")
     if len(table.precisions) > 1:
-        lines.append(
-            f"Its steps ran in different precisions, {' and '.join(table.precisions)}, which moves scores too."
-        )
-    fewer = [f"; {row.name} has only {_listed(row.seeds)}" for row in table.rows if [] != row.seeds != table.seeds]
-    lines, seeds = lines + _recorded(table), _listed(table.seeds) + "".join(fewer)
-    facts = {"Data": " / ".join(table.data), "Encoder": " / ".join(table.encoders), "Seeds": seeds}
-    lines += [f"{name}: {fact}." for name, fact in (facts | {"Paper": table.source}).items() if fact]
+        precisions = " and ".join(table.precisions)
+        lines.append(f"Its steps ran in different precisions, {precisions}, which moves scores too.")
+    lines += [*version_notes(table), _recorded_note(table)]
+    fewer = [f"{row.name} has only {_join(row.seeds)}" for row in table.rows if row.seeds not in ([], table.seeds)]
+    facts = {
+        "Data": " / ".join(table.data),
+        "Encoder": " / ".join(table.encoders),
+        "Seeds": "; ".join([_join(table.seeds), *fewer]),
+        "Paper": table.source,
+    }
+    lines += [f"{name}: {fact}." for name, fact in facts.items() if fact]
     if table.seeds:
         over = "documents and seeds" if len(table.seeds) > 1 else "documents; one seed leaves out training noise"
         lines.append(f"± is half of a 95% bootstrap interval over {over}.")
-    if _has_upstream(table):
+    if any(row.cost and row.cost.upstream_seconds for row in table.rows):
         lines.append("Upstream steps ran with one seed, so the intervals leave out their training noise.")
-    return lines + table.notes
+    return [line for line in lines if line] + table.notes
 
 
 def blocks(table: Table) -> list[Grid | Notes]:
-    table = table.shown
-    counts = _lines(table.rows, table.counts, ",.0f") if table.counts else []
-    every: list[Grid | Notes] = [
-        Grid("Counts", ["", *table.counts], counts),
+    """Return all of a table's grids and notes that are not empty, in the order in which they are shown."""
+    table = table.for_display()
+    grids = [
+        Grid("Counts", ["", *table.counts], _lines(table.rows, table.counts, ",.0f") if table.counts else []),
         *score_grids(table),
         claims_grid(table),
-        _generated(table),
-        _costs(table),
+        _generated_grid(table),
+        _cost_grid(table),
+    ]
+    notes = [
         Notes("Rows that did not run", [f"{row.name}: {row.reason}" for row in table.rows if row.reason]),
-        Notes("Set-up", _setup(table)),
+        Notes("Set-up", _setup_notes(table)),
         Notes("Differences from the paper profile", table.differences),
     ]
-    return [block for block in every if (block.rows if isinstance(block, Grid) else block.lines)]
+    return [*(grid for grid in grids if grid.rows), *(block for block in notes if block.lines)]

@@ -1,4 +1,4 @@
-"""Write a table as Markdown."""
+"""Write a table as Markdown. Users' text is escaped, so that it stays text."""
 
 import re
 

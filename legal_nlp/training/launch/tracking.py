@@ -1,4 +1,4 @@
-"""A job's logger. wandb is offline unless asked, and then with nothing that opens a connection."""
+"""Open a job's logger. wandb is offline unless the user asks otherwise, and offline it opens no connection."""
 
 import os
 import secrets
@@ -41,7 +41,7 @@ _STEP = "trainer/global_step"
 
 @contextmanager
 def _environment(variables: Mapping[str, str | None]) -> Iterator[None]:
-    """None unsets a variable."""
+    """Set environment variables for the length of the block. None unsets one."""
     before = {name: os.environ.pop(name) for name in variables if name in os.environ}
     os.environ.update({name: value for name, value in variables.items() if value is not None})
     try:
@@ -52,36 +52,43 @@ def _environment(variables: Mapping[str, str | None]) -> Iterator[None]:
         os.environ.update(before)
 
 
-def quiet(mode: str) -> AbstractContextManager[None]:
-    """wandb is imported and used within this."""
-    return _environment(_OFFLINE if mode == "offline" else {"WANDB_ERROR_REPORTING": "false"})
+def wandb_environment(mode: str, runs: Path) -> AbstractContextManager[None]:
+    """Return the context in which to import and use wandb, so that it reports nothing and writes only under `runs`."""
+    # By default it stages logged tables, which quote the data, and keeps its own logs in the user's home.
+    folders = {"WANDB_DIR": "", "WANDB_DATA_DIR": "wandb/data", "WANDB_CACHE_DIR": "wandb/cache"}
+    variables = {name: os.environ.get(name) or str(runs.resolve() / folder) for name, folder in folders.items()}
+    return _environment(variables | (_OFFLINE if mode == "offline" else {"WANDB_ERROR_REPORTING": "false"}))
 
 
 def _under_agent() -> bool:
     return bool(os.environ.get("WANDB_SWEEP_ID"))
 
 
-class _Logged(Struct):
-    """A wandb run that we have begun."""
+class _RunRecord(Struct):
+    """The record of a wandb run that has been started."""
 
     id: str
     finished: bool = False
 
 
 def _curves(fit: Step, store: Store) -> list[dict[str, float]]:
-    """What the fit would have logged, from its files."""
+    """Return the points that a finished fit would have logged, from its metrics.json."""
     history = store.read(fit, "metrics.json")
     losses, validations = history.get("losses", []), history.get("validations", [])
-    batches = len(losses) / max(validations[-1]["step"], 1) if validations else 1  # in a step
-    every = fit.recipe.trainer.arguments.get("log_every_n_steps") or 50
-    steps = range(every, round(len(losses) / batches) + 1, every) if losses else ()
-    points = [{_STEP: step - 1, "train/loss": losses[min(round(step * batches), len(losses)) - 1]} for step in steps]
+    batches_per_step = len(losses) / max(validations[-1]["step"], 1) if validations else 1
+    interval = fit.recipe.trainer.arguments.get("log_every_n_steps") or 50
+    points = []
+    for step in range(interval, round(len(losses) / batches_per_step) + 1, interval) if losses else ():
+        batch = min(round(step * batches_per_step), len(losses))
+        points.append({_STEP: step - 1, "train/loss": losses[batch - 1]})
     points += [{_STEP: v["step"] - 1, **{k: v[k] for k in v if k.startswith("validation/")}} for v in validations]
     return sorted(points, key=lambda point: point[_STEP])
 
 
 @dataclass(frozen=True)
 class Wandb:
+    """The config of `logger=wandb`, which starts a wandb run for each job and for each upstream step."""
+
     mode: Mode | None = None
     project: str = "legal-nlp"
     entity: str | None = None
@@ -93,7 +100,7 @@ class Wandb:
         return typed("WANDB_MODE", {"dryrun": "offline", "run": "online"}.get(given, given), Mode)
 
     def _record(self, runs: Path, *names: Any) -> Path:
-        """Where the run for those names is remembered."""
+        """Return the file that remembers the wandb run for those names."""
         key = json_sha256([self.chosen_mode, self.project, self.entity, *names])
         return runs / "wandb" / "ids" / f"{key[:16]}.json"
 
@@ -101,7 +108,8 @@ class Wandb:
     def _started(self, config: dict[str, Any], folder: Path, **labels: Any) -> Iterator[Any]:
         folder.mkdir(parents=True, exist_ok=True)
         tags = [config["profile_name"], config["table"], *self.tags, *os.environ.get("WANDB_TAGS", "").split(",")]
-        with quiet(mode := self.chosen_mode):
+        mode = self.chosen_mode
+        with wandb_environment(mode, folder):
             import wandb
 
             try:
@@ -132,39 +140,40 @@ class Wandb:
 
     def has_logged(self, plan: Plan) -> bool:
         record = self._record_of(plan, None)
-        return record.exists() and read_json(record, _Logged, STORED_FILE).finished
+        return record.exists() and read_json(record, _RunRecord, STORED_FILE).finished
 
     @contextmanager
     def run(self, plan: Plan, key: str | None) -> Iterator[Any]:
-        """For the upstream step of that key, or else for the job's own steps. An interrupted run goes on."""
+        """Open the run of the upstream step `key`, or else of the job's own steps. An interrupted run is resumed."""
         first, record = plan.upstream[key] if key else plan.fit, self._record_of(plan, key)
         recipe, store = first.recipe, Store(first.recipe.runtime.runs)
-        earlier = read_json(record, _Logged, STORED_FILE) if record.exists() else None
-        resumed = earlier if earlier and not earlier.finished else None
-        resumed = resumed if store.finished(first) or store.can_resume(first) else None
+        earlier = read_json(record, _RunRecord, STORED_FILE) if record.exists() else None
+        has_progress = store.finished(first) or store.can_resume(first)
+        resumed = earlier if earlier and not earlier.finished and has_progress else None
         row = key or recipe.labels.row or recipe.model.target.rpartition(".")[2]
+        given_name = None if key else recipe.labels.name
         config = recipe.config | {"row": row} | ({} if key else {"step": plan.evaluations["validation"].name})
         with _environment(_OF_THE_MAIN_RUN if key else {}):
             labels = {
                 "id": os.environ.get("WANDB_RUN_ID") or (resumed.id if resumed else secrets.token_hex(6)),
-                "name": os.environ.get("WANDB_NAME") or f"{row}, seed {recipe.seed}",
+                "name": os.environ.get("WANDB_NAME") or given_name or f"{row}, seed {recipe.seed}",
                 "group": os.environ.get("WANDB_RUN_GROUP") or f"{recipe.labels.table or recipe.paper.name}/{row}"[:128],
-                "resume": "allow" if resumed and self.chosen_mode == "online" else None,
+                "resume": "allow" if resumed else None,
             }
             with self._started(config, store.root, **labels) as run:
-                write_json(record, _Logged(run.id))
+                write_json(record, _RunRecord(run.id))
                 run.define_metric("*", step_metric=_STEP)
                 fit = first if key else (plan.members or [first])[0]
                 if store.finished(fit) and not (resumed and resumed.id == run.id):
                     for point in _curves(fit, store):
                         run.log(point)
                 yield run
-        write_json(record, _Logged(run.id, finished=True))
+        write_json(record, _RunRecord(run.id, finished=True))
 
     def log_sheets(
         self, table: str, profile: str, content: Any, sheets: Callable[[], Mapping[str, list[list[Any]]]], folder: Path
     ) -> None:
-        """A run for a finished table, unless that `content` has one. Each sheet's first row is its header."""
+        """Log a finished table as a run, unless that `content` has one. Each sheet's first row is its header."""
         if (record := self._record(folder, table, profile, content)).exists():
             return
         config, labels = {"table": table, "profile_name": profile}, {"name": table, "group": table, "job_type": "table"}
@@ -172,18 +181,18 @@ class Wandb:
             import wandb
 
             run.log({key: wandb.Table(columns=header, data=rows) for key, (header, *rows) in sheets().items()})
-        write_json(record, _Logged(run.id, finished=True))
+        write_json(record, _RunRecord(run.id, finished=True))
 
 
 def wandb_of(runtime: Runtime) -> Wandb | None:
-    """None for another logger, and for one that is disabled."""
+    """Return the config's wandb logger, or None if it has another or wandb is disabled."""
     node = runtime.logger
     wandb = node.build() if node and node.class_info.descends_from(_WANDB) else None
     return wandb if wandb and wandb.chosen_mode != "disabled" else None
 
 
 def log_finished(plan: Plan) -> None:
-    """Give a job that had nothing to make its wandb run, with the curves of its fit, unless it has one."""
+    """Log a job whose steps were all reused, with the curves of its fit, unless it has a wandb run already."""
     wandb = wandb_of(plan.fit.recipe.runtime)
     if wandb and (_under_agent() or not wandb.has_logged(plan)):
         with wandb.run(plan, None) as run:
@@ -192,9 +201,9 @@ def log_finished(plan: Plan) -> None:
 
 @contextmanager
 def tracked(plan: Plan, key: str | None) -> Iterator["Logger | None"]:
-    """The logger for the upstream step of that key, or else for the job's own steps.
+    """Open the logger of the upstream step `key`, or else of the job's own steps.
 
-    Any of Lightning's will do. One whose `name` is null gets the step's.
+    It may be any of Lightning's loggers. One whose `name` is null gets the step's name.
     """
     first = plan.upstream[key] if key else plan.fit
     node = first.recipe.runtime.logger
@@ -202,7 +211,7 @@ def tracked(plan: Plan, key: str | None) -> Iterator["Logger | None"]:
         from pytorch_lightning.loggers import WandbLogger
 
         with wandb.run(plan, key) as run:
-            yield WandbLogger(experiment=run)
+            yield WandbLogger(experiment=run, save_dir=Store(first.recipe.runtime.runs).folder(first))
     elif node and not node.class_info.descends_from(_WANDB):
         logger = node.build(**{"name": first.name} if node.arguments.get("name", "") is None else {})
         logger.log_hyperparams(first.recipe.config)

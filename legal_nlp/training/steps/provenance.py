@@ -4,6 +4,7 @@ import importlib.metadata
 import platform
 import threading
 import time
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -54,6 +55,7 @@ class ResourceMeter:
         return {
             "commit": commit_of(PROJECT),
             "versions": {"legal-nlp": __version__, "python": platform.python_version(), **versions},
+            "working_folder": str(Path.cwd()),  # where the config's relative paths start
             "hardware": self.hardware.name,
             "threads": self.hardware.threads,
             "precision": self.hardware.precision,

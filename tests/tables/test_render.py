@@ -5,6 +5,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import msgspec
+import pypdfium2
 import pytest
 from markdown_it import MarkdownIt
 
@@ -52,16 +53,33 @@ def test_latex_sets_the_best_of_each_column_in_bold():
     assert re.findall(r"\\textbf\{(.*?)\}", written) == ["50.0", "4.0"]
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
-def test_every_committed_table_compiles_and_fits_the_page(tmp_path):
-    tables = [table(AWKWARD.replace("甲", "")), *map(read_table, PROJECT.glob("experiments/results/*/table.json"))]
-    floats = re.sub("[一-龥]", "x", r"\clearpage ".join(map(to_latex, tables)))  # those names need ctex
-    preamble = r"\documentclass{article}\usepackage{booktabs}\setlength{\textwidth}{16cm}"
-    (tmp_path / "a.tex").write_text(rf"{preamble}\begin{{document}}{floats}\end{{document}}", encoding="utf-8")
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "a"], cwd=tmp_path, capture_output=True, text=True, check=False
+def has_tex(program, package):
+    return (
+        shutil.which(program)
+        and subprocess.run(["kpsewhich", f"{package}.sty"], capture_output=True, check=False).stdout
     )
-    assert (done.returncode, "Overfull" in done.stdout) == (0, False), done.stdout
+
+
+@pytest.mark.parametrize(("program", "package"), [("xelatex", "ctex"), ("pdflatex", "booktabs")])
+def test_every_committed_table_compiles_and_fits_the_page(tmp_path, program, package):
+    if not has_tex(program, package):
+        pytest.skip(f"TeX is not installed with {program} and {package}")
+    tables = [table(), *map(read_table, PROJECT.glob("experiments/results/*/table.json"))]
+    floats = [text for text in map(to_latex, tables) if package == "ctex" or not re.search("[一-龥]", text)]
+    preamble = (
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\usepackage{{{package}}}\setlength{{\textwidth}}{{16cm}}"
+    )
+    body = r"\clearpage ".join(floats)
+    (tmp_path / "a.tex").write_text(rf"{preamble}\begin{{document}}{body}\end{{document}}", encoding="utf-8")
+    done = subprocess.run(
+        [program, "-halt-on-error", "-no-shell-escape", "a"], cwd=tmp_path, capture_output=True, check=False
+    )
+    log = (tmp_path / "a.log").read_text(encoding="utf-8", errors="replace")
+    assert (done.returncode, re.findall("(?:Overfull|Missing character).*", log)) == (0, []), log[-2000:]
+    with pypdfium2.PdfDocument(tmp_path / "a.pdf") as pdf:
+        assert len(pdf) == len(floats) > 10
+        if package == "ctex":
+            assert "".join(AWKWARD.split()) in "".join(pdf[0].get_textpage().get_text_range().split())
 
 
 def test_the_terminal_shows_markup_as_text_and_drops_escape_codes(capsys):
