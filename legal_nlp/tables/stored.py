@@ -179,7 +179,7 @@ class StoredRun:
         )
 
     def _try_working_folders(self, attempt: Callable[[Path], T]) -> T:
-        """Return `attempt(folder)` for the first folder that serves, or raise the first folder's error.
+        """Return `attempt(folder)` for the first folder that serves, or raise a UserError with what each lacked.
 
         The run's relative paths and the user's modules lay in the folder that it was started from. That is tried
         first, then the current folder, and then the one around the runs folder, in case both have moved together.
@@ -191,10 +191,10 @@ class StoredRun:
                 if folder.is_dir():
                     return attempt(folder)
             except UserError as error:
-                errors.append(error)
+                errors.append(str(error))
             except OSError as error:  # a user's class opens its files itself
-                errors.append(UserError(f"The run's data cannot be read from {folder}: {error}"))
-        raise errors[0]
+                errors.append(f"In {folder}: {error}")
+        raise UserError("\n".join(dict.fromkeys(errors)))
 
     def with_users_code(self, function: Callable[[], T]) -> T:
         """Call a function that may import the user's modules, from the folder that holds them."""
