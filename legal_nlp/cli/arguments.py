@@ -84,8 +84,14 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     fetch = data.add_parser("fetch", help="download a data set into LEGAL_NLP_DATA")
     fetch.add_argument(
         "name",
-        help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, dureader-full, sfzy; "
+        help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, dureader-full, sfzy, "
+        "sfzy-abridged, sfzy-small; "
         "with no download: demo, demo-cail2020, demo-dureader, demo-sfzy",
+    )
+    fetch.add_argument(
+        "--mirror",
+        metavar="URL",
+        help="download from a copy of the data folder, or through a proxy such as https://HOST/{url}",
     )
     fetch.set_defaults(run=run.fetch)
     check = data.add_parser("check", help="count what a file holds, show how its labels are read, list bad records")

@@ -8,8 +8,7 @@ import msgspec
 
 from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.labels import occurrences
-from legal_nlp.data.parsing import Id, good_items, read_json
-from legal_nlp.data.problems import Problems, leniently, strictly
+from legal_nlp.data.parsing import BadRecords, Id, read_json, read_leniently, read_strictly, scan_list
 from legal_nlp.data.simple import LabelledRow, read_simple
 from legal_nlp.data.task import SimpleFormat, Task
 from legal_nlp.files import write_json
@@ -26,7 +25,7 @@ class Question(msgspec.Struct, frozen=True):
     question: str
     answer: str | None = None
     supporting_facts: list[Fact] | None = None
-    # Of a user's answer, where the support does not tell which occurrence is meant. Official files have none.
+    # The offset of a user's answer, where the support does not tell which occurrence is meant.
     start: int | msgspec.UnsetType = msgspec.field(default=msgspec.UNSET, name="_start")
 
     @property
@@ -35,12 +34,12 @@ class Question(msgspec.Struct, frozen=True):
 
     @property
     def sentences(self) -> list[str]:
-        """Of all its paragraphs. They are clauses, but the task calls them sentences."""
+        """The clauses of all its paragraphs, which the task calls sentences."""
         return [clause for _, clauses in self.context for clause in clauses]
 
     @property
     def facts(self) -> list[Fact]:
-        """The name of each of `sentences`."""
+        """The title and number by which a supporting fact names each of `sentences`."""
         return [(title, number) for title, clauses in self.context for number in range(len(clauses))]
 
     @property
@@ -59,7 +58,7 @@ class Question(msgspec.Struct, frozen=True):
         return answer if answer in metric.CLOSED_ANSWERS else "span"
 
     def answer_start(self, inside_support: bool) -> int | None:
-        """The files have no offsets. This is the answer's first place, or its first that starts in the support."""
+        """Return the offset of the answer's first occurrence, or of its first in the support. The files give none."""
         starts = occurrences(self.answer or "", self.text)
         if self.start is not msgspec.UNSET and self.start in starts:
             return self.start
@@ -79,31 +78,31 @@ class _Submission(msgspec.Struct):
     sp: dict[str, list[Fact]]
 
 
-def _sift(path: Path, problems: Problems) -> Iterator[Question]:
-    problems.expected = 'a CAIL2020 reading file: [{"_id", "context", "question", "answer", "supporting_facts"}, ...]'
-    items = good_items(read_json(path, list[msgspec.Raw], problems.expected), Question, "$", problems)
-    return problems.unique((question for _, question in items), lambda question: question.id)
+def _scan(bad: BadRecords) -> Iterator[Question]:
+    bad.expected = 'a CAIL2020 reading file: [{"_id", "context", "question", "answer", "supporting_facts"}, ...]'
+    items = scan_list(read_json(bad.path, list[msgspec.Raw], bad.expected), Question, "$", bad)
+    return bad.unique((question for _, question in items), lambda question: question.id)
 
 
-def _sift_labelled(path: Path, problems: Problems) -> Iterator[Question]:
-    for question in _sift(path, problems):
+def _scan_labelled(bad: BadRecords) -> Iterator[Question]:
+    for question in _scan(bad):
         if question.labelled:
             yield question
         else:
-            problems.unlabelled(question.id)
+            bad.reject(question.id)
 
 
 def read(path: Path) -> list[Question]:
-    return list(strictly(_sift, path))
+    return list(read_strictly(_scan, path))
 
 
 def read_gold(path: Path) -> list[Question]:
-    return list(strictly(_sift_labelled, path))
+    return list(read_strictly(_scan_labelled, path))
 
 
 def read_training(path: Path) -> list[Question]:
-    """As `read_gold`, but a bad record is reported and left out."""
-    return list(leniently(_sift_labelled, path))
+    """Read a labelled file. Its bad records are reported and left out."""
+    return list(read_leniently(_scan_labelled, path))
 
 
 def write(path: Path, questions: Sequence[Question]) -> None:
@@ -146,29 +145,34 @@ def score(questions: Sequence[Question], predictions: Mapping[str, Prediction]) 
     return Scores.of(metric.METRICS, items, predictions.keys())
 
 
-def _said(question: Question) -> Said:
-    support = [place for place, flag in zip(places_of(question.sentences), question.supports, strict=True) if flag]
+def _case_answer(question: Question) -> Said:
+    support = [span for span, flag in zip(places_of(question.sentences), question.supports, strict=True) if flag]
     start = question.answer_start(inside_support=True) if question.kind == "span" else None
     return Said(question.answer or "", question.kind == "span", start, support)
 
 
 def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Case]:
-    guess = predictions.get(name := str(question.id))
-    guessed = guess and msgspec.structs.replace(question, answer=guess.answer, supporting_facts=guess.support)
-    return [Case(name, question.text, question.question, _said(question), _said(guessed) if guessed else None)]
+    name, predicted = str(question.id), None
+    if name in predictions:
+        answer, support = predictions[name].answer, predictions[name].support
+        predicted = _case_answer(msgspec.structs.replace(question, answer=answer, supporting_facts=support))
+    return [Case(name, question.text, question.question, _case_answer(question), predicted)]
 
 
 def _from_row(row: LabelledRow) -> Question:
-    """With no support given, a span's own clauses are its support."""
-    sentences, answer = clauses(row.text), {"span": row.span, "unanswerable": "unknown"}.get(row.kind, row.kind)
-    quoted = row.support or tuple(filter(None, [row.place]))
-    held = [any(each.start < at.stop and at.start < each.stop for each in quoted) for at in places_of(sentences)]
-    question = Question(
-        row.id, [("", sentences)], row.question, answer, [("", i) for i, flag in enumerate(held) if flag]
-    )
-    if row.place is None or {question.answer_start(inside) for inside in (True, False)} == {row.place.start}:
+    """Convert a user's row. If it gives no support, the clauses that hold its answer are its support."""
+    sentences = clauses(row.text)
+    answer = {"span": row.span, "unanswerable": "unknown"}.get(row.kind, row.kind)
+    quotations = row.support or ([row.offsets] if row.offsets else [])
+    support = [
+        ("", number)
+        for number, clause in enumerate(places_of(sentences))
+        if any(quotation.start < clause.stop and clause.start < quotation.stop for quotation in quotations)
+    ]
+    question = Question(row.id, [("", sentences)], row.question, answer, support)
+    if row.offsets is None or {question.answer_start(inside) for inside in (True, False)} == {row.offsets.start}:
         return question
-    return msgspec.structs.replace(question, start=row.place.start)
+    return msgspec.structs.replace(question, start=row.offsets.start)
 
 
 def _from_rows(rows: Iterable[LabelledRow]) -> list[Question]:
@@ -192,6 +196,6 @@ TASK = Task(
     from_simple=from_simple,
     simple=SimpleFormat("span", _from_rows),
     from_answer=lambda _, text: Prediction(text or "unknown", None),
-    sift=_sift,
-    sift_labelled=_sift_labelled,
+    scan=_scan,
+    scan_labelled=_scan_labelled,
 )

@@ -13,10 +13,9 @@ import msgspec
 
 from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.labels import occurrences
-from legal_nlp.data.parsing import Id, good_items, read_json, require_unique
-from legal_nlp.data.problems import Problems, leniently, strictly
+from legal_nlp.data.parsing import BadRecords, Id, read_json, read_leniently, read_strictly, require_unique, scan_list
 from legal_nlp.data.simple import LabelledRow, read_simple
-from legal_nlp.data.task import SimpleFormat, Task, multi_span
+from legal_nlp.data.task import SimpleFormat, Task, multi_span_error
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cjrc as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -56,7 +55,7 @@ class Question(msgspec.Struct, frozen=True):
 
     @property
     def kind(self) -> Kind:
-        """References may disagree. Going by the first comes closest to the paper's table 1."""
+        """The type of the first reference. They may disagree, and the first comes closest to the paper's table 1."""
         return self.answers[0].kind
 
 
@@ -101,7 +100,7 @@ class _Prediction(msgspec.Struct):
     answer: str | list[str]
 
 
-def _place(raw: _Answer, context: str) -> Answer:
+def _locate_answer(raw: _Answer, context: str) -> Answer:
     answer = Answer(raw.text)
     if answer.kind is not Kind.SPAN:
         return answer
@@ -114,14 +113,14 @@ def _place(raw: _Answer, context: str) -> Answer:
 
 
 def _single(path: Path, name: Id, answer: _Item | list[_Item]) -> _Item:
-    """The whole file is refused, since training on its other records would lose a kind of question unseen."""
+    """Refuse the whole file for one multi-span answer. Skipping those would silently drop a kind of question."""
     if isinstance(answer, list):
-        raise multi_span(path, name)
+        raise multi_span_error(path, name)
     return answer
 
 
 def _question(path: Path, raw: _Question, context: str, file_has_answers: bool) -> Question:
-    answers = tuple(_place(_single(path, raw.id, answer), context) for answer in raw.answers or ())
+    answers = tuple(_locate_answer(_single(path, raw.id, answer), context) for answer in raw.answers or ())
     # The value of is_impossible is often wrong, so it only tells "no answer" from "no label".
     labelled = file_has_answers if raw.is_impossible is None else raw.is_impossible != ""
     if raw.answers == [] and labelled:
@@ -129,43 +128,47 @@ def _question(path: Path, raw: _Question, context: str, file_has_answers: bool) 
     return Question(str(raw.id), raw.question, answers)
 
 
-def _sift(path: Path, problems: Problems) -> Iterator[Judgment]:
-    problems.expected = f"a CJRC file, or another in SQuAD's format: {_SHAPE}"
-    cases = read_json(path, _File[msgspec.Raw], problems.expected).data
-    found = [
-        (case, paragraph, [raw for _, raw in good_items(paragraph.qas, _Question, f"{inner}.qas", problems)])
-        for outer, case in good_items(cases, _Case[msgspec.Raw], "$.data", problems)
-        for inner, paragraph in good_items(case.paragraphs, _Paragraph[msgspec.Raw], f"{outer}.paragraphs", problems)
-    ]
-    kept = {id(raw): raw for raw in problems.unique((raw for *_, raws in found for raw in raws), lambda raw: raw.id)}
+def _scan(bad: BadRecords) -> Iterator[Judgment]:
+    bad.expected = f"a CJRC file, or another in SQuAD's format: {_SHAPE}"
+    cases = read_json(bad.path, _File[msgspec.Raw], bad.expected).data
+    paragraphs = []
+    for case_path, case in scan_list(cases, _Case[msgspec.Raw], "$.data", bad):
+        for json_path, paragraph in scan_list(case.paragraphs, _Paragraph[msgspec.Raw], f"{case_path}.paragraphs", bad):
+            raws = [raw for _, raw in scan_list(paragraph.qas, _Question, f"{json_path}.qas", bad)]
+            paragraphs.append((case, paragraph, raws))
+    every_question = [raw for _, _, raws in paragraphs for raw in raws]
+    kept = {id(raw): raw for raw in bad.unique(every_question, lambda raw: raw.id)}
+    if not kept:
+        return
     has_answers = any(raw.answers for raw in kept.values())
-    for case, paragraph, raws in found if kept else ():
-        questions = tuple(_question(path, raw, paragraph.context, has_answers) for raw in raws if id(raw) in kept)
+    for case, paragraph, raws in paragraphs:
+        questions = tuple(_question(bad.path, raw, paragraph.context, has_answers) for raw in raws if id(raw) in kept)
         if questions or not paragraph.qas:
-            yield Judgment(
-                str(case.caseid), paragraph.context, questions, case.domain.strip().lower(), paragraph.casename
-            )
+            domain = case.domain.strip().lower()
+            yield Judgment(str(case.caseid), paragraph.context, questions, domain, paragraph.casename)
 
 
-def _sift_labelled(path: Path, problems: Problems) -> Iterator[Judgment]:
-    for judgment in _sift(path, problems):
-        for question in (question for question in judgment.questions if not question.answers):
-            problems.unlabelled(question.id)
-        if (labelled := tuple(q for q in judgment.questions if q.answers)) or not judgment.questions:
+def _scan_labelled(bad: BadRecords) -> Iterator[Judgment]:
+    for judgment in _scan(bad):
+        for question in judgment.questions:
+            if not question.answers:
+                bad.reject(question.id)
+        labelled = tuple(question for question in judgment.questions if question.answers)
+        if labelled or not judgment.questions:
             yield msgspec.structs.replace(judgment, questions=labelled)
 
 
 def read(path: Path) -> list[Judgment]:
-    return list(strictly(_sift, path))
+    return list(read_strictly(_scan, path))
 
 
 def read_gold(path: Path) -> list[Judgment]:
-    return list(strictly(_sift_labelled, path))
+    return list(read_strictly(_scan_labelled, path))
 
 
 def read_training(path: Path) -> list[Judgment]:
-    """As `read_gold`, but a bad record is reported and left out."""
-    return list(leniently(_sift_labelled, path))
+    """Read a labelled file. Its bad records are reported and left out."""
+    return list(read_leniently(_scan_labelled, path))
 
 
 def write(path: Path, judgments: Sequence[Judgment]) -> None:
@@ -220,24 +223,27 @@ def score(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> Scor
     return Scores.of(metric.METRICS, items, predictions.keys())
 
 
-def _said(answer: Answer) -> Said:
-    return Said(answer.text, start=answer.start) if answer.kind is Kind.SPAN else Said(answer.kind.value, quoted=False)
+def _case_answer(answer: Answer) -> Said:
+    if answer.kind is Kind.SPAN:
+        return Said(answer.text, start=answer.start)
+    return Said(answer.kind.value, quoted=False)
 
 
 def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
-    said = {q.id: _said(Answer(predictions[q.id])) for q in judgment.questions if q.id in predictions}
-    return [
-        Case(q.id, judgment.text, q.text, _said(q.answers[0]), said.get(q.id), [_said(a).text for a in q.answers[1:]])
-        for q in judgment.questions
-    ]
+    def case(question: Question) -> Case:
+        first, *others = map(_case_answer, question.answers)
+        predicted = _case_answer(Answer(predictions[question.id])) if question.id in predictions else None
+        return Case(question.id, judgment.text, question.text, first, predicted, [other.text for other in others])
+
+    return list(map(case, judgment.questions))
 
 
 def _from_rows(rows: Iterable[LabelledRow]) -> list[Judgment]:
-    asked: dict[str, list[Question]] = {}
+    by_text: dict[str, list[Question]] = {}
     for row in rows:
-        answer = Answer(CLOSED_ANSWERS[Kind(row.kind)]) if row.place is None else Answer(row.span, row.place.start)
-        asked.setdefault(row.text, []).append(Question(row.id, row.question, (answer,)))
-    return [Judgment(questions[0].id, text, tuple(questions)) for text, questions in asked.items()]
+        answer = Answer(CLOSED_ANSWERS[Kind(row.kind)]) if row.offsets is None else Answer(row.span, row.offsets.start)
+        by_text.setdefault(row.text, []).append(Question(row.id, row.question, (answer,)))
+    return [Judgment(questions[0].id, text, tuple(questions)) for text, questions in by_text.items()]
 
 
 def from_simple(path: Path) -> list[Judgment]:
@@ -258,6 +264,6 @@ TASK = Task(
     from_simple=from_simple,
     simple=SimpleFormat("span", _from_rows),
     from_answer=lambda _, text: text,
-    sift=_sift,
-    sift_labelled=_sift_labelled,
+    scan=_scan,
+    scan_labelled=_scan_labelled,
 )

@@ -6,6 +6,9 @@ import tarfile
 from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
+
+import filelock
 
 from legal_nlp.data import sfzy
 from legal_nlp.data.demo import cail2020 as cail2020_demo
@@ -28,7 +31,7 @@ class Download:
 
     @property
     def files(self) -> list[str]:
-        """What it gives, under the data folder."""
+        """The paths of the files that it provides, under the data folder."""
         return [Path(self.path).with_name(Path(member).name).as_posix() for member in self.members] or [self.path]
 
 
@@ -195,15 +198,25 @@ DATA_SETS = {
 }
 
 
+_DEMOS = {
+    "demo": ("cjrc", cjrc_demo.export),
+    "demo-cail2020": ("cail2020", cail2020_demo.export),
+    "demo-dureader": ("dureader", dureader_demo.export),
+    "demo-sfzy": ("sfzy", sfzy_demo.export),
+}
+
+
 def locate(root: Path, file: str) -> Path:
-    """The path of a data file, or an error that says how to get it."""
+    """Return the path of a data file, or raise an error that says how to get it."""
     path = root / Path(file).expanduser()
-    if on_disk(path).is_file():
+    stored = on_disk(path)
+    if stored.is_file():
         return path
-    path = on_disk(path)
-    names = [name for name, data in DATA_SETS.items() for d in data.downloads for f in d.files if root / f == path]
-    mend = f"Run `legal-nlp data fetch {names[0]}`" if names else "Check the path"
-    raise UnavailableError(f"{path} is missing. {mend}, or set LEGAL_NLP_DATA to the folder that has it.")
+    advice = "Check the path"
+    for name, data_set in DATA_SETS.items():
+        if any(root / provided == stored for download in data_set.downloads for provided in download.files):
+            advice = f"Run `legal-nlp data fetch {name}`"
+    raise UnavailableError(f"{stored} is missing. {advice}, or set LEGAL_NLP_DATA to the folder that has it.")
 
 
 def _matches(path: Path, checksum: str) -> bool:
@@ -226,53 +239,82 @@ def _check_content(download: Download, path: Path) -> None:
         ) from error
 
 
-def _download(download: Download, root: Path) -> Path:
-    import pooch  # slow to import, and the commands that read data come through this module
+def _address(download: Download, mirror: str | None) -> str:
+    if not mirror:
+        return download.url
+    return mirror.replace("{url}", download.url) if "{url}" in mirror else f"{mirror.rstrip('/')}/{download.path}"
 
-    path = root / download.path
-    if path.exists():
-        if not _matches(path, download.checksum):
-            raise UserError(f"{path} differs from the published file. Move it away and fetch again.")
-        _check_content(download, path)
-        return path
-    log.info("Downloading %s", download.url)
+
+def _download(download: Download, path: Path, url: str) -> None:
+    """Download to a hidden file, which becomes `path` once its checksum is right, and which a later call resumes."""
+    from legal_nlp.data import transfer  # slow to import, and the commands that read data come through this module
+
+    partial = path.with_name(f".{path.name}.part")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    resumed = partial.exists()
+    log.info("%s %s", "Resuming" if resumed else "Downloading", url)
     try:
-        with replacing(path) as scratch:
-            pooch.HTTPDownloader(progressbar=True, chunk_size=2**16)(download.url, str(scratch), None)
-            if not _matches(scratch, download.checksum):
-                raise UserError(f"{download.url} did not send the pinned file, so nothing was kept. Try again.")
-            _check_content(download, scratch)
-    except OSError as error:  # requests' errors too
+        transfer.download(url, partial)
+    except OSError as error:  # which the errors of `requests` are too
         raise UserError(
-            f"Could not fetch {download.url}: {error}\nTry again, or download it elsewhere and save it as {path}."
+            f"Could not fetch {url}: {error}\nYou can also download it elsewhere, and save it as {path}."
         ) from error
-    return path
+    try:
+        if _matches(partial, download.checksum):
+            _check_content(download, partial)
+            partial.replace(path)
+            return
+    finally:
+        partial.unlink(missing_ok=True)
+    if not resumed:
+        raise UserError(f"{url} did not send the pinned file, so nothing was kept.")
+    _download(download, path, url)  # the bytes that an earlier command left may have been the wrong ones
 
 
-def _unpacked(download: Download, root: Path) -> list[Path]:
-    archive, paths = _download(download, root), [root / file for file in download.files]
-    for member, path in zip(download.members, paths, strict=False):
-        if not path.exists():
-            with tarfile.open(archive) as tar, replacing(path) as scratch:
+def _provide(download: Download, root: Path, mirror: str | None) -> list[Path]:
+    path = root / download.path
+    if not path.exists():
+        _download(download, path, _address(download, mirror))
+    elif _matches(path, download.checksum):
+        _check_content(download, path)
+    else:
+        raise UserError(f"{path} differs from the published file. Move it away and fetch again.")
+    files = [root / file for file in download.files]
+    for member, file in zip(download.members, files, strict=False):
+        if not file.exists():
+            with tarfile.open(path) as tar, replacing(file) as scratch:
                 scratch.write_bytes(tar.extractfile(member).read())  # type: ignore[union-attr]
-    return paths
+    return files
 
 
-def fetch(name: str, root: Path, data_sets: Mapping[str, DataSet] = DATA_SETS) -> list[Path]:
-    """Put a data set under `root`, and return its files. The demo sets are generated, not downloaded."""
-    demos = {
-        "demo": ("cjrc", cjrc_demo.export),
-        "demo-cail2020": ("cail2020", cail2020_demo.export),
-        "demo-dureader": ("dureader", dureader_demo.export),
-        "demo-sfzy": ("sfzy", sfzy_demo.export),
-    }
-    if name in demos:
-        folder, export = demos[name]
+def fetch(name: str, root: Path, data_sets: Mapping[str, DataSet] = DATA_SETS, mirror: str | None = None) -> list[Path]:
+    """Put a data set under `root`, and return its files. The demo sets are generated, not downloaded.
+
+    `mirror` is the address of a copy of the data folder, or of a proxy with `{url}` where the original address goes.
+    Every file is tried before an error is raised for those that failed.
+    """
+    if name in _DEMOS:
+        folder, export = _DEMOS[name]
         return export(root / "demo" / folder)
     if name not in data_sets:
-        raise unknown("data set", name, [*data_sets, *demos])
+        raise unknown("data set", name, [*data_sets, *_DEMOS])
     data_set = data_sets[name]
     if not data_set.downloads:
         raise UnavailableError(f"{name} has no public address. {data_set.by_hand}")
-    log.info(data_set.terms)
-    return [path for download in data_set.downloads for path in _unpacked(download, root)]
+    if mirror and urlsplit(mirror).scheme not in ("http", "https"):
+        raise UserError(f"The mirror {mirror} is no web address. Begin it with https:// or http://.")
+    log.info("%s", data_set.terms)
+    files, failures = [], []
+    root.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(root / ".fetch.lock"):  # two commands would append to the same partial file
+        for download in data_set.downloads:
+            try:
+                files += _provide(download, root, mirror)
+            except UserError as error:
+                failures.append(str(error))
+    if failures:
+        failures.insert(0, f"{len(failures)} of the {len(data_set.downloads)} downloads of {name} failed.")
+        if not all((root / download.path).exists() for download in data_set.downloads):
+            failures.append("Try again, which goes on from what has arrived, or give --mirror URL.")
+        raise UnavailableError("\n".join(failures))
+    return files

@@ -11,8 +11,16 @@ from typing import Annotated
 import msgspec
 
 from legal_nlp.data.cases import Case, Said
-from legal_nlp.data.parsing import Id, good_lines, read_json_lines, require_unique, write_json_lines
-from legal_nlp.data.problems import Problems, leniently, strictly
+from legal_nlp.data.parsing import (
+    BadRecords,
+    Id,
+    read_json_lines,
+    read_leniently,
+    read_strictly,
+    require_unique,
+    scan_lines,
+    write_json_lines,
+)
 from legal_nlp.data.simple import LabelledRow, read_simple
 from legal_nlp.data.task import SimpleFormat, Task
 from legal_nlp.errors import UserError
@@ -31,7 +39,7 @@ class Document(msgspec.Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        """What offsets count in."""
+        """The paragraphs as one text, in which offsets are counted."""
         return "\n".join(self.paragraphs)
 
 
@@ -61,23 +69,24 @@ class Prediction(msgspec.Struct, frozen=True):
     entity_answers: list[list[str]] = msgspec.field(default_factory=lambda: [[]])
 
 
-def _sift(path: Path, problems: Problems) -> Iterator[Question]:
+def _scan(bad: BadRecords) -> Iterator[Question]:
     expected = 'DuReader JSON Lines: {"question_id", "question", "documents", "answers"} on each line'
-    return problems.unique(good_lines(Question, expected, problems), lambda question: question.question_id)
+    return bad.unique(scan_lines(Question, expected, bad), lambda question: question.question_id)
 
 
-def _sift_labelled(path: Path, problems: Problems) -> Iterator[Question]:
-    """Labelled files have some questions without an answer, so only a file with no answers is refused."""
+def _scan_labelled(bad: BadRecords) -> Iterator[Question]:
+    """Refuse only a file with no answers at all, since labelled files have some questions without one."""
     question, labelled = None, False
-    for question in _sift(path, problems):
+    for question in _scan(bad):
         labelled |= bool(question.answers)
         yield question
     if question and not labelled:
-        raise UserError(f"{path}: record {str(question.question_id)!r} has no reference answer. Use a labelled file.")
+        bad.reject(question.question_id)
+        raise UserError(bad.messages[-1])
 
 
 def stream(path: Path) -> Iterator[Question]:
-    return strictly(_sift, path)
+    return read_strictly(_scan, path)
 
 
 def read(path: Path) -> list[Question]:
@@ -85,16 +94,16 @@ def read(path: Path) -> list[Question]:
 
 
 def stream_gold(path: Path) -> Iterator[Question]:
-    return strictly(_sift_labelled, path)
+    return read_strictly(_scan_labelled, path)
 
 
 def stream_training(path: Path) -> Iterator[Question]:
-    """As `stream_gold`, but a bad record is reported and left out."""
-    return leniently(_sift_labelled, path)
+    """Yield a labelled file's questions. Its bad records are reported and left out."""
+    return read_leniently(_scan_labelled, path)
 
 
 def read_gold(path: Path) -> list[Question]:
-    """What scoring needs. The documents keep only their titles, so that a file of gigabytes fits in memory."""
+    """Read a file to score against. Documents keep only their titles, so that gigabytes fit in memory."""
     return [
         msgspec.structs.replace(question, documents=[Document(document.title) for document in question.documents])
         for question in stream_gold(path)
@@ -125,21 +134,21 @@ def write_predictions(path: Path, predictions: Mapping[str, Prediction]) -> None
 def _item(question: Question, prediction: Prediction) -> Item:
     values = metric.score("".join(prediction.answers), question.answers)
     if question.opinions:
-        said = [label.strip().capitalize() for label in prediction.yesno_answers[:1]]
-        values[OPINION_ACCURACY] = 100.0 * any(label in question.opinions for label in said)
+        predicted = [label.strip().capitalize() for label in prediction.yesno_answers[:1]]
+        values[OPINION_ACCURACY] = 100.0 * any(label in question.opinions for label in predicted)
     name = str(question.question_id)
     return Item(name, name, tuple(filter(None, (question.kind, question.search_or_zhidao))), values)
 
 
 def score(questions: Sequence[Question], predictions: Mapping[str, Prediction]) -> Scores:
-    """Questions without references are left out, and a missing prediction is the empty answer."""
+    """Score the questions that have references. A missing prediction is the empty answer."""
     items = [_item(q, predictions.get(str(q.question_id), Prediction("", []))) for q in questions if q.answers]
     left_out = {str(question.question_id) for question in questions if not question.answers}
     return Scores.of((*metric.METRICS, OPINION_ACCURACY), items, predictions.keys() - left_out)
 
 
 def examples(questions: Sequence[Question], predictions: Mapping[str, Prediction]) -> list[dict[str, object]]:
-    """For each type of question, those with the highest, the median and the lowest ROUGE-L."""
+    """Return, for each type of question, those with the highest, the median and the lowest ROUGE-L."""
     scores, by_id = score(questions, predictions), {str(question.question_id): question for question in questions}
     ranked = [sorted(scores.only(kind).items, key=lambda item: -item.values["rouge_l"]) for kind in KINDS]
     return [
@@ -151,24 +160,25 @@ def examples(questions: Sequence[Question], predictions: Mapping[str, Prediction
             "rouge_l": item.values["rouge_l"],
         }
         for items in filter(None, ranked)
-        for item in (items[place] for place in sorted({0, len(items) // 2, len(items) - 1}))
+        for item in (items[rank] for rank in sorted({0, len(items) // 2, len(items) - 1}))
     ]
 
 
 def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Case]:
-    guess = predictions.get(name := str(question.question_id))
-    text, reference = "\n\n".join(clean(page.text) for page in question.documents), Said("".join(question.answers[:1]))
-    said = Said("".join(guess.answers)) if guess else None
-    return [Case(name, text, question.question, reference, said, question.answers[1:])]
+    name = str(question.question_id)
+    text = "\n\n".join(clean(document.text) for document in question.documents)
+    reference = Said("".join(question.answers[:1]))
+    predicted = Said("".join(predictions[name].answers)) if name in predictions else None
+    return [Case(name, text, question.question, reference, predicted, question.answers[1:])]
 
 
 def _from_row(row: LabelledRow) -> Question:
-    """Answers are free-form here. A yes or a no is an opinion, whose support is the answer, as in DuReader itself."""
+    """Convert a user's row. As in DuReader, a yes or no is an opinion, and its support is the answer."""
     documents = [Document("", row.text.split("\n"))]
     if row.kind in ("yes", "no") and row.support:
         support = "".join(map(row.quoted, row.support))
         return Question(row.id, row.question, "YES_NO", [support], documents, [row.kind.capitalize()])
-    return Question(row.id, row.question, "", [row.written] * (row.kind == "span"), documents)
+    return Question(row.id, row.question, "", [row.written] if row.kind == "span" else [], documents)
 
 
 def _from_rows(rows: Iterable[LabelledRow]) -> list[Question]:
@@ -195,6 +205,6 @@ TASK = Task(
     from_simple=from_simple,
     simple=SimpleFormat("answer", _from_rows),
     from_answer=lambda name, text: Prediction(name, [text]),
-    sift=_sift,
-    sift_labelled=_sift_labelled,
+    scan=_scan,
+    scan_labelled=_scan_labelled,
 )

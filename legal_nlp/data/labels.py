@@ -1,4 +1,4 @@
-"""What a label that a user wrote means: yes, no, no answer, or a place in the text. It is never guessed."""
+"""Interpret a user's label as yes, no, no answer, or a span of the text. An ambiguous label is an error."""
 
 import re
 import unicodedata
@@ -12,24 +12,9 @@ Kind = Literal["span", "yes", "no", "unanswerable"]
 
 _YES = {"yes", "true", "是", "是的", "对的", "對的", "√", "✓", "✔"}
 _NO = {"no", "false", "否", "不是", "不是的", "不对", "不對", "不正确", "并非", "✗", "✘"}
-_NONE = {
-    "",
-    "unknown",
-    "unanswerable",
-    "noanswer",
-    "n/a",
-    "na",
-    "#n/a",
-    "none",
-    "null",
-    "nan",
-    "-",
-    "--",
-    "—",
-    "——",
-    "/",
-}
-_NONE |= {"未知", "不详", "不詳", "不明", "不知道", "不清楚", "不确定", "不适用", "空", "暂无", "\\", "?"}
+_NONE = {"", "unknown", "unanswerable", "noanswer", "n/a", "na", "#n/a", "none", "null", "nan"}
+_NONE |= {"未知", "不详", "不詳", "不明", "不知道", "不清楚", "不确定", "不适用", "空", "暂无"}
+_NONE |= {"-", "--", "—", "——", "/", "\\", "?"}
 _NOT_STATED = re.compile(
     "(?:(?:原文|文书|判决书?|文本|文|材料)中?)?(?:并?(?:未|没有?)(?:提及|提到|载明|记载|说明|写明|找到|写)"
     "|[无無][法从](?:回答|确定|判断|得知)|(?:[无無]|没有|未找到|找不到)(?:答案|相关(?:信息|内容)|此信息))"
@@ -50,11 +35,11 @@ _QUANTITY = re.compile(r"[数额量率金费价款息租期限次龄号级分比
 _TIME = re.compile("[时日期哪几久年月号天]")
 _DIGITS, _UNITS = "零〇一二两三四五六七八九壹贰叁肆伍陆柒捌玖", "十百千万亿拾佰仟"
 # What follows the last character of a quotation, or precedes its first, if that is only part of a number or a name.
-_GOES_ON = re.compile(
+_CONTINUES_AFTER = re.compile(
     rf"(?<=\d)(?:[\d万亿]|[.．]\d|[,，]\d{{3}}(?!\d))|(?<=[A-Za-z])[A-Za-z]|(?<=[某×])[某×]|(?<=[某×xX])\d(?![\d年月日时元万次])"
     rf"|(?<=[{_DIGITS}])[{_UNITS}]|(?<=[{_UNITS}])[{_DIGITS}{_UNITS}]"
 )
-_CAME_BEFORE = re.compile(
+_CONTINUES_BEFORE = re.compile(
     rf"(?<=\d)[\d万亿]|(?<=\d[.．])\d|(?<=\d[,，])\d{{3}}(?!\d)|(?<=\d[万亿])\d|(?<=[A-Za-z])[A-Za-z]"
     rf"|(?<=[{_UNITS}零])[{_DIGITS}{_UNITS}]|(?<=[{_DIGITS}])[{_UNITS}]"
 )
@@ -64,48 +49,52 @@ _DATE = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})(?: ?日)?
 
 
 class LabelError(ValueError):
-    """Its message says what is wrong, and the mend."""
+    """A label cannot be understood. The message says why, and how to fix it."""
 
 
-def _folded(label: str) -> str:
+def _normalize(label: str) -> str:
     folded = "".join(unicodedata.normalize("NFKC", label).casefold().split())
     return folded.strip("。.!,;()[]【】“”\"'") or folded
 
 
-def says_nothing(label: str) -> bool:
-    """Whether it can only mean that there is no answer."""
-    return _folded(label) in _NONE or bool(_NOT_STATED.fullmatch(_folded(label)))
+def means_no_answer(label: str) -> bool:
+    """Return whether the label says that there is no answer, whatever the question."""
+    return _normalize(label) in _NONE or bool(_NOT_STATED.fullmatch(_normalize(label)))
 
 
-def _echo(label: str, question: str) -> Kind:
-    """Chinese says yes with the question's own words: 是否构成自首？构成。"""
-    asked = _EITHER_WAY.sub("", question)
-    if not (said := _ECHO.fullmatch(label)):
+def _kind_of_echo(label: str, question: str) -> Kind:
+    """Recognise a yes or no that repeats the question's own words, as in 是否构成自首？构成。"""
+    statement, match = _EITHER_WAY.sub("", question), _ECHO.fullmatch(label)
+    if not match:
         return "span"
-    for words, kind in ((label, "yes"), (said["words"], "no" if said["denial"] else "yes")):
-        if (at := asked.find(words)) >= 0:
-            if _DENIED.search(asked, 0, at):
+    candidates: list[tuple[str, Kind]] = [(label, "yes"), (match["words"], "no" if match["denial"] else "yes")]
+    for words, kind in candidates:
+        if words in statement:
+            if _DENIED.search(statement, 0, statement.find(words)):
                 raise LabelError(f"{label!r} may mean yes or no to {question!r}, which has a negation. Write yes or no")
-            return "yes" if kind == "yes" else "no"
+            return kind
     return "span"
 
 
 def kind_of(label: str, question: str) -> Kind:
-    folded = _folded(label)
-    if folded in _YES or folded in _NO:
-        return "yes" if folded in _YES else "no"
-    whether, what = bool(_WHETHER.search(question)), bool(_WHAT.search(question))
-    if says_nothing(label):
-        if not (whether and len(folded) > 2 and folded[1:].removeprefix("有") in question):  # 是否适用缓刑？不适用
+    """Return the type of answer that a label gives to its question. Raises LabelError if that is ambiguous."""
+    word = _normalize(label)
+    if word in _YES or word in _NO:
+        return "yes" if word in _YES else "no"
+    asks_whether, asks_what = bool(_WHETHER.search(question)), bool(_WHAT.search(question))
+    if means_no_answer(label):
+        may_be_a_no = asks_whether and len(word) > 2 and word[1:].removeprefix("有") in question  # 是否适用缓刑？不适用
+        if not may_be_a_no:
             return "unanswerable"
-    elif folded not in _YES_IF_ASKED | _NO_IF_ASKED | _NOTHING:
-        return _echo(folded, question) if whether and not what else "span"
-    elif whether:
-        if not what and not (folded in {*_NOTHING, "有", "不"} and _NEGATIVE.search(question)):
-            return "yes" if folded in _YES_IF_ASKED else "no"
-    elif folded in (_NOTHING if what else ("无", "無")):
+    elif word not in _YES_IF_ASKED | _NO_IF_ASKED | _NOTHING:
+        return _kind_of_echo(word, question) if asks_whether and not asks_what else "span"
+    elif asks_whether:
+        double_negative = word in {*_NOTHING, "有", "不"} and _NEGATIVE.search(question)
+        if not asks_what and not double_negative:
+            return "yes" if word in _YES_IF_ASKED else "no"
+    elif word in (_NOTHING if asks_what else ("无", "無")):
         return "unanswerable"
-    elif folded.isascii() and (what or _QUANTITY.search(question)):
+    elif word.isascii() and (asks_what or _QUANTITY.search(question)):
         return "span"
     raise LabelError(
         f"{label!r} may mean several things as an answer to {question!r}. Write yes or no, leave it empty for no "
@@ -113,14 +102,14 @@ def kind_of(label: str, question: str) -> Kind:
     )
 
 
-def occurrences(span: str, text: str) -> list[int]:
-    """Where `span` starts in `text`, overlapping places included."""
-    return [match.start() for match in re.finditer(f"(?={re.escape(span)})", text)]
+def occurrences(quotation: str, text: str) -> list[int]:
+    """Return each offset at which the quotation starts in the text, including overlapping ones."""
+    return [match.start() for match in re.finditer(f"(?={re.escape(quotation)})", text)]
 
 
-def stands_alone(place: range, text: str) -> bool:
-    """It is not a part of a longer number, Latin word or masked name, as 860元 is of 1860元."""
-    edges = ((_CAME_BEFORE, place.start), (_GOES_ON, place.stop))
+def stands_alone(span: range, text: str) -> bool:
+    """Return false if the span is part of a longer number, Latin word or masked name, as 860元 is of 1860元."""
+    edges = ((_CONTINUES_BEFORE, span.start), (_CONTINUES_AFTER, span.stop))
     return not any(joined.match(text, at) and not YEAR.match(text, at) for joined, at in edges)
 
 
@@ -130,44 +119,44 @@ def _value(number: re.Match[str]) -> Decimal:
 
 
 def _by_value(label: str, text: str) -> Iterator[range]:
-    """A spreadsheet turns 1,860.50 into 1860.5, 24% into 0.24, and 2031年3月5日 into a date."""
+    """Find a number or date by its value, since a spreadsheet turns 1,860.50 into 1860.5, and 24% into 0.24."""
     if date := _DATE.fullmatch(label):
         wanted = list(map(int, date.groups()))
-        yield from (range(*each.span()) for each in _DATE.finditer(text) if list(map(int, each.groups())) == wanted)
+        yield from (range(*match.span()) for match in _DATE.finditer(text) if list(map(int, match.groups())) == wanted)
     elif number := _NUMBER.fullmatch(label):
-        yield from (range(*each.span()) for each in _NUMBER.finditer(text) if _value(each) == _value(number))
+        yield from (range(*match.span()) for match in _NUMBER.finditer(text) if _value(match) == _value(number))
 
 
-def _is_word(place: range, text: str) -> bool:
-    return not any(text[max(at, 0) : at + 1].isalnum() for at in (place.start - 1, place.stop))
+def _is_word(span: range, text: str) -> bool:
+    return not any(text[max(at, 0) : at + 1].isalnum() for at in (span.start - 1, span.stop))
 
 
-def _fit(place: range, text: str, support: Sequence[range], question: str) -> tuple[bool, ...]:
-    """The likelier of two occurrences is the greater."""
-    unit = text[place.stop : place.stop + 1] if text[place.stop - 1].isdigit() else ""
+def _rank(span: range, text: str, support: Sequence[range], question: str) -> tuple[bool, ...]:
+    """Return a sort key by which the occurrence that is more likely to be meant is the greater."""
+    unit = text[span.stop : span.stop + 1] if text[span.stop - 1].isdigit() else ""
     return (
-        any(place.start in each for each in support),
-        not _DENIED.search(text, max(place.start - 2, 0), place.start),
+        any(span.start in quotation for quotation in support),
+        not _DENIED.search(text, max(span.start - 2, 0), span.start),
         unit.isalpha() and unit in question,
         unit not in ("年", "月", "日", "时", "号"),
-        len(place) == 1 and _is_word(place, text),
+        len(span) == 1 and _is_word(span, text),
     )
 
 
-def _is_in_a_date(place: range, text: str) -> bool:
-    around = _DATE.finditer(text, max(place.start - 12, 0), place.stop + 12)
-    return any(date.start() <= place.start and place.stop <= date.end() for date in around)
+def _is_in_a_date(span: range, text: str) -> bool:
+    around = _DATE.finditer(text, max(span.start - 12, 0), span.stop + 12)
+    return any(date.start() <= span.start and span.stop <= date.end() for date in around)
 
 
-def place_of(label: str, text: str, support: Sequence[range] = (), question: str = "") -> range:
-    """Its first occurrence that stands alone and fits best: within the support, not denied, with the unit asked for."""
+def find_span(label: str, text: str, support: Sequence[range] = (), question: str = "") -> range:
+    """Locate a label. It prefers an occurrence that is in the support, not negated, and in the unit asked for."""
     literal = [range(start, start + len(label)) for start in occurrences(label, text)]
-    for places in (literal, _by_value(label, text)):
-        alone = [place for place in places if stands_alone(place, text)]
+    for spans in (literal, _by_value(label, text)):
+        alone = [span for span in spans if stands_alone(span, text)]
         if label.isdecimal() and question and not _TIME.search(question):
-            alone = [place for place in alone if not _is_in_a_date(place, text)]
+            alone = [span for span in alone if not _is_in_a_date(span, text)]
         if alone:
-            return max(alone, key=lambda place: _fit(place, text, support, question))
+            return max(alone, key=lambda span: _rank(span, text, support, question))
     if not literal:
         raise LabelError(f"{label!r} is not in the text. Copy it exactly")
     around = text[max(literal[0].start - 6, 0) : literal[0].stop + 6]
@@ -176,10 +165,10 @@ def place_of(label: str, text: str, support: Sequence[range] = (), question: str
     )
 
 
-def place_at(label: str, text: str, start: int) -> range:
-    """Programs count from 0, and a spreadsheet's FIND from 1."""
+def span_at(label: str, text: str, start: int) -> range:
+    """Locate a label at a given offset, which a program counts from 0 and a spreadsheet's FIND from 1."""
     for at in (start, start - 1):
         if at >= 0 and text.startswith(label, at):
             return range(at, at + len(label))
     there = text[start : start + len(label)]
-    raise LabelError(f"the text has {there!r} at `start` {start}, and not {label!r}. Mend the number, or leave it out")
+    raise LabelError(f"the text has {there!r} at `start` {start}, and not {label!r}. Fix the number, or leave it out")

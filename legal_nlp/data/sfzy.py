@@ -6,8 +6,16 @@ from pathlib import Path
 import msgspec
 
 from legal_nlp.data.cases import Case, Said
-from legal_nlp.data.parsing import Id, good_lines, read_json_lines, require_unique, write_json_lines
-from legal_nlp.data.problems import Problems, leniently, strictly
+from legal_nlp.data.parsing import (
+    BadRecords,
+    Id,
+    read_json_lines,
+    read_leniently,
+    read_strictly,
+    require_unique,
+    scan_lines,
+    write_json_lines,
+)
 from legal_nlp.data.simple import LabelledRow, read_simple
 from legal_nlp.data.task import SimpleFormat, Task
 from legal_nlp.metrics import sfzy as metric
@@ -21,7 +29,7 @@ class Judgment(msgspec.Struct, frozen=True):
 
 
 class Abridged(Judgment, frozen=True):
-    """Its text is already cut to the sentences that matter, so it can teach a generator and not an extractor."""
+    """A judgment that is already cut to its key sentences. It can train a generator, but not an extractor."""
 
 
 class _Pair(msgspec.Struct):
@@ -45,46 +53,46 @@ class _Prediction(msgspec.Struct):
     summary: str
 
 
-def _sift(path: Path, problems: Problems) -> Iterator[Judgment]:
+def _scan(bad: BadRecords) -> Iterator[Judgment]:
     expected = 'summary JSON Lines: {"id", "text", "summary"} or {"id", "text", "answer"} on each line'
-    for record in problems.unique(good_lines(_Record, expected, problems), lambda record: record.id):
-        text = record.text if isinstance(record.text, str) else "".join(each.sentence for each in record.text)
+    for record in bad.unique(scan_lines(_Record, expected, bad), lambda record: record.id):
+        text = record.text if isinstance(record.text, str) else "".join(part.sentence for part in record.text)
         yield Judgment(str(record.id), text, record.summary or record.answer)
 
 
-def _sift_labelled(path: Path, problems: Problems) -> Iterator[Judgment]:
-    for judgment in _sift(path, problems):
+def _scan_labelled(bad: BadRecords) -> Iterator[Judgment]:
+    for judgment in _scan(bad):
         if judgment.summary:
             yield judgment
         else:
-            problems.unlabelled(judgment.id)
+            bad.reject(judgment.id)
 
 
 def read(path: Path) -> list[Judgment]:
-    return list(strictly(_sift, path))
+    return list(read_strictly(_scan, path))
 
 
 def read_gold(path: Path) -> list[Judgment]:
-    return list(strictly(_sift_labelled, path))
+    return list(read_strictly(_scan_labelled, path))
 
 
 def read_training(path: Path) -> list[Judgment]:
-    """As `read_gold`, but a bad record is reported and left out."""
-    return list(leniently(_sift_labelled, path))
+    """Read a labelled file. Its bad records are reported and left out."""
+    return list(read_leniently(_scan_labelled, path))
 
 
-def _sift_abridged(path: Path, problems: Problems) -> Iterator[Judgment]:
-    pairs = good_lines(_Pair, 'abridged pairs: {"document", "summary"} on each line', problems)
-    for number, pair in problems.unique(enumerate(pairs, start=1), lambda each: each[0]):
+def _scan_abridged(bad: BadRecords) -> Iterator[Judgment]:
+    pairs = scan_lines(_Pair, 'abridged pairs: {"document", "summary"} on each line', bad)
+    for number, pair in bad.unique(enumerate(pairs, start=1), lambda numbered: numbered[0]):
         if pair.summary.strip():
-            yield Abridged(f"{path}-{number}", pair.document, pair.summary)
+            yield Abridged(f"{bad.path}-{number}", pair.document, pair.summary)
         else:
-            problems.unlabelled(number)
+            bad.reject(number)
 
 
 def read_abridged(path: Path) -> list[Judgment]:
-    """To train on. A bad record is reported and left out."""
-    return list(leniently(_sift_abridged, path))
+    """Read a training file. Its bad records are reported and left out."""
+    return list(read_leniently(_scan_abridged, path))
 
 
 def unabridged(judgments: Iterable[Judgment]) -> list[Judgment]:
@@ -117,7 +125,7 @@ def score(
 
 
 def examples(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> list[dict[str, str]]:
-    """The first few, so that every model's are of the same judgments."""
+    """Return the first few summaries, so that every model shows the same judgments."""
     return [{"id": j.id, "reference": j.summary, "summary": predictions[j.id]} for j in judgments[:5]]
 
 
@@ -149,8 +157,8 @@ TASK = Task(
     from_simple=from_simple,
     simple=SimpleFormat("summary", _from_rows),
     from_answer=lambda _, text: text,
-    sift=_sift,
-    sift_labelled=_sift_labelled,
+    scan=_scan,
+    scan_labelled=_scan_labelled,
     score_options=("words", "recall"),
     scoring_version=2,
 )

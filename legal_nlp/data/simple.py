@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from legal_nlp.data.labels import Kind, LabelError, kind_of, place_at, place_of, says_nothing
-from legal_nlp.data.problems import Problems
+from legal_nlp.data.labels import Kind, LabelError, find_span, kind_of, means_no_answer, span_at
+from legal_nlp.data.parsing import BadRecords
 from legal_nlp.documents import TABLES
 from legal_nlp.documents.grids import failed_rows
 from legal_nlp.documents.records import cell_text
@@ -20,7 +20,7 @@ from legal_nlp.files import opened, size_of
 
 log = logging.getLogger(__name__)
 
-Needs = Literal["span", "answer", "summary"]  # `span` is for the readers that can only point at their answers
+LabelType = Literal["span", "answer", "summary"]  # `span` is for the readers that can only point at their answers
 _NAMES = {
     "text": "text context passage document content 文本 全文 正文 原文 文书 判决书 文书内容 文书全文 内容 案情",
     "question": "question 问题 提问 问句",
@@ -33,37 +33,37 @@ _KEYS = {name: key for key, names in _NAMES.items() for name in names.split()}
 
 
 class LabelledRow(NamedTuple):
-    """A row, as it was understood."""
+    """A row of a user's file, with its label parsed."""
 
     id: str
     text: str
     question: str  # empty for a summary
     written: str  # the answer or the summary
     kind: Kind = "span"
-    place: range | None = None  # of a span, for a reader that points
+    offsets: range | None = None  # of a span answer in the text, for a model that extracts one
     support: tuple[range, ...] = ()
 
     @property
     def span(self) -> str:
-        return self.written.strip() if self.place is None else self.quoted(self.place)
+        return self.written.strip() if self.offsets is None else self.quoted(self.offsets)
 
-    def quoted(self, place: range) -> str:
-        return self.text[place.start : place.stop]
+    def quoted(self, offsets: range) -> str:
+        return self.text[offsets.start : offsets.stop]
 
 
-def _mistyped(column: str, missing: Iterable[str]) -> str | None:
-    """The key that it nearly names. Names of two characters differ by one even where they mean something else."""
+def _misspelt_key(column: str, missing: Iterable[str]) -> str | None:
+    """Return the missing key that the column nearly names. Two-character names are too short to compare."""
     name = plain_name(column)
     for key in missing:
-        spellings = [key, *(each for each in _NAMES[key].split() if not each.isascii() and len(each) > 2)]
-        if any(OSA.distance(name, each) <= len(each) // 7 + 1 for each in spellings):
+        spellings = [key, *(word for word in _NAMES[key].split() if not word.isascii() and len(word) > 2)]
+        if any(OSA.distance(name, spelling) <= len(spelling) // 7 + 1 for spelling in spellings):
             return key
     return None
 
 
 @lru_cache(maxsize=64)
-def _columns(names: tuple[str, ...], needs: Needs) -> dict[str, str]:
-    """By key. A key's own name goes before its synonyms, and columns that are none of ours are left alone."""
+def _columns(names: tuple[str, ...], needs: LabelType) -> dict[str, str]:
+    """Map each key to its column. A key's own name wins over its synonyms, and other columns are ignored."""
     columns = {}
     for key in _NAMES:
         meant = [name for name in names if name == key] or [n for n in names if _KEYS.get(plain_name(n)) == key]
@@ -73,7 +73,8 @@ def _columns(names: tuple[str, ...], needs: Needs) -> dict[str, str]:
             columns[key] = meant[0]
     wanted = ["text", "summary"] if needs == "summary" else ["text", "question", "answer", "support", "start"]
     for name in names:
-        if plain_name(name) not in _KEYS and (near := _mistyped(name, (key for key in wanted if key not in columns))):
+        near = _misspelt_key(name, [key for key in wanted if key not in columns])
+        if near and plain_name(name) not in _KEYS:
             raise LabelError(f"there is no key {name!r}. Did you mean {near!r}? If not, give it a less similar name")
     if needs == "summary" and "answer" in columns:
         wanted.pop()
@@ -92,11 +93,11 @@ def _start(cell: Any) -> int | None:
 
 
 def _support(cell: Any, text: str) -> tuple[range, ...]:
-    """A list of quotations, which a table's cell has a line each."""
+    """Locate the supporting quotations, which are a JSON list or the lines of a cell."""
     if isinstance(cell, dict):
         raise LabelError("`support` is an object. Give a list of quotations")
     quotations = list(map(cell_text, cell)) if isinstance(cell, list) else map(str.strip, cell_text(cell).splitlines())
-    return tuple(place_of(quotation, text) for quotation in quotations if quotation)
+    return tuple(find_span(quotation, text) for quotation in quotations if quotation)
 
 
 def _answer(cell: Any) -> str:
@@ -105,15 +106,16 @@ def _answer(cell: Any) -> str:
     return cell_text(cell)
 
 
-def _understood(name: str, cells: dict[str, Any], needs: Needs) -> LabelledRow:
+def _parse_row(name: str, cells: dict[str, Any], needs: LabelType) -> LabelledRow:
     text, question = cell_text(cells["text"]), cell_text(cells.get("question")).strip()
     summary = cell_text(cells.get("summary")) or cell_text(cells.get("answer"))
     given = {"text": text.strip()}
     if needs == "summary":
-        given["summary"] = "" if says_nothing(summary) or summary.strip() == "无" else summary
+        given["summary"] = "" if means_no_answer(summary) or summary.strip() == "无" else summary
     else:
         given |= {"question": question, "answer": "" if cells["answer"] is None else "given"}
-    if missing := [key for key, value in given.items() if not value]:
+    missing = [key for key, value in given.items() if not value]
+    if missing:
         raise LabelError(f"a value is missing: the {' and the '.join(missing)}. Fill it in, or delete the row")
     try:
         (text + question + summary).encode()
@@ -124,10 +126,10 @@ def _understood(name: str, cells: dict[str, Any], needs: Needs) -> LabelledRow:
     written, support = _answer(cells["answer"]), _support(cells.get("support"), text)
     label, start = written.strip(), _start(cells.get("start"))
     if label and start is not None and (label in text or kind_of(label, question) == "span"):
-        return LabelledRow(name, text, question, written, "span", place_at(label, text, start), support)
+        return LabelledRow(name, text, question, written, "span", span_at(label, text, start), support)
     kind = kind_of(label, question)
-    place = place_of(label, text, support, question) if kind == needs == "span" else None
-    return LabelledRow(name, text, question, written, kind, place, support)
+    offsets = find_span(label, text, support, question) if kind == needs == "span" else None
+    return LabelledRow(name, text, question, written, kind, offsets, support)
 
 
 def _tables(path: Path) -> Generator[Table, None, None]:
@@ -136,7 +138,7 @@ def _tables(path: Path) -> Generator[Table, None, None]:
 
 
 def _rows(
-    table: Table, needs: Needs, problems: Problems, failed: Callable[[], Collection[int]]
+    table: Table, needs: LabelType, bad: BadRecords, failed: Callable[[], Collection[int]]
 ) -> Iterator[LabelledRow]:
     for row in table.rows:
         try:
@@ -145,13 +147,14 @@ def _rows(
             cells = {key: row.cells[column] for key, column in _columns(tuple(row.cells), needs).items()}
             if cells.get("answer") == "" and row.number in failed():
                 raise LabelError("a cell has an error such as #REF!, or a formula with no value. Type the answer in")
-            yield _understood(table.key(row), cells, needs)
+            yield _parse_row(table.key(row), cells, needs)
         except LabelError as error:
-            problems.found.append(f"{table.place(row)}: {error}.")
+            bad.messages.append(f"{table.place(row)}: {error}.")
 
 
-def sift_simple(path: Path, needs: Needs, problems: Problems) -> list[LabelledRow]:
-    """Of a workbook, every sheet that has the columns."""
+def scan_simple(needs: LabelType, bad: BadRecords) -> list[LabelledRow]:
+    """Return the good rows of a file, and note the bad ones. Every sheet that has the columns is read."""
+    path = bad.path
     rows: list[LabelledRow] = []
     unread, any_read = [], False
 
@@ -167,26 +170,27 @@ def sift_simple(path: Path, needs: Needs, problems: Problems) -> list[LabelledRo
         except LabelError as error:
             unread.append(f"{table.name}, in its header: {error}.")
             continue
-        rows += _rows(table, needs, problems, failed)
+        rows += _rows(table, needs, bad, failed)
         any_read = True
     if unread and not any_read:
         raise UserError("\n".join(unread))
-    if not (rows or problems.found):
+    if not (rows or bad.messages):
         raise UserError(f"{path} is empty but for any header. Give it a row for each label.")
     for reason in unread:
         log.warning("Skipped: %s", reason)
     return rows
 
 
-def read_simple(path: Path, needs: Needs) -> list[LabelledRow]:
-    rows = sift_simple(path, needs, problems := Problems(path))
-    if problems.found:
-        raise problems.refusal()
+def read_simple(path: Path, needs: LabelType) -> list[LabelledRow]:
+    bad = BadRecords(path)
+    rows = scan_simple(needs, bad)
+    if bad.messages:
+        raise bad.error()
     return rows
 
 
 def is_simple(path: Path) -> bool:
-    """The official formats are JSON, with their texts in lists or their labels deeper down."""
+    """Return whether a file is in the simple format. The official ones have their texts or labels nested."""
     if path.suffix.lower() in TABLES and "json" not in path.suffix.lower():
         return True
     try:
@@ -195,7 +199,7 @@ def is_simple(path: Path) -> bool:
     except UserError:
         return False
     for row in sample:
-        keys = {_KEYS.get(plain_name(name)) or _mistyped(name, _NAMES): cell for name, cell in row.cells.items()}
+        keys = {_KEYS.get(plain_name(name)) or _misspelt_key(name, _NAMES): cell for name, cell in row.cells.items()}
         official = isinstance(keys.get("text", [] if "question_id" in row.cells else ""), list)
         if not official and keys.keys() & {"question", "answer", "summary"}:
             return True

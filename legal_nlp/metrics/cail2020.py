@@ -42,9 +42,11 @@ def _support(prediction: Set[Hashable], reference: Set[Hashable]) -> _Match:
 def score(
     answer: str | None, support: Set[Hashable] | None, gold_answer: str, gold_support: Set[Hashable]
 ) -> dict[str, float]:
-    """One question. A missing answer or support scores 0, and so does the joint score then."""
-    first = _Match() if answer is None else _answer(answer, gold_answer)
-    second = _Match() if support is None else _support(support, gold_support)
-    joint = _Match(*(a * b for a, b in zip(first, second, strict=True)))
-    values = [v for m in (first, second, joint) for v in (m.exact, f_measure(m.precision, m.recall))]
+    """Score one question. A missing answer or support scores 0, and so does the joint score then."""
+    answer_match = _Match() if answer is None else _answer(answer, gold_answer)
+    support_match = _Match() if support is None else _support(support, gold_support)
+    joint = _Match(*(a * b for a, b in zip(answer_match, support_match, strict=True)))
+    values = []
+    for match in (answer_match, support_match, joint):
+        values += [match.exact, f_measure(match.precision, match.recall)]
     return {name: 100.0 * value for name, value in zip(METRICS, values, strict=True)}

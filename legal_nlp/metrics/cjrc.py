@@ -16,7 +16,7 @@ def _dice(common: int, first: str, second: str) -> float:
 
 
 def _leave_one_out(values: list[float]) -> float:
-    """The mean, over the references, of the best score against the others."""
+    """Leave out each reference in turn, take the best score against the others, and return the mean."""
     if len(values) == 1:
         return values[0]
     *_, second, best = sorted(values)
@@ -33,7 +33,7 @@ def longest_common_substring(first: str, second: str) -> int:
 
 
 def score(prediction: str | None, references: Sequence[str]) -> dict[str, float]:
-    """One question. A missing prediction scores 0, even where the right answer is the empty one."""
+    """Score one question. A missing prediction scores 0, even where the right answer is the empty one."""
     if prediction is None:
         return dict.fromkeys(METRICS, 0.0)
     guess, golds = _normalise(prediction), [_normalise(reference) for reference in references]

@@ -1,4 +1,4 @@
-"""Calibrating a model's confidence, and scores against coverage."""
+"""Calibrate a model's confidence, and score the questions that it is most confident of."""
 
 from collections.abc import Mapping, Sequence
 
@@ -27,10 +27,10 @@ def calibrated(probability: float, slope: float, intercept: float) -> float:
 def fit_calibration(
     probabilities: Sequence[float], scores: Sequence[float], signs: Floats | None = None
 ) -> tuple[float, ...]:
-    """Platt scaling: the slope and intercept of a logistic regression of scores, from 0 to 1, on logits.
+    """Fit Platt scaling: return the slope and intercept of a logistic regression of scores (0 to 1) on logits.
 
-    `signs` are further regressors, (scores, any), whose weights follow. A unit Gaussian prior around no change keeps
-    it finite on a few questions, or none.
+    `signs` holds further features, (scores, features), whose weights are returned after those two. A unit Gaussian
+    prior around the identity keeps the weights finite on a few questions, or none.
     """
     columns = [_logit(np.array(probabilities, dtype=float)), np.ones(len(scores))]
     features = np.column_stack(columns if signs is None else [*columns, signs])

@@ -12,7 +12,7 @@ BETA = 1.2
 
 
 def rouge_l(prediction: str, references: Sequence[str]) -> float:
-    """From 0 to 1."""
+    """Return the ROUGE-L F-score, from 0 to 1."""
     guess, golds = without_space(prediction), [without_space(reference) for reference in references]
     common = [LCSseq.similarity(guess, gold) for gold in golds]
     # Precision and recall may come from different references.
@@ -22,6 +22,6 @@ def rouge_l(prediction: str, references: Sequence[str]) -> float:
 
 
 def score(prediction: str, references: Sequence[str]) -> dict[str, float]:
-    """One question: its ROUGE-L, and its share of the corpus's BLEU statistics."""
+    """Return one question's ROUGE-L, and its share of the corpus's BLEU statistics."""
     statistics = bleu.statistics(without_space(prediction), [without_space(reference) for reference in references])
     return {"rouge_l": 100 * rouge_l(prediction, references), **statistics}

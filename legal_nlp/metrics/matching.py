@@ -1,11 +1,11 @@
-"""The pieces that the scorers share."""
+"""Overlap counts, ratios and the F-measure, which the scorers share."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
 
 def shared(first: Iterable[Hashable], second: Iterable[Hashable]) -> int:
-    """How many elements two bags have in common, repeats included."""
+    """Count the elements that two multisets have in common."""
     return (Counter(first) & Counter(second)).total()
 
 

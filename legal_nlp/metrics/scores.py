@@ -1,4 +1,4 @@
-"""Per-question scores, and how they add up to a figure."""
+"""Per-question scores, and how they add up to a metric."""
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any
@@ -24,12 +24,12 @@ class Item(msgspec.Struct, frozen=True):
 
 
 def mean(totals: Floats) -> Floats:
-    """(..., 2) sums and counts -> (...) means."""
+    """Divide the sums by the counts, which are the two entries of the last axis."""
     return totals[..., 0] / totals[..., 1]
 
 
 def pool(metric: str) -> Pool:
-    """The function from summed statistics to the figure. Only BLEU is not a mean over questions."""
+    """Return the function that turns summed statistics into the metric. Only BLEU is not a mean over questions."""
     return bleu.corpus_bleu if metric == bleu.NAME else mean
 
 
@@ -40,11 +40,16 @@ def _statistics(item: Item, metric: str) -> Sequence[float]:
     return item.values.get(metric, 0.0) * weight, weight
 
 
-def _had(metrics: tuple[str, ...], items: list[Item]) -> tuple[str, ...]:
-    return tuple(m for m in metrics if m == bleu.NAME or not items or any(m in item.values for item in items))
+def _present(metrics: tuple[str, ...], items: list[Item]) -> tuple[str, ...]:
+    """Leave out the metrics that apply to none of the items."""
+    if not items:
+        return metrics
+    return tuple(name for name in metrics if name == bleu.NAME or any(name in item.values for item in items))
 
 
 class Scores(msgspec.Struct, frozen=True):
+    """The scores of a set of predictions, question by question."""
+
     metrics: tuple[str, ...]  # each is taken over the items that have it
     items: list[Item]
     missing: int = 0  # questions with no prediction; they score as the task's organisers score them
@@ -53,10 +58,10 @@ class Scores(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, metrics: tuple[str, ...], items: list[Item], predicted: Set[str]) -> "Scores":
         asked = {item.id for item in items}
-        return cls(_had(metrics, items), items, missing=len(asked - predicted), unexpected=len(predicted - asked))
+        return cls(_present(metrics, items), items, missing=len(asked - predicted), unexpected=len(predicted - asked))
 
     def with_values(self, more: Mapping[str, Mapping[str, float]]) -> "Scores":
-        """Further metrics, by item id."""
+        """Return a copy with further metrics, which `more` gives by item id."""
         names = dict.fromkeys(name for values in more.values() for name in values)
         items = [msgspec.structs.replace(item, values={**item.values, **more.get(item.id, {})}) for item in self.items]
         return msgspec.structs.replace(self, metrics=(*self.metrics, *names), items=items)
@@ -65,13 +70,14 @@ class Scores(msgspec.Struct, frozen=True):
         return sorted({subset for item in self.items for subset in item.subsets})
 
     def only(self, subset: str | None) -> "Scores":
+        """Return the scores of one subset, such as `span`, or of all items for None."""
         if subset is None:
             return self
         items = [item for item in self.items if subset in item.subsets]
-        return Scores(_had(self.metrics, items), items)
+        return Scores(_present(self.metrics, items), items)
 
     def by_document(self, metric: str) -> Floats:
-        """(documents, statistics), summed over each document's questions."""
+        """Return a metric's statistics summed over each document's questions, as (documents, statistics)."""
         order = {name: i for i, name in enumerate(dict.fromkeys(item.document for item in self.items))}
         statistics = np.array([_statistics(item, metric) for item in self.items])
         totals = np.zeros((len(order), statistics.shape[1]))
@@ -79,13 +85,14 @@ class Scores(msgspec.Struct, frozen=True):
         return totals
 
     def figure(self, metric: str) -> float:
+        """Return a metric's value over all the items."""
         return float(pool(metric)(self.by_document(metric).sum(axis=0)))
 
     def figures(self) -> dict[str, float]:
         return {metric: self.figure(metric) for metric in self.metrics}
 
     def flat(self, prefix: str) -> dict[str, float]:
-        """Every figure under the name that tables and wandb use: `test/f1`, `test/f1/span`, ..."""
+        """Return every metric under the name that tables and wandb use: `test/f1`, `test/f1/span`, ..."""
         return {
             figure_name(prefix, metric, subset): value
             for subset in [None, *self.subsets()]

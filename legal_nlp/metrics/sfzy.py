@@ -15,7 +15,7 @@ UNSUPPORTED = "unsupported"
 
 
 class CharacterTokenizer:
-    """For rouge-score, whose own tokenizer drops everything but ASCII letters and digits."""
+    """A tokenizer for rouge-score, whose own drops everything but ASCII letters and digits."""
 
     def tokenize(self, text: str) -> list[str]:
         return list(without_space(text))
@@ -36,7 +36,7 @@ def _scorer(tokenizer: type[CharacterTokenizer | WordTokenizer]) -> Any:
 
 
 def score(prediction: str, reference: str, words: bool = False, recall: bool = False) -> dict[str, float]:
-    """F-scores. With `recall`, ROUGE-1 and ROUGE-2 are recalls, as in BERTSUM-XNTL's equation 16."""
+    """Return one summary's F-scores, or with `recall` ROUGE-1 and ROUGE-2 as recalls (BERTSUM-XNTL's equation 16)."""
     tokenizer = WordTokenizer if words else CharacterTokenizer
     grams = _scorer(tokenizer).score(reference, prediction)
     values = {name: 100 * (s.recall if recall else s.fmeasure) for name, s in grams.items()}
@@ -48,8 +48,8 @@ def score(prediction: str, reference: str, words: bool = False, recall: bool = F
 
 
 def faithfulness(summary: str, judgment: str) -> dict[str, float]:
-    """The share of its figures that the judgment lacks. Nothing, if it has none."""
+    """Return the share of a summary's sums, dates and other figures that the judgment lacks, if it has any."""
     count = len(figures(summary))
-    return (
-        {UNSUPPORTED: 100 * len(unsupported(summary, judgment)) / count, UNSUPPORTED + WEIGHT: count} if count else {}
-    )
+    if not count:
+        return {}
+    return {UNSUPPORTED: 100 * len(unsupported(summary, judgment)) / count, UNSUPPORTED + WEIGHT: count}

@@ -13,7 +13,7 @@ from legal_nlp.nn.dropout import keep_mask
 
 
 def without_cudnn_attention() -> AbstractContextManager[Any]:
-    """Without cuDNN's attention, which makes a plan for each new shape. Nearly every batch here has one."""
+    """Turn off cuDNN's attention, which makes a plan for each new shape. Nearly every batch here has a new one."""
     return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 
@@ -24,36 +24,36 @@ def fused_attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | No
 
 @dataclass(frozen=True)
 class Packing:
-    """Where a padded batch's real tokens stand. Packed, they are the rows of one matrix."""
+    """Converts between a padded batch and a packed one, whose real tokens are the rows of one matrix."""
 
     lengths: list[int]
-    mask: Tensor  # (batch, length), bool
+    mask: Tensor  # (batch, length), false at padding
     indices: Tensor  # (tokens,): indices into the flattened batch
 
     @classmethod
     def of(cls, lengths: list[int], ids: Tensor) -> "Packing":
-        real = torch.arange(ids.shape[1]) < torch.tensor(lengths)[:, None]  # on the host: a GPU would be waited for
-        places = real.flatten().nonzero()[:, 0]
-        return cls(lengths, real.to(ids.device, non_blocking=True), places.to(ids.device, non_blocking=True))
+        mask = torch.arange(ids.shape[1]) < torch.tensor(lengths)[:, None]  # on the host, to avoid a GPU sync
+        indices = mask.flatten().nonzero()[:, 0]
+        return cls(lengths, mask.to(ids.device, non_blocking=True), indices.to(ids.device, non_blocking=True))
 
     @property
     def full(self) -> bool:
         return len(self.indices) == self.mask.numel()
 
     def pack(self, padded: Tensor) -> Tensor:
-        """(batch, length, ...) -> (tokens, ...)"""
+        """Pack (batch, length, ...) into (tokens, ...)."""
         rows = padded.flatten(0, 1)
         return rows if self.full else rows.index_select(0, self.indices)
 
     def pad(self, packed: Tensor) -> Tensor:
-        """(tokens, ...) -> (batch, length, ...), zero at padding."""
+        """Pad (tokens, ...) with zeros into (batch, length, ...)."""
         if not self.full:
             packed = packed.new_zeros(self.mask.numel(), *packed.shape[1:]).index_copy_(0, self.indices, packed)
         return packed.unflatten(0, self.mask.shape)
 
 
 def _by_head(packed: Tensor, lengths: list[int]) -> list[Tensor]:
-    """(tokens, ..., size) -> a view of (..., length, size) for each sequence."""
+    """Split (tokens, ..., size) into a view of (..., length, size) for each sequence."""
     return [sequence.movedim(0, -2) for sequence in packed.split(lengths)]
 
 
@@ -61,35 +61,37 @@ def _product(first: Tensor, second: Tensor, scale: float) -> Tensor:
     return torch.baddbmm(first.new_empty(()), first, second, beta=0, alpha=scale)
 
 
-class _SequenceBySequence(torch.autograd.Function):
-    """One sequence's weights stay in the cache, where a batch's would not.
+class _PerSequenceAttention(torch.autograd.Function):
+    """Attention for one sequence at a time, whose weights fit in the CPU's cache where a batch's would not.
 
     The backward pass is written out so that the weights are kept once, and not before and after dropout.
     """
 
     @staticmethod
-    def forward(ctx: Any, qkv: Tensor, lengths: list[int], rate: float, keep: bool) -> Tensor:
-        context, kept = torch.empty_like(qkv[:, 0]), []
-        ctx.lengths, ctx.masks, ctx.scale, ctx.gain = lengths, [], qkv.shape[-1] ** -0.5, 1 / (1 - rate)
+    def forward(ctx: Any, qkv: Tensor, lengths: list[int], rate: float, needs_grad: bool) -> Tensor:
+        context, saved_weights = torch.empty_like(qkv[:, 0]), []
+        ctx.lengths, ctx.masks = lengths, []
+        ctx.scale, ctx.gain = qkv.shape[-1] ** -0.5, 1 / (1 - rate)
         for sequence, result in zip(_by_head(qkv, lengths), _by_head(context, lengths), strict=True):
             query, key, value = sequence.contiguous()
             scores = _product(query, key.mT, ctx.scale)
             weights = scores.softmax(dim=-1)
             mask = keep_mask(weights, rate) if rate else None
-            result.copy_(_product(weights if mask is None else torch.mul(weights, mask, out=scores), value, ctx.gain))
-            if keep:
-                kept.append(weights)
+            dropped = weights if mask is None else torch.mul(weights, mask, out=scores)
+            result.copy_(_product(dropped, value, ctx.gain))
+            if needs_grad:
+                saved_weights.append(weights)
                 ctx.masks.append(mask)
-        ctx.save_for_backward(qkv, *kept)
+        ctx.save_for_backward(qkv, *saved_weights)
         return context
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, d_context: Tensor) -> tuple[Tensor, None, None, None]:
-        qkv, *kept = ctx.saved_tensors
+        qkv, *saved_weights = ctx.saved_tensors
         d_qkv = torch.empty_like(qkv)
         views = (_by_head(packed, ctx.lengths) for packed in (qkv, d_qkv, d_context))
-        for sequence, d_sequence, d_result, weights, mask in zip(*views, kept, ctx.masks, strict=True):
+        for sequence, d_sequence, d_result, weights, mask in zip(*views, saved_weights, ctx.masks, strict=True):
             (query, key, value), d_result = sequence.contiguous(), d_result.contiguous()
             d_sequence[2] = _product((weights if mask is None else weights * mask).mT, d_result, ctx.gain)
             d_weights = _product(d_result, value.mT, ctx.gain)
@@ -102,9 +104,9 @@ class _SequenceBySequence(torch.autograd.Function):
 
 
 def attend(qkv: Tensor, packing: Packing, rate: float) -> Tensor:
-    """(tokens, 3, heads, size) -> (tokens, heads * size), with dropout at `rate` on the weights."""
+    """Attend from (tokens, 3, heads, size) to (tokens, heads * size), with dropout at `rate` on the weights."""
     if qkv.is_cpu:  # where the fused kernel has no dropout, and in bf16 is several times slower even without
-        return _SequenceBySequence.apply(qkv, packing.lengths, rate, qkv.requires_grad).flatten(1)
+        return _PerSequenceAttention.apply(qkv, packing.lengths, rate, qkv.requires_grad).flatten(1)
     query, key, value = (part.transpose(1, 2) for part in packing.pad(qkv).unbind(dim=2))
     mask = None if packing.full else packing.mask[:, None, None]
     return packing.pack(fused_attention(query, key, value, mask, rate).transpose(1, 2)).flatten(1)

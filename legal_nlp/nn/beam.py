@@ -7,14 +7,15 @@ import torch
 from torch import Tensor
 
 # (the row that each hypothesis grew from, its new token) -> (hypotheses, vocabulary) log-probabilities
-Advance = Callable[[Tensor, Tensor], Tensor]
+DecodeStep = Callable[[Tensor, Tensor], Tensor]
 
 
 def beam_search(
-    first: Tensor, advance: Advance, width: int, max_length: int, end: int, stable: bool = False
+    first: Tensor, step: DecodeStep, width: int, max_length: int, end: int, stable: bool = False
 ) -> list[list[int]]:
-    """Each row's most probable sequence found, without its `end`. `first` is (batch, vocabulary) log-probabilities.
+    """Return the most probable sequence found for each row, without its `end` token.
 
+    `first` holds the first token's log-probabilities, (batch, vocabulary), and `step` gives those of later tokens.
     A finished hypothesis keeps its score and its place in the beam, until better ones push it out. With `stable`,
     a tie goes to the sequence whose tokens sort first.
     """
@@ -23,17 +24,20 @@ def beam_search(
     tokens = first.new_zeros(batch, 0, dtype=torch.long)
     while True:
         _, beams, vocabulary = log_probabilities.shape
-        grown, kept = (scores[..., None] + log_probabilities).flatten(1), min(width, beams * vocabulary)
-        # Sorted again, so that the beam stays in the order of its tokens.
-        best = grown.argsort(descending=True, stable=True)[:, :kept].sort()[0] if stable else grown.topk(kept)[1]
-        scores = grown.gather(1, best)
+        candidates = (scores[..., None] + log_probabilities).flatten(1)
+        kept = min(width, beams * vocabulary)
+        if stable:  # sorted again, so that the beam stays in the order of its tokens
+            best = candidates.argsort(descending=True, stable=True)[:, :kept].sort().values
+        else:
+            best = candidates.topk(kept).indices
+        scores = candidates.gather(1, best)
         parents = (best // vocabulary + beams * torch.arange(batch, device=best.device)[:, None]).flatten()
         tokens = torch.cat([tokens[parents], (best % vocabulary).view(-1, 1)], dim=1)
         finished = (tokens[:, -1] == end).view_as(scores)
         leaders = scores.argmax(dim=1) + kept * torch.arange(batch, device=best.device)
         if tokens.shape[1] == max_length or finished.flatten()[leaders].all():  # scores only fall: none can overtake
             break
-        log_probabilities = advance(parents, tokens[:, -1]).unflatten(0, scores.shape)
+        log_probabilities = step(parents, tokens[:, -1]).unflatten(0, scores.shape)
         only_end = torch.full_like(log_probabilities[0, 0], -math.inf).index_fill(0, tokens.new_tensor([end]), 0)
         log_probabilities = torch.where(finished[..., None], only_end, log_probabilities)
     return [[token for token in row if token != end] for row in tokens[leaders].tolist()]

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from legal_nlp.nn.recurrent import BiLstm
 
 
-def _masked(scores: Tensor, real: Tensor) -> Tensor:
-    return scores.masked_fill(~real, torch.finfo(scores.dtype).min)
+def _masked(scores: Tensor, mask: Tensor) -> Tensor:
+    return scores.masked_fill(~mask, torch.finfo(scores.dtype).min)
 
 
 class AttentionFlow(nn.Module):
@@ -18,11 +18,11 @@ class AttentionFlow(nn.Module):
         self.similarity = nn.Parameter(torch.empty(3, width).uniform_(-(width**-0.5), width**-0.5))  # w
 
     def forward(self, passage: Tensor, question: Tensor, in_passage: Tensor, in_question: Tensor) -> Tensor:
-        """H (batch, T, width) and U (batch, J, width), with their masks -> G (batch, T, 4 * width)"""
-        of_passage, of_question, of_both = self.similarity
+        """Return G, (batch, T, 4 * width), from H, (batch, T, width), U, (batch, J, width), and their masks."""
+        w_passage, w_question, w_product = self.similarity
         # S_tj = w · [h; u; h ∘ u], without building the (batch, T, J, 3 * width) tensor
-        similarity = (passage @ of_passage)[..., None] + (question @ of_question)[:, None]
-        similarity = _masked(similarity + (passage * of_both) @ question.mT, in_question[:, None])
+        similarity = (passage @ w_passage)[..., None] + (question @ w_question)[:, None]
+        similarity = _masked(similarity + (passage * w_product) @ question.mT, in_question[:, None])
         attended_question = similarity.softmax(dim=-1) @ (question * in_question[..., None])  # Ũ
         attended_passage = _masked(similarity.amax(dim=-1), in_passage).softmax(dim=-1)[:, None] @ passage  # H̃
         parts = [passage, attended_question, passage * attended_question, passage * attended_passage]
@@ -57,7 +57,7 @@ class BidafLayers(nn.Module):
         self.start, self.end = (nn.Linear(10 * width, 1, bias=False) for _ in range(2))
 
     def flow(self, passage: Tensor, question: Tensor, in_passage: Tensor, in_question: Tensor) -> BidafOutput:
-        """From vectors that have been through `projection` and `highways`."""
+        """Run the layers above the highways, on vectors that have been through `projection` and `highways`."""
         question = self.context(question, in_question)  # U
         passage = self.context(passage, in_passage)  # H
         modelled = flow = self.attention(passage, question, in_passage, in_question).float()  # G

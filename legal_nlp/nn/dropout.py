@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-_FEWEST_OFFSETS = 2**21
+_MIN_OFFSETS = 2**21
 
 
 @lru_cache(maxsize=8)
@@ -17,19 +17,19 @@ def _pool(size: int, rate: float, dtype: torch.dtype) -> Tensor:
 
 
 def keep_mask(like: Tensor, rate: float) -> Tensor:
-    """Independent zeros and ones, with a share `rate` of zeros, in the shape of `like`. Not to be written to.
+    """Return a read-only mask in the shape of `like`, of independent ones and a share `rate` of zeros.
 
     A mask is a view of a fixed pool of draws, at one of millions of offsets. The offset comes from torch's
     generator and the pool depends on the arguments alone, so a seed decides a mask as it does with F.dropout.
     """
     count = like.numel()
-    pool = _pool(2 ** math.ceil(math.log2(count + _FEWEST_OFFSETS)), rate, like.dtype)
+    pool = _pool(2 ** math.ceil(math.log2(count + _MIN_OFFSETS)), rate, like.dtype)
     offset = int(torch.randint(len(pool) - count, ()))
     return pool[offset : offset + count].view(like.shape)
 
 
 def dropout_add(base: Tensor, update: Tensor, rate: float) -> Tensor:
-    """base + dropout(update)"""
+    """Return base + dropout(update)."""
     if rate and update.is_cpu:
         return torch.addcmul(base, update, keep_mask(update, rate), value=1 / (1 - rate))
     return base + F.dropout(update, rate)

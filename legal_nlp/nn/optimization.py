@@ -22,38 +22,48 @@ if TYPE_CHECKING:
     from torch.optim.lr_scheduler import LRScheduler
 
 ADAMW = "torch.optim.AdamW"
-_LENGTHS = ("total_steps", "total_iters", "T_max")  # what torch's schedulers call the number of their steps
+_STEP_COUNT_ARGUMENTS = (
+    "total_steps",
+    "total_iters",
+    "T_max",
+)  # what torch's schedulers call the number of their steps
 
 
-def _triangle(step: int, warmup: int, total: int | None) -> float:
-    return min((step + 1) / (warmup + 1), 1.0 if total is None else max(total - step, 0) / max(total - warmup, 1))
+def _linear_schedule(step: int, warmup: int, total: int | None) -> float:
+    """Return the learning rate's factor: it rises during the warm-up, and falls to zero at `total`, if given."""
+    falling = 1.0 if total is None else max(total - step, 0) / max(total - warmup, 1)
+    return min((step + 1) / (warmup + 1), falling)
 
 
-def _class_at(path: str, base: type) -> Any:
-    """A checkpoint may name anything, so only torch is imported for it."""
+def _resolve_class(path: str, base: type) -> Any:
+    """Look up a class by its path. A checkpoint may name anything, so no module but torch's is imported."""
     if not (path.startswith("torch.") or path.rpartition(".")[0] in sys.modules):
         raise UserError(f"This model trains with {path}. If you trust that code, import it first.")
-    if not (isinstance(found := pkgutil.resolve_name(path), type) and issubclass(found, base)):
+    chosen_class = pkgutil.resolve_name(path)
+    if not (isinstance(chosen_class, type) and issubclass(chosen_class, base)):
         raise UserError(f"{path} is no {base.__name__}. Give a class that derives from torch's.")
-    return found
+    return chosen_class
 
 
-def _depths(transformer: Any) -> "Iterator[tuple[nn.Parameter, int]]":
-    """How many layers lie above each weight."""
+def _layers_above(transformer: Any) -> "Iterator[tuple[nn.Parameter, int]]":
+    """Yield each weight with the number of layers above it."""
     from torch import nn
 
     count = transformer.config.num_hidden_layers
-    stack = next((each for each in transformer.modules() if isinstance(each, nn.ModuleList)), ())
+    stack = next((module for module in transformer.modules() if isinstance(module, nn.ModuleList)), ())
     if not count or len(stack) != count:
         raise UserError(f"This {type(transformer).__name__} has no stack of layers. Give optimizer.layer_decay=1.")
     known = {weight: count - 1 - number for number, layer in enumerate(stack) for weight in layer.parameters()}
     depth = count  # the embeddings come first, and a last norm goes with the layer before it
     for weight in transformer.parameters():
-        yield weight, (depth := known.get(weight, depth))
+        depth = known.get(weight, depth)
+        yield weight, depth
 
 
 @dataclass(frozen=True)
 class Optimization:
+    """The `optimizer` and `schedule` config groups: learning rates, weight decay and warm-up."""
+
     lr: NonNegative = 3e-5
     head_lr_scale: NonNegative = 1.0  # for every parameter outside the encoder
     weight_decay: NonNegative = 0.01
@@ -73,23 +83,27 @@ class Optimization:
         if self.layer_decay != 1:
             if not encoders:
                 raise UserError(f"{type(model).__name__} has no encoder. Give optimizer.layer_decay=1.")
-            scales |= {p: self.layer_decay**depth for encoder in encoders for p, depth in _depths(encoder.transformer)}
+            scales |= {
+                p: self.layer_decay**depth for encoder in encoders for p, depth in _layers_above(encoder.transformer)
+            }
         groups: dict[tuple[float, float], list[nn.Parameter]] = {}
         for parameter in model.parameters():
             if parameter.requires_grad:
                 lr = self.lr * scales.get(parameter, self.head_lr_scale)
-                shrink = self.weight_decay if parameter.ndim > 1 else 0.0  # not biases and norms
-                groups.setdefault((lr, shrink), []).append(parameter)
-        return [{"params": params, "lr": lr, "weight_decay": shrink} for (lr, shrink), params in groups.items()]
+                weight_decay = self.weight_decay if parameter.ndim > 1 else 0.0  # not biases and norms
+                groups.setdefault((lr, weight_decay), []).append(parameter)
+        return [
+            {"params": params, "lr": lr, "weight_decay": weight_decay} for (lr, weight_decay), params in groups.items()
+        ]
 
     def _optimizer(self, groups: list[dict[str, Any]]) -> "Optimizer":
         from torch.optim import AdamW, Optimizer
 
-        found, given = _class_at(self.optimizer, Optimizer), self.optimizer_arguments
-        ours: dict[str, Any] = {"lr": self.lr} if "lr" in parameters_of(found) else {}
-        if found is AdamW and "foreach" not in given:
-            ours["fused"] = True
-        optimizer = found(groups, **ours | given)
+        chosen_class, given = _resolve_class(self.optimizer, Optimizer), self.optimizer_arguments
+        defaults: dict[str, Any] = {"lr": self.lr} if "lr" in parameters_of(chosen_class) else {}
+        if chosen_class is AdamW and "foreach" not in given:
+            defaults["fused"] = True
+        optimizer = chosen_class(groups, **defaults | given)
         if self.weight_decay and "weight_decay" not in optimizer.defaults:
             raise UserError(f"{self.optimizer} has no weight decay. Give optimizer.weight_decay=0.")
         # Lightning refuses to clip for an optimiser that unscales fp16 gradients itself, so leave that to the scaler.
@@ -101,31 +115,32 @@ class Optimization:
 
         warmup = int(self.warmup * steps)
         if self.schedule is None:
-            return LambdaLR(optimizer, partial(_triangle, warmup=warmup, total=steps if decay else None))
-        found, given = _class_at(self.schedule, LRScheduler), self.schedule_arguments
-        if issubclass(found, ReduceLROnPlateau):
+            return LambdaLR(optimizer, partial(_linear_schedule, warmup=warmup, total=steps if decay else None))
+        chosen_class, given = _resolve_class(self.schedule, LRScheduler), self.schedule_arguments
+        if issubclass(chosen_class, ReduceLROnPlateau):
             raise UserError(
                 f"{self.schedule} steps on validation scores, and a schedule here steps with the optimiser. "
                 "Choose another, or stop on a plateau with Lightning's EarlyStopping."
             )
-        takes, ours = parameters_of(found), dict[str, Any]()
-        if "max_lr" in takes:  # a cycle, which rises by itself
-            warmup, ours["max_lr"] = 0, [group["lr"] for group in optimizer.param_groups]
-        for name in (takes.keys() & _LENGTHS) - given.keys():
+        parameters, defaults = parameters_of(chosen_class), dict[str, Any]()
+        if "max_lr" in parameters:  # a cycle, which rises by itself
+            warmup, defaults["max_lr"] = 0, [group["lr"] for group in optimizer.param_groups]
+        for name in (parameters.keys() & _STEP_COUNT_ARGUMENTS) - given.keys():
             if not decay:
                 raise UserError(f"{self.schedule} needs a fit with a set end. Give trainer.max_epochs.")
-            ours[name] = max(steps - warmup, 1)
-        for name in list(takes)[1:]:
-            if takes[name].default is REQUIRED and name not in ours | given:
+            defaults[name] = max(steps - warmup, 1)
+        for name in list(parameters)[1:]:
+            if parameters[name].default is REQUIRED and name not in defaults | given:
                 raise UserError(f"{self.schedule} needs the argument {name}. Give +schedule.{name}=VALUE.")
-        scheduler = found(optimizer, **ours | given)
+        scheduler = chosen_class(optimizer, **defaults | given)
         if not warmup:
             return scheduler
-        rising = LambdaLR(optimizer, partial(_triangle, warmup=warmup - 1, total=None))  # some go on from its last rate
-        return SequentialLR(optimizer, [rising, scheduler], [warmup])
+        # The warm-up reaches the full rate a step early, since some schedulers go on from its last rate.
+        warmup_scheduler = LambdaLR(optimizer, partial(_linear_schedule, warmup=warmup - 1, total=None))
+        return SequentialLR(optimizer, [warmup_scheduler, scheduler], [warmup])
 
     def build(self, model: "nn.Module", steps: int, decay: bool = True) -> "tuple[Optimizer, LRScheduler]":
-        """A fit with no set end has no `decay`, and its `steps` are one epoch's."""
+        """Make the optimiser and its scheduler. For a fit with no set end, give one epoch's `steps` and no `decay`."""
         optimizer = self._optimizer(self._groups(model))
         return optimizer, self._scheduler(optimizer, steps, decay)
 
@@ -136,7 +151,8 @@ class Optimization:
         weights = [torch.ones(shape, requires_grad=True) for shape in ((2, 2), (2,))]
 
         def loss() -> Any:
-            (value := weights[0].sum() * weights[1].sum()).backward()
+            value = weights[0].sum() * weights[1].sum()
+            value.backward()
             return value
 
         try:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _read_vectors(path: Path) -> dict[str, list[float]]:
-    """The single characters of a file in word2vec's text format, which may hold millions of words."""
+    """Read the single characters' vectors from a file in word2vec's text format, which may be huge."""
     vectors: dict[str, list[float]] = {}
     for number, line in enumerate(read_lines(path), start=1):
         word, _, rest = line.partition(" ")
@@ -84,7 +84,8 @@ class Word2Vec:
             embeddings.position_embeddings.weight.zero_()
             embeddings.token_type_embeddings.weight.zero_()
             for token, index in tokenizer.pretrained.get_vocab().items():
-                if vector := vectors.get(token.removeprefix("##")):
+                vector = vectors.get(token.removeprefix("##"))
+                if vector:
                     embeddings.word_embeddings.weight[index] = torch.tensor(vector)
         return encoder
 

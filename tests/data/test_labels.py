@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from legal_nlp.cli import main
 from legal_nlp.data import cail2020, cjrc, dureader, sfzy
-from legal_nlp.data.labels import LabelError, kind_of, place_of
+from legal_nlp.data.labels import LabelError, find_span, kind_of
 from legal_nlp.data.trained_on import TrainedOn, record_training
 from legal_nlp.errors import UserError
 from legal_nlp.papers.own_data import OwnData
@@ -82,20 +82,20 @@ def test_a_label_that_may_mean_two_things_is_refused(question, label):
 )
 def test_an_occurrence_that_stands_alone_is_preferred(marked):
     before, label, after = re.split("[【】]", marked)
-    assert place_of(label, before + label + after) == range(len(before), len(before + label))
+    assert find_span(label, before + label + after) == range(len(before), len(before + label))
 
 
 def test_a_number_is_taught_with_the_unit_that_is_asked_for():
-    assert [place_of("2000", "借2000元，于2000年归还", question=asked).start for asked in ("多少元？", "哪年？")] == [
+    assert [find_span("2000", "借2000元，于2000年归还", question=asked).start for asked in ("多少元？", "哪年？")] == [
         1,
         8,
     ]
 
 
 def test_a_number_is_not_taught_as_a_part_of_a_date():
-    assert place_of("5", "2031年3月5日借5万元", question="哪天借的？").start == 7
+    assert find_span("5", "2031年3月5日借5万元", question="哪天借的？").start == 7
     with pytest.raises(LabelError, match="a date"):
-        place_of("5", "2031年3月5日借5万元", question="借款多少？")
+        find_span("5", "2031年3月5日借5万元", question="借款多少？")
 
 
 def test_a_cell_that_failed_is_not_taught_as_no_answer(tmp_path):
@@ -115,10 +115,10 @@ def test_an_echo_of_a_negative_question_is_refused():
 def test_a_sum_is_taught_only_where_it_is_the_whole_sum(sums, wanted):
     parts = [f"付{each}元" for each in sums]
     if wanted in sums:
-        assert place_of(f"{wanted}元", "".join(parts)).start == len("".join(parts[: sums.index(wanted)])) + 1
+        assert find_span(f"{wanted}元", "".join(parts)).start == len("".join(parts[: sums.index(wanted)])) + 1
     else:
         with pytest.raises(LabelError):
-            place_of(f"{wanted}元", "".join(parts))
+            find_span(f"{wanted}元", "".join(parts))
 
 
 ASKED = [

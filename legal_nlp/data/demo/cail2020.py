@@ -76,24 +76,25 @@ def _question(name: str, cause: _Cause) -> Question:
     facts = Facts(Random(f"cail2020-{name}"))
     people, things = [facts.person(), facts.person()], facts.rng.sample(cause.things, 2)
     ties = [cause.tie.format(person=person, thing=thing) for person, thing in zip(people, things, strict=True)]
-    told: dict[tuple[_Trait, int], tuple[str, str]] = {}  # a clause, and the answer that it gives
+    stated: dict[tuple[_Trait, int], tuple[str, str]] = {}  # a clause, and the answer that it gives
     for trait in facts.rng.sample(cause.traits, 3 if facts.coin(0.55) else 2):
         for side, affirmed in enumerate(facts.rng.sample([True, False], 2)):
-            value = trait.value(facts) if trait.value else "yes" if affirmed else "no"
+            yes_or_no = "yes" if affirmed else "no"
+            value = trait.value(facts) if trait.value else yes_or_no
             clause = trait.clause if trait.value or affirmed else trait.denial
-            told[trait, side] = clause.format(thing=things[side], value=value), value
-    rest = [*(clause for clause, _ in told.values()), *facts.rng.sample(cause.asides, facts.rng.randint(0, 2))]
-    said = ["经审理查明", facts.dates(1)[0], *ties, *facts.rng.sample(rest, len(rest))]
-    sentences = [clause + ("。" if clause is said[-1] else facts.pick("，", "，", "。")) for clause in said]
+            stated[trait, side] = clause.format(thing=things[side], value=value), value
+    rest = [*(clause for clause, _ in stated.values()), *facts.rng.sample(cause.asides, facts.rng.randint(0, 2))]
+    clauses = ["经审理查明", facts.dates(1)[0], *ties, *facts.rng.sample(rest, len(rest))]
+    sentences = [clause + ("。" if clause is clauses[-1] else facts.pick("，", "，", "。")) for clause in clauses]
     trait, side = facts.rng.choice(cause.traits), facts.rng.randrange(2)
-    clause, answer = told.get((trait, side), ("", "unknown"))
-    support = [(sentences[0], said.index(part)) for part in (ties[side], clause)] if clause else []
+    clause, answer = stated.get((trait, side), ("", "unknown"))
+    support = [(sentences[0], clauses.index(part)) for part in (ties[side], clause)] if clause else []
     return Question(name, [(sentences[0], sentences)], trait.question.format(person=people[side]), answer, support)
 
 
 @cache
 def questions(split: Split, count: int) -> tuple[Question, ...]:
-    """The same on every machine. A smaller count gives the first questions of a larger one."""
+    """Generate a split, the same on every machine. A smaller count gives the first questions of a larger one."""
     return tuple(_question(f"{split}-{number}", _CAUSES[number % len(_CAUSES)]) for number in range(count))
 
 

@@ -20,7 +20,7 @@ class _Case(Facts):
     def __init__(self, rng: Random) -> None:
         super().__init__(rng)
         self.text = self.pick("经审理查明：", "本院认定：", "现查明：")
-        self.asked: list[tuple[str, Answer]] = []
+        self.questions: list[tuple[str, Answer]] = []
         self.proven = self.coin()  # for all of its yes-or-no questions, since a tiny model learns no more
 
     def say(self, clause: str, *questions: tuple[str, str], chance: float = 1.0) -> None:
@@ -28,13 +28,13 @@ class _Case(Facts):
 
         A question is its wordings, joined by `|`, and its answer.
         """
-        said = self.coin(chance)
+        included = self.coin(chance)
         for wordings, text in questions:
-            answer = Answer(text if said else "")
+            answer = Answer(text if included else "")
             if answer.kind is cjrc.Kind.SPAN:
                 answer = Answer(text, len(self.text) + clause.index(text))
-            self.asked.append((self.pick(*wordings.split("|")) + "？", answer))
-        if said:
+            self.questions.append((self.pick(*wordings.split("|")) + "？", answer))
+        if included:
             self.text += clause
 
     def either(self, question: str, yes: str, no: str) -> None:
@@ -136,15 +136,15 @@ def _judgment(name: str, number: int) -> Judgment:
     domain, cause, write = _CAUSES[number % len(_CAUSES)]
     case = _Case(Random(name))
     write(case)
-    case.rng.shuffle(case.asked)
-    chosen = case.rng.sample(sorted(case.asked, key=lambda asked: "是否" not in asked[0])[:QUESTIONS], QUESTIONS)
+    case.rng.shuffle(case.questions)
+    chosen = case.rng.sample(sorted(case.questions, key=lambda pair: "是否" not in pair[0])[:QUESTIONS], QUESTIONS)
     questions = (Question(f"{name}_{i}", text, (answer,)) for i, (text, answer) in enumerate(chosen, start=1))
     return Judgment(name, case.text, tuple(questions), domain, cause)
 
 
 @cache
 def judgments(split: Split, count: int) -> tuple[Judgment, ...]:
-    """The same on every machine. A smaller count gives the first judgments of a larger one."""
+    """Generate a split, the same on every machine. A smaller count gives the first judgments of a larger one."""
     return tuple(_judgment(f"{split}-{number}", number) for number in range(count))
 
 

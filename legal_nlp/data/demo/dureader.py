@@ -48,8 +48,8 @@ def _page(facts: Facts, shop: str, answer: str, zhidao: bool) -> Document:
 def _question(name: str, topic: _Topic, zhidao: bool) -> Question:
     facts = Facts(Random(f"dureader-{name}"))
     shop = facts.pick("云溪", "松岚", "白鹭", "青禾", "望川") + facts.pick("书店", "茶馆", "陶坊", "花圃")
-    told = [topic, *facts.rng.sample([other for other in _TOPICS if other is not topic], 2)]
-    answers = [each.answer(facts) for each in told]
+    topics = [topic, *facts.rng.sample([other for other in _TOPICS if other is not topic], 2)]
+    answers = [other.answer(facts) for other in topics]
     pages = [_page(facts, shop, answer, zhidao) for answer in facts.rng.sample(answers, len(answers))]
     references = [answers[0], "据说" + answers[0]]  # the second stands on no page
     opinions = [_OPINIONS[answers[0]]] * 2 if topic.kind == "YES_NO" else []
@@ -59,7 +59,7 @@ def _question(name: str, topic: _Topic, zhidao: bool) -> Question:
 
 @cache
 def questions(split: Split, count: int) -> tuple[Question, ...]:
-    """The same on every machine. A smaller count gives the first questions of a larger one."""
+    """Generate a split, the same on every machine. A smaller count gives the first questions of a larger one."""
     return tuple(_question(f"{split}-{i}", _TOPICS[i % len(_TOPICS)], zhidao=i % 2 == 1) for i in range(count))
 
 

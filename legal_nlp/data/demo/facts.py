@@ -25,7 +25,7 @@ class Facts:
         return self.pick(*_TOWNS) + self.pick("镇", "县", "区") + self.pick(*_SITES)
 
     def dates(self, count: int) -> list[str]:
-        """In the order of time, a year apart."""
+        """Return dates in successive years."""
         year = self.rng.randint(2011, 2019)
         return [f"{year + i}年{self.rng.randint(1, 12)}月{self.rng.randint(1, 28)}日" for i in range(count)]
 

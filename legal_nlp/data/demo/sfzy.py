@@ -34,7 +34,7 @@ def _judgment(name: str, cause: str, owed: str, proof: str) -> Judgment:
 
 @cache
 def judgments(split: Split, count: int) -> tuple[Judgment, ...]:
-    """The same on every machine. A smaller count gives the first judgments of a larger one."""
+    """Generate a split, the same on every machine. A smaller count gives the first judgments of a larger one."""
     return tuple(_judgment(f"{split}-{number}", *_CAUSES[number % len(_CAUSES)]) for number in range(count))
 
 
