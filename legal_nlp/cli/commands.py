@@ -136,7 +136,7 @@ def ensemble(args: argparse.Namespace) -> int:
 def fetch(args: argparse.Namespace) -> int:
     from legal_nlp.data import downloads
 
-    print(*downloads.fetch(args.name.lower(), data_folder()), sep="\n")
+    print(*downloads.fetch(args.name.lower(), data_folder(), mirror=args.mirror), sep="\n")
     return 0
 
 

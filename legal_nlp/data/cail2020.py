@@ -6,11 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.labels import occurrences
 from legal_nlp.data.parsing import BadRecords, Id, read_json, read_leniently, read_strictly, scan_list
 from legal_nlp.data.simple import LabelledRow, read_simple
-from legal_nlp.data.task import SimpleFormat, Task
+from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cail2020 as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -145,10 +144,10 @@ def score(questions: Sequence[Question], predictions: Mapping[str, Prediction]) 
     return Scores.of(metric.METRICS, items, predictions.keys())
 
 
-def _case_answer(question: Question) -> Said:
+def _case_answer(question: Question) -> CaseAnswer:
     support = [span for span, flag in zip(places_of(question.sentences), question.supports, strict=True) if flag]
     start = question.answer_start(inside_support=True) if question.kind == "span" else None
-    return Said(question.answer or "", question.kind == "span", start, support)
+    return CaseAnswer(question.answer or "", question.kind == "span", start, support)
 
 
 def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Case]:

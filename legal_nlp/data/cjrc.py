@@ -11,11 +11,10 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.labels import occurrences
 from legal_nlp.data.parsing import BadRecords, Id, read_json, read_leniently, read_strictly, require_unique, scan_list
 from legal_nlp.data.simple import LabelledRow, read_simple
-from legal_nlp.data.task import SimpleFormat, Task, multi_span_error
+from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task, multi_span_error
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cjrc as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -223,10 +222,10 @@ def score(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> Scor
     return Scores.of(metric.METRICS, items, predictions.keys())
 
 
-def _case_answer(answer: Answer) -> Said:
+def _case_answer(answer: Answer) -> CaseAnswer:
     if answer.kind is Kind.SPAN:
-        return Said(answer.text, start=answer.start)
-    return Said(answer.kind.value, quoted=False)
+        return CaseAnswer(answer.text, start=answer.start)
+    return CaseAnswer(answer.kind.value, quoted=False)
 
 
 def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:

@@ -10,7 +10,6 @@ from typing import Annotated
 
 import msgspec
 
-from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.parsing import (
     BadRecords,
     Id,
@@ -22,7 +21,7 @@ from legal_nlp.data.parsing import (
     write_json_lines,
 )
 from legal_nlp.data.simple import LabelledRow, read_simple
-from legal_nlp.data.task import SimpleFormat, Task
+from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task
 from legal_nlp.errors import UserError
 from legal_nlp.metrics import dureader as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -167,8 +166,8 @@ def examples(questions: Sequence[Question], predictions: Mapping[str, Prediction
 def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Case]:
     name = str(question.question_id)
     text = "\n\n".join(clean(document.text) for document in question.documents)
-    reference = Said("".join(question.answers[:1]))
-    predicted = Said("".join(predictions[name].answers)) if name in predictions else None
+    reference = CaseAnswer("".join(question.answers[:1]))
+    predicted = CaseAnswer("".join(predictions[name].answers)) if name in predictions else None
     return [Case(name, text, question.question, reference, predicted, question.answers[1:])]
 
 

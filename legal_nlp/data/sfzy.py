@@ -5,7 +5,6 @@ from pathlib import Path
 
 import msgspec
 
-from legal_nlp.data.cases import Case, Said
 from legal_nlp.data.parsing import (
     BadRecords,
     Id,
@@ -17,7 +16,7 @@ from legal_nlp.data.parsing import (
     write_json_lines,
 )
 from legal_nlp.data.simple import LabelledRow, read_simple
-from legal_nlp.data.task import SimpleFormat, Task
+from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task
 from legal_nlp.metrics import sfzy as metric
 from legal_nlp.metrics.scores import Item, Scores
 
@@ -130,8 +129,8 @@ def examples(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> l
 
 
 def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
-    guess = Said(predictions[judgment.id]) if judgment.id in predictions else None
-    return [Case(judgment.id, judgment.text, "", Said(judgment.summary), guess)]
+    guess = CaseAnswer(predictions[judgment.id]) if judgment.id in predictions else None
+    return [Case(judgment.id, judgment.text, "", CaseAnswer(judgment.summary), guess)]
 
 
 def _from_rows(rows: Iterable[LabelledRow]) -> list[Judgment]:

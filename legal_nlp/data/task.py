@@ -7,9 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
-from legal_nlp.data.cases import Case
 from legal_nlp.data.parsing import Scanner, read_json, read_leniently, require_unique
 from legal_nlp.data.simple import LabelledRow, LabelType
 from legal_nlp.errors import UserError
@@ -20,6 +19,26 @@ Record = TypeVar("Record")
 Prediction = TypeVar("Prediction")
 Split = Literal["train", "validation", "test"]
 RECORDS_AT_ONCE = 2000
+
+
+class CaseAnswer(NamedTuple):
+    """The reference or the prediction of a `Case`."""
+
+    text: str
+    quoted: bool = True  # False for a yes, a no or a refusal
+    start: int | None = None  # its offset in the text, if the data gives one
+    support: Sequence[range] = ()
+
+
+class Case(NamedTuple):
+    """A question or a summary of any task in one form, as reports show it."""
+
+    id: str
+    text: str
+    question: str  # empty for a summary
+    reference: CaseAnswer
+    prediction: CaseAnswer | None
+    other_references: Sequence[str] = ()  # that it is scored against too
 
 
 def _succeeds(read: Callable[[], object]) -> bool:

@@ -94,7 +94,7 @@ class Scores(msgspec.Struct, frozen=True):
     def flat(self, prefix: str) -> dict[str, float]:
         """Return every metric under the name that tables and wandb use: `test/f1`, `test/f1/span`, ..."""
         return {
-            figure_name(prefix, metric, subset): value
+            metric_key(prefix, metric, subset): value
             for subset in [None, *self.subsets()]
             for metric, value in self.only(subset).figures().items()
         }
@@ -106,5 +106,5 @@ class Scores(msgspec.Struct, frozen=True):
         return {**self.figures(), **counts, "subsets": subsets}
 
 
-def figure_name(split: str, metric: str, subset: str | None) -> str:
+def metric_key(split: str, metric: str, subset: str | None) -> str:
     return f"{split}/{metric}/{subset}" if subset else f"{split}/{metric}"

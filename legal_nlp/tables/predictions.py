@@ -4,8 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from legal_nlp.data.cases import Said
-from legal_nlp.data.task import Split
+from legal_nlp.data.task import CaseAnswer, Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import check_output, runs_folder, write_text
 from legal_nlp.tables.stored import StoredRun
@@ -15,7 +14,7 @@ from legal_nlp.training.steps.store import N_BEST
 HEADER = ("id", "question", "reference", "prediction", "score", "type", "predicted_type", "n_best", "text")
 
 
-def _answer_type(answer: Said | None) -> str:
+def _answer_type(answer: CaseAnswer | None) -> str:
     if answer is None:
         return "none"
     return "span" if answer.quoted else answer.text

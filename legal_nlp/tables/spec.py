@@ -13,7 +13,7 @@ from legal_nlp.bounds import Seed
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.files import PROJECT, read_text
-from legal_nlp.metrics.scores import figure_name
+from legal_nlp.metrics.scores import metric_key
 
 SPECS = PROJECT / "experiments" / "tables"
 ALL = "all"
@@ -26,7 +26,7 @@ class Column(NamedTuple):
 
     @property
     def name(self) -> str:
-        return figure_name(*self)
+        return metric_key(*self)
 
     @property
     def epoch(self) -> int | None:

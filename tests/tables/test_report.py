@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
-from legal_nlp.data.cases import Case, Said
+from legal_nlp.data.task import Case, CaseAnswer
 from legal_nlp.tables.render.highlight import marked_prediction, marked_text
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.tables.spec import list_specs
@@ -77,5 +77,5 @@ def test_a_summarys_report_pairs_each_copied_run_with_its_source(tmp_path, runs,
 
 @given(st.text("甲乙丙", min_size=1, max_size=60), st.text("甲乙丙", max_size=12), st.sampled_from(["", "谁？"]))
 def test_marking_loses_no_character(text, said, question):
-    case = Case("1", text, question, Said(text[2:5], support=[range(len(text) // 2)]), Said(said))
+    case = Case("1", text, question, CaseAnswer(text[2:5], support=[range(len(text) // 2)]), CaseAnswer(said))
     assert ["".join(piece.text for piece in mark(case)) for mark in (marked_text, marked_prediction)] == [text, said]

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from legal_nlp.data.cases import Case
+from legal_nlp.data.task import Case
 from legal_nlp.errors import UserError
 from legal_nlp.papers.abilities import Draws
 from legal_nlp.tables.predictions import RunPredictions

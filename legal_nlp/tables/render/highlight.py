@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from legal_nlp.data.cases import Case, Said
+from legal_nlp.data.task import Case, CaseAnswer
 from legal_nlp.text.copying import Copy, copies
 
 MAX_LENGTH = 700  # in characters. Of a longer text, only what is near a mark is shown
@@ -48,7 +48,7 @@ def _shortened(pieces: list[Piece]) -> list[Piece]:
     return kept
 
 
-def _copies(case: Case, answer: Said | None) -> list[Copy]:
+def _copies(case: Case, answer: CaseAnswer | None) -> list[Copy]:
     """Find an answer in the text. A prediction has no offsets, so it is looked for near the reference first."""
     if answer is None or not answer.quoted:
         return []
