@@ -20,10 +20,13 @@ PAPERS = {
 }
 OPENING = """# The papers' claims
 
-Every claim that the tables test, with its [verdict](tables.md#intervals-and-verdicts): {tally}.
+This page lists every claim that the tables test, with its [verdict](tables.md#intervals-and-verdicts):
+{tally}. A difference is in points of the claim's metric, with its 95% interval, and
+"published" is the difference that the paper reports.
+
 All were measured on the `cpu` profile, with smaller models and less data than the papers had. So a verdict says whether
-the effect shows at that size, and not whether the paper's figure is right. Under each table are its data and
-encoder beside the paper's, and its title leads to every other setting that differs.
+the effect shows at that size, and not whether the paper's score is right. Below each table are the data and
+the encoder that we used, and the paper's. Its title links to the whole table, which lists every other setting that differs.
 
 `python -m checks.claims` writes this page from the recorded results."""
 

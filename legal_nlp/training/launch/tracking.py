@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -58,6 +59,20 @@ def wandb_environment(mode: str, runs: Path) -> AbstractContextManager[None]:
     folders = {"WANDB_DIR": "", "WANDB_DATA_DIR": "wandb/data", "WANDB_CACHE_DIR": "wandb/cache"}
     variables = {name: os.environ.get(name) or str(runs.resolve() / folder) for name, folder in folders.items()}
     return _environment(variables | (_OFFLINE if mode == "offline" else {"WANDB_ERROR_REPORTING": "false"}))
+
+
+@contextmanager
+def _temporary_files_in(folder: Path) -> Iterator[None]:
+    """Have wandb write a logged table's temporary copies in `folder`, and not in the system's temporary folder."""
+    from wandb.sdk.data_types._private import MEDIA_TMP  # made at import, so no setting moves it
+
+    folder.mkdir(parents=True, exist_ok=True)
+    before = tempfile.tempdir, MEDIA_TMP.name
+    tempfile.tempdir = MEDIA_TMP.name = str(folder.resolve())
+    try:
+        yield
+    finally:
+        tempfile.tempdir, MEDIA_TMP.name = before
 
 
 def _under_agent() -> bool:
@@ -180,7 +195,9 @@ class Wandb:
         with _environment(_OF_THE_MAIN_RUN), self._started(config, folder, **labels) as run:
             import wandb
 
-            run.log({key: wandb.Table(columns=header, data=rows) for key, (header, *rows) in sheets().items()})
+            tables = {key: wandb.Table(columns=header, data=rows) for key, (header, *rows) in sheets().items()}
+            with _temporary_files_in(folder / "wandb" / "tmp"):
+                run.log(tables)
         write_json(record, _RunRecord(run.id, finished=True))
 
 
