@@ -284,11 +284,12 @@ class Encoder(nn.Module):
         encoder._saved_changes = changes
         return encoder, changes
 
-    def restore_changes(self) -> None:
+    def restore_changes(self, keep_new_adapters: bool = False) -> None:
         """Redo the changes that the saved encoder had and that its model's constructor has not made again.
 
         Call it after the constructor, on an encoder from `load_original` or `from_dict`. It restores added tokens, a
-        changed config and LoRA adapters. Any other change must be made by the constructor.
+        changed config and LoRA adapters. Any other change must be made by the constructor. If the constructor adds
+        adapters that the saved encoder lacks, they had been merged, and are taken off unless `keep_new_adapters`.
         """
         changes, self._saved_changes = self._saved_changes, None
         if changes is None:
@@ -299,8 +300,16 @@ class Encoder(nn.Module):
             self._restore_config(changes.config)
         if changes.lora is not None and Lora.of(unwrap_compiled(self.transformer)) is None:
             self.transformer = changes.lora.apply(self.transformer)
+        elif changes.lora is None and not keep_new_adapters:
+            self.merge_lora()
         if changes.weights:
             load_weights(self.transformer, self._transformer_weights() | changes.weights)
+
+    def merge_lora(self) -> None:
+        """Merge the LoRA adapter that `peft.get_peft_model` added, if there is one, into the weights."""
+        lora = Lora.of(unwrap_compiled(self.transformer))
+        if lora is not None and lora.wrapped:
+            self.transformer = self.transformer.merge_and_unload()
 
     def _restore_config(self, config: Any) -> None:
         changed_by_constructor = self._config_changed()

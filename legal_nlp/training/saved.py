@@ -244,7 +244,7 @@ def start_from(model: Any, folder: Path, advice: str) -> None:
     heads, encoder = read_heads(folder), _encoder_of(model)
     try:
         if encoder is not None:
-            encoder.restore_changes()
+            encoder.restore_changes(keep_new_adapters=True)
         with uncompiled(model):
             model.load_starting_weights(heads | _split_weights(model)[0])
     except (RuntimeError, WeightMismatchError) as error:

@@ -80,6 +80,17 @@ def test_a_later_change_is_loaded_again(change, tmp_path):
             assert loaded.outputs(RECORDS) == model.outputs(RECORDS)
 
 
+def test_adapters_that_were_merged_after_training_stay_merged(tmp_path):
+    model = as_if_trained(built(*SMALL, target("Lora"))[1])
+    model.encoder.transformer = model.encoder.transformer.merge_and_unload()
+    for loaded in reloaded(model, tmp_path):
+        assert loaded.outputs(RECORDS) == model.outputs(RECORDS)
+
+
+def test_start_from_a_plain_model_keeps_the_new_adapters(small_run):
+    assert "PeftModel" in built(*SMALL, target("Lora"), f"start_from={small_run.model}")[1].encoder.modification()
+
+
 def test_an_added_token_is_used_at_once():
     model = built(*SMALL)[1]
     add_tokens(model)
