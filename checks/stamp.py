@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from legal_nlp.files import write_json
-from legal_nlp.training.steps.identity import step_name
+from legal_nlp.training.steps.identity import step_name, without
 from legal_nlp.training.steps.plan import Planner
 from legal_nlp.training.steps.stamp import STAMP, current_files
 
@@ -26,7 +26,7 @@ def measure() -> Pins:
     for case, arguments in CASES.items():
         recipe = built(*arguments)[0]
         identity = Planner(recipe, "fp32").fit(recipe).identity
-        name = step_name({key: value for key, value in identity.items() if key != "code"})
+        name = step_name(without(identity, "code"))
         pins[case] = {"step": name, "losses": [round(loss, 6) for loss in losses_of(case)]}
     return pins
 

@@ -28,7 +28,7 @@ __all__ = [
     "read_documents",
 ]
 
-_HOMES = {
+_MODULES = {
     **dict.fromkeys(["Answer", "Evidence", "Summary"], "papers.results"),
     **dict.fromkeys(["Model", "load"], "inference.model"),
     "Fields": "judgments.records",
@@ -41,7 +41,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    """Imported on first use, so that commands which need no model do without torch."""
-    if name not in _HOMES:
+    """Import a public name on first use, so that commands which need no model do not import torch."""
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return pkgutil.resolve_name(f"{__name__}.{_HOMES[name]}:{name}")
+    return pkgutil.resolve_name(f"{__name__}.{_MODULES[name]}:{name}")

@@ -1,13 +1,18 @@
-"""The name under which each of our classes is hashed: its path in format 1, wherever it has moved since.
+"""All that is needed to reuse the runs and models that earlier releases stored in format 1.
 
-These are stored format. A class that moves gets a line here, or has its line changed on the left.
+A class is hashed under a stable id, which is its path at the time. One that moves gets a line in `_IDS`, or has its
+line changed on the left.
 """
 
 import json
 import lzma
+import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from legal_nlp.files import sha256
 
 _PAPERS = "legal_nlp.papers"
 _IDS = {
@@ -54,15 +59,17 @@ _PATH_OF = {stable: path for path, stable in _ID_OF.items()}
 
 
 def stable_id(path: str) -> str:
+    """Return the name under which the class at `path` is hashed and stored."""
     return _ID_OF.get(path, path)
 
 
 def current_path(target: str) -> str:
-    """A config may name a class by its id, as the config.yaml of a stored step does."""
+    """Return where a class is now, given its path or its stable id."""
     return _PATH_OF.get(target, target)
 
 
 def with_current_paths(config: Any) -> Any:
+    """Update each `_target_` in a config, such as a stored step's."""
     if isinstance(config, list):
         return list(map(with_current_paths, config))
     if not isinstance(config, dict):
@@ -74,3 +81,28 @@ def with_current_paths(config: Any) -> Any:
 def demo_judgments(split: str) -> list[dict[str, Any]]:
     """Return the validation or test judgments of the CJRC demo as format 1 worded them, to show its runs' errors."""
     return json.loads(lzma.decompress(Path(__file__).with_name("format1-demo.json.xz").read_bytes()))[split]
+
+
+def with_auto_precision(identity: dict[str, Any]) -> dict[str, Any]:
+    """Return a step's identity as the first release hashed it under `precision=auto`, before resolving that."""
+    return identity | {"precision": "auto"}
+
+
+def with_documentation(identity: dict[str, Any], folders: Iterable[Path]) -> dict[str, Any]:
+    """Return a step's identity as it was hashed while the README in an encoder's folder still counted.
+
+    A folder's checksum is its files' checksums, joined by spaces. It had all those that are not hidden.
+    """
+    text = json.dumps(identity)
+    for folder in folders:
+        sums = [sha256(file) for file in sorted(folder.iterdir()) if file.is_file() and not file.name.startswith(".")]
+        for value in re.findall(r'"([0-9a-f]{64}(?: [0-9a-f]{64})*)"', text):
+            if set(value.split()) < set(sums):
+                text = text.replace(f'"{value}"', f'"{" ".join(sums)}"')
+    return json.loads(text)
+
+
+def is_demo_model(model: Path) -> bool:
+    """Return whether a model that does not state its profile lies in a step of the demo profile."""
+    config = model.resolve().parent / "config.yaml"
+    return config.is_file() and b"\nprofile_name: demo" in config.read_bytes()

@@ -111,6 +111,11 @@ class SourceFile:
     path: Path
     source: bytes
 
+    @property
+    def root(self) -> Path:
+        """The folder that it is imported from, which holds its top-level package."""
+        return self.path.parents[self.name.count(".") + (self.path.stem == "__init__")]
+
     @cached_property
     def _analysis(self) -> tuple[str, list[str]]:
         normalizer = _Normalizer(self.name if self.path.stem == "__init__" else self.name.rpartition(".")[0])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def commit_of(folder: Path) -> str | None:
-    """None unless the folder is a checkout."""
+    """Return the folder's commit, or None if it is not a git checkout."""
     if not (folder / ".git").exists():
         return None
     command = ["git", "-C", str(folder), "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]

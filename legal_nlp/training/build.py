@@ -1,4 +1,4 @@
-"""A recipe's untrained model and its DataModule, on what its upstream steps made."""
+"""Building a recipe's untrained model and its DataModule. `folders` are those of the upstream steps, by role."""
 
 from typing import Any
 
@@ -30,13 +30,13 @@ def _encoder(recipe: Recipe, corpus: Corpus, folders: Folders) -> Encoder:
     return recipe.encoder.build().build(corpus.texts())
 
 
-def _build_with(node: ObjectConfig, **offered: Any) -> Any:
-    """Its constructor gets those of `offered` that it names."""
-    return node.build(**{name: value for name, value in offered.items() if node.takes(name)})
+def _build_with(config: ObjectConfig, **offered: Any) -> Any:
+    """Instantiate a class, and pass it those of `offered` that its constructor names."""
+    return config.build(**{name: value for name, value in offered.items() if config.takes(name)})
 
 
 def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool = False) -> Any:
-    """In a fit, decoding keeps its defaults, as it is no part of the fit's identity."""
+    """Build the untrained model. Without `decoding`, the decoding keys keep their defaults, as they must in a fit."""
     torch.manual_seed(recipe.seed)
     node = recipe.model if decoding else recipe.model.without(*recipe.paper.decoding_keys)
     encoder = _encoder(recipe, corpus, folders) if node.takes("encoder") else None
@@ -57,6 +57,7 @@ def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool
 
 
 def build_pair(recipe: Recipe, folders: Folders, decoding: bool = False) -> tuple[Any, Any]:
+    """Build the untrained model and its DataModule."""
     if recipe.datamodule is None:
         raise UserError("This model is a rule, and is not trained. `legal-nlp train` scores it.")
     corpus = build_corpus(recipe, folders)

@@ -1,6 +1,10 @@
-"""A job: the steps that one config still owes. Each upstream step is a run of the logger, and the rest are one."""
+"""A job runs the pending steps of one config. Each upstream step is one run of the logger, and the rest are another.
+
+As a script, this is the child command that runs one fit on several devices.
+"""
 
 import logging
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -12,7 +16,7 @@ from omegaconf import DictConfig
 
 from legal_nlp.errors import UserError, exhaustion, unknown
 from legal_nlp.training.config import resolve
-from legal_nlp.training.launch.child import Assignment, run_child
+from legal_nlp.training.launch.child import Assignment, child_main, run_child
 from legal_nlp.training.launch.distributed import RankInfo, current_rank
 from legal_nlp.training.launch.machine import claimed_gpu, threads_for, visible_gpus
 from legal_nlp.training.launch.tracking import log_finished, tracked
@@ -26,15 +30,18 @@ if TYPE_CHECKING:
     from legal_nlp.papers.datamodule import PaperDataModule
     from legal_nlp.papers.module import TrainedModule
 
-log = logging.getLogger(__name__)
-PATIENCE = 600  # seconds for which a further process waits on steps that nobody is making
+_MODULE = "legal_nlp.training.job"  # `__name__` differs in the child command
+log = logging.getLogger(_MODULE)
+PATIENCE = 600  # seconds for which a rank above 0 waits on steps that nobody is running
 
 
 @dataclass(frozen=True)
 class Run:
+    """The result of `train`."""
+
     folder: Path  # the validation step's: config, metrics, predictions, provenance and model/
-    scores: dict[str, float]  # by figure name: validation/f1, test/f1/span, ...
-    monitor: str | None = None  # the figure by which one run is better than another
+    scores: dict[str, float]  # by metric name, such as validation/f1 and test/f1/span
+    monitor: str | None = None  # the metric by which runs are compared
 
     @property
     def model(self) -> Path:
@@ -44,116 +51,133 @@ class Run:
 @dataclass(frozen=True)
 class _Job:
     plan: Plan
-    store: Store
     rank_info: RankInfo
     logged: bool = True
 
-    @classmethod
-    def of(cls, steps: Plan, logged: bool = True) -> "_Job":
-        return cls(steps, Store(steps.fit.recipe.runtime.runs), current_rank(steps.fit.recipe.devices), logged)
+    @property
+    def store(self) -> Store:
+        return Store(self.plan.fit.recipe.runtime.runs)
 
     def result(self) -> Run:
         metric = f"validation/{self.plan.fit.recipe.paper.task.main_metric}"
         return Run(self.store.folder(self.plan.evaluations["validation"]), self.store.metrics(self.plan), metric)
 
+    def pending(self, steps: Sequence[Step]) -> list[Step]:
+        return [step for step in steps if not self.store.finished(step)]
+
     def _wait_for(self, steps: Sequence[Step]) -> None:
-        """On files, since a collective that waited out another process's long step would time out."""
+        """Poll the store, since a collective operation would time out during another process's long step."""
         last_seen = time.monotonic()
-        while owed := [step for step in steps if not self.store.finished(step)]:
-            if any(is_locked(lock) for step in owed if (lock := self.store.locks / step.name).exists()):
+        while pending := self.pending(steps):
+            locks = (self.store.locks / step.name for step in pending)
+            if any(lock.exists() and is_locked(lock) for lock in locks):
                 last_seen = time.monotonic()
             elif time.monotonic() - last_seen > PATIENCE:
                 raise UserError(
-                    f"The first process is not making {owed[0].name}. Check that it runs, on this runs folder."
+                    f"The first process is not making {pending[0].name}. Check that it runs, on this runs folder."
                 )
             time.sleep(0.5)
 
-    def _lead(self, owed: list[Step], key: str | None) -> None:
-        from legal_nlp.training.steps.execute import hardware_for, make  # a job that owes nothing does without torch
+    def _run_as_rank_zero(self, steps: list[Step], key: str | None) -> None:
+        from legal_nlp.training.steps.execute import hardware_for, run_step  # this imports torch
 
-        first = self.plan.upstream[key] if key else self.plan.fit
-        hardware_for(owed[0], self.rank_info)  # a missing GPU is refused before a run is opened
+        hardware_for(steps[0], self.rank_info)  # a missing GPU is refused before the logger opens a run
         with tracked(self.plan, key) if self.logged else nullcontext() as logger:
-            for step in owed:
-                make(step, self.store, logger, self.rank_info)
-            if logger is not None and (not key or first.maker):
-                logger.log_metrics(self.store.read(first, "metrics.json") if key else self.result().scores)
+            for step in steps:
+                run_step(step, self.store, logger, self.rank_info)
+            if logger is not None and not key:
+                logger.log_metrics(self.result().scores)
+            elif logger is not None and steps[0].maker:
+                logger.log_metrics(self.store.read(steps[0], "metrics.json"))
 
-    def make(self, key: str | None, before: Sequence[Step] = ()) -> None:
-        """The upstream step of that key, or else the job's own steps."""
-        steps = [self.plan.upstream[key]] if key else self.plan.own
-        if not (owed := [step for step in steps if not self.store.finished(step)]):
+    def run(self, key: str | None, after: Sequence[Step] = ()) -> None:
+        """Run the upstream step of that config key, or with no key the job's own steps.
+
+        `after` are the steps that rank 0 runs first, and that the other ranks have to wait for.
+        """
+        pending = self.pending([self.plan.upstream[key]] if key else self.plan.own)
+        if not pending:
             return
-        first = owed[0]
+        first = pending[0]
         if self.rank_info.rank:
             if first.processes == 1:
                 return
-            self._wait_for(before)
+            self._wait_for(after)
         if first.processes > 1 and current_rank(first.recipe.devices).started_by == "job":
             config = self.plan.fit.recipe.config | {"auto_precision": first.precision}
             threads = threads_for(first.recipe, sharing=len(first.recipe.devices.numbers))
-            run_child(Assignment(config, first.name, self.logged), first.recipe.devices, threads)
+            run_child(_MODULE, Assignment(config, first.name, self.logged), first.recipe.devices, threads)
         elif self.rank_info.rank:
-            from legal_nlp.training.steps.execute import take_part
+            from legal_nlp.training.steps.execute import join_fit
 
-            take_part(first, self.store, self.rank_info)
+            join_fit(first, self.store, self.rank_info)
         else:
-            self._lead(owed, key)
+            self._run_as_rank_zero(pending, key)
 
-    def make_upstream(self, wanted: Sequence[Step]) -> list[Step]:
-        made: list[Step] = []
+    def run_upstream(self, wanted: Sequence[Step]) -> list[Step]:
+        """Run the pending upstream steps among `wanted`, and return them."""
+        done: list[Step] = []
         for key, step in self.plan.upstream.items():
             if step in wanted and not self.store.finished(step):
                 log.info("Upstream step: %s.", key)
-                self.make(key, made)
-                made.append(step)
-        return made
+                self.run(key, done)
+                done.append(step)
+        return done
 
 
-def _only_step(steps: Plan) -> Step | None:
-    name, upstream = steps.fit.recipe.runtime.only_step, {step.name: step for step in steps.upstream.values()}
+def _only_step(job_plan: Plan) -> Step | None:
+    """Return the upstream step that the config's `only_step` names, if it names one."""
+    name, upstream = job_plan.fit.recipe.runtime.only_step, {step.name: step for step in job_plan.upstream.values()}
     if name and name not in upstream:
         raise unknown("upstream step", name, upstream)
     return upstream[name] if name else None
 
 
-def prepare_store(steps: Plan) -> bool:
-    """Do what `force` and `keep_runs` ask for. Returns whether the steps have to be planned again."""
-    runtime = steps.fit.recipe.runtime
+def prepare_store(job_plan: Plan) -> bool:
+    """Do what `force` and `keep_runs` ask for. Return whether the steps have to be planned again."""
+    runtime = job_plan.fit.recipe.runtime
     if runtime.force:
-        Store(runtime.runs).forget([only] if (only := _only_step(steps)) else [*steps.members, *steps.own])
+        only = _only_step(job_plan)
+        Store(runtime.runs).forget([only] if only else [*job_plan.members, *job_plan.own])
     else:
-        Store(runtime.runs).declare_same(steps.steps)
+        Store(runtime.runs).remember_substitutes(job_plan.steps)
     return runtime.force
+
+
+def _keep_freed_memory() -> None:
+    from legal_nlp.training.launch.hardware import keep_freed_memory  # this imports torch
+
+    keep_freed_memory()
 
 
 def _train(config: dict[str, Any]) -> Run:
     recipe = parse(config)
-    if recipe.runtime.force and (current_rank(recipe.devices).started_by != "job" or recipe.devices.nodes > 1):
+    rank_info = current_rank(recipe.devices)
+    if recipe.runtime.force and (rank_info.started_by != "job" or recipe.devices.nodes > 1):
         raise UserError("force=true is for a command that runs once. Here, delete the step's folder instead.")
-    steps = plan(recipe)
-    job = _Job.of(plan(recipe) if prepare_store(steps) else steps)
-    steps, only = job.plan, _only_step(job.plan)
-    if not all(map(job.store.finished, steps.steps)):
-        from legal_nlp.training.launch.hardware import keep_freed_memory
-
-        keep_freed_memory()
-    made = job.make_upstream(only.steps if only else steps.steps)
+    job_plan = plan(recipe)
+    if prepare_store(job_plan):
+        job_plan = plan(recipe)
+    job, only, validation = _Job(job_plan, rank_info), _only_step(job_plan), job_plan.evaluations["validation"]
+    if job.pending(job_plan.steps):
+        _keep_freed_memory()
+    upstream = job.run_upstream(only.steps if only else job_plan.steps)
     if only:
         return Run(job.store.folder(only), {})
-    if all(map(job.store.finished, steps.own)) and not job.rank_info.rank:
-        log.info("Reusing %s: nothing is owed.", steps.fit.name)
-        log_finished(steps)
-    job.make(None, made)
-    if job.rank_info.rank:
-        return Run(job.store.folder(steps.evaluations["validation"]), {})
+    if not job.pending(job_plan.own) and not rank_info.rank:
+        log.info("Reusing %s: every step is finished.", job_plan.fit.name)
+        log_finished(job_plan)
+    job.run(None, upstream)
+    if rank_info.rank:
+        return Run(job.store.folder(validation), {})
     if recipe.labels.name:
-        save_model_name(job.store.root, recipe.labels.name, recipe.labels.profile, steps.evaluations["validation"].name)
+        save_model_name(job.store.root, recipe.labels.name, recipe.labels.profile, validation.name)
     return job.result()
 
 
 @contextmanager
-def _exhaustion_explained() -> Iterator[None]:
+def _explaining_exhaustion() -> Iterator[None]:
+    """Turn a full disk or a lack of memory into a UserError."""
     try:
         yield
     except Exception as error:
@@ -166,30 +190,29 @@ def train(cfg: DictConfig) -> Run:
     """Fit and score one config, after its upstream steps. A finished step is reused, and an interrupted one resumes."""
     config = resolve(cfg)
     trainer = config["trainer"]
-    with _exhaustion_explained(), ExitStack() as held:
-        alone = trainer.get("devices") == trainer.get("num_nodes", 1) == 1
-        if alone and (gpus := visible_gpus(trainer.get("accelerator", "auto"))) > 1:
-            trainer["devices"] = [held.enter_context(claimed_gpu(gpus, Store(parse(config).runtime.runs).locks))]
+    with _explaining_exhaustion(), ExitStack() as claims:
+        on_one_device = trainer.get("devices") == trainer.get("num_nodes", 1) == 1
+        if on_one_device and (gpus := visible_gpus(trainer.get("accelerator", "auto"))) > 1:
+            trainer["devices"] = [claims.enter_context(claimed_gpu(gpus, Store(parse(config).runtime.runs).locks))]
         return _train(config)
 
 
-def do_assignment(assignment: Assignment) -> None:
-    """In a process of the child command."""
-    from legal_nlp.training.launch.hardware import keep_freed_memory
-
-    steps = plan(parse(assignment.config))
-    keys = {step.name: key for key, step in [(None, steps.fit), *steps.upstream.items()]}
-    if assignment.fit not in keys:
-        raise UserError("The code or the data changed while this command ran. Run it again.")
-    fit = steps.upstream[key] if (key := keys[assignment.fit]) else steps.fit
-    keep_freed_memory()
-    _Job(steps, Store(fit.recipe.runtime.runs), current_rank(fit.recipe.devices), assignment.logged).make(key)
+def _run_assignment(assignment: Assignment) -> None:
+    """Run one process's share of a fit in the child command."""
+    job_plan = plan(parse(assignment.config))
+    for key, step in [(None, job_plan.fit), *job_plan.upstream.items()]:
+        if step.name == assignment.fit:
+            _keep_freed_memory()
+            _Job(job_plan, current_rank(step.recipe.devices), assignment.logged).run(key)
+            return
+    raise UserError("The code or the data changed while this command ran. Run it again.")
 
 
 def build(overrides: Sequence[str] = ()) -> "tuple[TrainedModule, PaperDataModule]":
-    """The untrained LightningModule and the DataModule of a config, for a Trainer of your own.
+    """Return the untrained LightningModule and the DataModule of a config, for a Trainer of your own.
 
-    The upstream steps that it needs are first made or reused. Its `callbacks` come with the module.
+    `overrides` are as for `legal-nlp train`. Upstream steps are first run or reused. The config's callbacks come with
+    the module.
     """
     import torch
 
@@ -199,13 +222,14 @@ def build(overrides: Sequence[str] = ()) -> "tuple[TrainedModule, PaperDataModul
     recipe = recipe_of(overrides)
     if recipe.ensemble > 1:
         raise UserError("An ensemble is several fits. Build one for each seed, and leave out `ensemble`.")
-    job = _Job(
-        steps := plan(recipe), Store(recipe.runtime.runs), RankInfo(), logged=False
-    )  # the host may have a wandb run
-    with torch.random.fork_rng([]), _exhaustion_explained():
-        job.store.declare_same(steps.upstream.values())
-        job.make_upstream(steps.fit.steps)
-        folders = {role: job.store.folder(step) for role, step in steps.fit.inputs.items()}
-        model, datamodule = build_pair(recipe, folders, decoding=True)
+    job = _Job(plan(recipe), RankInfo(), logged=False)  # the caller may have a wandb run of its own
+    with torch.random.fork_rng([]), _explaining_exhaustion():
+        job.store.remember_substitutes(job.plan.upstream.values())
+        job.run_upstream(job.plan.fit.steps)
+        model, datamodule = build_pair(recipe, job.store.input_folders(job.plan.fit), decoding=True)
     model.callbacks = configured_callbacks(recipe)
     return model, datamodule
+
+
+if __name__ == "__main__":
+    sys.exit(child_main(Path(sys.argv[1]), _run_assignment))

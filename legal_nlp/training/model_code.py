@@ -1,23 +1,30 @@
-"""How a saved model names its class, and how a user's class travels with it."""
+"""How a saved model names its class, and how a user's code and the files that it needs travel with it."""
 
 import pkgutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from legal_nlp.errors import UserError, unknown
+from legal_nlp.files import json_sha256
 from legal_nlp.papers import papers
-from legal_nlp.source.importing import import_name, importing_from
-from legal_nlp.source.modules import locate, user_files
+from legal_nlp.source.importing import import_name, importing_from, is_same_file
+from legal_nlp.source.modules import SourceFile, is_ours, locate, read_module, user_files
+from legal_nlp.source.signatures import is_node
+from legal_nlp.source.tracing import absolute, module_name, paths_in, trace
 
 if TYPE_CHECKING:
     from legal_nlp.papers.predictor import Predictor
 
-CODE = "code"  # in a model's folder
+# Folders within a saved model.
+CODE = "code"  # the user's modules, and the files that they read from beside themselves
+FILES = "files"  # the files that the model's arguments name
 
 
 def require_file(target: str) -> None:
+    """Refuse a class that has no source file, such as one in a notebook."""
     module = target.rpartition(".")[0]
     if module == "__main__" or (locate(module) is None and locate(module.rpartition(".")[0] or module) is None):
         raise UserError(
@@ -25,34 +32,95 @@ def require_file(target: str) -> None:
         )
 
 
-def name_and_code(model: "Predictor", parts: Sequence[str]) -> tuple[str, dict[Path, bytes]]:
-    """The name of its class, and the user's files that it and its `parts` run, by their place in the folder."""
-    path = f"{type(model).__module__}.{type(model).__qualname__}"
-    listed = paper.models if (paper := papers().get(model.origin.paper)) else {}
-    name = next((name for name, target in listed.items() if path == target), path)
+def _class_path(model_class: type) -> str:
+    return f"{model_class.__module__}.{model_class.__qualname__}"
+
+
+def saved_name(model: "Predictor") -> str:
+    """Return the name under which a model's class is saved: a short one for ours, and the path of a user's."""
     if not model.origin.paper:
         raise UserError("This model was not made by `legal_nlp.build`, so it is not known which paper it is of.")
+    path = _class_path(type(model))
     require_file(path)
-    files = {}
-    for module in user_files([path, *parts]):
-        place = Path(CODE, *module.name.split("."))
-        files[place / "__init__.py" if module.path.stem == "__init__" else place.with_suffix(".py")] = module.source
-    return name, files
+    listed = paper.models if (paper := papers().get(model.origin.paper)) else {}
+    return next((name for name, target in listed.items() if target == path), path)
+
+
+def _bundled_path(given: Path) -> Path:
+    """Return where a saved model keeps the file or folder that an argument names."""
+    return Path(FILES, json_sha256(str(given))[:8], given.name.strip(".") or "folder")
+
+
+def _files_to_bundle(
+    classes: Sequence[str], code: Sequence[SourceFile], named: Sequence[Path]
+) -> Iterator[tuple[Path, Path]]:
+    """Yield each file that the model has used, with its place in the saved model. Training data is not among them."""
+    roots = {file.root for file in code}
+    for path, access in trace(code, named).accesses.items():
+        if not path.is_file():
+            continue
+        is_models = any(owner is object or _class_path(owner) in classes for owner in access.owners)
+        arguments = [given for given in named if path.is_relative_to(absolute(given))]
+        for given in arguments:
+            if is_models or given.is_file():
+                yield path, _bundled_path(given) / path.relative_to(absolute(given))
+        module = read_module(name) if access.kind == "code" and (name := module_name(path)) else None
+        if module and (is_models or not access.owners):
+            yield path, CODE / path.relative_to(module.root)
+        elif is_models and access.path.is_absolute() and not arguments:
+            yield from ((path, CODE / path.relative_to(root)) for root in roots if path.is_relative_to(root))
+
+
+def bundle_user_code(model: "Predictor", settings: Mapping[str, Any], folder: Path) -> None:
+    """Copy into a saved model the user's code that it runs, and the files that this code has used so far.
+
+    A file that is there already is left as it is.
+    """
+    parts = [value for value in settings.values() if is_node(value) and not is_ours(value["_target_"])]
+    classes = [_class_path(type(model)), *(part["_target_"] for part in parts)]
+    if not (code := user_files(classes)):
+        return
+    classes += [_class_path(import_name("model", part["_target_"])) for part in parts]  # they may be re-exported
+    for file in code:
+        if not (copy := folder / CODE / file.path.relative_to(file.root)).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(file.source)
+    named = paths_in(parts if is_ours(classes[0]) else dict(settings))
+    for path, place in _files_to_bundle(classes, code, named):
+        if not (folder / place).exists() and not path.is_relative_to(absolute(folder)):
+            (folder / place).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / place)
+
+
+def with_bundled_files(folder: Path, value: Any) -> Any:
+    """Point a saved model's settings at its own copy of each file that has since moved or changed."""
+    if isinstance(value, dict):
+        return {key: with_bundled_files(folder, child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [with_bundled_files(folder, child) for child in value]
+    if not (isinstance(value, str) and value and (folder / FILES).is_dir()):
+        return value
+    copy = folder / _bundled_path(Path(value))
+    files = filter(Path.is_file, [copy, *copy.rglob("*")])
+    is_unchanged = all(is_same_file(file, value / file.relative_to(copy)) for file in files)
+    return value if is_unchanged else str(copy.absolute())
 
 
 @contextmanager
 def model_class(folder: Path, paper: str, name: str, parts: Sequence[str], trust_code: bool) -> Iterator[Any]:
-    """The class that a saved model names. Within the block, the user's code is that which was saved with it."""
+    """Yield the class that a saved model names. Within the block, the user's code is the copy that was saved."""
     from legal_nlp.papers.predictor import Predictor
 
-    if (foreign := [name] * ("." in name) + list(parts)) and not trust_code:
+    is_path = "." in name
+    foreign = [name, *parts] if is_path else parts
+    if foreign and not trust_code:
         raise UserError(
             f"{folder} names code that is not part of legal-nlp: {', '.join(foreign)}. Loading it runs that code, "
             f"of which {folder / CODE} has a copy to read. "
             "If you trust it, give --trust-code, or in Python trust_code=True."
         )
-    with importing_from(folder / CODE):
-        if "." in name:
+    with importing_from(folder / CODE) if foreign else nullcontext():
+        if is_path:
             found = import_name("model", name)
         elif paper not in papers():
             raise unknown("paper", paper, papers())

@@ -1,4 +1,4 @@
-"""`share_preparation=true`: what a fit would first make of its data becomes a step, which rows and seeds share."""
+"""With `share_preparation=true`, a fit's preprocessing becomes a step of its own, which rows and seeds share."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,15 +18,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SharedEncoder(Upstream):
-    """One that learns from the training texts, as word2vec does. It learns once, with seed 0, on all cores."""
+    """An encoder that learns from the training texts, as word2vec does. It learns once, with seed 0, on all cores."""
 
     source: ObjectConfig
 
     def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
-        step = planner.preparation(recipe, self.source, self.make, encoder=planner.by_content(self.source))
+        step = planner.preparation(recipe, self.source, self.prepare, encoder=planner.by_content(self.source))
         return Dependencies({"encoder": step}, {"shared_encoder": step})
 
-    def make(self, recipe: Recipe, folder: Path, threads: int) -> None:
+    def prepare(self, recipe: Recipe, folder: Path, threads: int) -> None:
         import torch
 
         torch.manual_seed(0)
@@ -38,15 +38,17 @@ class SharedEncoder(Upstream):
 
 @dataclass(frozen=True)
 class SharedExamples(Upstream):
+    """A DataModule's training examples, prepared once."""
+
     datamodule: ObjectConfig
     settings: dict[str, Any]
 
     def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         examples = {"_target_": stable_id(self.datamodule.target), **self.settings}
-        step = planner.preparation(recipe, self.datamodule, self.make, examples=examples)
+        step = planner.preparation(recipe, self.datamodule, self.prepare, examples=examples)
         return Dependencies({"datamodule": step}, {"shared_examples": step})
 
-    def make(self, recipe: Recipe, folder: Path, threads: int) -> None:
+    def prepare(self, recipe: Recipe, folder: Path, threads: int) -> None:
         import_name("datamodule", self.datamodule.target).prepare_examples(recipe.data.build(), folder, self.settings)
 
     def init_datamodule(self, datamodule: Any, folders: Folders) -> None:
@@ -61,11 +63,12 @@ def _settings(model: ObjectConfig, datamodule: ObjectConfig) -> dict[str, Any]:
 
 
 def shared_preparation(recipe: Recipe, pretrained: bool) -> list[Upstream]:
-    found: list[Upstream] = []
+    """Return the parts of a recipe's preprocessing that can be shared."""
+    shared: list[Upstream] = []
     if recipe.encoder and recipe.encoder.class_info.implements(LearnsFromTexts) and not pretrained:
-        found.append(SharedEncoder(recipe.encoder))
+        shared.append(SharedEncoder(recipe.encoder))
     if (datamodule := recipe.datamodule) and datamodule.class_info.implements(PreparesExamples):
         settings = _settings(recipe.model, datamodule)
         if len(settings) == len(datamodule.class_info.attributes["preparation_keys"]):  # a user's model may lack one
-            found.append(SharedExamples(datamodule, settings))
-    return found
+            shared.append(SharedExamples(datamodule, settings))
+    return shared

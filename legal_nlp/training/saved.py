@@ -19,7 +19,7 @@ from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import check_format, check_output, json_sha256, runs_folder, sha256, write_json
 from legal_nlp.papers.abilities import JoinsEnsembles, first_stage_of
 from legal_nlp.source.signatures import is_node
-from legal_nlp.training.model_code import model_class, name_and_code
+from legal_nlp.training.model_code import bundle_user_code, model_class, saved_name, with_bundled_files
 from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.steps.names import find_model
 
@@ -87,15 +87,13 @@ def _encoder_of(model: "Predictor") -> "Encoder | None":
 def write_model(model: "Predictor", folder: Path, written: "dict[Encoder, Path] | None" = None) -> None:
     """Write a model without checking that it loads. `written` has the encoders that are on disk already."""
     from legal_nlp.nn.modifications import write_weights
-    from legal_nlp.papers.settings import names_code, settings_of
+    from legal_nlp.papers.settings import settings_of
 
     written = {} if written is None else written
     settings, folds = settings_of(model), first_stage_of(model)
-    name, code = name_and_code(model, names_code(settings))
+    name = saved_name(model)
     folder.mkdir(parents=True, exist_ok=True)
-    for file, source in code.items():
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        (folder / file).write_bytes(source)
+    bundle_user_code(model, settings, folder)
     encoder = _encoder_of(model)
     if encoder in written:  # the folds of a first stage share a frozen encoder
         shutil.copytree(written[encoder], folder / _ENCODER, copy_function=_link_or_copy, dirs_exist_ok=True)
@@ -257,7 +255,7 @@ def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool) -> "P
     from legal_nlp.papers.settings import arguments_from, names_code, takes
 
     config = _read_config(folder)
-    settings = config.settings | decoding
+    settings = with_bundled_files(folder, config.settings | decoding)
     with model_class(folder, config.paper, config.model, names_code(settings), trust_code) as saved_class:
         arguments = arguments_from(f"{folder / 'config.json'}: settings", saved_class, settings, trust_code)
         heads = read_heads(folder)

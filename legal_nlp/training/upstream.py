@@ -162,7 +162,7 @@ class StartFrom(Upstream):
 
     def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
         _require_training(recipe, "Leave out start_from.")
-        if planner.sketches:
+        if planner.without_files:
             return Dependencies(identity={"start_from": self.name})
         theirs, ours = (
             saved.class_name(self._folder),

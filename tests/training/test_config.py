@@ -281,7 +281,7 @@ def rows_of(name, profile):
 
 def steps_of(recipe):
     """As `sketch`, but each class's code is read once for all the rows."""
-    return Planner(recipe, "fp32", sketches=True, known=KNOWN).plan()
+    return Planner(recipe, "fp32", without_files=True, memo=KNOWN).plan()
 
 
 @pytest.mark.parametrize("profile", ["cpu", "paper"])

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ class Assignment(msgspec.Struct):
 
 
 def _wait(child: "subprocess.Popen[bytes]") -> bool:
-    """Whether a signal stopped it, which this process's own handler then let pass."""
+    """Wait for the child. Return whether it was stopped for a signal that this process has survived."""
     signals, told = Deferred(), False
     signals.start()
     try:
@@ -46,8 +47,11 @@ def _wait(child: "subprocess.Popen[bytes]") -> bool:
     return signalled
 
 
-def run_child(assignment: Assignment, devices: Devices, threads: int) -> None:
-    """In a session of its own, so that Ctrl-C reaches the job alone. It ends when the job does, even of SIGKILL."""
+def run_child(module: str, assignment: Assignment, devices: Devices, threads: int) -> None:
+    """Run `module`, which calls `child_main`, as the child command, and wait for it.
+
+    It has a session of its own, so that Ctrl-C reaches only the job. It ends when the job does, even by SIGKILL.
+    """
     variables = {
         name: value for name, value in os.environ.items() if name not in _OF_OTHER_FITS
     } | rendezvous_variables(devices)
@@ -55,7 +59,7 @@ def run_child(assignment: Assignment, devices: Devices, threads: int) -> None:
     variables["PYTHONPATH"] = os.pathsep.join(path or str(Path.cwd()) for path in sys.path)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, _ASSIGNMENT).write_bytes(msgspec.json.encode(assignment))
-        command, again = [sys.executable, "-m", __name__, folder], True
+        command, again = [sys.executable, "-m", module, folder], True
         while again:
             with subprocess.Popen(command, stdin=subprocess.PIPE, env=variables, start_new_session=True) as child:
                 again = _wait(child)
@@ -72,27 +76,22 @@ def _end_with_the_job() -> None:
     os._exit(1)
 
 
-def main(folder: Path) -> int:
+def child_main(folder: Path, run: Callable[[Assignment], None]) -> int:
+    """Call `run` on the assignment in `folder`, and return the exit code."""
     for number in REQUEUE:  # a scheduler signals every process, and the job decides
         signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_job, daemon=True).start()
-    leads = not int(os.environ.get("LOCAL_RANK", 0))
+    is_rank_zero = not int(os.environ.get("LOCAL_RANK", 0))
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
-    logging.getLogger("legal_nlp").setLevel(logging.INFO if leads else logging.ERROR)
-    from legal_nlp.training.job import do_assignment
-
+    logging.getLogger("legal_nlp").setLevel(logging.INFO if is_rank_zero else logging.ERROR)
     try:
         with stopping():
-            do_assignment(msgspec.json.decode((folder / _ASSIGNMENT).read_bytes(), type=Assignment))
+            run(msgspec.json.decode((folder / _ASSIGNMENT).read_bytes(), type=Assignment))
     except Stopped:
-        return (128 + signal.SIGTERM) * leads  # Lightning kills the first process if another fails
+        return 128 + signal.SIGTERM if is_rank_zero else 0  # Lightning kills the first process if another fails
     except Exception as error:
         if not (explained := error if isinstance(error, UserError) else exhaustion(error)):
             raise
         (folder / _ERROR).write_text(str(explained), encoding="utf-8")
         return 1
     return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))

@@ -1,4 +1,4 @@
-"""Trying the steps of plans in a scratch folder. Steps that do the same work are tried once."""
+"""Trying a plan's steps in a scratch folder, to estimate their cost. Steps that do the same work are tried once."""
 
 import gc
 import logging
@@ -11,16 +11,13 @@ from typing import Any
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UnavailableError, UserError, exhaustion
 from legal_nlp.files import json_sha256
-from legal_nlp.training.build import build_corpus, build_model
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware, return_freed_memory
-from legal_nlp.training.preflight.sample import POOL, Built, Sample
+from legal_nlp.training.preflight.sample import POOL, BuiltObject, Sample
 from legal_nlp.training.preflight.stand_ins import RandomEncoders, fictional_sample, is_downloaded
-from legal_nlp.training.preflight.trials import NothingToLearn, Timing, try_fit, try_scoring
+from legal_nlp.training.preflight.trials import NoExamplesError, Timing, try_fit, try_scoring
 from legal_nlp.training.recipe import ObjectConfig, Recipe
-from legal_nlp.training.saved import derive_model, save_model, write_ensemble
-from legal_nlp.training.steps.evaluate import make_data
-from legal_nlp.training.steps.execute import hardware_for
+from legal_nlp.training.steps.execute import do_work, hardware_for
 from legal_nlp.training.steps.graph import Step
 from legal_nlp.training.steps.provenance import ResourceMeter
 
@@ -29,9 +26,11 @@ SAMPLE = {"cpu": 8, "cuda": 32}  # records of a split
 
 
 @dataclass(frozen=True)
-class Tried:
+class Trial:
+    """What trying one step on a sample showed."""
+
     folder: Path
-    pace: Timing
+    timing: Timing
     sample: Sample
     peak_gb: float  # of the GPU, if it ran on one
     stand_ins: tuple[str, ...]  # a sentence for each
@@ -39,7 +38,7 @@ class Tried:
 
 @dataclass(frozen=True)
 class Forecast:
-    """For one whole step."""
+    """The estimated cost of one step on all of its data."""
 
     hours: float | None
     peak_gb: float
@@ -47,23 +46,24 @@ class Forecast:
     stand_ins: tuple[str, ...]
 
 
-def _size(folder: Path) -> float:
+def _size_gb(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e9
 
 
-def _work_of(step: Step) -> str:
-    """What decides a step's cost for each record. Its seed, fold, split, rate and epochs do not."""
+def _cost_key(step: Step) -> str:
+    """Hash what decides a step's cost per record. Its seed, fold, split, learning rate and epochs do not."""
     if step.prepare:
         return json_sha256(step.identity)[:16]
     recipe = step.recipe
     model = recipe.model.without(*recipe.paper.decoding_keys) if step.kind == "fit" else recipe.model
-    nodes = [recipe.data, model, step.maker]
+    configs = [recipe.data, model, step.maker]
     if step.kind == "fit":
-        nodes += [recipe.encoder, recipe.datamodule and recipe.datamodule.without("fold"), *recipe.callbacks]
+        configs += [recipe.encoder, recipe.datamodule and recipe.datamodule.without("fold"), *recipe.callbacks]
     kind = "validation" if step.kind == "test" else step.kind
-    inputs = {role: _work_of(earlier) for role, earlier in step.inputs.items()}
+    inputs = {role: _cost_key(earlier) for role, earlier in step.inputs.items()}
     noise = recipe.noise.target if recipe.noise and kind == "validation" else None
-    return json_sha256([kind, step.precision, noise, inputs, [n and [n.target, repr(n.arguments)] for n in nodes]])[:16]
+    arguments = [[config.target, repr(config.arguments)] for config in configs if config]
+    return json_sha256([kind, step.precision, noise, inputs, arguments])[:16]
 
 
 def _stand_ins(asked: Recipe, used: Recipe) -> Iterator[str]:
@@ -75,10 +75,12 @@ def _stand_ins(asked: Recipe, used: Recipe) -> Iterator[str]:
 
 @dataclass
 class PreflightRunner:
+    """Tries steps. With `with_stand_ins`, fictional data and random weights replace what has not been downloaded."""
+
     scratch: Path
     with_stand_ins: bool
     hardware: dict[str, None] = field(default_factory=dict)
-    _tried: dict[str, Tried | UserError] = field(default_factory=dict)
+    _trials: dict[str, Trial | UserError] = field(default_factory=dict)
     _samples: dict[str, Sample] = field(default_factory=dict)
 
     def sample(self, recipe: Recipe, size: int) -> Sample:
@@ -86,8 +88,10 @@ class PreflightRunner:
         try:
             corpus.checksums()
         except UnavailableError:
-            full = recipe.labels.profile == "paper"
-            if not (sample := self.with_stand_ins and fictional_sample(recipe.data, recipe.paper.task, size, full)):
+            if not self.with_stand_ins:
+                raise
+            sample = fictional_sample(recipe.data, recipe.paper.task, size, recipe.labels.profile == "paper")
+            if sample is None:
                 raise
             return replace(
                 sample, stand_ins=(f"Fictional texts of the usual length stand in for {corpus.describe()}.",)
@@ -107,80 +111,72 @@ class PreflightRunner:
             return model
         return model.with_arguments(tagger=model.arguments["tagger"] | {"name": "rjieba"})
 
-    def _on(self, sample: Sample, recipe: Recipe) -> Recipe:
+    def _on_sample(self, sample: Sample, recipe: Recipe) -> Recipe:
         return replace(
             recipe,
-            data=Built(recipe.data.key, recipe.data.target, recipe.data.arguments, sample),
+            data=BuiltObject(recipe.data.key, recipe.data.target, recipe.data.arguments, sample),
             encoder=self._encoder(recipe.encoder),
             model=self._model(recipe.model),
             runtime=replace(recipe.runtime, runs=self.scratch),
         )
 
-    def _work(self, step: Step, recipe: Recipe, inputs: dict[str, Path], folder: Path, hardware: Hardware) -> Timing:
+    def _time(self, step: Step, inputs: dict[str, Path], folder: Path, hardware: Hardware) -> Timing:
+        """Training and scoring are tried on a few batches. Every other kind of step does its real work."""
+        if step.trains:
+            return try_fit(step.recipe, inputs, folder, hardware)
+        if step.kind in ("validation", "test"):
+            return try_scoring(step.recipe, step.recipe.scored_records("validation"), inputs["fit"], folder, hardware)
         started = time.monotonic()
-        if step.kind == "fit" and recipe.is_trained:
-            return try_fit(recipe, inputs, folder, hardware)
-        if step.kind == "fit":
-            save_model(build_model(recipe, build_corpus(recipe, inputs), inputs), folder / "model")
-        elif step.kind == "ensemble":
-            write_ensemble([member / "model" for member in inputs.values()], folder / "model", trust_code=True)
-        elif step.kind == "calibration":  # its predictions are the validation step's
-            derive_model(inputs["fit"] / "model", folder / "model", {})
-        elif step.prepare:
-            step.prepare(recipe, folder, hardware.threads)
-            return Timing(once=time.monotonic() - started)
-        elif step.maker:
-            make_data(recipe, step.maker, inputs, folder, hardware)
-            return Timing(once=time.monotonic() - started)
-        else:
-            return try_scoring(recipe, recipe.scored_records("validation"), inputs["fit"], folder, hardware)
-        return Timing()
+        do_work(step, inputs, folder, hardware)
+        # A calibration's predictions are counted under the validation step, which reuses them.
+        return Timing(once=time.monotonic() - started) if step.prepare or step.maker else Timing()
 
-    def _try(self, step: Step, folder: Path) -> Tried:
-        inputs = {role: self.tried(earlier).folder for role, earlier in step.inputs.items()}
+    def _try(self, step: Step, folder: Path) -> Trial:
+        inputs = {role: self.trial(earlier).folder for role, earlier in step.inputs.items()}
         hardware, recipe = hardware_for(step, RankInfo()), step.recipe
         self.hardware[f"{hardware.name}, {hardware.precision}, threads: {hardware.threads}"] = None
         if (key := repr([recipe.data.target, recipe.data.arguments])) not in self._samples:
             self._samples[key] = self.sample(recipe, SAMPLE[hardware.device.type])
         sample = self._samples[key]
         log.info("Trying %s: %s.", step.kind, recipe.model.target.rpartition(".")[2])
+        used = self._on_sample(sample, recipe)
         gc.collect()
         return_freed_memory()
         with hardware.with_threads(), ResourceMeter(hardware) as meter:
             try:
-                pace = self._work(step, used := self._on(sample, recipe), inputs, folder, hardware)
-            except NothingToLearn:  # such as a generator, whose kind of question is rare
+                timing = self._time(replace(step, recipe=used), inputs, folder, hardware)
+            except NoExamplesError:  # such as a generator, whose kind of question is rare
                 sample = replace(sample, size=POOL)
-                pace = self._work(step, self._on(sample, recipe), inputs, folder, hardware)
-        spent: dict[str, Any] = meter.provenance()
-        peak = spent.get("peak_gpu_gb", spent["peak_memory_gb"])
-        return Tried(folder, pace, sample, peak, (*sample.stand_ins, *_stand_ins(recipe, used)))
+                timing = self._time(replace(step, recipe=self._on_sample(sample, recipe)), inputs, folder, hardware)
+        usage: dict[str, Any] = meter.provenance()
+        peak = usage.get("peak_gpu_gb", usage["peak_memory_gb"])
+        return Trial(folder, timing, sample, peak, (*sample.stand_ins, *_stand_ins(recipe, used)))
 
-    def tried(self, step: Step) -> Tried:
-        """Raises a UserError that says why the step, or one before it, would fail."""
-        if (work := _work_of(step)) not in self._tried:
-            (folder := self.scratch / work).mkdir()
+    def trial(self, step: Step) -> Trial:
+        """Try a step, or raise a UserError that says why it or a step before it would fail."""
+        if (key := _cost_key(step)) not in self._trials:
+            (folder := self.scratch / key).mkdir()
             try:
-                self._tried[work] = self._try(step, folder)
+                self._trials[key] = self._try(step, folder)
             except UserError as error:
-                self._tried[work] = error
+                self._trials[key] = error
             except Exception as error:  # one row's failure must not hide the others'
                 log.error("%s", error, exc_info=not exhaustion(error))
-                self._tried[work] = exhaustion(error) or UserError(f"{type(error).__name__}: {error}")
-        if isinstance(outcome := self._tried[work], UserError):
+                self._trials[key] = exhaustion(error) or UserError(f"{type(error).__name__}: {error}")
+        if isinstance(outcome := self._trials[key], UserError):
             raise outcome
         return outcome
 
     def forecast(self, step: Step) -> Forecast:
-        tried, is_fit = self.tried(step), step.kind == "fit"
+        trial, is_fit = self.trial(step), step.kind == "fit"
         split: Split = "test" if step.kind == "test" else "validation" if step.kind == "validation" else "train"
-        pace, scale = tried.pace, tried.sample.scale(split)
-        epochs = step.recipe.trainer.arguments.get("max_epochs") if pace.each_epoch else 0
+        timing, scale = trial.timing, trial.sample.scale(split)
+        epochs = step.recipe.trainer.arguments.get("max_epochs") if timing.per_epoch else 0
         hours = None
         if scale is not None and epochs not in (None, -1):
-            validating = pace.each_validation * (tried.sample.scale("validation") or 0)
-            hours = (pace.once * scale + epochs * (pace.each_epoch * scale + validating) / step.processes) / 3600
-        disk = _size(tried.folder / "model") + _size(tried.folder / "cache") * (scale or 1) if is_fit else 0.0
+            validating = timing.per_validation * (trial.sample.scale("validation") or 0)
+            hours = (timing.once * scale + epochs * (timing.per_epoch * scale + validating) / step.processes) / 3600
+        disk = _size_gb(trial.folder / "model") + _size_gb(trial.folder / "cache") * (scale or 1) if is_fit else 0.0
         if step.prepare:  # an encoder does not grow with the data
-            disk = _size(tried.folder) * (1 if (tried.folder / "encoder").exists() else scale or 1)
-        return Forecast(hours, tried.peak_gb, disk, tried.stand_ins)
+            disk = _size_gb(trial.folder) * (1 if (trial.folder / "encoder").exists() else scale or 1)
+        return Forecast(hours, trial.peak_gb, disk, trial.stand_ins)

@@ -1,4 +1,4 @@
-"""A few records of each split, its longest among them, and how many they stand for."""
+"""A small sample of a corpus: a few records of each split, including its longest."""
 
 import random
 from collections.abc import Iterable
@@ -14,19 +14,19 @@ POOL = 256
 
 class Pool(NamedTuple):
     records: list[Any]  # the longest, and then others in random order
-    whole: float | None  # the size of the split, if it is known
+    split_size: float | None  # if it is known
 
 
 def draw(records: Iterable[Any]) -> Pool:
-    """In one pass, since a split may not fit in memory."""
+    """Draw a pool by reservoir sampling, since a split may not fit in memory."""
     generator, kept, longest, count = random.Random(0), list[Any](), (0, None), 0
     for count, record in enumerate(records, start=1):
         if (size := len(repr(record))) > longest[0]:
             longest = size, record
         if len(kept) < POOL:
             kept.append(record)
-        elif (place := generator.randrange(count)) < POOL:
-            kept[place] = record
+        elif (index := generator.randrange(count)) < POOL:
+            kept[index] = record
     generator.shuffle(kept)
     return Pool([longest[1], *(record for record in kept if record is not longest[1])] if kept else [], count)
 
@@ -47,16 +47,16 @@ class Sample(Splits):
         return self.pool(name).records[: self.size]
 
     def scale(self, name: Split) -> float | None:
-        """The whole split's size, over the sample's."""
-        count = self.pool(name).whole
+        """Return how many times larger the whole split is than its sample, if that is known."""
+        count = self.pool(name).split_size
         return None if count is None else count / max(len(self.split(name)), 1)
 
 
 @dataclass(frozen=True)
-class Built(ObjectConfig):
-    """A node whose object is made already."""
+class BuiltObject(ObjectConfig):
+    """A config whose object has been built already."""
 
-    made: Any = None
+    instance: Any = None
 
     def build(self, **given: Any) -> Any:
-        return self.made
+        return self.instance

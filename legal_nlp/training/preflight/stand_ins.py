@@ -1,4 +1,4 @@
-"""What takes the place of a data set or a pretrained model that is not on this machine."""
+"""Stand-ins for data sets and pretrained models that are not on this machine."""
 
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -48,7 +48,7 @@ def _filler(characters: int) -> list[str]:
 
 
 def _lengthened(record: Any, times: int) -> Any:
-    """To the usual length of a real one, so many times. Offsets stay right, as the text grows at its end."""
+    """Pad a record to `times` the usual length of a real one. The text grows at its end, so offsets stay right."""
     match record:
         case cjrc.Judgment():
             return replace(record, text=record.text + "".join(_filler(600 * times - len(record.text))))
@@ -65,16 +65,16 @@ def _lengthened(record: Any, times: int) -> Any:
 
 
 def _fictional(data: dict[str, Any]) -> dict[str, Any]:
-    """A corpus's config as that of its fictional twin. One to pre-train on has another as its `target`."""
+    """Return the config of a corpus's fictional counterpart. A pre-training corpus has another as its `target`."""
     if (path := data["_target_"].removeprefix(f"{_PAPERS}.")) not in _CORPORA:
         return data
-    twin = f"{data['_target_'].rpartition('.')[0]}.{_CORPORA[path][0]}"
+    counterpart = f"{data['_target_'].rpartition('.')[0]}.{_CORPORA[path][0]}"
     kept = {key: data[key] for key in data.keys() & {"pseudo_support"}}
-    return {"_target_": twin, **kept, **({"target": _fictional(data["target"])} if "target" in data else {})}
+    return {"_target_": counterpart, **kept, **({"target": _fictional(data["target"])} if "target" in data else {})}
 
 
 def fictional_sample(data: ObjectConfig, task: Task[Any, Any], size: int, of_paper_profile: bool) -> Sample | None:
-    """None for a user's own corpus. How much it stands for is known only under the paper profile."""
+    """Return a stand-in for a corpus, or None for a user's own. Its real size is known only for the paper profile."""
     path = data.target.removeprefix(f"{_PAPERS}.")
     if path not in _CORPORA or task.cases is None:
         return None
@@ -98,7 +98,7 @@ class RandomEncoders:
     folder: Path
 
     def like(self, name: str) -> str:
-        """A folder with random weights of that model's shapes, and a vocabulary of as many single characters."""
+        """Return a folder with random weights of that model's shapes, and a vocabulary of as many characters."""
         if name not in _SHAPES:
             raise UnavailableError(f"There is no stand-in for {name}. Run this without --stand-ins, to download it.")
         config_class, shape = _SHAPES[name]

@@ -1,4 +1,4 @@
-"""One step's work on a sample: its largest batch, and then a few usual ones, which are timed."""
+"""Trying training and scoring on a sample: first the largest batch, for memory, and then usual ones, for time."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.recipe import Recipe
 from legal_nlp.training.saved import save_model
-from legal_nlp.training.steps.evaluate import decoding_model
+from legal_nlp.training.steps.evaluate import load_for_decoding
 from legal_nlp.training.trainer import build_trainer, quiet_lightning
 from legal_nlp.training.upstream import Folders
 
@@ -26,17 +26,17 @@ USUAL_BATCHES = 3
 ENOUGH_SECONDS = 2.0  # of timed work, after which no more is tried
 
 
-class NothingToLearn(UserError):
+class NoExamplesError(UserError):
     """The sample gave no training example."""
 
 
 @dataclass(frozen=True)
 class Timing:
-    """Seconds, for the whole sample."""
+    """The seconds that a step takes on the whole sample."""
 
     once: float = 0.0
-    each_epoch: float = 0.0
-    each_validation: float = 0.0
+    per_epoch: float = 0.0
+    per_validation: float = 0.0
 
 
 def _now(device: torch.device) -> float:
@@ -46,7 +46,7 @@ def _now(device: torch.device) -> float:
 
 
 class _Timer(pl.Callback):
-    """Of the batches after the first, which is the largest and warms up."""
+    """Times the batches after the first, which is the largest and serves as a warm-up."""
 
     def __init__(self) -> None:
         self.ends: list[float] = []
@@ -68,8 +68,8 @@ class _Timer(pl.Callback):
 
 
 @dataclass(eq=False)
-class _AtThePeak(pl.Callback):
-    """The largest batches, beside the optimiser's state, which the first step does not yet have."""
+class _PeakMemory(pl.Callback):
+    """Runs the largest batches again at the end, when the optimiser's state is in memory too."""
 
     training: list[Any]
     validation: list[Any]
@@ -91,7 +91,7 @@ def _batches(examples: Sequence[Any], size: int) -> list[list[Any]]:
 
 
 def try_fit(recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware) -> Timing:
-    """Leaves a model in `folder`, for the steps after it."""
+    """Train for a few batches, and save the model in `folder` for the steps after it."""
     model, datamodule = build_pair(recipe, folders)
     if not isinstance(datamodule, PaperDataModule):
         raise UserError(f"{type(datamodule).__name__} cannot be tried on a sample. Derive it from PaperDataModule.")
@@ -101,31 +101,35 @@ def try_fit(recipe: Recipe, folders: Folders, folder: Path, hardware: Hardware) 
         try:
             examples = list(datamodule.training_examples())
         except UserError as error:
-            raise NothingToLearn(str(error)) from error
+            raise NoExamplesError(str(error)) from error
         if not examples:
-            raise NothingToLearn("The training data gives no example. Look at it with `legal-nlp data check`.")
+            raise NoExamplesError("The training data gives no example. Look at it with `legal-nlp data check`.")
         preparing = _now(hardware.device) - started
         records = datamodule.corpus.split("validation")
         validation = datamodule.evaluation_loader(tried := records[1:3] or records, whole=True)
         longest = max(datamodule.evaluation_examples(records[:1]), key=len, default=None)
     batches: Any = _batches(examples, datamodule.batch_size)
-    peak = _AtThePeak(batches[0], [] if longest is None else model.prediction_batches([longest] * 4096)[0])
+    peak = _PeakMemory(batches[0], [] if longest is None else model.prediction_batches([longest] * 4096)[0])
     limits = ("max_steps", "limit_train_batches", "val_check_interval", "check_val_every_n_epoch", "min_epochs")
-    briefly = recipe.trainer.without(*limits).with_arguments(max_epochs=1, accumulate_grad_batches=1)
-    alone = replace(recipe.devices, numbers=recipe.devices.numbers[:1], nodes=1)
+    brief_trainer = recipe.trainer.without(*limits).with_arguments(max_epochs=1, accumulate_grad_batches=1)
+    one_device = replace(recipe.devices, numbers=recipe.devices.numbers[:1], nodes=1)
     with quiet_lightning():
         trainer = build_trainer(
-            replace(recipe, trainer=briefly, devices=alone), hardware, None, [timer := _Timer(), peak], folder=folder
+            replace(recipe, trainer=brief_trainer, devices=one_device),
+            hardware,
+            None,
+            [timer := _Timer(), peak],
+            folder=folder,
         )
         trainer.fit(model, DataLoader(batches, batch_size=None, collate_fn=model.collate), validation)
     save_model(model, folder / "model")
-    a_batch = (timer.ends[-1] - timer.ends[0]) / max(len(timer.ends) - 1, 1)
+    per_batch = (timer.ends[-1] - timer.ends[0]) / max(len(timer.ends) - 1, 1)
     validating = timer.validation_seconds * len(records) / len(tried)
-    return Timing(preparing, a_batch * len(examples) / datamodule.batch_size, validating)
+    return Timing(preparing, per_batch * len(examples) / datamodule.batch_size, validating)
 
 
-def _seconds_each(work: Callable[[Sequence[Any]], object], records: Sequence[Any], device: torch.device) -> float:
-    """On more and more of them, until that takes long enough to tell."""
+def _seconds_per_record(work: Callable[[Sequence[Any]], object], records: Sequence[Any], device: torch.device) -> float:
+    """Time `work` on more and more records, until it takes long enough to measure."""
     count = 1
     while True:
         started = _now(device)
@@ -136,8 +140,8 @@ def _seconds_each(work: Callable[[Sequence[Any]], object], records: Sequence[Any
 
 
 def try_scoring(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> Timing:
-    """The first record is the longest."""
-    model = decoding_model(recipe, fitted, folder, hardware)
+    """Time prediction and scoring. The first of `records` must be the longest."""
+    model = load_for_decoding(recipe, fitted, folder, hardware)
 
     def score(some: Sequence[Any]) -> None:
         with hardware.autocast():
@@ -153,4 +157,4 @@ def try_scoring(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Pa
                     return Timing(once=seconds / len(batch) * len(records))  # a generator, which is slow to time twice
     else:
         score(records[:1])
-    return Timing(once=_seconds_each(score, records[1:] or records, hardware.device) * len(records))
+    return Timing(once=_seconds_per_record(score, records[1:] or records, hardware.device) * len(records))

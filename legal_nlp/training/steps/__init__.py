@@ -1,1 +1,1 @@
-"""What a step is, which ones a config needs, and where they are kept. Nothing here imports a model."""
+"""The step cache. `plan` names a config's steps by their `identity`, `execute` runs one, and `store` keeps them."""

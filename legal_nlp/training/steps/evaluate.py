@@ -1,4 +1,4 @@
-"""The steps that use a trained model."""
+"""The steps that use a trained model: scoring, calibration and generating data."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -12,17 +12,20 @@ from legal_nlp.metrics.scores import Scores
 from legal_nlp.papers.abilities import Calibrates, Measures, Ranks
 from legal_nlp.papers.augmentation import Maker
 from legal_nlp.papers.predictor import Predictor
+from legal_nlp.papers.settings import settings_of
+from legal_nlp.source.modules import is_ours
 from legal_nlp.training.launch.hardware import Hardware
+from legal_nlp.training.model_code import bundle_user_code
 from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.saved import change_settings, derive_model, read_model
 from legal_nlp.training.steps.store import N_BEST, Store
 
-CALIBRATED = "validation"  # a folder in a calibration step
-KEPT_ANSWERS = 5
+CALIBRATED = "validation"  # the folder in a calibration step that has its validation scores
+KEPT_ANSWERS = 5  # in the n-best list
 
 
-def decoding_model(recipe: Recipe, fitted: Path, folder: Path, hardware: Hardware) -> Predictor:
-    """The model as it loads from `folder`, so that a step's figures are those of what it saved."""
+def load_for_decoding(recipe: Recipe, fitted: Path, folder: Path, hardware: Hardware) -> Predictor:
+    """Save the fitted model in `folder` with the recipe's decoding settings, and load that copy to be scored."""
     derive_model(fitted / "model", folder / "model", recipe.decoding)
     model = read_model(folder / "model", trust_code=True)
     model.use_cache(Store(recipe.runtime.runs).cache)
@@ -33,6 +36,7 @@ def decoding_model(recipe: Recipe, fitted: Path, folder: Path, hardware: Hardwar
 def _score(
     recipe: Recipe, model: Predictor, records: Sequence[Any], outputs: Sequence[Any], folder: Path
 ) -> dict[str, Any]:
+    """Write the predictions and their scores to `folder`, and return a summary of the scores."""
     predictions = model.decode(records, outputs)
     scores = model.task.score(records, predictions)
     if isinstance(model, Measures):
@@ -42,34 +46,47 @@ def _score(
     model.task.write_predictions(folder / "predictions.json", predictions)
     write_json(folder / "scores.json", scores, indent=-1)
     if isinstance(model, Ranks):
-        ranked = model.ranked(records, outputs).items()
-        write_json(folder / N_BEST, {k: [(a, round(p, 4)) for a, p in v[:KEPT_ANSWERS]] for k, v in ranked}, indent=-1)
+        n_best = {
+            question: [(answer, round(prob, 4)) for answer, prob in answers[:KEPT_ANSWERS]]
+            for question, answers in model.ranked(records, outputs).items()
+        }
+        write_json(folder / N_BEST, n_best, indent=-1)
     if model.task.examples:
         write_json(folder / "examples.json", model.task.examples(records, predictions))
     return scores.summary()
 
 
+def _bundle_late_files(model: Predictor, folder: Path) -> None:
+    """Add to a user's saved model the files that it reads only when it predicts."""
+    if not is_ours(type(model).__module__):
+        bundle_user_code(model, settings_of(model), folder / "model")
+
+
 def evaluate(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> dict[str, Any]:
-    model = decoding_model(recipe, fitted, folder, hardware)
+    """Predict and score `records` with the model that the step in `fitted` saved."""
+    model = load_for_decoding(recipe, fitted, folder, hardware)
     with hardware.autocast():
         outputs = model.outputs(records)
-    return _score(recipe, model, records, outputs, folder)
+    summary = _score(recipe, model, records, outputs, folder)
+    _bundle_late_files(model, folder)
+    return summary
 
 
 def calibrate(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> dict[str, Any]:
-    """Save the model with the settings that fit its confidence to its scores on `records`, and those scores."""
-    model = decoding_model(recipe, fitted, folder, hardware)
+    """Fit the model's confidence to its scores on `records`. Save it with the new settings, and return them."""
+    model = load_for_decoding(recipe, fitted, folder, hardware)
     assert isinstance(model, Calibrates)
     with hardware.autocast():
         outputs = model.outputs(records)
         settings = model.calibrate(records, outputs)
     change_settings(folder / "model", settings)
     _score(recipe, read_model(folder / "model", trust_code=True), records, outputs, folder / CALIBRATED)
+    _bundle_late_files(model, folder)
     return settings
 
 
-def as_calibrated(calibration: Path, folder: Path) -> dict[str, Any]:
-    """The validation step of a calibrated model, whose calibration has already predicted that split."""
+def copy_calibrated_scores(calibration: Path, folder: Path) -> dict[str, Any]:
+    """Do the validation step of a calibrated model, whose calibration has already predicted that split."""
     derive_model(calibration / "model", folder / "model", {})
     shutil.copytree(calibration / CALIBRATED, folder, dirs_exist_ok=True)
     return read_json(folder / "scores.json", Scores, "scores that legal-nlp wrote").summary()
@@ -78,8 +95,9 @@ def as_calibrated(calibration: Path, folder: Path) -> dict[str, Any]:
 def make_data(
     recipe: Recipe, maker: ObjectConfig, inputs: Mapping[str, Path], folder: Path, hardware: Hardware
 ) -> dict[str, Any]:
-    model = decoding_model(recipe, inputs["fit"], folder, hardware)
-    making: Maker = maker.build()
+    """Have a trained model generate or filter training data, and return the maker's counts."""
+    model = load_for_decoding(recipe, inputs["fit"], folder, hardware)
+    data_maker: Maker = maker.build()
     earlier = {role: path for role, path in inputs.items() if role != "fit"}
     with hardware.autocast():
-        return making.make(recipe.data.build(), model, earlier, folder)
+        return data_maker.make(recipe.data.build(), model, earlier, folder)

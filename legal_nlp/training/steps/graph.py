@@ -8,43 +8,57 @@ from typing import Any, Protocol
 from legal_nlp.data.task import Split
 from legal_nlp.training.recipe import ObjectConfig, Precision, Recipe
 
-Prepare = Callable[[Recipe, Path, int], None]  # into a folder, on so many threads
+Prepare = Callable[[Recipe, Path, int], None]  # its arguments are the recipe, the step's folder and the thread count
 
 
 @dataclass(frozen=True)
 class Step:
-    name: str  # its folder: the paper, the kind and a hash of `identity`
-    identity: dict[str, Any]
-    recipe: Recipe = field(compare=False, repr=False)  # what it runs with
+    """One unit of cached work, such as a fit or the scoring of a split."""
+
+    name: str  # of its folder: the paper, the kind and a hash of `identity`
+    identity: dict[str, Any]  # all that decides its result
+    recipe: Recipe = field(compare=False, repr=False)
     precision: Precision = field(compare=False)
     inputs: dict[str, "Step"] = field(default_factory=dict, compare=False)  # the steps whose files it reads, by role
     code: tuple[ObjectConfig, ...] = field(default=(), compare=False, repr=False)  # the classes that it runs
-    maker: ObjectConfig | None = field(default=None, compare=False)  # of a step that makes data
-    prepare: Prepare | None = field(default=None, compare=False, repr=False)  # the work of a preparation
-    stands_for: str | None = field(default=None, compare=False)  # the name that edited code would have given it
+    maker: ObjectConfig | None = field(default=None, compare=False)  # what generates the data of a data step
+    prepare: Prepare | None = field(default=None, compare=False, repr=False)  # the work of a preparation step
+    stands_for: str | None = field(default=None, compare=False)  # the planned name, if an older step is used instead
+    waived: dict[str, str | None] = field(default_factory=dict, compare=False)  # its changed reads, under `keep_runs`
 
     @property
     def kind(self) -> str:
-        """preparation, fit, data, ensemble, calibration, validation or test"""
+        """One of preparation, fit, data, ensemble, calibration, validation and test."""
         return self.identity["kind"]
+
+    @property
+    def trains(self) -> bool:
+        """Whether it runs a Trainer. The fit of a heuristic baseline does not."""
+        return self.kind == "fit" and self.recipe.is_trained
 
     @property
     def processes(self) -> int:
         return self.identity.get("processes", 1)
 
     @property
+    def targets(self) -> list[str]:
+        """The dotted paths of the classes that it runs, and of the paper's descriptor if that is a user's."""
+        paper = [self.recipe.paper_key] if "." in self.recipe.paper_key else []
+        return [*paper, *(target for config in self.code for target in config.targets)]
+
+    @property
     def steps(self) -> list["Step"]:
-        """It and all that it stands on, upstream first."""
-        return _once_each([*(earlier for step in self.inputs.values() for earlier in step.steps), self])
+        """This step and all that it depends on, upstream first."""
+        return _unique([*(earlier for step in self.inputs.values() for earlier in step.steps), self])
 
 
-def _once_each(steps: Iterable[Step]) -> list[Step]:
+def _unique(steps: Iterable[Step]) -> list[Step]:
     return list({step.name: step for step in steps}.values())
 
 
 @dataclass(frozen=True)
 class Plan:
-    """One config's steps."""
+    """The steps of one config."""
 
     fit: Step
     evaluations: dict[Split, Step]
@@ -52,18 +66,19 @@ class Plan:
 
     @property
     def members(self) -> list[Step]:
-        """An ensemble's fits. They run as upstream steps, but no other seed shares them."""
+        """The fits of an ensemble. They run as upstream steps, but no other seed shares them."""
         return list(self.fit.inputs.values()) if self.fit.kind == "ensemble" else []
 
     @property
     def own(self) -> list[Step]:
+        """The fit and the steps after it."""
         between = [step for evaluation in self.evaluations.values() for step in evaluation.inputs.values()]
-        return _once_each([self.fit, *between, *self.evaluations.values()])
+        return _unique([self.fit, *between, *self.evaluations.values()])
 
     @property
     def steps(self) -> list[Step]:
-        """Upstream first."""
-        return _once_each([*self.upstream.values(), *self.own])
+        """Every step, upstream first."""
+        return _unique([*self.upstream.values(), *self.own])
 
 
 class HasSteps(Protocol):
@@ -71,19 +86,18 @@ class HasSteps(Protocol):
     def steps(self) -> list[Step]: ...
 
 
-def waves(plans: Sequence[HasSteps], finished: Callable[[Step], bool]) -> list[list[int]]:
-    """The indices of the plans that have work to do, grouped so that no job waits on another of its wave.
+def waves(jobs: Sequence[HasSteps], finished: Callable[[Step], bool]) -> list[list[int]]:
+    """Group the indices of the jobs that have work to do, so that no job waits for another in its wave.
 
-    An owed step belongs to the first plan that has it. A job runs after every job whose steps it shares.
+    A pending step belongs to the first job that has it. A job runs after every job whose steps it shares.
     """
-    made_in: dict[str, int] = {}
+    wave_of: dict[str, int] = {}
     grouped: list[list[int]] = []
-    for index, job in enumerate(plans):
-        owed = [step.name for step in job.steps if not finished(step)]
-        own = [name for name in owed if name not in made_in]
-        if own:
-            wave = 1 + max((made_in[name] for name in owed if name in made_in), default=-1)
-            made_in |= dict.fromkeys(own, wave)
+    for index, job in enumerate(jobs):
+        pending = [step.name for step in job.steps if not finished(step)]
+        if own := [name for name in pending if name not in wave_of]:
+            wave = 1 + max((wave_of[name] for name in pending if name in wave_of), default=-1)
+            wave_of |= dict.fromkeys(own, wave)
             if wave == len(grouped):
                 grouped.append([])
             grouped[wave].append(index)
@@ -92,12 +106,12 @@ def waves(plans: Sequence[HasSteps], finished: Callable[[Step], bool]) -> list[l
 
 @dataclass(frozen=True)
 class ScheduledJob:
-    """A job for the launcher: a config, or one of its upstream steps alone."""
+    """A job for the launcher: a config, or just one of its upstream steps."""
 
     index: int  # of the config
     only_step: str | None
     steps: list[Step]
-    waits_for: list[Step]  # the steps that earlier waves make for it
+    waits_for: list[Step]  # the steps that earlier waves run for it
 
     @property
     def overrides(self) -> list[str]:
@@ -105,11 +119,12 @@ class ScheduledJob:
 
 
 def schedule(plans: dict[int, Plan], finished: Callable[[Step], bool]) -> list[list[ScheduledJob]]:
-    """Waves in which each upstream step is a job of its own, so that those which don't meet run side by side."""
+    """Return waves in which each upstream step is a job of its own, so that independent ones run side by side."""
     jobs: list[ScheduledJob] = []
     seen: set[str] = set()
     for index, plan in plans.items():
-        for name, steps in [*((step.name, step.steps) for step in plan.upstream.values()), (None, plan.steps)]:
-            jobs.append(ScheduledJob(index, name, steps, [step for step in steps if step.name in seen]))
+        upstream = [(step.name, step.steps) for step in plan.upstream.values()]
+        for only_step, steps in [*upstream, (None, plan.steps)]:
+            jobs.append(ScheduledJob(index, only_step, steps, [step for step in steps if step.name in seen]))
             seen |= {step.name for step in steps}
     return [[jobs[index] for index in wave] for wave in waves(jobs, finished)]

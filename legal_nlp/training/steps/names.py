@@ -10,26 +10,23 @@ from typing import Any
 
 import msgspec
 
+from legal_nlp import format1
 from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UnavailableError, UserError, nearest
 from legal_nlp.files import check_format, json_sha256, write_json
+from legal_nlp.training.keys import result_overrides
 from legal_nlp.training.recipe import PROFILES
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-# Overrides that say where and how loudly a command runs.
-_LOGISTICS = (
-    *("profile=*", "table=*", "row=*", "sweep=*", "logger*", "+logger*", "paths.*", "hydra*", "+hydra*"),
-    *("threads=*", "checkpoint_seconds=*", "trainer.accelerator=*", "trainer.log_every_n_steps=*"),
-    *("trainer=auto", "trainer=cpu", "trainer=gpu", "evaluation_tokens=*"),
-    *("force=*", "keep_runs=*", "auto_precision=*", "only_step=*"),
-)
-# Those that also leave a run the experiment's own recipe.
-_NEUTRAL = (*_LOGISTICS, "experiment=*", "seed=0", "test=*", "trainer.devices=*", "precision=*")
+# Overrides that can change a result, but with which a run is still the experiment's own recipe.
+_SAME_RECIPE = ("experiment=*", "seed=0", "test=*", "trainer.devices=*", "precision=*")
 
 
-class Named(msgspec.Struct, frozen=True):
+class ModelName(msgspec.Struct, frozen=True):
+    """A name that stands for a step's model."""
+
     format_version: int
     name: str
     profile: str
@@ -45,64 +42,62 @@ class Named(msgspec.Struct, frozen=True):
         return runs / "steps" / self.step / "model"
 
 
-def beyond_logistics(overrides: Sequence[str]) -> list[str]:
-    return [override for override in overrides if not any(fnmatch(override, each) for each in _LOGISTICS)]
-
-
 def recipe_name(overrides: Sequence[str]) -> str | None:
-    """The experiment, unless the overrides change it. So an ablation never takes the recipe's name."""
-    if not all(any(fnmatch(override, neutral) for neutral in _NEUTRAL) for override in overrides):
+    """Return the experiment's name, or None if the overrides change it, so that an ablation never takes that name."""
+    if not all(any(fnmatch(override, same) for same in _SAME_RECIPE) for override in result_overrides(overrides)):
         return None
     return dict(override.split("=", 1) for override in overrides if "=" in override).get("experiment", "cjrc")
 
 
-def _read(path: Path) -> Named:
+def _read(path: Path) -> ModelName:
     expected = "a model's name that legal-nlp wrote (the file can be deleted)"
     check_format(path, read_json(path, dict[str, Any], expected).get("format_version"), FORMAT_VERSION)
-    return read_json(path, Named, expected)
+    return read_json(path, ModelName, expected)
 
 
 def save_model_name(runs: Path, name: str, profile: str, step: str, overrides: Sequence[str] = ()) -> None:
-    """A file for each name, so that jobs side by side never write the same one."""
+    """Point a name at a step's model. Each name has its own file, so that parallel jobs never write the same one."""
     path = runs / "names" / f"{json_sha256([name, profile])[:16]}.json"
     if path.exists() and (earlier := _read(path)).step != step and earlier.folder(runs).is_dir():
         log.warning("%s now names this run. The model that had the name is at %s.", earlier.label, earlier.folder(runs))
-    write_json(path, Named(FORMAT_VERSION, name, profile, step, time.time(), tuple(overrides)))
+    write_json(path, ModelName(FORMAT_VERSION, name, profile, step, time.time(), tuple(overrides)))
 
 
-def named_models(runs: Path) -> list[Named]:
-    found = map(_read, (runs / "names").glob("*.json"))
-    return sorted((each for each in found if each.folder(runs).is_dir()), key=lambda each: each.label)
+def named_models(runs: Path) -> list[ModelName]:
+    """Return the names whose models still exist, in alphabetical order."""
+    names = map(_read, (runs / "names").glob("*.json"))
+    return sorted((named for named in names if named.folder(runs).is_dir()), key=lambda named: named.label)
 
 
-def _rank(named: Named) -> int:
+def _profile_size(named: ModelName) -> int:
     return PROFILES.index(named.profile) if named.profile in PROFILES else 1
 
 
-def _named(given: str, runs: Path) -> Named:
+def _look_up(given: str, runs: Path) -> ModelName:
     known = named_models(runs)
-    if found := [each for each in known if given in (each.name, each.label)]:
-        largest, latest = max(found, key=_rank), max(found, key=lambda each: (each.given, _rank(each)))
+    if matches := [named for named in known if given in (named.name, named.label)]:
+        largest, latest = (
+            max(matches, key=_profile_size),
+            max(matches, key=lambda named: (named.given, _profile_size(named))),
+        )
         if largest.step != latest.step:
             raise UserError(
                 f"{given} could mean {latest.label}, which is the latest, or {largest.label}, which is of a larger "
                 "profile. Give one of those."
             )
         return largest
-    if of_sweep := [each.name for each in known if each.name.startswith(f"{given}/")]:
-        raise UserError(f"{given} names several models. Choose from: {', '.join(dict.fromkeys(of_sweep))}.")
+    if in_sweep := [named.name for named in known if named.name.startswith(f"{given}/")]:
+        raise UserError(f"{given} names several models. Choose from: {', '.join(dict.fromkeys(in_sweep))}.")
     raise UnavailableError(
         f"{given} is not a saved model, nor the name of one in {runs}. "
-        f"{nearest(given, [each.name for each in known])}`legal-nlp models` lists the names. "
+        f"{nearest(given, [named.name for named in known])}`legal-nlp models` lists the names. "
         "To make one: legal-nlp train experiment=cjrc_best profile=cpu"
     )
 
 
 def _is_demo(model: Path) -> bool:
-    """A model of the first release does not say, but the step around it does."""
-    around = model.resolve().parent / "config.yaml"
-    said = read_json(model / "config.json", dict[str, Any], "the config.json of a saved model").get("profile")
-    return said == "demo" if said else around.is_file() and b"\nprofile_name: demo" in around.read_bytes()
+    profile = read_json(model / "config.json", dict[str, Any], "the config.json of a saved model").get("profile")
+    return profile == "demo" if profile else format1.is_demo_model(model)
 
 
 def _as_folder(given: str | Path) -> Path | None:
@@ -111,7 +106,7 @@ def _as_folder(given: str | Path) -> Path | None:
 
 
 def published_model(given: str, runs: Path) -> str | None:
-    """A `transformers` model's folder or its name on the hub, if that is what is given.
+    """Return the folder or hub name of a `transformers` model, or None if something else is given.
 
     A mistyped path or name of the user's own is not sent to the hub.
     """
@@ -120,20 +115,20 @@ def published_model(given: str, runs: Path) -> str | None:
         return str(folder) if "model_type" in config and "format_version" not in config else None
     owner = given.partition("/")[0]
     on_hub = re.fullmatch(r"\w[\w.-]*/[\w.-]+", given, re.ASCII) and not Path(owner).exists()
-    return given if on_hub and all(each.name.partition("/")[0] != owner for each in named_models(runs)) else None
+    return given if on_hub and all(named.name.partition("/")[0] != owner for named in named_models(runs)) else None
 
 
 def model_folder(given: str | Path, runs: Path) -> Path:
-    """The folder of a model that is given as a model's folder, a run's folder, `NAME` or `NAME@PROFILE`."""
-    return _as_folder(given) or _named(str(given), runs).folder(runs)
+    """Return the folder of a model that is given as a model's folder, a run's folder, `NAME` or `NAME@PROFILE`."""
+    return _as_folder(given) or _look_up(str(given), runs).folder(runs)
 
 
 def find_model(given: str | Path, runs: Path) -> Path:
-    """As `model_folder`, with a warning if the model may not be what its user takes it for."""
+    """Return `model_folder(given, runs)`, and warn if the model is from the demo or from an altered table."""
     if folder := _as_folder(given):
         demo = _is_demo(folder)
     else:
-        named = _named(str(given), runs)
+        named = _look_up(str(given), runs)
         folder, demo = named.folder(runs), named.profile == "demo"
         if named.overrides:
             log.warning("%s is from a table that was run with %s.", named.label, " ".join(named.overrides))

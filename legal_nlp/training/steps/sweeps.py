@@ -1,4 +1,4 @@
-"""What each sweep has made, under RUNS/sweeps/, so that its runs can be compared."""
+"""A log of each sweep's finished jobs, under RUNS/sweeps/, so that its runs can be compared."""
 
 import time
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ class Finished(Struct, frozen=True):
 
 
 class Best(Struct, frozen=True):
-    """Of a search."""
+    """The best trial of a hyperparameter search."""
 
     overrides: list[str]
     metric: str
@@ -43,7 +43,7 @@ class SweepLog:
         return next(map(cls, sorted(runs.glob("sweeps/*/"), reverse=True)), None)
 
     def note(self, place: Sequence[float], overrides: Sequence[str], step: str) -> None:
-        """A file for each job, so that jobs side by side never write the same one."""
+        """Log a finished job. Each has its own file, so that parallel jobs never write the same one."""
         name = json_sha256(sorted(overrides))[:16]
         write_json(self.folder / f"job-{name}.json", Finished([*place], [*overrides], step))
 
