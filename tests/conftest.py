@@ -119,6 +119,14 @@ def small_run(tmp_path_factory):
 
 
 @pytest.fixture
+def as_stamped(monkeypatch):
+    """Name steps as if the code had just been stamped, so that only one test fails while it has not."""
+    from legal_nlp.training.steps import stamp
+
+    monkeypatch.setattr(stamp, "stamped_files", stamp.current_files().copy)
+
+
+@pytest.fixture
 def released_demo(monkeypatch):
     """The demo's judgments are named by the checksums that they had in format 1, when they were worded otherwise."""
     from legal_nlp.papers.cjrc.corpus import CjrcDemo

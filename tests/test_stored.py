@@ -1,7 +1,6 @@
 """What users stored with a release must open in every later one. Never regenerate these files: add a migration."""
 
 import shutil
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,6 @@ import pytest
 import legal_nlp
 from legal_nlp.tables.reproduce import dry_run, reproduce
 from legal_nlp.tables.table import read_table
-from legal_nlp.training.steps import stamp
 from tests.support import load
 
 STORED = Path(__file__).parent / "stored/format-1"
@@ -21,10 +19,9 @@ TEXT = "2016年3月5日，被告人韩某盗走一部手机。经鉴定，被盗
 
 
 @pytest.fixture(autouse=True)
-def stored_runs(runs, monkeypatch):
+def stored_runs(runs, monkeypatch, as_stamped):
     shutil.copytree(STORED / "runs", runs)
     monkeypatch.chdir(STORED)
-    monkeypatch.setattr(stamp, "stamped_files", cache(stamp.current_files))  # another test checks the stamp itself
 
 
 @pytest.mark.parametrize("name", SAID)

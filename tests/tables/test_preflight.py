@@ -82,5 +82,5 @@ def test_data_to_pretrain_on_has_a_stand_in(overrides):
 def test_a_sample_begins_with_the_longest_and_counts_them_all():
     records = [[0] * (n * 7 % 1000) for n in range(1000)]
     pool = draw(iter(records))
-    assert (len(pool.records[0]), pool.whole, len(pool.records) <= POOL + 1) == (999, 1000, True)
+    assert (len(pool.records[0]), pool.split_size, len(pool.records) <= POOL + 1) == (999, 1000, True)
     assert len(set(map(len, pool.records))) == len(pool.records)

@@ -16,6 +16,7 @@ def names(*overrides):
 
 
 @pytest.mark.usefixtures("released_demo")
+@pytest.mark.usefixtures("as_stamped")
 def test_step_names_stay_as_released():
     """If this fails, users' finished steps would be trained again. Raise the paper's version on purpose only."""
     assert released_names("test=true") == [
