@@ -48,6 +48,14 @@ trainer: # what presets set. These are not in trainer/, so that choosing trainer
 fgm:
   epsilon: 1.0
 
+# The public training files that a recipe reads only in part. Any other file, such as yours, is read whole.
+question_limits:
+  # For each judgment. Its sixth is unanswerable, and without it they are as scarce as in the paper's training set.
+  cjrc/dev_ground_truth.json: 5
+  # In all, for bert_att_best, whose few weights gain little from more.
+  dureader/search.train.json: 5000
+  dureader/dureader_raw.zip/raw/trainset/search.train.json: 5000
+
 paths:
   data: ${oc.env:LEGAL_NLP_DATA,data}
   runs: ${oc.env:LEGAL_NLP_RUNS,runs}

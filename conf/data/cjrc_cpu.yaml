@@ -5,8 +5,7 @@ validation: null # null: hold out a share of the training judgments
 validation_share: 0.2
 split_seed: 0
 test: cjrc/test_ground_truth.json
-# Each dev judgment's sixth question is unanswerable. Without it they are as scarce as in the paper's training set.
-questions_per_judgment: 5
+questions_per_judgment: ${oc.select:'question_limits[${.train}]',null} # to train on; null: all. See config.yaml
 drop_overlap: true # drop training judgments that repeat held-out ones
 cail2020: null # a CAIL2020 reading file to train on as well
 more: [] # CJRC files to train on as well

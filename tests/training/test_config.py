@@ -16,7 +16,7 @@ from omegaconf import OmegaConf
 
 from legal_nlp.cli import main
 from legal_nlp.errors import UserError
-from legal_nlp.files import PROJECT, write_text
+from legal_nlp.files import PROJECT, write_json, write_text
 from legal_nlp.tables.spec import read_spec
 from legal_nlp.tables.sweep import expand
 from legal_nlp.training.build import build_model, build_pair
@@ -34,7 +34,7 @@ from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.steps.plan import Planner, plan, plan_without_files
 from legal_nlp.training.trainer import build_trainer, quiet_lightning
-from tests.support import SMALL_DATA, without_steps
+from tests.support import SMALL_DATA, cjrc_file, without_steps
 
 
 def options(group):
@@ -179,6 +179,34 @@ def test_a_file_that_hydra_would_ignore_is_refused_by_name(tmp_path, capsys, nam
 def test_a_profiles_section_from_any_other_source_is_refused():
     with pytest.raises(UserError, match="no longer read"):
         resolve(compose(["+profiles.demo.seed=1"]))
+
+
+@pytest.mark.parametrize("profile", ["cpu", "paper"])
+@pytest.mark.parametrize(
+    ("experiment", "own_file", "group", "key"),
+    [
+        ("cjrc", "data.train=我的[1].json", "data", "questions_per_judgment"),
+        ("cjrc_best", "data.train=mine.json", "data", "questions_per_judgment"),
+        ("bert_att_best", "data.train=[mine.json]", "datamodule", "most_questions"),
+        ("bert_att_best", "own_data=mine.csv", "datamodule", "most_questions"),
+    ],
+)
+def test_a_users_training_file_is_cut_short_only_on_request(experiment, own_file, group, key, profile):
+    overrides = [f"experiment={experiment}", f"profile={profile}", own_file]
+    assert getattr(recipe_of(overrides), group).arguments[key] is None
+    assert compose([*overrides, f"{group}.{key}=5"])[group][key] == 5
+
+
+def test_under_cpu_every_question_of_a_users_training_file_is_trained_on(tmp_path):
+    for name in ("train", "test"):
+        answers = [{"text": "", "answer_start": -1}]
+        questions = [
+            {"id": f"{name}{n}", "question": "谁？", "answers": answers, "is_impossible": "true"} for n in range(8)
+        ]
+        write_json(tmp_path / f"{name}.json", cjrc_file(*questions, context=name))
+    files = ["data.train=train.json", "data.validation=test.json", "data.test=test.json"]
+    (judgment,) = recipe_of(["profile=cpu", f"paths.data={quote(str(tmp_path))}", *files]).data.build().split("train")
+    assert len(judgment.questions) == 8
 
 
 OWN_OPTIONS = {

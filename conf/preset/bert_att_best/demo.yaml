@@ -3,7 +3,7 @@ defaults:
   - /data: bert_att_demo
   - /encoder: tiny # for a baseline. This model has no encoder
   - /model: bert_att_best
-  - /datamodule: bert_att_best
+  - /datamodule: bert_att_best_demo
   - _self_
   - /trainer: auto
 

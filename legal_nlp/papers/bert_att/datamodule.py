@@ -102,7 +102,7 @@ class DuReaderDataModule(PaperDataModule):
 
 class RunDataModule(PaperDataModule):
     def __init__(
-        self, corpus: Corpus, model: RunPicker, seed: int, batch_size: Count = 16, most_questions: Count = 5000
+        self, corpus: Corpus, model: RunPicker, seed: int, batch_size: Count = 16, most_questions: Count | None = 5000
     ) -> None:
         """So few weights gain little from more than `most_questions`, which are held in memory."""
         super().__init__(corpus, model, seed, batch_size)

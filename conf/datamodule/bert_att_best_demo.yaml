@@ -1,0 +1,5 @@
+defaults:
+  - bert_att_best
+  - _self_
+
+most_questions: 5000
