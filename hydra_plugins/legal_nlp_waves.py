@@ -1,4 +1,4 @@
-"""The sweepers of `legal-nlp train -m`. Hydra takes plugins from this namespace alone."""
+"""The sweepers of `legal-nlp train -m`. Hydra looks for plugins only in this namespace."""
 
 from typing import Any
 
@@ -30,10 +30,10 @@ class SearchSweeper(Sweeper):
         self.params, self.options = [f"{key}={value}" for key, value in (params or {}).items()], options
 
     def setup(self, *, hydra_context: Any, task_function: Any, config: Any) -> None:
-        from legal_nlp.training.launch.hydra_internals import launcher_of
+        from legal_nlp.training.launch.hydra_internals import make_launcher
         from legal_nlp.training.launch.sweep import WaveLauncher
 
-        self.waves = WaveLauncher(launcher_of(hydra_context, task_function, config), hydra_context, config)
+        self.waves = WaveLauncher(make_launcher(hydra_context, config, task_function), hydra_context, config)
 
     def sweep(self, arguments: list[str]) -> Any:
         from legal_nlp.training.launch.search import search

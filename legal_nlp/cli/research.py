@@ -49,7 +49,7 @@ def train(arguments: Sequence[str]) -> int:
         app.main(arguments, sweep)
     except Exception as error:
         failure = error
-    if (notes := app.notes_of(arguments, sweep)).finished():
+    if (notes := app.sweep_log_of(arguments, sweep)).finished():
         _end_sweep(notes)
     if failure:
         raise failure

@@ -23,7 +23,7 @@ from legal_nlp.tables.stored import SeedResult
 from legal_nlp.tables.sweep import TableSweep
 from legal_nlp.tables.table import FICTIONAL_DATA, Table, read_table, table_in
 from legal_nlp.training.launch.machine import best_precision
-from legal_nlp.training.launch.sweep import finished
+from legal_nlp.training.launch.sweep import finished, precision_finder
 from legal_nlp.training.recipe import PRECISIONS
 from legal_nlp.training.steps.plan import plan_in_precision
 
@@ -147,7 +147,9 @@ def _matching_results(sweep: TableSweep, with_epochs: bool) -> dict[tuple[str, i
     return matches
 
 
-def reuse_recorded(sweep: TableSweep, with_epochs: bool) -> tuple[dict[tuple[str, int], SeedResult], TableSweep]:
+def reuse_recorded(
+    sweep: TableSweep, with_epochs: bool, dry_run: bool = False
+) -> tuple[dict[tuple[str, int], SeedResult], TableSweep]:
     """Return the recorded results by row and seed, and the sweep of the jobs that have none.
 
     Those jobs run in the recorded precision, if the machine has it.
@@ -157,6 +159,7 @@ def reuse_recorded(sweep: TableSweep, with_epochs: bool) -> tuple[dict[tuple[str
     precisions = {precision for result in reused.values() for precision in result.precisions}
     if rest and len(precisions) == 1:
         precision, accelerator = precisions.pop(), rest[0].recipe.devices.accelerator
-        if precision == "fp32" or precision == best_precision(accelerator, sweep.on_gpu_nodes):
+        ask_node = None if dry_run else precision_finder(sweep.shared_overrides)
+        if precision == "fp32" or precision == (ask_node or best_precision)(accelerator):
             rest = [replace(job, overrides=[*job.overrides, f"auto_precision={precision}"]) for job in rest]
     return reused, replace(sweep, jobs=rest)

@@ -204,7 +204,8 @@ def dry_run(
     name, spec = find_spec(name)
     sweep = expand(name, spec, overrides)
     left_out = [row for row in spec.rows if not any(job.row is row for job in sweep.jobs)]
-    reused, sweep = reuse_recorded(sweep, spec.shows_epochs) if with_recorded and not spec.counts else ({}, sweep)
+    reuses = with_recorded and not spec.counts
+    reused, sweep = reuse_recorded(sweep, spec.shows_epochs, dry_run=True) if reuses else ({}, sweep)
     lines = [(row, seed, result.scoring_steps["validation"], "recorded") for (row, seed), result in reused.items()]
     outcomes = plan_jobs(spec, sweep, dry_run=True)[1] if sweep.jobs and not spec.counts else []
     store, listed = Store(sweep.runtime.runs), set()

@@ -15,9 +15,9 @@ from legal_nlp.metrics.confidence import CONFIDENCE
 from legal_nlp.papers.abilities import Measures
 from legal_nlp.tables.folders import PLANNED_STEPS
 from legal_nlp.tables.spec import RowSpec, Spec, is_edited_copy
-from legal_nlp.training.config import SEARCH_PATH, compose_cached, compose_launcher, parse_overrides, quote, resolve
+from legal_nlp.training.config import SEARCH_PATH, compose_cached, parse_overrides, quote, resolve
 from legal_nlp.training.keys import result_overrides
-from legal_nlp.training.launch.sweep import Failure, Waves, launch, plan_sweep, sends_to_gpus
+from legal_nlp.training.launch.sweep import Failure, Waves, launch, plan_sweep, precision_finder
 from legal_nlp.training.parsing import parse, runtime_of
 from legal_nlp.training.recipe import Recipe, Runtime
 from legal_nlp.training.steps.graph import Plan, schedule
@@ -53,12 +53,6 @@ class TableSweep:
     @property
     def first_seed_jobs(self) -> list[RowJob]:
         return [job for job in self.jobs if job.seed == self.seeds[0]]
-
-    @property
-    def on_gpu_nodes(self) -> bool:
-        """Return whether the launcher sends the jobs to other machines, which have GPUs."""
-        has_launcher = any(override.startswith("hydra/launcher") for override in self.shared_overrides)
-        return has_launcher and sends_to_gpus(compose_launcher(self.shared_overrides))
 
 
 def _as_typed(overrides: Sequence[Override]) -> list[str]:
@@ -143,7 +137,7 @@ def plan_jobs(spec: Spec, sweep: TableSweep, dry_run: bool) -> tuple[PlanSet, li
     """Return the jobs' plans, and for each job either its plan or the data or model that it lacks."""
     check_metrics(spec, sweep.jobs)
     recipes = dict(enumerate(job.recipe for job in sweep.jobs))
-    planned = (plan_all if dry_run else plan_sweep)(recipes, sweep.on_gpu_nodes)
+    planned = plan_all(recipes) if dry_run else plan_sweep(recipes, precision_finder(sweep.shared_overrides))
     for error in planned.errors.values():
         if not isinstance(error, UnavailableError):
             raise error

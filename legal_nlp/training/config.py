@@ -170,11 +170,6 @@ def compose(overrides: Sequence[str] = ()) -> DictConfig:
     return cfg
 
 
-def compose_launcher(overrides: Sequence[str]) -> DictConfig:
-    """Return the `hydra.launcher` config that these overrides choose."""
-    return compose_with_hydra(overrides)[1].launcher
-
-
 def _is_from_conf_alone(hydra_config: HydraConf) -> bool:
     """Return whether every chosen option is a file in `conf/`, so that no change to one can go unnoticed."""
     providers = {source.provider for source in hydra_config.runtime.config_sources}

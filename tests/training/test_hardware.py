@@ -56,15 +56,24 @@ def test_auto_precision_on_a_gpu(monkeypatch, capability, precision):
     assert Hardware.choose().precision == precision
 
 
-@pytest.mark.parametrize(("starts", "cause"), [(False, "its driver cannot run"), (True, "capability 7.0")])
-def test_a_gpu_that_this_torch_cannot_use_is_named_with_the_build_to_install(monkeypatch, caplog, starts, cause):
+@pytest.mark.parametrize(
+    ("driver_works", "capability", "cause", "build"),
+    [
+        (False, (7, 0), "its driver cannot run", "cu129 for a Blackwell.*cu126 for older"),
+        (True, (7, 0), "capability 7.0", 'cu126"'),
+        (True, (12, 0), "capability 12.0", 'cu129"'),
+    ],
+)
+def test_a_gpu_that_this_torch_cannot_use_is_named_with_the_build_to_install(
+    monkeypatch, caplog, driver_works, capability, cause, build
+):
     monkeypatch.setattr(machine, "_torch_is_for_cpus", lambda: False)
     monkeypatch.setattr(torch.version, "cuda", "13.0")
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: starts)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: driver_works)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (7, 0))
-    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_80"])
-    with pytest.raises(UserError, match=f"CUDA 13.0.*{cause}.*TORCH=.*cu126"):
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_80", "sm_90"])
+    with pytest.raises(UserError, match=f"CUDA 13.0.*{cause}.*TORCH=.*{build}"):
         Hardware.choose("gpu")
     assert (Hardware.choose("auto").device.type, cause in caplog.text) == ("cpu", True)
 

@@ -1,1 +1,1 @@
-"""Where and how jobs run: Hydra's application and launchers, devices, processes and loggers."""
+"""Start jobs: the Hydra application, its sweepers and launchers, and the devices, processes and loggers of a fit."""

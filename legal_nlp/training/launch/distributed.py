@@ -1,7 +1,7 @@
-"""Who starts the processes of a fit on several devices, and which of them this one is.
+"""Find this process's rank in a fit on several devices, and what started the fit's processes.
 
 torchrun and srun start them all, each with the whole command. Otherwise Lightning does, by running its own command
-again, so the job hands that one fit to a child command: `launch.child`.
+again, so the job hands that one fit to a child command.
 """
 
 import os
@@ -18,34 +18,32 @@ IN_CHILD = "LEGAL_NLP_CHILD"
 
 @dataclass(frozen=True)
 class RankInfo:
-    """This process among a fit's. Rank 0 alone holds locks, writes files and logs."""
+    """This process's rank in a fit. Only rank 0 holds locks, writes files and logs."""
 
     started_by: Literal["job", "lightning", "torchrun", "slurm"] = "job"  # job: it has yet to start the child command
     rank: int = 0
     local_rank: int = 0
 
 
-def _number(variable: str, otherwise: int = 0) -> int:
-    return int(os.environ.get(variable) or otherwise)
+def _env_int(variable: str, default: int = 0) -> int:
+    return int(os.environ.get(variable) or default)
 
 
 def _slurm_tasks() -> int:
-    """That srun has started. A batch script has the same variables, but is one process."""
-    script = os.environ.get("ENVIRONMENT") == "BATCH" and "SLURM_STEP_ID" not in os.environ
-    return (
-        1 if script or "SLURM_PROCID" not in os.environ else _number("SLURM_STEP_NUM_TASKS", _number("SLURM_NTASKS", 1))
-    )
+    """Return the number of tasks that srun has started. A batch script has the same variables, but is one process."""
+    is_batch_script = os.environ.get("ENVIRONMENT") == "BATCH" and "SLURM_STEP_ID" not in os.environ
+    if is_batch_script or "SLURM_PROCID" not in os.environ:
+        return 1
+    return _env_int("SLURM_STEP_NUM_TASKS", _env_int("SLURM_NTASKS", 1))
 
 
 def rendezvous_variables(devices: Devices) -> dict[str, str]:
-    """The variables by which the child commands of all the nodes find each other."""
+    """Return the environment variables by which the child commands of all the nodes find each other."""
     if devices.nodes == 1:
-        interface = os.environ.get("GLOO_SOCKET_IFNAME", _LOOPBACK.get(sys.platform))
-        return {
-            "NODE_RANK": "0",
-            "MASTER_ADDR": "127.0.0.1",
-            **({"GLOO_SOCKET_IFNAME": interface} if interface else {}),
-        }
+        variables = {"NODE_RANK": "0", "MASTER_ADDR": "127.0.0.1"}
+        if interface := os.environ.get("GLOO_SOCKET_IFNAME", _LOOPBACK.get(sys.platform)):
+            variables["GLOO_SOCKET_IFNAME"] = interface
+        return variables
     if _slurm_tasks() == devices.nodes:
         from pytorch_lightning.plugins.environments import SLURMEnvironment
 
@@ -65,14 +63,17 @@ def rendezvous_variables(devices: Devices) -> dict[str, str]:
 
 
 def current_rank(devices: Devices) -> RankInfo:
-    count, local = len(devices.numbers), _number("LOCAL_RANK")
+    """Return this process's rank, from the environment variables of whatever started it."""
+    per_node, local_rank = len(devices.numbers), _env_int("LOCAL_RANK")
     if IN_CHILD in os.environ:
-        return RankInfo("lightning", _number("NODE_RANK") * count + local, local)
+        return RankInfo("lightning", _env_int("NODE_RANK") * per_node + local_rank, local_rank)
     if "TORCHELASTIC_RUN_ID" in os.environ:
-        world, here = _number("WORLD_SIZE"), _number("LOCAL_WORLD_SIZE", 1)
-        if (world, here) != (devices.processes, count):
-            raise UserError(f"To match torchrun, give trainer.devices={here} +trainer.num_nodes={world // here}.")
-        return RankInfo("torchrun", _number("RANK"), local)
+        world_size, local_size = _env_int("WORLD_SIZE"), _env_int("LOCAL_WORLD_SIZE", 1)
+        if (world_size, local_size) != (devices.processes, per_node):
+            raise UserError(
+                f"To match torchrun, give trainer.devices={local_size} +trainer.num_nodes={world_size // local_size}."
+            )
+        return RankInfo("torchrun", _env_int("RANK"), local_rank)
     if _slurm_tasks() == devices.processes > 1:
-        return RankInfo("slurm", _number("SLURM_PROCID"), _number("SLURM_LOCALID"))
-    return RankInfo("job", int(rendezvous_variables(devices)["NODE_RANK"]) * count)
+        return RankInfo("slurm", _env_int("SLURM_PROCID"), _env_int("SLURM_LOCALID"))
+    return RankInfo("job", int(rendezvous_variables(devices)["NODE_RANK"]) * per_node)

@@ -13,7 +13,7 @@ from typing import Literal
 import torch
 
 from legal_nlp.errors import UserError
-from legal_nlp.training.launch.machine import OLDER_CUDA, best_precision, gpu_mismatch, usable_cores
+from legal_nlp.training.launch.machine import best_precision, gpu_mismatch, install_advice, usable_cores
 from legal_nlp.training.recipe import Precision
 
 log = logging.getLogger(__name__)
@@ -23,9 +23,9 @@ _LIGHTNING_NAMES = {"fp32": "32-true", "bf16": "bf16-mixed", "fp16": "16-mixed"}
 
 
 def keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the system, which then has to zero new pages for the next one.
+    """Have glibc keep freed memory. By default it returns each large tensor, and the next one needs zeroed pages.
 
-    It cannot be undone, so only a process that is ours calls this.
+    This cannot be undone, so only our own commands call it.
     """
     if platform.libc_ver()[0] == "glibc":
         mallopt, trim_threshold, mmap_max = ctypes.CDLL(None).mallopt, -1, -4
@@ -34,7 +34,7 @@ def keep_freed_memory() -> None:
 
 
 def return_freed_memory() -> None:
-    """Batches of varying size leave holes in the heap that later tensors do not fit, so it would grow without end."""
+    """Return freed memory to the system. Batches of varying size fragment the heap, which would otherwise grow."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 
@@ -53,14 +53,13 @@ class Hardware:
         threads: int | None = None,
         gpu: int = 0,
     ) -> "Hardware":
-        """Resolve the choices. Nothing about the process changes."""
+        """Resolve `auto` and check the choices against this machine, without changing the process."""
         mismatch = None if accelerator == "cpu" else gpu_mismatch()
         on_gpu = accelerator != "cpu" and torch.cuda.is_available() and not mismatch
         if accelerator == "gpu" and not on_gpu:
-            none = (
-                f"This config asks for a GPU, and torch {torch.__version__} finds none. If there is one, {OLDER_CUDA}"
-            )
-            raise UserError(f"{mismatch or none}\nTo run on the CPU, add trainer=cpu.")
+            missing = f"This config asks for a GPU, and torch {torch.__version__} finds none."
+            reason = mismatch or f"{missing} If there is one, {install_advice()}"
+            raise UserError(f"{reason}\nTo run on the CPU, add trainer=cpu.")
         if mismatch:
             log.warning("%s\nUntil then, the CPU is used.", mismatch)
         device = torch.device("cuda", gpu) if on_gpu else torch.device("cpu")
@@ -68,8 +67,10 @@ class Hardware:
             raise UserError(f"trainer.devices asks for GPU {gpu}, and torch finds {torch.cuda.device_count()}.")
         if precision == "fp16" and not on_gpu:
             raise UserError("precision=fp16 needs a GPU. On the CPU, give auto, bf16 or fp32.")
-        exact = best_precision(accelerator, gpu=gpu) if precision == "auto" else precision
-        return cls(device, exact, threads or usable_cores())
+        best = best_precision(accelerator, gpu)
+        if on_gpu and precision == "bf16" and best != "bf16":
+            log.warning("This GPU only emulates bf16, which is slow. precision=fp16 suits it.")
+        return cls(device, best if precision == "auto" else precision, threads or usable_cores())
 
     @contextmanager
     def with_threads(self) -> Iterator[None]:
@@ -81,7 +82,7 @@ class Hardware:
             torch.set_num_threads(before)
 
     def take_over_process(self) -> None:
-        """For a command. A library call leaves its host's threads and allocator alone."""
+        """Set the process's threads and allocator. Only a command does so: a library call leaves them alone."""
         torch.set_num_threads(self.threads)
         if self.device.type == "cpu":
             keep_freed_memory()

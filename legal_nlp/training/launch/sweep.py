@@ -1,10 +1,11 @@
-"""Handing jobs to Hydra's launcher, wave by wave."""
+"""Launch a sweep's jobs in waves, so that a step which several jobs need is finished before any of them starts."""
 
+import copy
 import logging
 from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, cached_property, partial
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.utils import JobReturn
@@ -13,11 +14,12 @@ from hydra.types import HydraContext
 from omegaconf import DictConfig
 
 from legal_nlp.errors import UnavailableError, UserError
-from legal_nlp.training.config import resolve
+from legal_nlp.training.config import compose_with_hydra, resolve
 from legal_nlp.training.job import prepare_store, train
-from legal_nlp.training.launch.hydra_internals import failed_job, launcher_for, outcome
+from legal_nlp.training.launch.hydra_internals import failed_job, job_outcome, make_launcher, multirun
+from legal_nlp.training.launch.machine import PrecisionFinder, best_precision
 from legal_nlp.training.parsing import parse
-from legal_nlp.training.recipe import Recipe
+from legal_nlp.training.recipe import Precision, Recipe
 from legal_nlp.training.steps.graph import ScheduledJob, Step, schedule
 from legal_nlp.training.steps.plan import PlanSet, plan_all
 from legal_nlp.training.steps.store import Store
@@ -25,13 +27,16 @@ from legal_nlp.training.steps.store import Store
 log = logging.getLogger(__name__)
 
 _QUIET = "hydra.hydra_logging.loggers.hydra.level=WARNING"  # or else it lists every override of every job
+_PROBE_MINUTES = 10  # a short time limit lets Slurm fit the job in between others
 _KILLED = ("TerminatedWorkerError", "UncompletedJobError")  # joblib's and submitit's, which are optional
 
 
 @dataclass(frozen=True)
 class Failure:
+    """The reason that a job did not finish."""
+
     reason: str
-    unavailable: bool = False
+    unavailable: bool = False  # it lacks data or a model that the user has to fetch
 
     @classmethod
     def of(cls, error: Exception) -> "Failure":
@@ -39,7 +44,7 @@ class Failure:
         return cls(reason, isinstance(error, UnavailableError))
 
 
-def _attempt(total: int, cfg: DictConfig) -> Failure | None:
+def _run_table_job(total: int, cfg: DictConfig) -> Failure | None:
     work = "a step that rows share" if cfg.only_step else f"{cfg.row}, seed {cfg.seed}"
     log.info("[%d/%d] %s", HydraConfig.get().job.num + 1, total, work)
     try:
@@ -50,8 +55,8 @@ def _attempt(total: int, cfg: DictConfig) -> Failure | None:
     return None
 
 
-def _launched(launcher: Launcher, jobs: Sequence[Sequence[str]], first: int) -> Sequence[JobReturn]:
-    """A job that is killed takes its launcher's whole batch with it. Then each runs alone, to find that one."""
+def _launch_wave(launcher: Launcher, jobs: Sequence[Sequence[str]], first: int) -> Sequence[JobReturn]:
+    """Launch jobs together. A killed job ends the launcher's whole batch, so then each is launched again alone."""
     try:
         return launcher.launch(jobs, initial_job_idx=first)
     except Exception as error:
@@ -59,13 +64,13 @@ def _launched(launcher: Launcher, jobs: Sequence[Sequence[str]], first: int) -> 
             raise
         if len(jobs) > 1:
             log.error("A job was killed, so this wave's jobs go on one at a time.")
-            return [_launched(launcher, [job], first + number)[0] for number, job in enumerate(jobs)]
+            return [_launch_wave(launcher, [job], first + number)[0] for number, job in enumerate(jobs)]
         log.error("%s", error)
         killed = UserError("The job was killed or cancelled. If it was for its memory or time, give it more.")
         return [failed_job(jobs[0], killed)]
 
 
-def _in_waves(
+def _launch_waves(
     launcher: Launcher,
     jobs: Sequence[Sequence[str]],
     waves: list[list[int]],
@@ -75,7 +80,7 @@ def _in_waves(
     results: dict[int, JobReturn] = {}
     for wave in waves:
         if indices := list(filter(ready, wave)):
-            returned = _launched(launcher, [jobs[index] for index in indices], first + len(results))
+            returned = _launch_wave(launcher, [jobs[index] for index in indices], first + len(results))
             results |= zip(indices, returned, strict=True)
         if len(indices) < len(wave):
             log.error("%d jobs are not started, since a step that they need is not finished.", len(wave) - len(indices))
@@ -88,36 +93,74 @@ def launch(
     waves: list[list[int]],
     ready: Callable[[int], bool] = lambda index: True,
 ) -> dict[int, Failure]:
-    """Run the jobs that `waves` lists by index and that are `ready` by then, with the launcher of `common`."""
-    with launcher_for([_QUIET, *common], jobs, partial(_attempt, len(jobs))) as launcher:
-        results = _in_waves(launcher, jobs, waves, ready)
-    ended = {index: outcome(result) for index, result in results.items() if outcome(result)}
-    return {index: Failure.of(value) if isinstance(value, Exception) else value for index, value in ended.items()}
+    """Run a table's jobs with the launcher that the `common` overrides choose, and return their failures by index.
+
+    `waves` lists the jobs' indices. A job that is not `ready` when its wave starts is left out.
+    """
+    with multirun([_QUIET, *common]) as (context, master):
+        launcher = make_launcher(context, master, partial(_run_table_job, len(jobs)))
+        outcomes = {index: job_outcome(job) for index, job in _launch_waves(launcher, jobs, waves, ready).items()}
+    return {
+        index: Failure.of(outcome) if isinstance(outcome, Exception) else outcome
+        for index, outcome in outcomes.items()
+        if outcome is not None
+    }
 
 
 def finished(step: Step) -> bool:
     return Store(step.recipe.runtime.runs).finished(step)
 
 
-def sends_to_gpus(launcher: DictConfig) -> bool:
-    """Of `hydra.launcher`."""
-    return "Slurm" in launcher._target_ and any(launcher.get(key) for key in ("gpus_per_node", "gpus_per_task", "gres"))
+def _uses_slurm(launcher: DictConfig) -> bool:
+    return "Slurm" in launcher._target_
 
 
-def plan_sweep(recipes: Mapping[int, Recipe], on_gpu_nodes: bool) -> PlanSet:
-    """With what `force` and `keep_runs` ask for done once, before any job starts."""
-    settled = plan_all(recipes, on_gpu_nodes)
-    forced = [prepare_store(plan) for plan in settled.plans.values()]
-    return plan_all(recipes, on_gpu_nodes) if any(forced) else settled
+def _report_precision(accelerator: str, cfg: DictConfig) -> Precision:
+    return best_precision(accelerator)
+
+
+def _ask_node(context: HydraContext, master: DictConfig, accelerator: str) -> Precision:
+    """Return the best precision of a node with the resources that a sweep's jobs ask for, by running a job there."""
+    log.info("A short job is asking a node for its precision. Give precision=bf16, fp16 or fp32 to do without it.")
+    master = copy.deepcopy(master)
+    master.hydra.launcher.timeout_min = _PROBE_MINUTES
+    launcher = make_launcher(context, master, partial(_report_precision, accelerator))
+    outcome = job_outcome(_launch_wave(launcher, [[]], 0)[0])
+    if isinstance(outcome, Exception):
+        raise UserError(f"The job that asks a node for its precision failed: {outcome}") from outcome
+    return outcome
+
+
+@cache
+def _ask_node_once(overrides: tuple[str, ...], accelerator: str) -> Precision:
+    with multirun([_QUIET, *overrides]) as (context, master):
+        return _ask_node(context, master, accelerator)
+
+
+def precision_finder(overrides: Sequence[str]) -> PrecisionFinder | None:
+    """Return a function that asks a Slurm node for its precision, if these overrides choose a Slurm launcher."""
+    own = tuple(override for override in overrides if override.lstrip("+").startswith(("hydra", "paths.runs=")))
+    if any(override.startswith("hydra/launcher") for override in own) and _uses_slurm(
+        compose_with_hydra(own)[1].launcher
+    ):
+        return partial(_ask_node_once, own)
+    return None
+
+
+def plan_sweep(recipes: Mapping[int, Recipe], find_precision: PrecisionFinder | None) -> PlanSet:
+    """Plan a sweep's recipes, and do what `force` and `keep_runs` ask for once, before any job starts."""
+    planned = plan_all(recipes, find_precision)
+    forced = [prepare_store(plan) for plan in planned.plans.values()]
+    return plan_all(recipes, find_precision) if any(forced) else planned
 
 
 class Waves:
-    """Scheduled work, in the form that `launch` takes."""
+    """Scheduled jobs as the lists of overrides and of indices that `launch` takes."""
 
-    def __init__(self, work: list[list[ScheduledJob]], overrides: Sequence[Sequence[str]], settled: PlanSet) -> None:
-        told = ["force=false", f"auto_precision={settled.precision}"]
+    def __init__(self, work: list[list[ScheduledJob]], overrides: Sequence[Sequence[str]], planned: PlanSet) -> None:
+        added = ["force=false", f"auto_precision={planned.precision}"]
         self.work = [job for wave in work for job in wave]
-        self.jobs = [[*overrides[job.index], *job.overrides, *told] for job in self.work]
+        self.jobs = [[*overrides[job.index], *job.overrides, *added] for job in self.work]
         numbers = iter(range(len(self.work)))
         self.indices = [[next(numbers) for _ in wave] for wave in work]
 
@@ -127,11 +170,17 @@ class Waves:
 
 @dataclass(frozen=True)
 class WaveLauncher:
-    """Stands between Hydra's sweeper and its launcher in `train -m`."""
+    """A wrapper of Hydra's launcher that plans the jobs of `train -m` and launches them in waves."""
 
     launcher: Launcher
     context: HydraContext
     master: DictConfig
+
+    @cached_property
+    def _find_precision(self) -> PrecisionFinder | None:
+        if not _uses_slurm(self.master.hydra.launcher):
+            return None
+        return cache(partial(_ask_node, self.context, self.master))
 
     def plan(self, job_overrides: Sequence[Sequence[str]]) -> PlanSet:
         recipes = {}
@@ -139,19 +188,19 @@ class WaveLauncher:
             cfg = self.context.config_loader.load_sweep_config(self.master, list(overrides))
             with suppress(UserError):  # the job reports it as its own failure
                 recipes[index] = parse(resolve(cfg))
-        return plan_sweep(recipes, sends_to_gpus(self.master.hydra.launcher))
+        return plan_sweep(recipes, self._find_precision)
 
     def run(
-        self, job_overrides: Sequence[Sequence[str]], settled: PlanSet, first: int, skipped: Container[int] = ()
+        self, job_overrides: Sequence[Sequence[str]], planned: PlanSet, first: int, skipped: Container[int] = ()
     ) -> list[JobReturn]:
-        """Jobs with nothing of their own to make still print their scores, at the end, unless they are `skipped`."""
-        plans = settled.plans
+        """Launch planned jobs. Finished ones run last, only to print their scores, unless they are `skipped`."""
+        plans = planned.plans
         work = schedule(plans, finished)
         busy = {job.index for wave in work for job in wave if job.only_step is None}
         idle = {i: plans[i].steps if i in plans else [] for i in range(len(job_overrides)) if i not in busy}
         work.append([ScheduledJob(index, None, steps, steps) for index, steps in idle.items() if index not in skipped])
-        waves = Waves(work, job_overrides, settled)
-        return list(_in_waves(self.launcher, waves.jobs, waves.indices, waves.ready, first).values())
+        waves = Waves(work, job_overrides, planned)
+        return list(_launch_waves(self.launcher, waves.jobs, waves.indices, waves.ready, first).values())
 
     def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
         return self.run(job_overrides, self.plan(job_overrides), initial_job_idx)

@@ -11,7 +11,7 @@ from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import checksums_in
 from legal_nlp.training.keys import affects_result
-from legal_nlp.training.launch.machine import best_precision
+from legal_nlp.training.launch.machine import PrecisionFinder, best_precision
 from legal_nlp.training.optimizing import classes_of
 from legal_nlp.training.recipe import PRECISIONS, ObjectConfig, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan, Prepare, Step
@@ -152,11 +152,12 @@ def plan_in_precision(auto: Precision, recipes: Mapping[int, Recipe], memo: dict
     return planned
 
 
-def plan_all(recipes: Mapping[int, Recipe], on_gpu_nodes: bool = False) -> PlanSet:
+def plan_all(recipes: Mapping[int, Recipe], find_precision: PrecisionFinder | None = None) -> PlanSet:
     """Plan a command's recipes together, so that `precision=auto` means one thing in all of them.
 
     It means the machine's best precision, unless these steps were begun under `auto` on another machine. Then they go
     on as they began, if that was fp32 or no fit is pending. A 16-bit fit might have to be emulated here.
+    If the jobs will run on other machines, `find_precision` gives their best precision.
     """
     memo: dict[str, Any] = {}
     first = next((recipe for recipe in recipes.values() if recipe.runtime.precision == "auto"), None)
@@ -177,7 +178,7 @@ def plan_all(recipes: Mapping[int, Recipe], on_gpu_nodes: bool = False) -> PlanS
     if len(started) == 1 and not pending[started[0]]:
         return options[started[0]]  # without asking the machine, which may mean importing torch
 
-    best = best_precision(first.devices.accelerator, on_gpu_nodes)
+    best = (find_precision or best_precision)(first.devices.accelerator)
     usable = [p for p in started if p == "fp32" or not pending[p] or (p == "bf16" and "fit" not in pending[p])]
     chosen = max([best, *usable], key=begun.__getitem__)
     if chosen != best:
