@@ -1,6 +1,7 @@
 """What users stored with a release must open in every later one. Never regenerate these files: add a migration."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -40,3 +41,16 @@ def test_a_stored_table_is_made_again_from_its_steps_with_no_training():
     before, now = read_table(STORED / "runs/tables/tiny/demo/table.json"), reproduce("tiny.yaml")
     assert now.rows[0].metrics["validation/f1"].mean == pytest.approx(before.rows[0].metrics["validation/f1"].mean)
     assert now.rows[0].steps == before.rows[0].steps
+
+
+def test_a_stored_run_of_a_users_own_subclass_is_reused_and_its_model_says_what_it_said(runs, tmp_path, monkeypatch):
+    own = STORED.with_name("own-code")
+    shutil.copytree(own / "runs", runs, dirs_exist_ok=True)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.chdir(tmp_path)  # where only the model's own copy of the code can be found
+    answer = legal_nlp.load("own/weighted", "cpu", "fp32", trust_code=True).ask(TEXT, "被盗财物价值多少？")
+    assert [answer.answer, answer.confidence] == pytest.approx(load(own / "said.json")["own/weighted"], abs=1e-4)
+    monkeypatch.chdir(own)
+    assert {state for *_, state in dry_run("own.yaml")} == {"reused"}
+    assert reproduce("own.yaml").rows[0].steps == read_table(own / "runs/tables/own/demo/table.json").rows[0].steps

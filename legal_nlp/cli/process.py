@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import os
 
 
@@ -16,5 +17,6 @@ def variables() -> dict[str, str]:
 
 def prepare_process() -> None:
     os.environ.update(variables())
+    logging.raiseExceptions = False  # or a full disk would print a traceback for each line that the log file loses
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
     atexit.register(gc.freeze)  # or Python would search them all for garbage as it ends

@@ -106,7 +106,8 @@ class _Job:
         if first.processes > 1 and current_rank(first.recipe.devices).started_by == "job":
             config = self.plan.fit.recipe.config | {"auto_precision": first.precision}
             threads = threads_for(first.recipe, sharing=len(first.recipe.devices.numbers))
-            run_child(_MODULE, Assignment(config, first.name, self.logged), first.recipe.devices, threads)
+            assignment = Assignment(config, first.name, self.logged)
+            run_child(_MODULE, assignment, first.recipe.devices, threads, self.store.cache)
         elif self.rank_info.rank:
             from legal_nlp.training.steps.execute import join_fit
 

@@ -2,12 +2,14 @@
 
 import errno
 import io
+import logging
 import os
 import random
 import shutil
 import signal
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 import torch
@@ -85,6 +87,19 @@ def test_a_full_disk_is_named_and_the_last_checkpoint_is_kept(at_step, small_run
             train(compose([*SMALL, "checkpoint_seconds=0"]))
     assert not list(runs.rglob("*.part"))
     assert (train(compose(SMALL)).scores, taken[:4]) == (validation(small_run), [0, 1, 2, 2])
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no /dev/full")
+def test_a_disk_that_is_already_full_gets_one_message(monkeypatch, capsys):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", full)
+    monkeypatch.setattr(logging, "raiseExceptions", True)
+    monkeypatch.setattr(logging.getLogger(), "handlers", [])
+    assert main(["train", *SMALL, "hydra.job_logging.handlers.file.filename=/dev/full"]) == 1
+    printed = capsys.readouterr().err
+    assert (printed.count("disk is full"), "Traceback" in printed) == (1, False)
 
 
 @pytest.mark.parametrize("damage", [lambda raw: raw[:-999], lambda raw: raw[:9000] + bytes(9000) + raw[18000:]])

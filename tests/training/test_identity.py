@@ -1,11 +1,13 @@
 """A result belongs to the code and the precision that made it."""
 
 import importlib
+import re
 import sys
 from dataclasses import replace
 
 import pytest
 
+from legal_nlp.nn import sources
 from legal_nlp.papers import cjrc, papers
 from legal_nlp.tables.render.layout import blocks
 from legal_nlp.tables.reproduce import reproduce
@@ -14,7 +16,8 @@ from legal_nlp.training.job import train
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.steps.identity import step_name
 from legal_nlp.training.steps.plan import plan
-from tests.support import AUTO, SMALL, load, on_machine, save
+from tests.encoders import save_encoder
+from tests.support import AUTO, SMALL, SMALL_DATA, load, on_machine, save
 from tests.tables.test_reproduce import spec
 
 
@@ -124,3 +127,16 @@ def test_a_released_step_has_the_precision_that_it_ran_in_and_a_table_says_if_th
     table = reproduce(path, AUTO)
     assert [row.steps for row in table.rows] == released
     assert "different precisions, bf16 and fp32" in str(blocks(table))
+
+
+def test_a_step_that_was_named_with_its_encoders_readme_outlives_an_edit_of_it(tmp_path, monkeypatch):
+    overrides = [*SMALL_DATA, "trainer=cpu", "precision=fp32", "logger=none", *save_encoder("electra", tmp_path / "e")]
+    (tmp_path / "e/README.md").write_text("An encoder.")
+    with monkeypatch.context() as released:
+        released.setattr(sources, "_DOCUMENTATION", re.compile(r"^\."))
+        first = train(compose(overrides))
+    assert train(compose(overrides)).folder == first.folder
+    (tmp_path / "e/README.md").write_text("A small encoder.")
+    assert first.folder.name in names(*overrides)
+    save(tmp_path / "e/config.json", load(tmp_path / "e/config.json") | {"hidden_act": "relu"})
+    assert first.folder.name not in names(*overrides)

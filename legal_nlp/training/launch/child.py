@@ -47,7 +47,7 @@ def _wait(child: "subprocess.Popen[bytes]") -> bool:
     return signalled
 
 
-def run_child(module: str, assignment: Assignment, devices: Devices, threads: int) -> None:
+def run_child(module: str, assignment: Assignment, devices: Devices, threads: int, scratch: Path) -> None:
     """Run `module`, which calls `child_main`, as the child command, and wait for it.
 
     It has a session of its own, so that Ctrl-C reaches only the job. It ends when the job does, even by SIGKILL.
@@ -57,7 +57,8 @@ def run_child(module: str, assignment: Assignment, devices: Devices, threads: in
     } | rendezvous_variables(devices)
     variables |= {IN_CHILD: "1", "OMP_NUM_THREADS": str(threads), "PYTHONSAFEPATH": "1"}
     variables["PYTHONPATH"] = os.pathsep.join(path or str(Path.cwd()) for path in sys.path)
-    with tempfile.TemporaryDirectory() as folder:
+    scratch.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=scratch.resolve()) as folder:
         Path(folder, _ASSIGNMENT).write_bytes(msgspec.json.encode(assignment))
         command, again = [sys.executable, "-m", module, folder], True
         while again:

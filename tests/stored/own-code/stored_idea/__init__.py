@@ -1,0 +1,3 @@
+from .model import Weighted
+
+__all__ = ["Weighted"]

@@ -1,0 +1,2 @@
+def scaled(loss, weight):
+    return weight * loss
