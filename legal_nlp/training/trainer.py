@@ -1,4 +1,4 @@
-"""A recipe's Trainer."""
+"""Build a recipe's Trainer and callbacks, and refuse by name those of Lightning's options that a job cannot honour."""
 
 import logging
 import sys
@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import pytorch_lightning as pl
-from pytorch_lightning.callbacks import Checkpoint, ModelCheckpoint, ProgressBar
+from lightning_fabric.utilities.spike import TrainingSpikeException
+from pytorch_lightning import callbacks as stock
 from pytorch_lightning.loggers import Logger
-from pytorch_lightning.plugins import environments
+from pytorch_lightning.plugins import AsyncCheckpointIO, environments
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
@@ -19,16 +20,27 @@ from legal_nlp.errors import UserError
 from legal_nlp.training.callbacks.monitors import GradientCheck
 from legal_nlp.training.callbacks.progress import ReturnFreedMemory, TrainingProgress
 from legal_nlp.training.callbacks.resuming import SeedEachBatch
-from legal_nlp.training.config import instantiate
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.recipe import Recipe
+from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.steps.store import USERS_CHECKPOINTS
 
-ALONE = RankInfo()
+SINGLE_PROCESS = RankInfo()
+
+_REFUSED_ARGUMENTS = {
+    "limit_test_batches": "a job scores the whole test split, after the fit",
+    "limit_predict_batches": "a job never calls Trainer.predict",
+    "barebones": "a job needs its callbacks and its logged metrics",
+    "model_registry": "a job saves its model in the runs folder",
+}
+_REFUSED_CLASSES: dict[type, str] = {
+    stock.BasePredictionWriter: "a job never calls Trainer.predict, and writes predictions.json itself",
+    stock.BatchSizeFinder: "the result would depend on the machine's memory, and not on the config",
+    AsyncCheckpointIO: "a job has to know that its checkpoint is complete before it replaces the last one",
+}
 # Lightning's advice that does not apply: batches are cheap to collate, our order resumes by itself, and frozen
 # layers are meant to be in eval mode.
-_ADVICE = (
+_IGNORED_WARNINGS = (
     ".*does not have many workers",
     ".*dataloader is not resumable",
     ".*is smaller than the logging interval",
@@ -40,41 +52,85 @@ _ADVICE = (
     ".*sync_dist=True",  # every process scores all of the validation split
     ".*in eval mode at the start of training",
 )
+# Lightning's start-up messages are hidden. These packages speak only when the user has asked for one of their tools.
+_TOOLS = ("callbacks", "profilers", "tuner")
+_SHARED_LOGGER = "pytorch_lightning.utilities.rank_zero"
+_LOG_LEVELS = {"pytorch_lightning": logging.WARNING, "lightning_fabric": logging.WARNING, _SHARED_LOGGER: logging.INFO}
+_LOG_LEVELS |= {f"pytorch_lightning.{package}": logging.INFO for package in _TOOLS}
+
+
+def _is_wanted(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.WARNING or Path(record.pathname).parent.name in _TOOLS
 
 
 @contextmanager
 def quiet_lightning() -> Iterator[None]:
-    """Standard output is for results, so its progress bars go to standard error. Its refusals become ours."""
-    levels = {(logger := logging.getLogger(name)): logger.level for name in ("pytorch_lightning", "lightning_fabric")}
+    """Hide Lightning's routine messages, send its output to standard error, and raise its refusals as UserErrors."""
+    levels_before = {name: logging.getLogger(name).level for name in _LOG_LEVELS}
     with warnings.catch_warnings(), redirect_stdout(sys.stderr):
-        for message in _ADVICE:
+        for message in _IGNORED_WARNINGS:
             warnings.filterwarnings("ignore", message)
-        for logger in levels:
-            logger.setLevel(logging.WARNING)
+        for name, level in _LOG_LEVELS.items():
+            logging.getLogger(name).setLevel(level)
+        logging.getLogger(_SHARED_LOGGER).addFilter(_is_wanted)
         try:
             yield
         except MisconfigurationException as error:
             raise UserError(f"Lightning refuses this config: {error}") from error
+        except TrainingSpikeException as error:
+            raise UserError(f"SpikeDetection stopped the fit. {error}.") from error
         except RuntimeError as error:
             if "which is not available. Pass in or modify your `EarlyStopping`" in str(error):
                 raise UserError(str(error)) from error
             raise
         finally:
-            for logger, level in levels.items():
-                logger.setLevel(level)
+            logging.getLogger(_SHARED_LOGGER).removeFilter(_is_wanted)
+            for name, level in levels_before.items():
+                logging.getLogger(name).setLevel(level)
 
 
-def configured_callbacks(recipe: Recipe, folder: Path | None = None) -> list[pl.Callback]:
-    callbacks = [node.build() for node in recipe.callbacks]
-    for node, callback in zip(recipe.callbacks, callbacks, strict=True):
+def configured_callbacks(recipe: Recipe) -> list[pl.Callback]:
+    """Build the callbacks that the config lists."""
+    callbacks = [config.build() for config in recipe.callbacks]
+    for config, callback in zip(recipe.callbacks, callbacks, strict=True):
         if not isinstance(callback, pl.Callback):
-            raise UserError(f"{node.target} is no callback. Derive it from pytorch_lightning.Callback.")
-        if isinstance(callback, ModelCheckpoint) and callback.dirpath is None and folder:
-            callback.dirpath = str(folder.resolve() / USERS_CHECKPOINTS)
+            raise UserError(f"{config.target} is no callback. Derive it from pytorch_lightning.Callback.")
     return callbacks
 
 
-def _placement(recipe: Recipe, hardware: Hardware, rank_info: RankInfo) -> dict[str, Any]:
+def _configured_plugins(recipe: Recipe) -> list[Any]:
+    plugins = recipe.trainer.arguments.get("plugins") or []
+    return [
+        ObjectConfig.of("trainer.plugins", p).build() for p in (plugins if isinstance(plugins, list) else [plugins])
+    ]
+
+
+def _is_set(value: Any) -> bool:
+    return value is not None and value is not False  # a limit of 0 is set
+
+
+def _refuse_unsupported(arguments: dict[str, Any], objects: Sequence[Any]) -> None:
+    refused = {f"trainer.{k}": why for k, why in _REFUSED_ARGUMENTS.items() if _is_set(arguments.get(k))}
+    for cls, reason in _REFUSED_CLASSES.items():
+        refused |= {type(given).__name__: reason for given in objects if isinstance(given, cls)}
+    for name, reason in refused.items():
+        raise UserError(
+            f"{name} cannot be used here: {reason}. Leave it out, or give `legal_nlp.build`'s model to a Trainer of "
+            "your own."
+        )
+
+
+def _write_into(folder: Path, callbacks: Sequence[pl.Callback]) -> None:
+    """Point the stock callbacks that would write to the working folder at the fit's folder instead."""
+    for callback in callbacks:
+        if isinstance(callback, stock.ModelCheckpoint) and callback.dirpath is None:
+            callback.dirpath = str(folder.resolve() / USERS_CHECKPOINTS)
+        if isinstance(callback, stock.SpikeDetection) and callback.exclude_batches_path is None:
+            callback.exclude_batches_path = str(folder.resolve())
+
+
+def _device_arguments(recipe: Recipe, hardware: Hardware, rank_info: RankInfo) -> dict[str, Any]:
+    """Return the Trainer's arguments for its devices, its precision and its processes."""
     devices, arguments = recipe.devices, hardware.trainer_arguments()
     if devices.processes == 1:  # also inside a Slurm or MPI allocation
         return arguments | {"plugins": [environments.LightningEnvironment()]}
@@ -97,26 +153,36 @@ def build_trainer(
     hardware: Hardware,
     logger: Logger | None = None,
     callbacks: Sequence[pl.Callback] = (),
-    rank_info: RankInfo = ALONE,
+    rank_info: RankInfo = SINGLE_PROCESS,
     folder: Path | None = None,
 ) -> pl.Trainer:
-    """The config's `trainer` keys win over our defaults."""
-    configured, given = configured_callbacks(recipe, folder), recipe.trainer.arguments
-    if given.get("enable_checkpointing") and not any(isinstance(each, Checkpoint) for each in configured):
-        configured.append(ModelCheckpoint(folder and folder / USERS_CHECKPOINTS))
-    defaults: dict[str, Any] = {
-        "enable_checkpointing": any(isinstance(each, Checkpoint) for each in configured),
-        "enable_progress_bar": any(isinstance(each, ProgressBar) for each in configured),
+    """Return the Trainer for a fit that writes to `folder`. The config's `trainer` keys win over our defaults.
+
+    `callbacks` run after those of the config.
+    """
+    given, configured, plugins = recipe.trainer.arguments, configured_callbacks(recipe), _configured_plugins(recipe)
+    _refuse_unsupported(given, [*configured, *plugins])
+    has_checkpoints = any(isinstance(callback, stock.Checkpoint) for callback in configured)
+    has_progress_bar = any(isinstance(callback, stock.ProgressBar) for callback in configured)
+    if given.get("enable_checkpointing") and not has_checkpoints:
+        configured.append(stock.ModelCheckpoint())
+    if folder:
+        _write_into(folder, configured)
+    defaults = {
+        "enable_checkpointing": has_checkpoints,
+        "enable_progress_bar": has_progress_bar,
         "enable_model_summary": False,
+        "enable_autolog_hparams": False,  # a job logs its whole config
         "num_sanity_val_steps": 0,
         "default_root_dir": folder,
     }
-    own_bar = not (rank_info.rank or defaults["enable_progress_bar"] or "enable_progress_bar" in given)
-    arguments = {key: value for key, value in defaults.items() if key not in given} | _placement(
-        recipe, hardware, rank_info
-    )
-    if plugins := given.get("plugins"):
-        arguments["plugins"] += [instantiate(each) for each in (plugins if isinstance(plugins, list) else [plugins])]
-    upkeep = [GradientCheck(), ReturnFreedMemory(), *[TrainingProgress()] * own_bar]
-    every = [SeedEachBatch(recipe.seed), *upkeep, *configured, *callbacks]
-    return recipe.trainer.build(**arguments, callbacks=every, logger=logger or False)
+    arguments = {key: value for key, value in defaults.items() if key not in given}
+    arguments |= _device_arguments(recipe, hardware, rank_info)
+    arguments["plugins"] += plugins
+    ours = [SeedEachBatch(recipe.seed), GradientCheck(), ReturnFreedMemory()]
+    if rank_info.rank == 0 and not has_progress_bar and "enable_progress_bar" not in given:
+        ours.append(TrainingProgress())
+    try:
+        return recipe.trainer.build(**arguments, callbacks=[*ours, *configured, *callbacks], logger=logger or False)
+    except ValueError as error:
+        raise UserError(f"Lightning refuses this config: {error}") from error

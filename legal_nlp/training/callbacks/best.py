@@ -4,12 +4,17 @@ import logging
 from typing import Any, Literal
 
 import pytorch_lightning as pl
-from pytorch_lightning.callbacks import StochasticWeightAveraging
+from pytorch_lightning.callbacks import ModelPruning, StochasticWeightAveraging
 from torch import Tensor
 
 from legal_nlp.errors import UserError, unknown
 
 log = logging.getLogger(__name__)
+
+_INCOMPATIBLE = {
+    StochasticWeightAveraging: "Its average is never validated, and would be lost. Use WeightAveraging in its place.",
+    ModelPruning: "An earlier epoch would undo the pruning. Leave out one of the two.",
+}
 
 
 class KeepBest(pl.Callback):
@@ -27,14 +32,12 @@ class KeepBest(pl.Callback):
         self._best_weights: dict[str, Tensor] = {}
         self._scored_weights: dict[str, Tensor] = {}
 
-    def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+    def on_train_start(self, trainer: Any, pl_module: pl.LightningModule) -> None:
         if not trainer.enable_validation:
             raise UserError("callbacks=best needs validation during the fit. Give ++trainer.limit_val_batches=1.0.")
-        if any(isinstance(callback, StochasticWeightAveraging) for callback in trainer.callbacks):  # type: ignore[attr-defined]
-            raise UserError(
-                "StochasticWeightAveraging never validates its average, so callbacks=best would discard it. "
-                "Use WeightAveraging or EMAWeightAveraging in its place, or leave out callbacks=best."
-            )
+        for cls, reason in _INCOMPATIBLE.items():
+            if any(isinstance(callback, cls) for callback in trainer.callbacks):
+                raise UserError(f"callbacks=best cannot be used with {cls.__name__}. {reason}")
 
     def on_validation_batch_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule, *_: Any) -> None:
         # Weight averaging swaps its weights in for these batches, and out again before the score is known.

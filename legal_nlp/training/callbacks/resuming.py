@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pytorch_lightning as pl
 import torch
+from pytorch_lightning.callbacks import LearningRateFinder
 
 from legal_nlp.files import replacing
 from legal_nlp.signals import Deferred
@@ -38,6 +39,7 @@ class Checkpoints(pl.Callback):
 
     def __init__(self, path: Path, seconds: float) -> None:
         self.path, self.seconds = path, seconds
+        self._resuming = False
         self._signals = Deferred()  # now, before Lightning sets handlers of its own
 
     def to_resume(self) -> Path | None:
@@ -47,9 +49,15 @@ class Checkpoints(pl.Callback):
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(self.path) as archive:
             if archive.testzip() is None:
                 log.info("Resuming from %s.", self.path)
+                self._resuming = True
                 return self.path
         log.warning("%s is cut off or damaged, so this fit starts again.", self.path)
         return None
+
+    def setup(self, trainer: Any, pl_module: pl.LightningModule, stage: str) -> None:
+        # The checkpoint's schedule has the learning rate that was found, and a second search would discard its state.
+        if self._resuming:
+            trainer.callbacks = [c for c in trainer.callbacks if not isinstance(c, LearningRateFinder)]
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         self._saved_at = time.monotonic()
