@@ -26,6 +26,7 @@ from legal_nlp.training.launch.machine import best_precision
 from legal_nlp.training.launch.sweep import finished, precision_finder
 from legal_nlp.training.recipe import PRECISIONS
 from legal_nlp.training.steps.plan import plan_in_precision
+from legal_nlp.training.steps.reads import checksum
 
 log = logging.getLogger(__name__)
 
@@ -124,7 +125,7 @@ def show_recorded(name: str | Path, overrides: Sequence[str] = ()) -> Table:
 
 
 def _matching_results(sweep: TableSweep, with_epochs: bool) -> dict[tuple[str, int], SeedResult]:
-    """Match jobs to recorded results by their steps' names, so that no match is stale.
+    """Match jobs to recorded results by their steps' names and by the files that a user's code read.
 
     A job that is finished in the runs folder is left out, since it also has its model and its predictions there.
     """
@@ -142,7 +143,8 @@ def _matching_results(sweep: TableSweep, with_epochs: bool) -> dict[tuple[str, i
         for index, plan in plan_in_precision(precision, recipes, planning_cache).plans.items():
             wanted = {split: step.name for split, step in plan.evaluations.items()}
             match = next((result for result in results if wanted.items() <= result.scoring_steps.items()), None)
-            if match and not all(map(finished, plan.steps)):
+            is_current = match and all(checksum(key) == value for key, value in match.reads.items())
+            if match and is_current and not all(map(finished, plan.steps)):
                 matches.setdefault((sweep.jobs[index].row.name, sweep.jobs[index].seed), match)
     return matches
 

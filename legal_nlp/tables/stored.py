@@ -25,6 +25,7 @@ from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.identity import by_content, step_name
 from legal_nlp.training.steps.names import model_folder
+from legal_nlp.training.steps.reads import Reads
 from legal_nlp.training.steps.store import EPOCHS, STORED_FILE, Store, is_finished, read_identity
 
 T = TypeVar("T")
@@ -54,6 +55,7 @@ class SeedResult(Struct, frozen=True):
     costs: dict[str, StepCost] = msgspec.field(name="spent")  # by step, upstream first
     generated: dict[str, float]  # what the steps that made its data report
     trained: bool  # false for a heuristic baseline, which scores the same under any seed and precision
+    reads: Reads = {}  # the checksums of what a user's code opened, which its steps' names do not cover
 
     @property
     def precisions(self) -> set[str]:
@@ -67,6 +69,14 @@ def _with_numbered_documents(scores: Scores) -> Scores:
     for item in scores.items:
         numbers.setdefault(item.document, str(len(numbers)))
     return structs.replace(scores, items=[structs.replace(i, document=numbers[i.document]) for i in scores.items])
+
+
+def _portable(read: str) -> str:
+    """Return the key of a file that was read, with a path from the working folder, or else only the file's name."""
+    kind, _, path = read.partition(" ")
+    if not Path(path).is_absolute():
+        return read
+    return f"{kind} {Path(path).relative_to(Path.cwd()) if Path(path).is_relative_to(Path.cwd()) else Path(path).name}"
 
 
 def _with_inputs(steps: Path, names: Iterable[str]) -> list[str]:
@@ -167,6 +177,7 @@ class StoredRun:
         epochs = {}
         if with_epochs and is_single_fit and (self.root / self.fit / EPOCHS).exists():
             epochs = self.read(self.fit, EPOCHS, dict[int, Scores])
+        store = Store(self.root.parent)
         data_steps = [name for name, identity in identities.items() if identity["kind"] == "data"]
         return SeedResult(
             scores={split: _with_numbered_documents(self.scores(split)) for split in self.scoring_steps},
@@ -176,6 +187,7 @@ class StoredRun:
             costs={name: self.read(name, "provenance.json", StepCost) for name in self.steps},
             generated={key: count for name in data_steps for key, count in self.read(name, "metrics.json").items()},
             trained=any("seed" in identity for identity in identities.values()),
+            reads={_portable(key): value for name in self.steps for key, value in store.reads(name).items()},
         )
 
     def _try_working_folders(self, attempt: Callable[[Path], T]) -> T:

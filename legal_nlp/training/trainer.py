@@ -13,10 +13,12 @@ from lightning_fabric.utilities.spike import TrainingSpikeException
 from pytorch_lightning import callbacks as stock
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins import AsyncCheckpointIO, environments
+from pytorch_lightning.profilers import PyTorchProfiler
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from legal_nlp.errors import UserError
+from legal_nlp.source.signatures import is_node
 from legal_nlp.training.callbacks.monitors import GradientCheck
 from legal_nlp.training.callbacks.progress import ReturnFreedMemory, TrainingProgress
 from legal_nlp.training.callbacks.resuming import SeedEachBatch
@@ -36,7 +38,14 @@ _REFUSED_ARGUMENTS = {
 _REFUSED_CLASSES: dict[type, str] = {
     stock.BasePredictionWriter: "a job never calls Trainer.predict, and writes predictions.json itself",
     stock.BatchSizeFinder: "the result would depend on the machine's memory, and not on the config",
+    stock.OnExceptionCheckpoint: "a job has its own checkpoint, and this one could resume it from another config's",
     AsyncCheckpointIO: "a job has to know that its checkpoint is complete before it replaces the last one",
+}
+# Mistakes in a config that Lightning raises as ordinary errors: a part of the message, and what we add to it.
+_CONFIG_ERRORS = {
+    "Pass in or modify your `EarlyStopping`": "",
+    "`val_check_interval`": "",
+    "has no attribute 'backbone'": ". BackboneFinetuning needs one. Derive from BaseFinetuning, and freeze `encoder`.",
 }
 # Lightning's advice that does not apply: batches are cheap to collate, our order resumes by itself, and frozen
 # layers are meant to be in eval mode.
@@ -79,9 +88,10 @@ def quiet_lightning() -> Iterator[None]:
             raise UserError(f"Lightning refuses this config: {error}") from error
         except TrainingSpikeException as error:
             raise UserError(f"SpikeDetection stopped the fit. {error}.") from error
-        except RuntimeError as error:
-            if "which is not available. Pass in or modify your `EarlyStopping`" in str(error):
-                raise UserError(str(error)) from error
+        except (AttributeError, RuntimeError, ValueError) as error:
+            for part, advice in _CONFIG_ERRORS.items():
+                if part in str(error):
+                    raise UserError(f"Lightning refuses this config: {error}{advice}") from error
             raise
         finally:
             logging.getLogger(_SHARED_LOGGER).removeFilter(_is_wanted)
@@ -89,9 +99,19 @@ def quiet_lightning() -> Iterator[None]:
                 logging.getLogger(name).setLevel(level)
 
 
+def _build(config: ObjectConfig, **arguments: Any) -> Any:
+    """Build an object. If Lightning's own constructor rejects its arguments, the mistake is the config's."""
+    try:
+        return config.build(**arguments)
+    except (TypeError, ValueError) as error:
+        if config.target.startswith("pytorch_lightning."):
+            raise UserError(f"Lightning refuses {config.key}: {error}") from error
+        raise
+
+
 def configured_callbacks(recipe: Recipe) -> list[pl.Callback]:
     """Build the callbacks that the config lists."""
-    callbacks = [config.build() for config in recipe.callbacks]
+    callbacks = [_build(config) for config in recipe.callbacks]
     for config, callback in zip(recipe.callbacks, callbacks, strict=True):
         if not isinstance(callback, pl.Callback):
             raise UserError(f"{config.target} is no callback. Derive it from pytorch_lightning.Callback.")
@@ -99,10 +119,11 @@ def configured_callbacks(recipe: Recipe) -> list[pl.Callback]:
 
 
 def _configured_plugins(recipe: Recipe) -> list[Any]:
-    plugins = recipe.trainer.arguments.get("plugins") or []
-    return [
-        ObjectConfig.of("trainer.plugins", p).build() for p in (plugins if isinstance(plugins, list) else [plugins])
-    ]
+    given = recipe.trainer.arguments.get("plugins") or []
+    plugins = given if isinstance(given, list) else [given]
+    if not all(map(is_node, plugins)):
+        raise UserError("Give each of trainer.plugins by its class, as in +trainer.plugins._target_=MODULE.CLASS.")
+    return [_build(ObjectConfig.of("trainer.plugins", plugin)) for plugin in plugins]
 
 
 def _is_set(value: Any) -> bool:
@@ -113,6 +134,11 @@ def _refuse_unsupported(arguments: dict[str, Any], objects: Sequence[Any]) -> No
     refused = {f"trainer.{k}": why for k, why in _REFUSED_ARGUMENTS.items() if _is_set(arguments.get(k))}
     for cls, reason in _REFUSED_CLASSES.items():
         refused |= {type(given).__name__: reason for given in objects if isinstance(given, cls)}
+    for given in objects:
+        if type(given) is stock.BaseFinetuning:
+            refused["BaseFinetuning"] = "it is only a base class"
+        if isinstance(given, stock.ModelPruning) and not given._make_pruning_permanent:
+            refused["ModelPruning with make_pruning_permanent=false"] = "the saved model would not load"
     for name, reason in refused.items():
         raise UserError(
             f"{name} cannot be used here: {reason}. Leave it out, or give `legal_nlp.build`'s model to a Trainer of "
@@ -179,10 +205,9 @@ def build_trainer(
     arguments = {key: value for key, value in defaults.items() if key not in given}
     arguments |= _device_arguments(recipe, hardware, rank_info)
     arguments["plugins"] += plugins
+    if given.get("profiler") == "pytorch":  # its hooks on every module would turn the encoder's fast path off
+        arguments["profiler"] = PyTorchProfiler(record_module_names=False)
     ours = [SeedEachBatch(recipe.seed), GradientCheck(), ReturnFreedMemory()]
     if rank_info.rank == 0 and not has_progress_bar and "enable_progress_bar" not in given:
         ours.append(TrainingProgress())
-    try:
-        return recipe.trainer.build(**arguments, callbacks=[*ours, *configured, *callbacks], logger=logger or False)
-    except ValueError as error:
-        raise UserError(f"Lightning refuses this config: {error}") from error
+    return _build(recipe.trainer, **arguments, callbacks=[*ours, *configured, *callbacks], logger=logger or False)

@@ -15,6 +15,7 @@ from legal_nlp.tables.reproduce import _sweep_to_record, dry_run, reproduce
 from legal_nlp.tables.spec import find_spec
 from legal_nlp.tables.table import read_table
 from tests.support import AUTO, on_machine
+from tests.tables.test_reproduce import spec
 
 SPEC = f"""
 title: Mine
@@ -122,3 +123,27 @@ def test_a_demo_table_shows_no_published_figure_among_its_own_and_labels_the_rea
     own, _, recorded = capsys.readouterr().out.partition("Real data, as recorded")
     assert (own.count("Official F1"), "published" in own, "published" in recorded) == (1, False, True)
     assert "legal-nlp table cjrc-fgm profile=cpu --recorded" in recorded.splitlines()[-1]
+
+
+READS_A_FILE = """
+from pathlib import Path
+from legal_nlp.papers.cjrc.module import CjrcReader
+
+class Weighted(CjrcReader):
+    def loss(self, batch):
+        return super().loss(batch) * float(Path("weight.txt").read_text())
+"""
+
+
+def test_a_recorded_result_is_not_reused_once_a_file_that_its_model_read_has_changed(tmp_path, runs, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "recorded_model.py").write_text(READS_A_FILE)
+    (tmp_path / "weight.txt").write_text("1")
+    path = spec(tmp_path, mine=[*AUTO, "trainer.max_epochs=1", "model._target_=recorded_model.Weighted"])
+    reproduce(path, ["precision=fp32"], record=True)
+    (scores,) = tmp_path.glob("experiments/results/mine/scores/*")
+    assert str(tmp_path) not in lzma.decompress(scores.read_bytes()).decode()
+    shutil.rmtree(runs)
+    assert {state for *_, state in dry_run(path, with_recorded=True)} == {"recorded"}
+    (tmp_path / "weight.txt").write_text("-1")
+    assert {state for *_, state in dry_run(path, with_recorded=True)} == {"pending"}

@@ -33,7 +33,7 @@ class StepFinder:
 
     def changed_reads(self, step: Step) -> Reads:
         """Return the present checksum of each file or package that has changed since this step used it."""
-        recorded = self.store.reads(step)
+        recorded = self.store.reads(step.name)
         with checksums_in(self.store.cache):
             self.checksums.update({key: checksum(key) for key in recorded.keys() - self.checksums.keys()})
         return {key: self.checksums[key] for key in sorted(recorded) if self.checksums[key] != recorded[key]}

@@ -111,13 +111,13 @@ class Store:
         markers = self.root.glob(f"steps/{step.name.rpartition('-')[0]}-*/{_FINISHED}")
         return [read_identity(marker.parent) for marker in sorted(markers, key=lambda path: -path.stat().st_mtime)]
 
-    def reads(self, step: Step) -> Reads:
+    def reads(self, step_name: str) -> Reads:
         """Return what a user's code read under this step's name. Other steps' names depend on it, so it is kept."""
-        path = self.root / "reads" / f"{step.name}.json"
+        path = self.root / "reads" / f"{step_name}.json"
         return read_json(path, Reads, "a record of the files that a step read") if path.exists() else {}
 
     def add_reads(self, step: Step, reads: Reads) -> None:
-        earlier = self.reads(step)
+        earlier = self.reads(step.name)
         merged = earlier | {key: value if earlier.get(key, value) == value else UNKNOWN for key, value in reads.items()}
         if merged != earlier:
             write_json(self.root / "reads" / f"{step.name}.json", merged)
