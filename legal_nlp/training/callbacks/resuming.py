@@ -10,12 +10,15 @@ from typing import Any
 import numpy as np
 import pytorch_lightning as pl
 import torch
-from pytorch_lightning.callbacks import LearningRateFinder
+from pytorch_lightning.callbacks import LearningRateFinder, ModelPruning, SpikeDetection
 
 from legal_nlp.files import replacing
 from legal_nlp.signals import Deferred
 
 log = logging.getLogger(__name__)
+
+# Lightning saves no pruning masks, and fails to load the state of a SpikeDetection.
+_NOT_RESUMABLE = (ModelPruning, SpikeDetection)
 
 
 class SeedEachBatch(pl.Callback):
@@ -40,6 +43,8 @@ class Checkpoints(pl.Callback):
     def __init__(self, path: Path, seconds: float) -> None:
         self.path, self.seconds = path, seconds
         self._resuming = False
+        self._can_resume = True
+        self._save_after_validation = False
         self._signals = Deferred()  # now, before Lightning sets handlers of its own
 
     def to_resume(self) -> Path | None:
@@ -58,6 +63,10 @@ class Checkpoints(pl.Callback):
         # The checkpoint's schedule has the learning rate that was found, and a second search would discard its state.
         if self._resuming:
             trainer.callbacks = [c for c in trainer.callbacks if not isinstance(c, LearningRateFinder)]
+        for callback in trainer.callbacks:
+            if isinstance(callback, _NOT_RESUMABLE):
+                log.warning("With %s, a fit that is interrupted starts again.", type(callback).__name__)
+                self._can_resume = False
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         self._saved_at = time.monotonic()
@@ -79,7 +88,7 @@ class Checkpoints(pl.Callback):
         if trainer.world_size > 1:  # a signal reaches them at different moments
             votes = torch.tensor([signalled, due], dtype=torch.float, device=trainer.strategy.root_device)
             signalled, due = map(bool, trainer.strategy.reduce(votes, reduce_op="sum"))
-        if (signalled or due) and not trainer.should_stop:  # a checkpoint does not hold that decision
+        if (signalled or due) and self._can_resume and not trainer.should_stop:  # no checkpoint holds that decision
             self._save(trainer)
         if signalled:
             self._signals.deliver()
@@ -97,9 +106,18 @@ class Checkpoints(pl.Callback):
     def on_train_batch_end(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, outputs: Any, batch: Any, batch_idx: int
     ) -> None:
-        # A checkpoint holds no half-accumulated gradient, and one from an epoch's last batch would
-        # resume past that epoch's validation.
-        if (batch_idx + 1) % trainer.accumulate_grad_batches == 0 and batch_idx + 1 < trainer.num_training_batches:
+        # A checkpoint holds no half-accumulated gradient. Lightning would resume it after any validation that is due,
+        # so it is saved only when that has run.
+        is_last = batch_idx + 1 >= trainer.num_training_batches
+        can_save = (batch_idx + 1) % trainer.accumulate_grad_batches == 0 and not is_last
+        loop: Any = trainer.fit_loop
+        self._save_after_validation = can_save and loop.epoch_loop._should_check_val_fx(loop._data_fetcher)
+        if can_save and not self._save_after_validation:
+            self._save_if_due(trainer)
+
+    def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        if self._save_after_validation:
+            self._save_after_validation = False
             self._save_if_due(trainer)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
