@@ -17,12 +17,15 @@ from legal_nlp.source.modules import FRAMEWORKS, PACKAGE, PACKAGE_FOLDER, Source
 Kind = Literal["file", "folder", "code"]
 
 # Upgrading one of these retrains nothing. Any other package that a user's code imports is an input of its steps.
-_LIBRARIES = {PACKAGE, *FRAMEWORKS, "hydra", "msgspec", "numpy", "omegaconf", "tokenizers", "tqdm", "wandb"}
+_LIBRARIES = {PACKAGE, *FRAMEWORKS, "hydra", "msgspec", "numpy", "omegaconf", "tqdm", "wandb"}
+_LIBRARIES |= {"huggingface_hub", "safetensors", "tokenizers"}  # they are upgraded with transformers
 # Frames further out than these only started the work.
 _OUTERMOST = (f"{PACKAGE}.training.steps", f"{PACKAGE}.training.job", f"{PACKAGE}.tables")
-# These open source files, to import them or to quote them in a warning.
-_SOURCE_READERS = ("importlib._bootstrap", "_frozen_importlib", "linecache")
-_SYSTEM_FOLDERS = ("/dev", "/proc", "/sys")
+# These open files for their own purposes: to import them, to quote them in a warning, or as a cache.
+_BOOKKEEPERS = ("importlib._bootstrap.", "importlib.metadata.", "_frozen_importlib.", "linecache.", "tempfile.")
+_BOOKKEEPERS += ("torch._dynamo.convert_frame.", "torch._inductor.", "triton.", "wandb.")
+_EVENTS = {"exec", "open", "os.listdir", "os.rename", "os.scandir"}
+_SYSTEM_FOLDERS = ("/dev", "/etc", "/proc", "/sys")
 
 
 def absolute(path: Path) -> Path:
@@ -93,22 +96,26 @@ def _record(user: str, kind: Kind, path: Path, owners: set[type]) -> None:
 
 
 def _on_open(frame: FrameType, given: Any, kind: Kind, writes: bool) -> None:
+    """Note a file or folder that is being opened, if a user's code asked for it."""
     if not isinstance(given, str | bytes | os.PathLike):  # a file descriptor
         return
     for module, caller in _callers(frame):
-        if module in _SOURCE_READERS:
+        if not writes and f"{module}.".startswith(_BOOKKEEPERS):
             return
         if (user := caller.f_code.co_filename) in _accesses:
             path = Path(os.fsdecode(given))
             if writes:
                 _written.add(absolute(path))
-            elif "__pycache__" not in path.parts and not _is_library_file(absolute(path)):
+            elif _is_users(absolute(path), Path(user)):
                 _record(user, kind, path, _owners(frame))
             return
 
 
-def _is_library_file(path: Path) -> bool:
-    return is_installed(path) or any(map(path.is_relative_to, (PACKAGE_FOLDER, *_SYSTEM_FOLDERS)))
+def _is_users(path: Path, reader: Path) -> bool:
+    """Return whether a file is not the system's, ours, or that of another installed package than its reader's."""
+    if "__pycache__" in path.parts or any(map(path.is_relative_to, (PACKAGE_FOLDER, *_SYSTEM_FOLDERS))):
+        return False
+    return not is_installed(path) or (is_installed(reader) and _package_of(path) == _package_of(reader))
 
 
 def _on_exec(frame: FrameType, code: CodeType) -> None:
@@ -122,7 +129,7 @@ def _on_exec(frame: FrameType, code: CodeType) -> None:
         if (user := caller.f_code.co_filename) in _accesses:
             if is_installed(path):
                 _packages.setdefault(user, set()).add(_package_of(path))
-            elif path.suffix == ".py" and path.is_file() and not _is_library_file(absolute(path)):
+            elif path.suffix == ".py" and path.is_file() and _is_users(absolute(path), Path(user)):
                 _record(user, "code", path, _owners(frame))
                 _accesses.setdefault(code.co_filename, {})
             return
@@ -135,14 +142,16 @@ def _package_of(path: Path) -> str:
 
 
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in _EVENTS or (frame := sys._getframe().f_back) is None:
+        return
     if event == "open":
-        _on_open(sys._getframe(1), arguments[0], "file", writes=bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
+        _on_open(frame, arguments[0], "file", writes=bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
     elif event == "os.rename":
-        _on_open(sys._getframe(1), arguments[1], "file", writes=True)
+        _on_open(frame, arguments[1], "file", writes=True)
     elif event in ("os.listdir", "os.scandir"):
-        _on_open(sys._getframe(1), arguments[0] or ".", "folder", writes=False)
-    elif event == "exec" and getattr(arguments[0], "co_name", None) == "<module>":
-        _on_exec(sys._getframe(1), arguments[0])
+        _on_open(frame, arguments[0] or ".", "folder", writes=False)
+    elif getattr(arguments[0], "co_name", None) == "<module>":
+        _on_exec(frame, arguments[0])
 
 
 def watch(files: Iterable[SourceFile]) -> None:
@@ -164,8 +173,10 @@ def begin_step() -> None:
 
 def module_name(path: Path) -> str | None:
     """Return the name under which a source file can be imported, if it has been imported under one."""
-    loaded = (name for name, module in list(sys.modules.items()) if vars(module or sys).get("__file__") == str(path))
-    return next(loaded, None)
+    for name, module in list(sys.modules.items()):
+        if getattr(module, "__dict__", {}).get("__file__") == str(path):  # a lazy module would import on `getattr`
+            return name
+    return None
 
 
 def _is_third_party(name: str) -> bool:
@@ -193,47 +204,54 @@ def _with_weights(accesses: dict[Path, Access]) -> dict[Path, Access]:
     return unseen | accesses
 
 
-def trace(files: Sequence[SourceFile], named: Sequence[Path]) -> Trace:
-    """Return what these source files, and the code that they loaded, have used so far.
+def _accesses_of(file: SourceFile) -> dict[Path, Access]:
+    accesses = dict(_accesses.get(str(file.path), {}))
+    if any(path.partition(".")[0] == "importlib" for path in file.imports):
+        # Asking for a module that is already loaded leaves no trace, so any that a user's code loaded may be in use.
+        for others in list(_accesses.values()):
+            loaded = {path: access for path, access in others.items() if access.kind == "code" and module_name(path)}
+            accesses = loaded | accesses
+    return accesses
 
-    `named` are the paths that the arguments of their classes name. A file among them always counts, since a compiled
-    library can read it unseen. What only an earlier step's arguments named is left out.
-    """
+
+def _follow(files: Sequence[SourceFile]) -> Trace:
+    """Gather what these source files have used, and what the code that they loaded has."""
     found, pending, seen = Trace({}, set()), list(files), set[Path]()
     while pending:
         if (file := pending.pop()).path in seen:
             continue
         seen.add(file.path)
-        accesses = dict(_accesses.get(str(file.path), {}))
-        if any(path.partition(".")[0] == "importlib" for path in file.imports):
-            # Asking for a module that is already loaded leaves no trace, so any that was loaded may be in use.
-            loaded = {path: a for used in _accesses.values() for path, a in used.items() if a.kind == "code"}
-            accesses = {path: a for path, a in loaded.items() if module_name(path)} | accesses
+        accesses = _accesses_of(file)
         found.accesses |= accesses
         roots = {path.partition(".")[0] for path in [file.name, *file.imports]}
         found.packages |= set(filter(_is_third_party, roots | _packages.get(str(file.path), set())))
-        for path, access in accesses.items():
-            if access.kind == "code" and path.is_file():
-                script = SourceFile(module_name(path) or path.stem, access.path, path.read_bytes())
-                pending.append(script)
-                for imported in (each for each in user_files(script.imports) if not is_installed(each.path)):
-                    found.accesses.setdefault(
-                        imported.path, Access("code", imported.path, file_state(imported.path), 0)
-                    )
-                    pending.append(imported)
+        for path in (path for path, access in accesses.items() if access.kind == "code" and path.is_file()):
+            script = SourceFile(module_name(path) or path.stem, accesses[path].path, path.read_bytes())
+            imported = [other for other in user_files(script.imports) if not is_installed(other.path)]
+            for other in imported:
+                found.accesses.setdefault(other.path, Access("code", other.path, file_state(other.path), _step))
+            pending += [script, *imported]
+    return found
 
-    here = {absolute(path) for path in named}
-    elsewhere = _named_before - here
-    _named_before.update(here)
+
+def trace(files: Sequence[SourceFile], named: Sequence[Path]) -> Trace:
+    """Return what these source files have used so far, apart from each other and from what they wrote.
+
+    `named` are the paths that the arguments of their classes name. A file among them always counts, since a compiled
+    library can read it unseen. What only an earlier step's arguments named is left out.
+    """
+    found = _follow(files)
     for path in filter(Path.is_file, named):
         found.accesses.setdefault(absolute(path), Access("file", path, file_state(path), _step))
-    known = {file.path for file in files} | _written
-    found.accesses = {
+    named_elsewhere = _named_before.difference(map(absolute, named))
+    _named_before.update(map(absolute, named))
+    left_out = {file.path for file in files} | _written
+    accesses = {
         path: access
         for path, access in _with_weights(found.accesses).items()
-        if path not in known and (access.step == _step or not any(map(path.is_relative_to, elsewhere)))
+        if path not in left_out and (access.step == _step or not any(map(path.is_relative_to, named_elsewhere)))
     }
-    return found
+    return Trace(accesses, found.packages)
 
 
 def paths_in(value: Any) -> list[Path]:

@@ -213,3 +213,24 @@ def test_a_checkpoint_is_not_resumed_after_a_change_and_training_data_stays_out_
     Path("weight.txt").write_text("2")
     assert plan(recipe_of(own)).fit.name != interrupted
     assert [path.name for path in (train(compose(own)).model / "code").iterdir()] == ["weighted.py"]
+
+
+def test_what_libraries_look_up_for_themselves_is_no_input():
+    write_model(top="import importlib.metadata", init="str(importlib.metadata.version('torch'))")
+    first = run()
+    say("notes.txt", "unrelated")
+    assert planned() == first.folder.name
+
+
+def test_an_installed_model_takes_the_files_of_its_package_along(tmp_path, monkeypatch):
+    monkeypatch.setattr(modules, "_INSTALL_FOLDERS", [*modules._INSTALL_FOLDERS, tmp_path / "site"])
+    write_model(**WAYS["beside the module"][1])
+    (package := tmp_path / "site/constant").mkdir(parents=True)
+    Path("constant.py").rename(package / "__init__.py")
+    sys.path.append(str(tmp_path / "site"))
+    say(package / "said.txt", "first")
+    first = run()
+    say(package / "said.txt", "second")
+    assert planned() != first.folder.name
+    records = recipe_of(SMALL).scored_records("validation")[:1]
+    assert set(load_model(first.model, trust_code=True).predict(records).values()) == {"first"}
