@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import pairwise
 
 from legal_nlp.text.numerals import NARROW
@@ -23,6 +24,7 @@ _DOT_FOR_STOP = re.compile(r"(?<=[^\W\da-zA-Z_])(?<![一二三四五六七八九
 _DOT_IN_NAME = re.compile(
     "(?<=[一-鿿])(?<![一二三四五六七八九十])．(?=[一-鿿])(?![原被]告|本院)"
 )  # as in a Uyghur name
+_LOST_SPACE = re.compile(r"\?+")  # a wrong encoding turns the spaces of 审 判 长 into question marks
 _LINE_BREAK = re.compile(r"[\n\r\v\f\u2028\u2029]")
 
 
@@ -45,8 +47,9 @@ class NormalizedText:
 
     def __init__(self, source: str) -> None:
         self.source = source
-        named, dots = _DOT_IN_NAME.subn("·", source)
-        marked = _DOT_FOR_STOP.sub("。", (named if dots < source.count("。") else source).translate(_MARKS))
+        spaced = _LOST_SPACE.sub(lambda marks: " " * len(marks[0]), source) if "?判?" in source else source
+        named, dots = _DOT_IN_NAME.subn("·", spaced)
+        marked = _DOT_FOR_STOP.sub("。", (named if dots < source.count("。") else spaced).translate(_MARKS))
         widest = max(map(len, marked.splitlines()), default=0)
         self._full_line = 0.75 * widest if 15 < widest <= WIDEST_WRAP else len(source) + 1
         self._starts, self._origins = [0], [0]  # of each run of characters that was kept
@@ -105,11 +108,16 @@ class NormalizedText:
     def words(self, place: range) -> str:
         return self.unquoted[place.start : place.stop]
 
-    def sentences_in(self, place: range) -> list[range]:
-        """Cut to the place."""
-        first = max(bisect_right(self._sentence_starts, place.start) - 1, 0)
-        near = self.sentences[first : bisect_left(self._sentence_starts, place.stop)]
-        return [cut for each in near if (cut := range(max(each.start, place.start), min(each.stop, place.stop)))]
+    def iter_sentences(self, span: range) -> Iterator[range]:
+        """Yield the sentences that overlap the span, cut to it."""
+        first = max(bisect_right(self._sentence_starts, span.start) - 1, 0)
+        for index in range(first, bisect_left(self._sentence_starts, span.stop)):
+            sentence = self.sentences[index]
+            if cut := range(max(sentence.start, span.start), min(sentence.stop, span.stop)):
+                yield cut
+
+    def sentences_in(self, span: range) -> list[range]:
+        return list(self.iter_sentences(span))
 
     def split(self, span: range, marks: str) -> list[range]:
         """Return the pieces of a span, each of which ends with one of the marks or with the span."""

@@ -36,7 +36,7 @@ Outcome = Literal[
     "refused",
     "other",
 ]
-CourtLevel = Literal["basic", "intermediate", "high", "supreme"]
+CourtLevel = Literal["基层", "中级", "高级", "最高"]
 AwardKind = Literal[
     "principal",
     "price",

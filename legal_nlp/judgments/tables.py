@@ -14,7 +14,18 @@ DOCUMENT_COLUMNS: dict[str, Column] = {
     "note": Column(str, lambda fields: fields.warnings),
 }
 # What each row of a long table repeats of its document, to group and to join by.
-_CASE_COLUMNS = ("court", "case_number", "type", "instance", "cause", "date")
+_CASE_COLUMNS = (
+    "court",
+    "case_number",
+    "type",
+    "instance",
+    "cause",
+    "date",
+    "year",
+    "province",
+    "court_level",
+    "outcome",
+)
 
 
 @dataclass(frozen=True)

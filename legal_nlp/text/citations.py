@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from legal_nlp.text.numerals import GAP, NARROW, whole
 
-_SHORT = {
+SHORT_NAMES = {
     **{"民诉法": "民事诉讼法", "刑诉法": "刑事诉讼法", "行诉法": "行政诉讼法"},
     **dict.fromkeys(["道交法", "交通安全法"], "道路交通安全法"),
 }
@@ -14,7 +14,7 @@ _SHORT = {
 _UNMARKED = (
     "刑法|民法典|民法通则|民法总则|(?:民事|刑事|行政)诉讼法|(?:劳动)?合同法|劳动法|侵权责任法|物权法|担保法|婚姻法|继承法|公司法|保险法"
     "|商标法|专利法|著作权法|反不正当竞争法|道路交通安全法|治安管理处罚法|行政处罚法|行政复议法|国家赔偿法|"
-) + "|".join(_SHORT)
+) + "|".join(SHORT_NAMES)
 _NUMERAL = r"(?:\d{1,4}+|[一二两三四五六七八九十百千零〇○]{1,9}+)"
 _ORDINAL = rf"{GAP}[（(]?{_NUMERAL}[）)]?{GAP}"
 _DETAIL = rf"(?:[、，,及和与]?第?{_ORDINAL}(?:[、，,及和至]?第?{_ORDINAL}){{0,8}}?[款项目]|第[（(]{_NUMERAL}[）)])"
@@ -70,7 +70,7 @@ def citations(text: str) -> Iterator[Citation]:
 
 def _core(statute: str) -> str:
     name = re.sub(r"中华人民共和国|最高人民法院|[（(][^（()）]*(?:年|修[正订]|试行)[^（()）]*[）)]|\W", "", statute)
-    return _SHORT.get(name, name)
+    return SHORT_NAMES.get(name, name)
 
 
 def names_statute(name: str, statute: str) -> bool:

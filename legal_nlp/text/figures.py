@@ -13,7 +13,7 @@ Kind = Literal["sum", "term", "rate", "date", "article"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 Value = tuple[Decimal | int | None, ...]
 
-_CURRENCIES = {
+CURRENCIES = {
     **dict.fromkeys(["人民币", "RMB", "￥", "¥"], "CNY"),
     **dict.fromkeys(["美元", "美金", "USD", "US$", "$"], "USD"),
     **dict.fromkeys(["港元", "港币", "HK$"], "HKD"),
@@ -23,9 +23,9 @@ _CURRENCIES = {
     **dict.fromkeys(["澳门元", "澳门币"], "MOP"),
     **{"日元": "JPY", "韩元": "KRW", "澳元": "AUD", "加元": "CAD", "新加坡元": "SGD", "卢布": "RUB", "泰铢": "THB"},
 }
-_CURRENCY = "|".join(map(re.escape, _CURRENCIES))
-_NAMED = "|".join(name for name in _CURRENCIES if name.isalpha())
-_MEASURES = "尾斤吨克株棵只头件个条张份套台辆股人名户次米亩块支瓶粒片枚册字伏平立公千毫分"
+_CURRENCY = "|".join(map(re.escape, CURRENCIES))
+_NAMED = "|".join(name for name in CURRENCIES if name.isalpha())
+MEASURES = "尾斤吨克株棵只头件个条张份套台辆股人名户次米亩块支瓶粒片枚册字伏平立公千毫分"
 _PENALTIES = "有期徒刑|拘役|管制|缓刑|缓期|剥夺政治权利|拘留"
 _PARTS: dict[str, Decimal | int] = {
     "%": 1,
@@ -56,7 +56,7 @@ _SUM = (
     rf"(?:[（(][^（()）]{{1,20}}[）)](?=元))?{GAP}"
     rf"(?:(?P<after>{_NAMED})|(?P<yuan>[元圆]|块钱)(?P<trailing>{_NAMED})?"
     rf"(?:零?(?P<jiao>{_DIGIT})[角毛])?(?:零?(?P<cents>{_DIGIT})分(?!别))?"
-    rf"|(?(before)|(?:(?<=[万亿])|(?<=[万亿][余多\d]))(?![{_MEASURES}])))"
+    rf"|(?(before)|(?:(?<=[万亿])|(?<=[万亿][余多\d]))(?![{MEASURES}])))"
 )
 _FIGURE = re.compile(
     rf"(?P<dotted>(?<![\d.])(?:19|20)\d\d(?P<dot>[-./])[01]?\d(?P=dot)[0-3]?\d(?![\d.]))|{DATE}"
@@ -89,7 +89,7 @@ def _sum(match: re.Match[str]) -> tuple[Kind, Value, str] | None:
         return None
     amount *= {"万": 10**4, "亿": 10**8}.get(match["scale"], 1)
     amount += Decimal(whole(match["jiao"]) or 0) / 10 + Decimal(whole(match["cents"]) or 0) / 100
-    return "sum", (amount,), _CURRENCIES[named] if named else "CNY" if match["yuan"] else ""
+    return "sum", (amount,), CURRENCIES[named] if named else "CNY" if match["yuan"] else ""
 
 
 def _term(match: re.Match[str]) -> tuple[Kind, Value, str]:

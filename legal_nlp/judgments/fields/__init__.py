@@ -3,7 +3,24 @@
 A new field needs a module here, an entry in `FIELDS` and an attribute of `records.Fields`.
 """
 
-from legal_nlp.judgments.fields import cause, date, heading, parties, ruling, sections, statutes
+from legal_nlp.judgments.fields import (
+    awards,
+    cause,
+    claimed,
+    court,
+    date,
+    defendants,
+    fees,
+    heading,
+    judges,
+    lawyers,
+    lower_courts,
+    outcome,
+    parties,
+    ruling,
+    sections,
+    statutes,
+)
 from legal_nlp.judgments.fields.base import Field
 
 FIELDS: dict[str, Field] = {
@@ -19,5 +36,16 @@ FIELDS: dict[str, Field] = {
         statutes.STATUTES,
         ruling.RULING,
         sections.SECTIONS,
+        outcome.OUTCOME,
+        defendants.DEFENDANTS,
+        awards.AWARDS,
+        claimed.CLAIMED,
+        lower_courts.LOWER_COURTS,
+        judges.JUDGES,
+        lawyers.LAWYERS,
+        fees.FEES,
+        date.YEAR,
+        court.PROVINCE,
+        court.COURT_LEVEL,
     )
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from legal_nlp.judgments.kinds.base import Layout
-from legal_nlp.judgments.records import Fields
+from legal_nlp.judgments.records import Award, Claim, Fields
 
 Cell = str | int | float | bool | datetime.date | None
 
@@ -49,3 +49,24 @@ class Field:
 def plain_field(name: str, extract: Callable[[Layout], Extraction], cell_type: type, has_place: bool = True) -> Field:
     """Return a field that has one value, and one column of the same name."""
     return Field(name, extract, {name: Column(cell_type, lambda fields: getattr(fields, name))}, has_place)
+
+
+def describe_sum(value: float, currency: str | None) -> str:
+    """Return a sum as a table shows it, such as 900 CNY."""
+    return f"{value} {currency}" if currency else str(value)
+
+
+def describe_term(penalty: str, months: int | None, days: int | None = None) -> str:
+    """Return a penalty with its length, such as 拘役 2 months 15 days."""
+    words = [penalty]
+    for count, unit in ((months, "month"), (days, "day")):
+        if count:
+            words.append(f"{count} {unit}" if count == 1 else f"{count} {unit}s")
+    return " ".join(words)
+
+
+def total_in_yuan(sums: Sequence[Award | Claim]) -> float | None:
+    """Return the total of the sums, or None if there is none or if one is in a foreign currency."""
+    if not sums or any(record.currency not in ("CNY", None) for record in sums):
+        return None
+    return round(sum(record.value for record in sums), 2)

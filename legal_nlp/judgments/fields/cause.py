@@ -1,37 +1,36 @@
 """What a case is about: the offences that the ruling convicts of, or else those charged; or its cause of action."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from legal_nlp.judgments.decisions.scope import revokes_suspension, set_aside
+from legal_nlp.judgments.decisions.sentences import offence_spans
 from legal_nlp.judgments.fields.base import Extraction, Source, plain_field
 from legal_nlp.judgments.kinds.base import Layout
-from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.rules import cause as rules
+from legal_nlp.judgments.rules.sentences import CONVICTS
 
 LONGEST = 30  # characters
 
 
-def _offences(doc: NormalizedText, spans: Iterable[range]) -> Iterator[Source]:
-    """Yield each offence once, and none that is quashed or is another case's."""
-    seen = set()
-    for place in spans:
-        words = doc.text[place.start : place.stop]
-        undone = set_aside(words)
-        if revokes_suspension(words):
-            undone |= set(range(words.index("撤销"), max(words.find("缓刑"), words.find("假释"))))
-        for listed in rules.OFFENCES.finditer(doc.text, place.start, place.stop):
-            for offence in rules.ONE_OFFENCE.finditer(doc.text, *listed.span(1)):
-                if offence[1] not in seen and offence.start() - place.start not in undone:
-                    seen.add(offence[1])
-                    yield Source(range(*offence.span(1)), rules.OFFENCES.name)
+def _offences(passages: Iterable[tuple[range, str]]) -> list[Source]:
+    """Return each offence once, given the spans to read and their words."""
+    sources: dict[str, Source] = {}
+    for span, words in passages:
+        for offence in offence_spans(words):
+            sources.setdefault(
+                words[offence.start : offence.stop], Source(span[offence.start : offence.stop], CONVICTS.name)
+            )
+    return list(sources.values())
 
 
-def _after_charge(doc: NormalizedText, sentence: range) -> range:
-    """Return what follows the charge, where one sentence tells of both that and the lower court's conviction."""
-    convicts = rules.CONVICTED_BELOW.find(doc.text, sentence.start, sentence.stop)
-    if convicts and rules.OFFENCES.find(doc.text, convicts.end(), sentence.stop):
-        return range(convicts.end(), sentence.stop)
-    return sentence
+def _charges(layout: Layout, section: range) -> Iterator[tuple[range, str]]:
+    """Yield the first sentences of a section. Of one that tells of a charge and a conviction, yield the conviction."""
+    text = layout.doc.text
+    for sentence in islice(layout.doc.iter_sentences(section), 3):
+        convicts = rules.CONVICTED_BELOW.find(text, sentence.start, sentence.stop)
+        if convicts and CONVICTS.find(text, convicts.start(), sentence.stop):
+            sentence = range(convicts.start(), sentence.stop)
+        yield sentence, text[sentence.start : sentence.stop]
 
 
 def _cause_of_action(layout: Layout, statement: range) -> Iterator[Source]:
@@ -46,14 +45,14 @@ def _cause_of_action(layout: Layout, statement: range) -> Iterator[Source]:
     for name_ends in (named, named + shortened):
         link = rules.AFTER_NAME.find(doc.unquoted, max(name_ends), case.start()) if name_ends else None
         span = range(link.end(), case.start()) if link else range(0)
-        if 2 <= len(span) <= LONGEST and not rules.NOT_A_CAUSE.find(doc.words(span)):
+        if 2 <= len(span) <= LONGEST and not rules.NOT_A_CAUSE.find(rules.NAMES_A_ROLE.sub("", doc.words(span))):
             yield Source(span, rules.CASE.name)
             return
 
 
 def _labelled_cause(layout: Layout) -> Iterator[Source]:
     """Yield the cause as a database, an editor or a short form gives it, above the body."""
-    above = layout.spans("heading", "parties")[-1:] + layout.case_statement()
+    above = layout.spans("heading", "parties")[-1:] + layout.case_statement()[:1]
     end = max((span.stop for span in above), default=0)
     for rule in (rules.LABELLED, rules.KEYWORD):
         if match := rule.find(layout.doc.text, 0, end):
@@ -61,16 +60,21 @@ def _labelled_cause(layout: Layout) -> Iterator[Source]:
             return
 
 
+def _candidates(layout: Layout) -> Iterator[list[Source]]:
+    """Yield the sources of the cause from each place that may give it, the most authoritative first."""
+    yield _offences((order.span, order.operative) for order in layout.orders)
+    for section in layout.case_statement()[:1]:
+        yield _offences(_charges(layout, section))
+        yield list(_cause_of_action(layout, section))
+    yield list(_labelled_cause(layout))
+    if layout.type and "刑事" in layout.doc.words(layout.type):
+        yield from (_offences([(span, layout.doc.words(span))]) for span in reversed(layout.decisions_below))
+        yield from (_offences(_charges(layout, section)) for section in layout.case_statement()[1:])
+
+
 def _cause(layout: Layout) -> Extraction:
-    doc, statement = layout.doc, layout.case_statement()
-    charge = (_after_charge(doc, sentence) for span in statement for sentence in doc.sentences_in(span)[:3])
-    sources = (
-        list(_offences(doc, layout.ruling_items))
-        or list(_offences(doc, charge))
-        or [source for span in statement[:1] for source in _cause_of_action(layout, span)]
-        or list(_labelled_cause(layout))
-    )
-    return Extraction("、".join(doc.written(source.span) for source in sources) or None, sources)
+    sources = next(filter(None, _candidates(layout)), [])
+    return Extraction("、".join(layout.doc.written(source.span) for source in sources) or None, sources)
 
 
 CAUSE = plain_field("cause", _cause, str)

@@ -1,4 +1,4 @@
-"""The date of the decision."""
+"""The date of the decision, and its year, which is known even where the day is masked."""
 
 import datetime
 
@@ -11,11 +11,19 @@ def _date(layout: Layout) -> Extraction:
     if not (written := layout.date):
         return Extraction(None)
     year, month, day = (whole(written[part]) or 0 for part in ("year", "month", "day"))
+    span = range(written.start("year"), written.end())
     try:
         date = datetime.date(year, month, day)
-    except ValueError:  # incomplete, or mistyped
+    except ValueError:
+        return Extraction(None, warnings=[f"the date {layout.doc.written(span)} is incomplete or impossible"])
+    return Extraction(date, [Source(span, layout.rule_names["date"])])
+
+
+def _year(layout: Layout) -> Extraction:
+    if not layout.date:
         return Extraction(None)
-    return Extraction(date, [Source(range(written.start("year"), written.end()), layout.rule_names["date"])])
+    return Extraction(whole(layout.date["year"]), [Source(range(*layout.date.span("year")), layout.rule_names["date"])])
 
 
 DATE = plain_field("date", _date, datetime.date)
+YEAR = plain_field("year", _year, int, has_place=False)

@@ -1,37 +1,62 @@
 """The ruling and its items, each with the sums and the terms that it names."""
 
-import re
+from collections.abc import Iterator
 
-from legal_nlp.judgments.decisions.scope import set_aside
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
+from legal_nlp.judgments.decisions.orders import Order
+from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source, describe_sum, describe_term
 from legal_nlp.judgments.kinds.base import Layout
-from legal_nlp.judgments.normalize import NormalizedText
+from legal_nlp.judgments.normalize import QUOTED, NormalizedText
 from legal_nlp.judgments.records import Fields, Ruling, RulingItem, Sum, Term
+from legal_nlp.judgments.rules.sentences import HAS_TERM, PENALTY_REPLACED
+from legal_nlp.text.amounts import amounts, as_number
 from legal_nlp.text.figures import quantities
 
-_OF_A_PENALTY = re.compile("(剥夺政治权利|缓刑)[^，。；]{0,12}[改减短]为$")
+NO_RULING = "no ruling was found"
+_CONTEXT = 24  # characters before a bare term, which may name its penalty
 
 
-def _item(doc: NormalizedText, place: range) -> RulingItem:
-    words, sums, terms = doc.text[place.start : place.stop], [], []
-    undone = set_aside(words)
-    for kind, value, unit, first, last in quantities(words):
-        start, end = doc.locate(range(place.start + first, place.start + last))
-        written = first in undone, doc.source[start:end], start, end
-        if kind == "sum" and (amount := value[0]) is not None:
-            sums.append(Sum(int(amount) if amount == int(amount) else float(amount), unit or None, *written))
-        elif kind == "term" and (unit := unit or "".join(_OF_A_PENALTY.findall(words, max(first - 24, 0), first))):
+def _written(doc: NormalizedText, span: range) -> tuple[str, int, int]:
+    return doc.verbatim(span), *doc.locate(span)
+
+
+def _is_set_aside(order: Order, position: int, penalty: str | None = None) -> bool:
+    """Return whether the order undoes the figure there. To revoke a suspension leaves the sentence standing."""
+    if order.operative[position] != QUOTED:
+        return False
+    scopes = (scope for scope in order.scopes if scope.action == "revoked")
+    return penalty == "缓刑" or not any(position in scope.span for scope in scopes)
+
+
+def _terms(doc: NormalizedText, order: Order) -> Iterator[Term]:
+    words = order.text
+    for kind, value, penalty, start, end in quantities(words) if HAS_TERM.find(words) else ():
+        if not penalty and (replaced := PENALTY_REPLACED.find(words, max(start - _CONTEXT, 0), start)):
+            penalty = replaced[1]
+        if kind == "term" and penalty:
             months, days = (None if part is None else int(part) for part in value)
-            terms.append(Term("减去" * words.endswith("减去", 0, first) + unit, months, days, *written))
-    return RulingItem(doc.verbatim(place), *doc.locate(place), sums, terms)
+            name = f"减去{penalty}" if words.endswith("减去", 0, start) else penalty
+            yield Term(name, months, days, _is_set_aside(order, start, penalty), *_written(doc, order.span[start:end]))
 
 
 def _ruling(layout: Layout) -> Extraction:
-    doc, span = layout.doc, layout.ruling
-    if not span:
-        return Extraction(None)
-    items = [_item(doc, item) for item in layout.ruling_items]
-    return Extraction(Ruling(doc.verbatim(span), *doc.locate(span), items), [Source(span, "ending.opener")])
+    doc = layout.doc
+    if not layout.ruling:
+        return Extraction(None, warnings=[NO_RULING])
+    items, sources, warnings = [], [], []
+    for order in layout.orders:
+        sums = []
+        for value, currency, start, end in amounts(layout.party_index.without_numbered_names(order.text)):
+            text, *offsets = _written(doc, order.span[start:end])
+            if value is None:
+                warnings.append(f"the sum {text} could not be read")
+            else:
+                sums.append(Sum(as_number(value), currency, _is_set_aside(order, start), text, *offsets))
+        items.append(RulingItem(*_written(doc, order.span), sums, list(_terms(doc, order))))
+        sources.append(Source(order.span, order.rule))
+        for action, span, _, rule in order.scopes:
+            scope = order.span[span.start : span.stop]
+            sources.append(Source(scope, rule, f"{action}: {doc.written(scope)}"))
+    return Extraction(Ruling(*_written(doc, layout.ruling), items), sources, warnings)
 
 
 def _items(fields: Fields) -> list[RulingItem]:
@@ -40,21 +65,12 @@ def _items(fields: Fields) -> list[RulingItem]:
 
 def _standing_sums(fields: Fields) -> list[str]:
     sums = (figure for item in _items(fields) for figure in item.sums if not figure.set_aside)
-    return [f"{figure.value} {figure.currency or ''}".strip() for figure in sums]
+    return [describe_sum(figure.value, figure.currency) for figure in sums]
 
 
 def _standing_terms(fields: Fields) -> list[str]:
     terms = (term for item in _items(fields) for term in item.terms if not term.set_aside)
     return [describe_term(term.penalty, term.months, term.days) for term in terms]
-
-
-def describe_term(penalty: str, months: int | None, days: int | None) -> str:
-    """Return a penalty with its length, such as 拘役 2 months 15 days."""
-    words = [penalty]
-    for count, unit in ((months, "month"), (days, "day")):
-        if count:
-            words.append(f"{count} {unit}" if count == 1 else f"{count} {unit}s")
-    return " ".join(words)
 
 
 RULING = Field(

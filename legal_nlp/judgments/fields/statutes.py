@@ -1,13 +1,35 @@
 """The statutes that the ruling rests on or, if it names none, those that the reasoning cites."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.normalize import QUOTED, NormalizedText
 from legal_nlp.judgments.records import Article, Fields, Statute
 from legal_nlp.judgments.rules import statutes as rules
-from legal_nlp.text.citations import citations
+from legal_nlp.text.citations import SHORT_NAMES, citations
+
+
+@lru_cache(maxsize=1024)
+def standard_title(written: str) -> str:
+    """Return the one spelling of a statute's title: in full, with its issuer, and with no edition."""
+    title, issuers = rules.NOISE.sub("", written), []
+    while issuer := rules.ISSUER.find(title):
+        issuers.append(issuer[1])
+        title = title[issuer.end() :]
+    if wrapped := rules.WRAPPED.find(title):
+        title = wrapped[1]
+    if not issuers and (law := rules.NATIONAL_LAW.find(title.replace("、", ""))):
+        return _national(law[1])
+    title = rules.INNER_TITLE.sub(lambda inner: f"〈{_national(inner[1])}〉", title)
+    if not issuers and rules.BY_SUPREME_COURT.find(title):
+        issuers = ["最高人民法院"]
+    return "、".join(dict.fromkeys(issuers)) + title
+
+
+def _national(law: str) -> str:
+    return "中华人民共和国" + SHORT_NAMES.get(law, law)
 
 
 def _cited_in(doc: NormalizedText, spans: Iterable[range]) -> Extraction:
@@ -19,11 +41,11 @@ def _cited_in(doc: NormalizedText, spans: Iterable[range]) -> Extraction:
         for name, name_span, number, addition, start, end in citations(words):
             if not rules.IS_LAW.find(name):
                 continue
-            key = name.removeprefix("中华人民共和国")
+            key = standard_title(name)
             if key not in statutes:
                 title = span[name_span.start : name_span.stop]
-                statutes[key] = Statute(name, [], *doc.locate(title))
-                sources.append(Source(title, rules.IS_LAW.name, name))
+                statutes[key] = Statute(key, [], *doc.locate(title))
+                sources.append(Source(title, rules.IS_LAW.name, key))
             article = span[start:end]
             if number is not None and (key, number, doc.words(article)) not in seen:
                 seen.add((key, number, doc.words(article)))

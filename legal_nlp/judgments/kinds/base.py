@@ -4,7 +4,9 @@ import re
 from functools import cached_property
 from typing import ClassVar
 
-from legal_nlp.judgments.decisions.items import split_items
+from legal_nlp.judgments.decisions.below import DecisionBelow, find_decisions
+from legal_nlp.judgments.decisions.mentions import PartyIndex
+from legal_nlp.judgments.decisions.orders import Order, Review, parse_orders
 from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.records import SectionName
 from legal_nlp.judgments.segment.boundaries import Boundary, distinct_boundaries
@@ -19,6 +21,9 @@ class Layout:
     """
 
     published: ClassVar[bool] = False  # the document is an editor's report of a case
+    reviews: bool = False  # there is an earlier decision in the case
+    commutes: ClassVar[bool] = False  # it alters how a sentence is served, and judges no case
+    lists_parties: ClassVar[bool] = True
 
     def __init__(self, doc: NormalizedText) -> None:
         self.doc = doc
@@ -52,8 +57,44 @@ class Layout:
         return next(iter(self.spans("ruling")), None)
 
     @cached_property
-    def ruling_items(self) -> list[range]:
-        return split_items(self.doc, self.ruling) if self.ruling else []
+    def orders(self) -> list[Order]:
+        """The items of the ruling."""
+        return parse_orders(self.doc, self.ruling) if self.ruling else []
+
+    @cached_property
+    def review(self) -> Review:
+        """What the ruling does to the decision below."""
+        return Review(self.orders)
+
+    @cached_property
+    def party_index(self) -> PartyIndex:
+        return PartyIndex(self.doc, self.parties)
+
+    @cached_property
+    def _decisions(self) -> list[DecisionBelow]:
+        return list(find_decisions(self.doc, self.spans("procedure", "lower_court"))) if self.reviews else []
+
+    @property
+    def decisions_below(self) -> list[range]:
+        """The words of the earlier decisions of this case, as far as the document gives them."""
+        return [decision.span for decision in self._decisions]
+
+    @cached_property
+    def appealed_orders(self) -> list[Order]:
+        """The orders of the decision below, which stand as far as the ruling does not undo them."""
+        return []
+
+    def upholds_unquoted_orders(self) -> bool:
+        """Return whether the ruling upholds a judgment whose orders the document does not give."""
+        return False
+
+    def history(self) -> list[list[range]]:
+        """Return the groups of spans that cite the earlier decisions. The first group to cite any counts."""
+        return [self.spans("procedure", "lower_court")]
+
+    def claim_sections(self) -> list[range]:
+        """Return the sections that hold the plaintiff's claim."""
+        return []
 
     @cached_property
     def basis(self) -> range:
@@ -66,4 +107,4 @@ class Layout:
 
     def case_statement(self) -> list[range]:
         """Return the sections that say what the case is about, with its charge or its cause of action."""
-        return self.spans("procedure")[:1]
+        return self.spans("procedure")[:1] + self.spans("lower_court")[:1]

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+from legal_nlp.judgments.decisions.orders import Order, parse_orders
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.normalize import NormalizedText
+from legal_nlp.judgments.records import SectionName
 from legal_nlp.judgments.rules import body, ending, heading, parties, statutes, transitions
 from legal_nlp.judgments.segment.body import Segmenter
 from legal_nlp.judgments.segment.boundaries import Boundary
@@ -84,7 +86,8 @@ class CourtDocument(Layout):
 
     def _body_and_ruling(self, outline: Outline) -> list[Boundary]:
         doc, opener = self.doc, outline.opener
-        boundaries = [outline.body_start, *self.segmenter.boundaries(doc, outline.body, "procedure")]
+        first: SectionName = "lower_court" if outline.body_start.name == "lower_court" else "procedure"
+        boundaries = [outline.body_start, *self.segmenter.boundaries(doc, outline.body, first)]
         if not opener:
             return boundaries
         if not (outline.signature or opener.agreed or ending.FINAL.find(doc.unquoted, opener.end)):
@@ -132,31 +135,91 @@ class CourtDocument(Layout):
         return range(start, ruling.start)
 
 
+def _upholds_judgment(layout: Layout) -> bool:
+    """Return whether an item upholds a judgment without quoting it. A procedural ruling has no orders to quote."""
+    return any(
+        scope in layout.review.upheld and "裁定" not in scope.head and len(order.text) < scope.span.stop + 3
+        for order in layout.orders
+        for scope in order.scopes
+    )
+
+
+def _history_in_procedure(layout: Layout) -> list[list[range]]:
+    """Return the procedure, and then the ruling. The account of the court below also cites other cases."""
+    opening = [layout.doc.sentence_at(span.start) for span in layout.spans("lower_court")[:1]]
+    return [layout.spans("procedure"), layout.spans("ruling"), opening]
+
+
 class FirstInstance(CourtDocument):
     """A trial, or any other document that reviews no earlier decision."""
 
     segmenter = Segmenter(transitions.FIRST_INSTANCE)
+
+    def claim_sections(self) -> list[range]:
+        return self.spans("claims")
 
 
 class Appeal(CourtDocument):
     """A decision on an appeal or a protest."""
 
     segmenter = Segmenter(transitions.APPEAL, transitions.APPEAL_OVERRIDES, on_appeal=True)
+    reviews = True
+
+    @cached_property
+    def appealed_orders(self) -> list[Order]:
+        # After a remand there are several decisions, and a court's findings may report those of other cases.
+        decisions = [decision for decision in self._decisions if decision.reasoned] or self._decisions
+        return parse_orders(self.doc, decisions[-1].span) if decisions else []
+
+    def upholds_unquoted_orders(self) -> bool:
+        return not self.appealed_orders and _upholds_judgment(self)
+
+    def history(self) -> list[list[range]]:
+        return _history_in_procedure(self)
+
+    def claim_sections(self) -> list[range]:
+        return self.spans("lower_court")[:1]
 
 
 class Retrial(CourtDocument):
     """A retrial, or a decision on a petition for one. The appeal is then one of the earlier instances."""
 
     segmenter = Segmenter(transitions.RETRIAL, transitions.RETRIAL_OVERRIDES)
+    reviews = True
+
+    def upholds_unquoted_orders(self) -> bool:
+        return _upholds_judgment(self)
+
+    def history(self) -> list[list[range]]:
+        return _history_in_procedure(self)
+
+
+class SentenceReview(CourtDocument):
+    """The review of a sentence that needs approval (复核), such as death. Nobody appeals to it."""
+
+    segmenter = Segmenter(transitions.SENTENCE_REVIEW)
+    reviews = True
+
+
+class Commutation(CourtDocument):
+    """A decision on a prisoner's remission or parole, which recounts the sentence and leaves the conviction alone."""
+
+    segmenter = Segmenter(transitions.COMMUTATION)
+    reviews = True
+    commutes = True
 
 
 _BY_INSTANCE: dict[str, type[CourtDocument]] = {"一审": FirstInstance, "二审": Appeal, "再审": Retrial}
 
 
 def kind_of(doc: NormalizedText, outline: Outline) -> type[CourtDocument]:
-    """Return the class by the document's instance or, where it names none, by whether it tells of a lower court."""
+    """Return the class by the document's instance or, where it names none, by what its parties and its body say."""
     if outline.instance:
         return _BY_INSTANCE[outline.instance.instance]
+    if any(doc.words(party.role) == "罪犯" for party in outline.parties):
+        return Commutation
+    if body.REVIEWS_SENTENCE.find(doc.unquoted, outline.body.start, outline.body.stop):
+        return SentenceReview
     if body.HAS_PETITION.find(doc.unquoted, outline.body.start, outline.body.stop):
         return Retrial
     return Appeal if body.HAS_LOWER_COURT.find(doc.unquoted, 0, outline.body.stop) else FirstInstance

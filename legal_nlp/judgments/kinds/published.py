@@ -37,6 +37,7 @@ class PublishedCase(Layout):
     """An editor's report. It tells of each court in turn, and its ruling, court and date are the last decision's."""
 
     published = True
+    lists_parties = False
 
     def __init__(self, doc: NormalizedText, headings: Headings) -> None:
         super().__init__(doc)
@@ -55,6 +56,7 @@ class PublishedCase(Layout):
                 decided = [] if "ruling" in headings else list(self._decisions(span, name))[1:]
                 facts = range(span.start, decided[0].start if decided else end)
                 self.boundaries += [*FirstInstance.segmenter.boundaries(doc, facts, name), *decided]
+        self.reviews = any(boundary.name == "lower_court" for boundary in self.boundaries)
         self.type = group_span(rules.TYPE.find(doc.unquoted, 0, first), 0)
         self.title = group_span(rules.TITLE.find(doc.text, 0, first), 0)
 

@@ -77,6 +77,17 @@ ASKS_TO_FIND = Rule(
     lead="(?:(?!查明).)*?",
 )
 COURT_SPEAKS = Rule("body.court_speaks", "经查|本院", ["经查，不实", "本院不予采纳"], ["对该意见，韩某不认可"])
+NAMES_HEARING = Rule(
+    "body.names_hearing",
+    "本院|审理|审查|庭审|复核|法庭|本案|证据|质证|认定|确认",
+    [
+        *("本院查明，", "经审理查明，", "经审查查明，", "经庭审，查明", "经复核查明，", "经法庭调查，查明"),
+        *("本案查明的事实", "根据证据，查明", "经质证，查明", "可以认定以下事实", "可以确认以下事实"),
+    ],
+    ["经查实，陆某转移了财产，请求本院判令还款", "后原告经多方打听，查明陆某已搬走"],
+    lead="(?:(?!查[明实，：]).)*?",
+)
+OUTSIDER_SPEAKS = Rule("body.outsider_speaks", "案外人", ["案外人乔某称，"], ["申请人乔某称，"], lead=AT_START)
 TAKES_UP_CLAIM = Rule("body.takes_up_claim", "[对于]", ["关于原告诉称，"], ["原告韩某对此诉称"], lead=within(3))
 ACCUSES = Rule("body.accuses", "诉|指控", ["原告诉称，", "检察院还指控："], ["申请人称，"], lead=within(60))
 ANSWERS = Rule("body.answers", "辩[称护]", ["被告辩称，"], ["被告称，"], lead=within(59))
@@ -163,13 +174,26 @@ RETRIAL_COURT_SPEAKS = Rule(
     ["二审查明，"],
     lead=within(39),
 )
+REVIEW_COURT_SPEAKS = Rule(
+    "body.review_court_speaks",
+    "本院|复核|^经审理查明",
+    ["本院另查明，", "经复核确认：", "经审理查明，"],
+    ["二审查明，"],
+    lead=within(39),
+)
 
 # What kind of document it is, where it names no instance.
+REVIEWS_SENTENCE = Rule(
+    "body.reviews_sentence",
+    "复核终结|报[请送]本院(?:核准|复核)",
+    ["现已复核终结", "并依法报请本院核准"],
+    ["对鉴定进行了复核"],
+)
 HAS_PETITION = Rule("body.has_petition", "申请再审称", ["乔某申请再审称"], ["可以申请再审"])
 HAS_LOWER_COURT = Rule(
     "body.has_lower_court",
-    "[原一]审|原判|复核",
-    ["一审法院认为", "原判认定", "现已复核终结"],
+    "[原一]审|原判",
+    ["一审法院认为", "原判认定"],
     ["本院经审理查明"],
 )
 GIVES_REASONS = Rule(

@@ -1,15 +1,8 @@
 """Rules for what a case is about: its cause of action, or its charges."""
 
-from legal_nlp.judgments.rules.fragments import OFFENCE, ROLE
+from legal_nlp.judgments.rules.fragments import ROLE
 from legal_nlp.judgments.rules.rule import AT_START, Rule
 
-OFFENCES = Rule(
-    "cause.offences",
-    rf"(?<![侵主从累初共罪原曾因前])犯有?(?!罪|数罪|新罪)({OFFENCE}(?:[、和及与]{OFFENCE}){{0,9}})",
-    ["严某«犯盗窃罪、掩饰、隐瞒犯罪所得罪»，", "严某«犯侵犯著作权罪»"],
-    ["曾因犯诈骗罪", "系初犯且认罪"],
-)
-ONE_OFFENCE = Rule("cause.one_offence", rf"[、和及与]?({OFFENCE})", ["«盗窃罪»和诈骗罪"], ["无罪"])
 CONVICTED_BELOW = Rule(
     "cause.convicted_below", "判决书?[，：](?:认定|以)", ["作出刑事判决，认定严某"], ["作出刑事判决。严某不服"]
 )
@@ -18,6 +11,7 @@ CASE = Rule(
 )
 AFTER_NAME = Rule(
     "cause.after_name",
+    r"(?:(?<=[某×xX*])[某×xX*甲乙丙丁戊己庚辛\d]{1,3})?"  # a mask may be longer here than in the list of parties
     r"(?:（[^（）]{0,80}）)*(?:等(?:[\d一二三四五六七八九十]{1,3}[人户名]|人)?)?"
     r"(?:之?间的?|因|为|关于|发生的?|不服|作出的|，)*(?=.)",
     ["«（以下简称远帆公司）等三人之间的»借贷纠纷"],
@@ -39,6 +33,12 @@ NOT_A_CAUSE = Rule(
         *("水务局作出处罚", "松涛有限合伙企业纠纷", "不满本院判决", "暨附带民事诉讼", "小乔提起诉讼"),
     ],
     ["民间借贷纠纷"],
+)
+NAMES_A_ROLE = Rule(
+    "cause.names_a_role",
+    "(?:案外人|申请执行人|被执行人)(?:执行)?异议(?:之诉)?|第三人撤销之诉|之诉",
+    ["«案外人执行异议之诉»纠纷", "«第三人撤销之诉»", "执行分配方案异议«之诉»"],
+    ["第三人乔木合同纠纷"],
 )
 LABELLED = Rule(
     "cause.labelled",

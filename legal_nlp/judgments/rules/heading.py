@@ -4,9 +4,9 @@ from legal_nlp.judgments.records import Instance
 from legal_nlp.judgments.rules.fragments import BRANCH_OF_LAW, CASE_NUMBER, COURT, ROLE
 from legal_nlp.judgments.rules.rule import AT_START, Rule
 
-_TYPE = rf"(?:{BRANCH_OF_LAW})?(?:判决书|裁定书|调解书|决定书)|(?:驳回(?:申诉|再审申请))?通知书|支付令"
+_TYPE = rf"(?:{BRANCH_OF_LAW}|指定管辖|再审)?(?:判决书|裁定书|调解书|决定书)|(?:驳回(?:申诉|再审申请))?通知书|支付令"
 # A heading may have lost its line breaks, so a line also starts and ends where another part of the heading does.
-_LINE_START = r"(?:^|(?<=[\n书案网、）\d，/>]))"
+_LINE_START = r"(?:^|(?<=[\n书案网、）\d，：/>=]))"
 _LINE_END = rf"(?=[\n、]|$|[^，。\n]{{1,8}}字第|{CASE_NUMBER}|{ROLE}|案号)"
 
 COURT_AND_TYPE = Rule(
@@ -17,7 +17,7 @@ COURT_AND_TYPE = Rule(
 )
 COURT_LINE = Rule(
     "heading.court_line",
-    rf"(?:{_LINE_START}|(?<=法院：))({COURT}){_LINE_END}",
+    rf"{_LINE_START}({COURT}){_LINE_END}",
     ["«白鹭县人民法院»\n", "审理法院：«青岚海事法院»\n"],
     ["白鹭县人民法院受理了本案"],
 )
@@ -39,6 +39,7 @@ FIRST_PARTY = Rule(
     ["民初77号«原告»：韩某"],
     ["原告韩某诉陆某一审民事判决书"],
 )
+PROSE = Rule("heading.prose", "。|如下：", ["韩某，女。", "依照第五条，决定如下："], ["案号：（2021）鹭0421民初77号"])
 STRAY_WORD = Rule(
     "heading.stray_word",
     r"(\S{2,8})(?<![省市区县州盟旗国团])\s+(?=\S{2,3}省|\S{2,5}自治区|(?:北京|上海|天津|重庆)市)",

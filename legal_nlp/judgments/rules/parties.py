@@ -1,8 +1,9 @@
 """Rules for the list of the parties, and for the sentence that ends it."""
 
 from legal_nlp.judgments.records import Instance
-from legal_nlp.judgments.rules.fragments import ROLE
+from legal_nlp.judgments.rules.fragments import COURT, ORGANIZATION, ROLE
 from legal_nlp.judgments.rules.rule import AT_START, Rule, within
+from legal_nlp.text.numerals import YEAR
 
 _AFTER_NAME = "住所|住址|(?:委托|法定)(?:诉讼)?代[理表]人|(?:主要)?负责人|经营者|辩护人|曾?因涉嫌|曾?因犯|曾因|因本案"
 _NEXT_ROLE = "(?:[原一二]审)?(?:[原被]告|被?上诉人|第三人|附带民事|再审申请人|被申请人)"
@@ -11,11 +12,22 @@ _LETTER = rf"(?:(?!{_AFTER_NAME}|{_NEXT_ROLE})[^，。；：（）、\n])"
 _INNER_BRACKET = rf"（(?!以下|下称|简称|[又曾原别绰化小自系即]|外号)[^，。；：（）\n]{{1,12}}）(?!男|女|系|于){_LETTER}"
 _LATIN_COMMA = "(?<=[A-Za-z.])，(?=[A-Za-z])"
 _NAME = rf"{_LETTER}(?:{_LETTER}|{_INNER_BRACKET}|{_LATIN_COMMA}){{0,90}}+(?:（(?:[^（）]{{2,4}}合伙|集团)）)?"
+# A semicolon also parts a name from its particulars, so it lists names only where a bare one follows.
+_SEMICOLON = (
+    rf"；\n?(?!{ROLE}|[男女住系现]|.{{1,4}}族|.{{0,6}}(?:文化|职业|[代负][理表责]人)|[农居]民|无业|务工)"
+    rf"(?=(?:[^\W\d]{{2,4}}|[^，。；：\n]{{2,30}}(?:{ORGANIZATION}))(?:[；。\n]|$))"
+)
 
 ENTRY = Rule(
     "parties.entry",
-    rf"(?P<role>{ROLE})(?:[一二三四五六七八九\d](?=：))?[：，]?\n?(?:自报名?)?(?P<names>{_NAME}(?:、{_NAME}){{0,30}})",
-    ["«原告：韩某、陆某»，住东村。", "«上诉人（原审被告）远帆（青岚）运输有限公司»（以下简称远帆公司）"],
+    rf"(?P<role>{ROLE})(?:[一二三四五六七八九\d](?=：))?[：，]?\n?(?:自报名?)?"
+    rf"(?P<names>{_NAME}(?:(?:、|{_SEMICOLON}){_NAME}){{0,30}})",
+    [
+        "«原告：韩某、陆某»，住东村。",
+        "«原告：韩某；陆某»。",
+        "«被告：陆某»；汉族。",
+        "«上诉人（原审被告）远帆（青岚）运输有限公司»（以下简称远帆公司）",
+    ],
     ["委托代理人乔某"],
     lead=AT_START,
 )
@@ -43,10 +55,17 @@ NOT_A_NAME = Rule(
     ],
     ["韩某", "青岚美的电器商行"],
 )
+ORGANIZATION_NAME = Rule(  # it may have words that no person's name has
+    "parties.organization_name",
+    r".{3,}(?:公司|厂|商行|[商酒饭]店|合作社|中心|经营部|事务所|医院|学校|银行|集团|[支分]行)$",
+    ["远帆货运代理有限公司", "现代木业有限公司", "均达建材商行"],
+    ["均系远帆公司", "韩某所在的远帆公司", "所在公司"],
+    lead=r"(?!系|[均现](?:[系为住在任]|就职)|共同|.*(?:(?<!美)的|代[理表]人|辩护人|[诉辩]称|\d年\d))",
+)
 REMARK = Rule(
     "parties.remark",
-    r"(?<=..)(?:[男女]\d|系(?!统|列)|现住|户籍|统一社会|组织机构|身份证|地址|出生|于?\d{4}年)",
-    ["韩某«现住»东村"],
+    rf"(?<=..)(?:[男女]\d|系(?!统|列)|现住|户籍|统一社会|组织机构|身份证|地址|出生|于?{YEAR}年|提[出请]|报[送请])",
+    ["韩某«现住»东村", "白鹭监狱«于二〇二一年»二月提出建议"],
     ["青岚系统工程公司"],
 )
 REPRESENTATIVE_FOLLOWS = Rule(
@@ -103,6 +122,14 @@ CRIMINAL_RECORD = Rule(
     ],
     ["本院认为，严某应被判处拘役", "指控严某盗窃一案，判处拘役"],
     lead="(?!本院认为|经审|原判|.*(?:提起公诉|起诉书|指控|一案，|本院[^。]{0,30}受理|上诉[。，])).*?",
+)
+PRISONER = Rule("parties.prisoner", r"(?<![^\n。号、])罪犯", ["刑更9号\n罪犯严某"], ["被告人严某系罪犯"])
+SENTENCE_RECOUNTED = Rule(  # of a prisoner, whose case it opens. Of anyone else it is a criminal record
+    "parties.sentence_recounted",
+    rf"(?:{COURT}|本院)[^。]{{0,80}}(?:判决|判处|裁定)",
+    ["白鹭县人民法院于2018年作出刑事判决", "2018年4月3日，本院以盗窃罪判处严某拘役"],
+    ["曾因盗窃被白鹭县人民法院判处拘役"],
+    lead=rf"(?![^，]{{0,30}}(?:曾|因|被(?!告)))(?:{YEAR}年[^，]{{0,8}}?，?)?",
 )
 INTRODUCES_PARTY = Rule(
     "parties.introduces_party",

@@ -12,7 +12,8 @@ from legal_nlp.judgments.rules.rule import Rule
 from legal_nlp.judgments.rules.triggers import Trigger
 
 # `protested` holds in a case that the prosecution brought up, so that the accused is the one who answers.
-Flag = Literal["opens_paragraph", "protested"]
+# `before_findings` holds while the defence or the court's own findings are still to come.
+Flag = Literal["opens_paragraph", "protested", "before_findings"]
 
 STAY = None
 ANY_SECTION: tuple[SectionName, ...] = get_args(SectionName)
@@ -48,6 +49,8 @@ _AFTER_PROCEDURE: tuple[SectionName, ...] = (*PLEADINGS, "facts", "reasoning")
 FIRST_INSTANCE = (
     _T("report_finds", ANY_SECTION, ("lower_court",), "facts", when=(body.REPORT_FINDS,)),
     _T("reply_after_facts", ("facts",), ("reply",), "reasoning"),
+    _T("claimant_inquires", ("claims",), ("reply",), STAY, when=("before_findings",), unless=(body.NAMES_HEARING,)),
+    _T("party_finds", PLEADINGS, ("facts",), STAY, when=("before_findings",), unless=(body.NAMES_HEARING,)),
     _T("court_replies", ANY_SECTION, ("reply",), "reasoning", when=(body.COURT_SPEAKS,)),
     _T("party_asks_to_find", PLEADINGS, _FINDINGS, STAY, when=(body.ASKS_TO_FIND,)),
     _T("findings", ANY_SECTION, _FINDINGS, "facts"),
@@ -57,6 +60,7 @@ FIRST_INSTANCE = (
     _T("case_is_brought", ("procedure",), PLEADINGS, STAY, when=(body.BRINGS_CASE,), unless=(body.HAS_CONTENT,)),
     _T("first_claim", ("procedure",), ("claims",), "claims"),
     _T("statement_in_evidence", ("facts",), ("claims",), STAY, unless=(body.ACCUSES,)),
+    _T("outsider_quoted", ("defence",), ("claims",), STAY, when=(body.OUTSIDER_SPEAKS,)),
     _T("further_claim", ANY_SECTION, ("claims",), "claims", when=(body.ANNOUNCES,), unless=(body.TAKES_UP_CLAIM,)),
     _T("late_defence", ("facts",), ("defence",), "defence", when=(body.ANSWERS,), unless=(body.TAKES_UP_CLAIM,)),
     _T("defence", ("procedure", "claims"), ("defence",), "defence"),
@@ -117,4 +121,17 @@ RETRIAL = _review(
 RETRIAL_OVERRIDES = (
     Override(ANY_TRIGGER, body.SAME_COURT_ON_APPEAL, "lower_court"),
     Override(("appeal",), body.PROTEST, "retrial"),
+)
+
+# All that comes before this court takes up the case, an appeal included, is the account of the courts below.
+SENTENCE_REVIEW = (
+    _T("courts_below", ("procedure",), ("lower_court",), "lower_court"),
+    *_review((), ((("lower_court", "appeal", "retrial"), ()),), body.REVIEW_COURT_SPEAKS),
+)
+
+COMMUTATION = (
+    _T("hearing_here", ("lower_court",), ("hearing",), "procedure"),
+    _T("appeal_recounted", ("lower_court",), ("reply", "evidence", "defence"), STAY),
+    _T("proposal", ("lower_court",), ("claims",), "claims"),
+    *FIRST_INSTANCE,
 )

@@ -22,6 +22,7 @@ class Sentence(NamedTuple):
     opening: str
     opens_paragraph: bool
     protested: bool
+    before_findings: bool = False
 
     def meets(self, condition: Rule | Flag) -> bool:
         return bool(condition.find(self.opening)) if isinstance(condition, Rule) else getattr(self, condition)
@@ -73,7 +74,7 @@ class Segmenter:
 
     def boundaries(self, doc: NormalizedText, body: range, section: SectionName) -> Iterator[Boundary]:
         """Yield the boundaries within `body`, which starts in `section`."""
-        sentences = list(self._sentences(doc, body))
+        sentences = _mark_before_findings(list(self._sentences(doc, body)))
         reasoning = _announced_reasoning(doc, body, sentences)
         copied_until = self._copied_until(sentences, reasoning.start if reasoning else body.stop)
         section_start = body.start
@@ -92,6 +93,14 @@ class Segmenter:
                 yield Boundary(section_start, "other", rules.HEARING_ENDS.name)  # unless a trigger follows at once
         if section not in ("reasoning", "lower_court"):  # a lower court's 本院 may have been copied as it stood
             yield from _unannounced_reasoning(doc, range(section_start, body.stop), section)
+
+
+def _mark_before_findings(sentences: list[Sentence]) -> list[Sentence]:
+    """Flag the sentences that come before this court announces its findings, or before the first defence."""
+    findings = (n for n, s in enumerate(sentences) if s.trigger == "facts" and rules.NAMES_HEARING.find(s.opening))
+    defences = (n for n, sentence in enumerate(sentences) if sentence.trigger == "defence")
+    count = max(next(findings, 0), next(defences, 0))
+    return [sentence._replace(before_findings=True) for sentence in sentences[:count]] + sentences[count:]
 
 
 def _announced_reasoning(doc: NormalizedText, body: range, sentences: Sequence[Sentence]) -> Sentence | None:

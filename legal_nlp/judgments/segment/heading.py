@@ -31,10 +31,9 @@ def _without_stray_word(doc: NormalizedText, court: range | None) -> range | Non
 
 
 def _prose_start(text: str, start: int) -> int:
-    """Return the start of the first party, or else of the line with the first full stop."""
-    stop = text.find("。", start, start + REACH)
-    if stop < 0:
-        stop = min(len(text), start + REACH)
+    """Return the start of the first party, or else of the line in which the first sentence ends."""
+    prose = rules.PROSE.find(text, start, start + REACH)
+    stop = prose.start() if prose else min(len(text), start + REACH)
     if party := rules.FIRST_PARTY.find(text, start, stop):
         return party.start()
     line = max(text.rfind("\n", start, stop) + 1, start)

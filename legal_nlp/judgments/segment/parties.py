@@ -1,5 +1,6 @@
 """The list of the parties, which follows the heading."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -27,7 +28,8 @@ def _name(written: str, following: str) -> str:
     if sex_follows and rules.YI_NAME.find(name):
         return name
     represented = rules.REPRESENTATIVE_FOLLOWS.find(following) and rules.SHARED_BY_PARTIES.find(name)
-    return name if rules.LONG_ENOUGH.find(name) and not represented and not rules.NOT_A_NAME.find(name) else ""
+    prose = rules.NOT_A_NAME.find(name) and not rules.ORGANIZATION_NAME.find(name)
+    return name if rules.LONG_ENOUGH.find(name) and not represented and not prose else ""
 
 
 def find_parties(doc: NormalizedText, span: range) -> Iterator[PartyEntry]:
@@ -43,8 +45,9 @@ def find_parties(doc: NormalizedText, span: range) -> Iterator[PartyEntry]:
         entry = rules.ENTRY.find(listed, candidate.start()) if candidate.start() >= reached else None
         if not entry or rules.RELATED_TO_PARTY.find(listed[max(entry.start() - 3, 0) : entry.start()]):
             continue
-        reached, start = entry.end(), entry.start("names")
-        for written in entry["names"].split("、"):
+        reached = entry.end()
+        for piece in re.finditer("[^、；\n]+", entry["names"]):
+            written, start = piece[0], entry.start("names") + piece.start()
             following = listed[start + len(written) : start + len(written) + _LOOK_AHEAD]
             name = _name(written, following)
             introduced = name == written and rules.NAME_ENDS.find(following)
@@ -53,7 +56,6 @@ def find_parties(doc: NormalizedText, span: range) -> Iterator[PartyEntry]:
                 names.add(name)
                 introductions.add(introduction)
                 yield PartyEntry(span[slice(*entry.span("role"))], span[start : start + len(name)])
-            start += len(written) + 1
 
 
 def instance_by_roles(doc: NormalizedText, parties: Sequence[PartyEntry]) -> InstanceSign | None:
@@ -67,8 +69,11 @@ def instance_by_roles(doc: NormalizedText, parties: Sequence[PartyEntry]) -> Ins
 
 def find_body_start(doc: NormalizedText, span: range) -> Boundary:
     """Return the boundary after the parties. It opens `procedure` if it tells how the case came to court."""
-    for sentence in doc.sentences_in(span):
+    prisoner = rules.PRISONER.find(doc.unquoted, span.start, min(span.stop, span.start + OPENING))
+    for sentence in doc.iter_sentences(span):
         words = doc.words(sentence)
+        if prisoner and rules.SENTENCE_RECOUNTED.find(words):
+            return Boundary(sentence.start, "lower_court", rules.SENTENCE_RECOUNTED.name)
         if rules.CRIMINAL_RECORD.find(words):
             continue
         introduces = rules.INTRODUCES_PARTY.find(words)

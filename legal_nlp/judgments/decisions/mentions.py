@@ -1,0 +1,153 @@
+"""Resolve the words of an order to the parties that they name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from legal_nlp.judgments.decisions.orders import blank_out
+from legal_nlp.judgments.normalize import QUOTED, NormalizedText
+from legal_nlp.judgments.rules import mentions as rules
+from legal_nlp.judgments.segment.parties import PartyEntry
+
+_MOST_FUZZY = 30  # parties: with more, a name must be written out to count
+_LONG_NAME = 8  # characters, from which a name is recognised in spite of a slip
+_SHORTEST_ABBREVIATION = 4
+_ALIKE = 88  # per cent
+
+
+class Mention(NamedTuple):
+    """Words that name one party or a list of them. `names` is empty if they could not be resolved."""
+
+    start: int
+    end: int
+    names: tuple[str, ...]
+
+
+def _standings(role: str) -> set[str]:
+    """Return the standings in a role, such as 上诉人 and 被告 in 上诉人（原审被告人）."""
+    words = re.sub("[（）]", "、", role)
+    return {_plain_standing(match["standing"]) for match in rules.ROLE.finditer(words)}
+
+
+def _plain_standing(standing: str) -> str:
+    return re.sub("(?<=告)(?:人|单位)$|再审|执行", "", standing).replace("单位", "人")
+
+
+def _abbreviated_length(words: str, end: int, name: str) -> int:
+    """Return how many of the characters before `end` occur in the name in the same order."""
+    start, limit = end, len(name)
+    while start > 0 and (limit := name.rfind(words[start - 1], 0, limit)) >= 0:
+        start -= 1
+    return end - start
+
+
+class PartyIndex:
+    """The parties of one judgment, by their names, short names and roles."""
+
+    def __init__(self, doc: NormalizedText, parties: Sequence[PartyEntry]) -> None:
+        self.doc = doc
+        self.names: dict[str, str] = {}  # as written in the source, by their form in the normalised text
+        self.holders: dict[str, list[str]] = defaultdict(list)  # the names that have each standing
+        for role, span in parties:
+            name = self.names.setdefault(doc.text[span.start : span.stop], doc.written(span))
+            for standing in _standings(doc.words(role)):
+                self.holders[standing].append(name)
+        self.holders = {standing: list(dict.fromkeys(names)) for standing, names in self.holders.items()}
+
+    @cached_property
+    def _forms(self) -> dict[str, str]:
+        """The names, and the short names that the judgment gives in brackets after them."""
+        forms = dict(self.names)
+        text = self.doc.text
+        if len(forms) <= _MOST_FUZZY and ("简称" in text or "下称" in text):
+            for short in rules.SHORT_NAME.finditer(text):
+                before = text[max(short.start() - 100, 0) : short.start()].rstrip("，")
+                named = [form for form in self.names if before.endswith(form)]
+                if named and not rules.ROLE.find(short[1]):
+                    forms.setdefault(short[1], self.names[max(named, key=len)])
+        return forms
+
+    @cached_property
+    def _any_form(self) -> re.Pattern[str]:
+        # In 韩某1000元 the 1 belongs to the sum, even if there is a 韩某1.
+        forms = (re.escape(form) + ("(?![0.]|[万元])" if form[-1].isdigit() else "") for form in self._forms)
+        return re.compile("|".join(sorted(forms, key=len, reverse=True)) or "(?!)")
+
+    def without_numbered_names(self, words: str) -> str:
+        """Blank out the names that end in a numeral, such as 韩某1, which would run into a sum that follows."""
+        if not any(form[-1] in "123456789一二三四五六七八九十万元" for form in self.names):
+            return words
+        return self._any_form.sub(lambda name: QUOTED * len(name[0]), words)
+
+    def by_name(self, words: str) -> list[Mention]:
+        """Return the mentions that write out a party's name or its given short name."""
+        return [Mention(*match.span(), (self._forms[match[0]],)) for match in self._any_form.finditer(words)]
+
+    def _misspelt(self, words: str) -> Iterator[Mention]:
+        alignments = [
+            (alignment, name)
+            for form, name in self.names.items()
+            if _LONG_NAME <= len(form) <= len(words)
+            and (alignment := fuzz.partial_ratio_alignment(form, words, score_cutoff=_ALIKE))
+        ]
+        if alignments:
+            best, name = max(alignments, key=lambda pair: pair[0].score)
+            ending = rules.ORGANIZATION_END.find(words, best.dest_end - 4, best.dest_end + 4)
+            yield Mention(best.dest_start, ending.end() if ending else best.dest_end, (name,))
+
+    def _abbreviated(self, words: str) -> Iterator[Mention]:
+        for ending in rules.ORGANIZATION_END.finditer(words):
+            lengths = {name: _abbreviated_length(words, ending.end(), form) for form, name in self.names.items()}
+            longest = max(lengths.values(), default=0)
+            best = [name for name, length in lengths.items() if length == longest]
+            # 保险 alone also starts 保险金 and 保险责任.
+            ordinary = not ending[0].endswith("司") and words.startswith(tuple("金费责赔理合限范"), ending.end())
+            if longest >= _SHORTEST_ABBREVIATION and len(best) == 1 and not ordinary:
+                yield Mention(ending.end() - longest, ending.end(), (best[0],))
+
+    def _by_role(self, words: str, role: re.Match[str]) -> Mention:
+        """Resolve a role that no known name follows."""
+        standing = _plain_standing(role["standing"])
+        holders = self.holders.get(standing, [])
+        if standing == "被害人":
+            victim = rules.VICTIM_NAME.find(words, role.end())
+            return Mention(role.start(), (victim or role).end(), (victim[0],) if victim else ())
+        if role["nth"]:
+            index = "一二三四五".index(role["nth"])
+            return Mention(*role.span(), tuple(holders[index : index + 1]))
+        scores = {name: fuzz.ratio(name, words[role.end() : role.end() + len(name)]) for name in holders[:_MOST_FUZZY]}
+        closest = [name for name, score in scores.items() if score == max(scores.values()) and score >= 50]
+        if len(closest) == 1:
+            return Mention(role.start(), role.end() + len(closest[0]) - 1, (closest[0],))
+        together = role["all"] or standing == "原告" or len(holders) == 1
+        return Mention(*role.span(), tuple(holders) if together and not closest else ())
+
+    def mentions(self, words: str) -> list[Mention]:
+        """Return all the mentions of parties in the words, in order. A list of parties is one mention."""
+        named = self.by_name(words)
+        if len(self.names) <= _MOST_FUZZY:
+            for find in (self._misspelt, self._abbreviated):
+                named += find(blank_out(words, (range(start, end) for start, end, _ in named)))
+        by_start = {mention.start: mention for mention in named}
+        for role in rules.ROLE.finditer(blank_out(words, (range(start, end) for start, end, _ in named))):
+            following = by_start.pop(role.end(), None)
+            by_start[role.start()] = following._replace(start=role.start()) if following else self._by_role(words, role)
+        return join_lists(words, sorted(by_start.values()))
+
+
+def join_lists(words: str, mentions: Sequence[Mention]) -> list[Mention]:
+    """Join the mentions that only 、 or 和 separates."""
+    lists: list[list[Mention]] = []
+    for mention in mentions:
+        if lists and rules.LIST_GOES_ON.find(words[lists[-1][-1].end : mention.start]):
+            lists[-1].append(mention)
+        else:
+            lists.append([mention])
+    return [
+        Mention(parts[0].start, parts[-1].end, tuple(dict.fromkeys(name for part in parts for name in part.names)))
+        for parts in lists
+    ]

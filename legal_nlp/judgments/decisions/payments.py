@@ -1,0 +1,316 @@
+"""Read the payments that an order or a claim names, each once.
+
+The sums of an order are read from left to right. The words round each say whether it is a new payment, no payment at
+all (a base, a limit, a fine, a sum already paid), a part of the last one, or a total, share or balance that takes the
+place of those before it.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from legal_nlp.judgments.decisions.mentions import Mention, PartyIndex
+from legal_nlp.judgments.decisions.orders import Order, blank_out
+from legal_nlp.judgments.decisions.scope import item_numbers
+from legal_nlp.judgments.records import AwardKind
+from legal_nlp.judgments.rules import payments as rules
+from legal_nlp.text.amounts import Amount, amounts
+
+_CONTEXT = 120  # characters round a sum that say what it is
+_MOST_PARTS = 40  # sums that one total may add up
+_ROUNDING = Decimal(1)
+
+
+@dataclass(frozen=True)
+class Payment:
+    value: Decimal | None  # None if its numerals make no number
+    currency: str | None
+    kind: AwardKind
+    span: range
+    rule: str
+    order: Order
+    payers: tuple[str, ...] = ()
+    payees: tuple[str, ...] = ()
+    joint: bool = False
+    has_verb: bool = False  # words such as 赔偿 order it to be paid
+
+
+def _total(payments: Iterable[Payment]) -> Decimal:
+    return sum((payment.value or 0 for payment in payments), Decimal(0))
+
+
+def _parts_of(value: Decimal | None, payments: Sequence[Payment]) -> int:
+    """Return how many of the last payments add up to the value, or 0 if no run of two or more does."""
+    for count in range(2, min(len(payments), _MOST_PARTS) + 1):
+        if value is not None and abs(_total(payments[-count:]) - value) < _ROUNDING:
+            return count
+    return 0
+
+
+def _kind(label: str, verb: str) -> AwardKind:
+    matches = [(match.start(), kind) for rule, kind in rules.KINDS if (match := rule.find(label))]
+    kind = min(matches)[1] if matches else None
+    if rules.COMPENSATES.find(verb) and kind not in ("expenses", "interest", "liquidated_damages", "wages"):
+        return "damages"
+    if rules.REFUNDS.find(verb) and kind in (None, "price", "damages"):
+        return "refund"
+    return kind or "other"
+
+
+class OrderText:
+    """An order's operative words with its remarks and parties blanked out, and where its parties and verbs are."""
+
+    def __init__(self, order: Order, parties: PartyIndex) -> None:
+        self.order = order
+        mentions = parties.mentions(order.operative)
+        words = blank_out(order.operative, (range(start, end) for start, end, _ in mentions))
+        remarks = [range(*remark.span()) for remark in rules.REMARK.finditer(words)]
+        self.words = words = _spaced_out(words, remarks)
+        self.mentions = [mention for mention in mentions if words[mention.start] != " "]
+        self.verbs = list(rules.PAYS.finditer(words))
+        self.amounts = list(amounts(words))
+        self.stops = [match.end() for match in re.finditer("[；。]", words)]
+
+    def statement(self, position: int) -> range:
+        """Return the words between the semicolons or full stops round a position."""
+        index = bisect_right(self.stops, position)
+        end = self.stops[index] if index < len(self.stops) else len(self.words)
+        return range(
+            max(self.stops[index - 1] if index else 0, position - 4 * _CONTEXT), min(end, position + 4 * _CONTEXT)
+        )
+
+    def text(self, start: int, end: int) -> str:
+        return self.words[max(start, 0) : end].replace(" ", "")
+
+    def mentions_in(self, start: int, end: int) -> list[Mention]:
+        first, last = (bisect_left(self.mentions, edge, key=lambda mention: mention.start) for edge in (start, end))
+        return self.mentions[max(first, last - _MOST_PARTS) : last]
+
+    def verb_before(self, position: int) -> re.Match[str] | None:
+        index = bisect_left(self.verbs, position, key=re.Match.start)
+        return self.verbs[index - 1] if index else None
+
+    def verb_after(self, position: int) -> re.Match[str] | None:
+        index = bisect_left(self.verbs, position, key=re.Match.start)
+        return self.verbs[index] if index < len(self.verbs) else None
+
+    def is_only_stated(self, amount: Amount) -> bool:
+        """Return whether the sum is a loss that is set out before the order itself, as in 损失9元，由甲赔偿5元."""
+        verb = self.verb_after(amount.end)
+        if self.verb_before(amount.start) or not verb:
+            return False
+        index = bisect_left(self.amounts, verb.end(), key=lambda later: later.start)
+        return index < len(self.amounts) and self.amounts[index].start < self.statement(verb.end()).stop
+
+    def is_payee(self, mention: Mention) -> bool:
+        return bool(rules.PAYEE_BEFORE.find(self.text(mention.start - 6, mention.start)))
+
+    def is_subject(self, mention: Mention) -> bool:
+        bystander = rules.BYSTANDER_BEFORE.find(self.text(mention.start - 1, mention.start)) or (
+            rules.BYSTANDER_AFTER.find(self.words, mention.end)
+        )
+        return not bystander and not self.is_payee(mention)
+
+    def sides(self, verb: re.Match[str], amount: Amount) -> tuple[Mention | None, Mention | None]:
+        """Return the payer, who is the verb's subject, and the payee, who is its object."""
+        before = self.mentions_in(0, verb.start())
+        payer = next((mention for mention in reversed(before) if self.is_subject(mention)), None)
+        others = [
+            m for m in self.mentions_in(0, self.statement(amount.end).stop) if not payer or m.names != payer.names
+        ]
+        earlier = [mention for mention in others if mention.start < amount.start]
+        later = [mention for mention in others if mention.start >= amount.end and self.is_payee(mention)]
+        after_verb = [mention for mention in earlier if mention.start >= verb.end()]
+        # In 赔偿甲5元、乙6元 the second payee has no verb of its own.
+        listed = [m for m in after_verb if self.is_payee(m) or self.words[m.start - 1] in "、，；"]
+        marked = [m for m in earlier if self.is_payee(m) and m.start > (payer.start if payer else 0)]
+        candidates = [*listed[-1:], *marked[-1:], *later[:1], *after_verb[:1], *earlier[:1]]
+        return payer, next(iter(candidates), None)
+
+
+def _spaced_out(words: str, spans: Iterable[range]) -> str:
+    characters = list(words)
+    for span in spans:
+        characters[span.start : span.stop] = " " * len(span)
+    return "".join(characters)
+
+
+def _is_no_payment(text: OrderText, amount: Amount, before: str) -> bool:
+    statement = text.statement(amount.start)
+    return bool(
+        any(rule.find(before) for rule in rules.NOT_PAID_BEFORE)
+        or any(rule.find(text.text(amount.end, amount.end + _CONTEXT)) for rule in rules.NOT_PAID_AFTER)
+        or rules.CONDITION.find(text.text(statement.start, amount.start).lstrip("\n"))
+        or rules.CONFISCATES.find(text.words, statement.start, statement.stop)
+    )
+
+
+def _payment(text: OrderText, amount: Amount, before: str) -> Payment:
+    verb = text.verb_before(amount.start) or text.verb_after(amount.end)
+    span = text.order.span[amount.start : amount.end]
+    label = before.rpartition(verb[0])[2] if verb and verb.start() < amount.start else before
+    payment = Payment(
+        amount.value, amount.currency, _kind(label, verb[0] if verb else ""), span, rules.PAYS.name, text.order
+    )
+    if not verb:
+        return payment
+    payer, payee = text.sides(verb, amount)
+    lead_in = text.text(payer.end if payer else text.statement(verb.start()).start, verb.end())
+    kind = "restitution" if rules.RESTITUTES.find(text.text(verb.start() - _CONTEXT, verb.end())) else payment.kind
+    payers = payer.names if payer else ()
+    joint = len(payers) > 1 and bool(rules.JOINTLY.find(lead_in))
+    return replace(payment, kind=kind, payers=payers, payees=payee.names if payee else (), joint=joint, has_verb=True)
+
+
+def _one_for_each(payment: Payment, text: OrderText, amount: Amount) -> list[Payment]:
+    """Split 甲、乙各赔偿5元 or 赔偿甲、乙各5元 into a payment for each party."""
+    mentions = text.mentions_in(text.statement(amount.start).start, amount.start)
+    for mention, following in zip(mentions, [*(m.start for m in mentions[1:]), amount.start], strict=False):
+        if len(mention.names) > 1 and rules.EACH.find(text.words, mention.end, following + 2):
+            if mention.names == payment.payers:
+                return [replace(payment, payers=(name,)) for name in mention.names]
+            if mention.names == payment.payees:
+                return [replace(payment, payees=(name,)) for name in mention.names]
+    return [payment]
+
+
+class PaymentReader:
+    """Reads the orders of one decision or claim in turn, since one may add up or guarantee those before it."""
+
+    def __init__(self, parties: PartyIndex) -> None:
+        self.parties = parties
+        self.payments: list[Payment] = []
+
+    def _last(self, count: int) -> list[Payment]:
+        return self.payments[len(self.payments) - count :]
+
+    def _supersede(self, count: int, payment: Payment, rule: str) -> None:
+        """Put the payment in the place of the last `count`. It is for what the first of them was for."""
+        parts = self._last(count)
+        del self.payments[len(self.payments) - count :]
+        first = parts[0] if parts else payment
+        self.payments.append(
+            replace(
+                payment,
+                kind=payment.kind if first.kind == "other" else first.kind,
+                rule=rule,
+                payers=payment.payers or first.payers,
+                payees=payment.payees or first.payees,
+                joint=payment.joint or (first.joint and payment.payers in ((), first.payers)),
+                has_verb=payment.has_verb or first.has_verb,
+            )
+        )
+
+    def _same_sides(self, payment: Payment, first: int) -> int:
+        """Return how many of the last payments, from index `first` on, are between the payment's parties."""
+        count = 0
+        for earlier in reversed(self.payments[max(first, len(self.payments) - _MOST_PARTS) :]):
+            if any(a and b and a != b for a, b in ((earlier.payers, payment.payers), (earlier.payees, payment.payees))):
+                break
+            count += 1
+        return count
+
+    def _add_total(self, payment: Payment, label: str, first: int) -> None:
+        count, same = _parts_of(payment.value, self.payments), self._same_sides(payment, 0)
+        if count > same:
+            return  # it adds up payments between different parties, which stay apart
+        # The parts may not add up, if one has lost its unit or the court has miscounted.
+        if not count and (rules.NAMES_NOTHING.find(label) or label.endswith(("，", "。", "；"))):
+            count = self._same_sides(payment, first)
+        self._supersede(count, payment, rules.TOTAL.name if count else payment.rule)
+
+    def _restates(self, payment: Payment, text: OrderText, before: str) -> bool:
+        """Return whether the sum only repeats earlier ones, to set a date for them or to have them guaranteed."""
+        statement = text.statement(payment.span.start - text.order.span.start)
+        guarantees = rules.JOINTLY_LIABLE.find(text.words, payment.span.stop - text.order.span.start, statement.stop)
+        if not guarantees and not rules.REFERS_BACK.find(before):
+            return False
+        repeated = any(earlier.value == payment.value for earlier in self.payments[-_MOST_PARTS:])
+        return repeated or bool(guarantees and _parts_of(payment.value, self.payments))
+
+    def _add_guarantors(self, text: OrderText, first: int) -> None:
+        """Add those who are made jointly liable to the payers of the payments that the words refer to."""
+        for liable in rules.JOINTLY_LIABLE.finditer(text.words):
+            start = text.statement(liable.start()).start
+            mentions = text.mentions_in(start, liable.start())
+            guarantor = next((mention for mention in reversed(mentions) if text.is_subject(mention)), None)
+            if not guarantor or rules.PARTLY_LIABLE.find(text.words, guarantor.end, liable.end()):
+                continue
+            numbers = item_numbers(text.words[start : liable.start()])
+            debtors = {name for m in mentions if m.start > guarantor.start and not text.is_payee(m) for name in m.names}
+            earliest = first if first < len(self.payments) and not numbers else 0
+            for index in range(max(earliest, len(self.payments) - _MOST_PARTS), len(self.payments)):
+                payment = self.payments[index]
+                if numbers:
+                    meant = payment.order.number in numbers or payment.order.number is None
+                else:
+                    meant = not debtors - set(payment.payees) or bool(debtors & set(payment.payers))
+                if meant and not set(guarantor.names) & set(payment.payees):
+                    payers = tuple(dict.fromkeys(payment.payers + guarantor.names))
+                    self.payments[index] = replace(payment, payers=payers, joint=len(payers) > 1)
+
+    def _read_sums(self, text: OrderText, first: int) -> None:
+        previous_end, deducted = 0, False
+        to_itemise = Decimal(0)  # what is left of a sum whose parts are being listed
+        for amount in text.amounts:
+            before = text.text(max(previous_end, amount.start - _CONTEXT), amount.start)
+            verb = text.verb_before(amount.start)
+            has_own_verb = verb is not None and verb.start() >= previous_end
+            follows_sum, previous_end = previous_end > 0, amount.end
+            first = min(first, len(self.payments))
+            own = self.payments[max(first, len(self.payments) - _MOST_PARTS) :]
+
+            balance, paid = rules.BALANCE.find(before), rules.ALREADY_PAID.find(before)
+            deducted = deducted or bool(paid)
+            if paid and not (balance and balance.start() > paid.start()):
+                continue
+            share = follows_sum and rules.SHARE.find(before)
+            if text.is_only_stated(amount) or _is_no_payment(text, amount, "" if share else before):
+                continue
+            if own and rules.ITEMISES.find(before):
+                to_itemise = own[-1].value or Decimal(0)
+            elif has_own_verb:
+                to_itemise = Decimal(0)
+
+            payment, total = _payment(text, amount, before), rules.TOTAL.find(before)
+            if balance and deducted:
+                self._supersede(self._same_sides(payment, first), payment, rules.BALANCE.name)
+                deducted = False
+            elif share:
+                self._supersede(self._same_sides(payment, first), payment, rules.SHARE.name)
+            elif to_itemise >= _ROUNDING:
+                to_itemise -= payment.value or 0
+            elif own and rules.INSTALMENT.find(before) and not _parts_of(payment.value, own):
+                self._add_instalment(payment, own[0])
+            elif total or _parts_of(payment.value, own) == len(own) > 1:
+                self._add_total(payment, before[: total.start()] if total else "", first)
+            elif not self._restates(payment, text, before):
+                self.payments += _one_for_each(payment, text, amount)
+
+    def _add_instalment(self, payment: Payment, whole: Payment) -> None:
+        """Add a payment that has its own date, unless it is a part of the order's first sum."""
+        text, start = whole.order.text, whole.span.start - whole.order.span.start
+        is_instalment_too = rules.INSTALMENT.find(text, max(start - _CONTEXT, 0), start)
+        if is_instalment_too or (payment.value or 0) > (whole.value or 0):
+            self.payments.append(payment)
+
+    def read(self, order: Order) -> None:
+        """Add the payments of the next order."""
+        if not any(amounts(order.operative)) and not rules.JOINTLY_LIABLE.find(order.operative):
+            return
+        text, first = OrderText(order, self.parties), len(self.payments)
+        self._read_sums(text, first)
+        own = self.payments[first:]
+        if len(own) > 2 and _parts_of(own[0].value, own[1:]) == len(own) - 1:  # a sum, and then its parts
+            del self.payments[first + 1 :]
+        self._add_guarantors(text, min(first, len(self.payments)))
+
+
+def read_payments(orders: Iterable[Order], parties: PartyIndex) -> list[Payment]:
+    """Return the payments that the orders of one decision or claim name, each once."""
+    reader = PaymentReader(parties)
+    for order in orders:
+        reader.read(order)
+    return reader.payments

@@ -1,0 +1,75 @@
+"""The sums that the plaintiff asks for, each once. On appeal they are those of the claim at first instance."""
+
+from legal_nlp.judgments.decisions.orders import parse_orders
+from legal_nlp.judgments.decisions.payments import Payment, read_payments
+from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source, total_in_yuan
+from legal_nlp.judgments.kinds.base import Layout
+from legal_nlp.judgments.normalize import NormalizedText
+from legal_nlp.judgments.records import Claim
+from legal_nlp.judgments.rules import claims as rules
+from legal_nlp.text.amounts import amounts, as_number
+
+AMENDED = "the claim was amended in part, so the sums claimed are not given"
+
+
+def _request_from(doc: NormalizedText, start: int, pleading: range) -> range:
+    """Return the request that starts there: the rest of its sentence, and the numbered items that follow."""
+    end = start
+    for sentence in doc.iter_sentences(range(start, pleading.stop)):
+        if end > start and doc.text[end - 1] not in "：；" and not rules.REQUEST_GOES_ON.find(doc.words(sentence)):
+            break
+        end = sentence.stop
+    facts = rules.FACTS_FOLLOW.find(doc.unquoted, start, end)
+    return range(start, facts.start() if facts else end)
+
+
+def _find_request(doc: NormalizedText, pleading: range) -> tuple[range, str] | None:
+    """Return the request and the rule that found it. A pleading in the older style tells its story first."""
+    listing, *others = rules.REQUESTS
+    if listed := listing.find(doc.unquoted, pleading.start, pleading.stop):
+        return _request_from(doc, listed.end(), pleading), listing.name
+    for rule in others:
+        matches = list(rule.finditer(doc.unquoted, pleading.start, pleading.stop))
+        if matches:
+            # The items of one request may each repeat 判令, so it starts at the first whose words reach the last.
+            requests = (_request_from(doc, match.end(), pleading) for match in matches[-20:])
+            return next((span for span in requests if span.stop >= matches[-1].end()), range(0)), rule.name
+    return None
+
+
+def claimed_payments(layout: Layout) -> tuple[list[Payment], str | None]:
+    """Return the payments that are asked for, and the rule that found the request. It is None for an unclear claim."""
+    doc = layout.doc
+    for section in layout.claim_sections()[:1]:
+        ends = rules.PLEADING_ENDS.find(doc.unquoted, section.start, section.stop)
+        pleading = range(
+            section.start, max(doc.sentence_at(ends.start()).start, section.start) if ends else section.stop
+        )
+        amends = rules.AMENDS.find(doc.unquoted, pleading.start, pleading.stop)
+        amendment = _request_from(doc, amends.start(), pleading) if amends else range(0)
+        if any(amounts(doc.words(amendment))):
+            restates = rules.RESTATES.find(doc.unquoted, max(amendment.start - 1, 0), amendment.stop)
+            if not restates:
+                return [], None
+            found = range(restates.end(), amendment.stop), rules.RESTATES.name
+        else:
+            found = _find_request(doc, range(pleading.start, amends.start() if amends else pleading.stop))
+        if found and doc.trimmed(found[0]):
+            return read_payments(parse_orders(doc, found[0]), layout.party_index), found[1]
+    return [], ""
+
+
+def _claimed(layout: Layout) -> Extraction:
+    payments, rule = claimed_payments(layout)
+    if rule is None:
+        return Extraction([], warnings=[AMENDED])
+    claims, sources = [], []
+    for payment in payments:
+        if payment.value is None:
+            return Extraction([], warnings=[f"the sum {layout.doc.verbatim(payment.span)} could not be read"])
+        claims.append(Claim(as_number(payment.value), payment.currency, payment.kind, *layout.doc.locate(payment.span)))
+        sources.append(Source(payment.span, rule))
+    return Extraction(claims, sources)
+
+
+CLAIMED = Field("claimed", _claimed, {"claimed": Column(float, lambda fields: total_in_yuan(fields.claimed))})

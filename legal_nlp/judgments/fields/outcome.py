@@ -1,0 +1,106 @@
+"""The outcome: who prevailed at trial, or what became of the decision below."""
+
+from collections.abc import Iterator
+
+from legal_nlp.judgments.decisions.sentences import offence_spans
+from legal_nlp.judgments.fields.awards import standing_payments
+from legal_nlp.judgments.fields.base import Extraction, Source, plain_field
+from legal_nlp.judgments.fields.claimed import claimed_payments
+from legal_nlp.judgments.kinds.base import Layout
+from legal_nlp.judgments.records import Outcome
+from legal_nlp.judgments.rules import outcome as rules
+from legal_nlp.judgments.rules.rule import Rule
+from legal_nlp.judgments.rules.sentences import CONVICTS, NO_TERM
+from legal_nlp.text.amounts import amounts
+
+Verdict = tuple[Outcome, range, str]  # with the words that give it, and the rule
+
+
+def _said(layout: Layout, rule: Rule, outcome: Outcome) -> Iterator[Verdict]:
+    return ((outcome, order.span, rule.name) for order in layout.orders if rule.find(layout.doc.words(order.span)))
+
+
+def _on_review(layout: Layout) -> Iterator[Verdict]:
+    for rule, outcome in rules.ON_REVIEW:
+        yield from _said(layout, rule, outcome)
+    for order in layout.orders:
+        for scope in order.scopes:
+            if scope.on_judgment and scope.action != "upheld" and not scope.head.startswith("不"):
+                yield "changed", order.span, scope.rule
+    if len(layout.orders) > 1:  # it may add an order, or pass a new sentence, with no word of quashing
+        for order in layout.orders:
+            if not order.scopes and ("判处" in order.text or "改判" in order.text):
+                yield "changed", order.span, CONVICTS.name
+    yield from _said(layout, rules.REFUSED, "refused")
+    yield from _said(layout, rules.AFFIRMED, "affirmed")
+
+
+def _falls_short(layout: Layout) -> bool:
+    """Return whether less is awarded than was claimed, even with the sums that are allowed as costs."""
+    claimed, awarded = claimed_payments(layout)[0], standing_payments(layout)
+    if not claimed or not awarded or any(payment.value is None for payment in (*claimed, *awarded)):
+        return False
+    # Interest may be claimed as a sum and awarded as a rate.
+    claims = [payment.value or 0 for payment in claimed if payment.kind not in ("interest", "liquidated_damages")]
+    shortfall = sum(claims) - sum(payment.value or 0 for payment in awarded)
+    costs = {amount.value for span in layout.spans("costs") for amount in amounts(layout.doc.words(span))}
+    return shortfall >= 1 and shortfall not in costs
+
+
+def _of_claim(layout: Layout) -> Iterator[Verdict]:
+    doc, granting, dismissing = layout.doc, [], []
+    for order in layout.orders:
+        for clause in doc.split(order.span, "；。"):
+            words = doc.words(clause).lstrip("\n")
+            if rules.DISMISSES.find(words):
+                dismissing += [] if rules.COUNTERCLAIM.find(words) else [clause]
+            elif not rules.ORDERS_NOTHING.find(words) and not (dismissing and dismissing[-1].start in order.span):
+                granting.append(clause)
+    if dismissing:
+        # 驳回其他诉讼请求 may end the very sentence that grants the rest.
+        partly = granting or any("其他" in doc.words(clause) or "其余" in doc.words(clause) for clause in dismissing)
+        yield "partly_granted" if partly else "dismissed", dismissing[0], rules.DISMISSES.name
+    elif granting:
+        short = _falls_short(layout)
+        yield (
+            "partly_granted" if short else "granted",
+            granting[0],
+            "outcome.falls_short" if short else "outcome.grants",
+        )
+
+
+def _at_trial(layout: Layout) -> Iterator[Verdict]:
+    for order in layout.orders:
+        words = order.operative
+        charge_only = rules.PROCEDURAL.find(words[:20]) or "指控" in words or ("无罪" in words and "判处" not in words)
+        if any(offence_spans(words)) and not charge_only:
+            yield "convicted", order.span, CONVICTS.name
+    for order in layout.orders:
+        if (match := NO_TERM.find(order.operative)) and match["acquitted"]:
+            yield "acquitted", order.span, NO_TERM.name
+    yield from _said(layout, rules.WITHDRAWN, "withdrawn")
+    document_type = layout.doc.words(layout.type or range(0))
+    is_judgment = "判决" in document_type or not any(kind in document_type for kind in ("裁定", "决定", "通知", "令"))
+    if (
+        is_judgment
+        and "刑事" not in document_type
+        and (document_type or "判决" in layout.doc.words(layout.basis) or layout.published)
+    ):
+        yield from _of_claim(layout)
+    yield from _said(layout, rules.NOT_HEARD, "dismissed")
+
+
+def _outcome(layout: Layout) -> Extraction:
+    if not layout.ruling:
+        return Extraction(None)
+    if layout.settled:
+        verdicts: Iterator[Verdict] = iter([("settled", layout.ruling, "ending.opener")])
+    elif layout.commutes:
+        verdicts = iter(())
+    else:
+        verdicts = _on_review(layout) if layout.reviews else _at_trial(layout)
+    outcome, span, rule = next(verdicts, ("other", layout.ruling, "outcome.other"))
+    return Extraction(outcome, [Source(span, rule, outcome)])
+
+
+OUTCOME = plain_field("outcome", _outcome, str, has_place=False)

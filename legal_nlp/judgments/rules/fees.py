@@ -1,0 +1,34 @@
+"""Rules for a court's fees, and for who bears them. Parties and remarks are blanked out."""
+
+from legal_nlp.judgments.rules.fragments import COURT_FEE
+from legal_nlp.judgments.rules.rule import AT_START, Rule
+
+NAMES_FEE = Rule(
+    "fees.names_fee",
+    f"{COURT_FEE}|案件费|[鉴评][定估]费",
+    ["案件受理费", "案件费", "鉴定费"],
+    ["医疗费"],
+)
+IS_FEE_ITEM = Rule(
+    "fees.is_fee_item",
+    COURT_FEE,
+    ["三、本案受理费50元"],
+    ["陆某赔偿韩某保全费900元"],
+    lead="(?:(?![赔补]偿|[支给偿]付|返还|驳回|撤销|维持|变更)[^，。]){0,30}?",
+)
+BEARS = Rule(
+    "fees.bears",
+    "(?:[负承]担|[交缴]纳)(?!的|部分|连带|责任|[^，；。]{0,4}之)",
+    ["由〓〓«负担»25元"],
+    ["〓〓负担的部分"],
+)
+REPLACES_TOTAL = Rule(
+    "fees.replaces_total",
+    "减半|[共合总]计|共(?:人民币)?$|实收",
+    ["，减半收取", "，合计", "，共", "，实收"],
+    ["，保全费"],
+)
+NOT_A_FEE = Rule(
+    "fees.not_a_fee", "标的|给付金额|退[还回]|预[交缴]", ["请求标的", "给付金额为", "退还", "已预交"], ["受理费"]
+)
+SHARE_FOLLOWS = Rule("fees.share_follows", "[^，；。、〓]{0,12}$", ["受理费人民币"], ["，保全费"], lead=AT_START)
