@@ -7,7 +7,7 @@ line changed on the left.
 import json
 import lzma
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,15 +17,16 @@ from legal_nlp.files import sha256
 _PAPERS = "legal_nlp.papers"
 _IDS = {
     "bert_att.baselines.lead.Lead": "bert_att.answers.Lead",
-    "bert_att.datamodule.RunDataModule": "bert_att.picker.RunDataModule",
+    "bert_att.best.module.RunDataModule": "bert_att.picker.RunDataModule",
     "bert_att.module.BertAtt": "bert_att.model.BertAtt",
     "bert_att.module.MatchLstm": "bert_att.match_lstm.MatchLstm",
     "bert_att.module.PassageBidaf": "bert_att.baselines.PassageBidaf",
     "bert_att.module.PlainBert": "bert_att.baselines.PlainBert",
-    "bert_att.module.RunPicker": "bert_att.picker.RunPicker",
+    "bert_att.best.module.RunPicker": "bert_att.picker.RunPicker",
     "bert_att.upstream.warm_start.DemoArticles": "bert_att.warm_start.DemoArticles",
     "bert_att.upstream.warm_start.SquadQuestions": "bert_att.warm_start.SquadQuestions",
     "cjrc.datamodule.GeneratorDataModule": "cjrc.generator.GeneratorDataModule",
+    "cjrc.long_context.LongContext": "cjrc.burying.Burying",
     "cjrc.module.Bidaf": "cjrc.bidaf.Bidaf",
     "cjrc.module.CjrcReader": "cjrc.reader.CjrcReader",
     "cjrc.module.QuestionGenerator": "cjrc.generator.QuestionGenerator",
@@ -39,12 +40,12 @@ _IDS = {
     "summarizer.baselines.rules.Opening": "summarizer.rules.Opening",
     "summarizer.baselines.rules.Oracle": "summarizer.rules.Oracle",
     "summarizer.baselines.rules.TextRank": "summarizer.rules.TextRank",
-    "summarizer.datamodule.ClauseDataModule": "summarizer.picker.ClauseDataModule",
+    "summarizer.best.module.ClauseDataModule": "summarizer.picker.ClauseDataModule",
     "summarizer.datamodule.ExtractorDataModule": "summarizer.datamodules.ExtractorDataModule",
     "summarizer.datamodule.GeneratorDataModule": "summarizer.datamodules.GeneratorDataModule",
     "summarizer.module.BertGenerator": "summarizer.bert_generator.BertGenerator",
     "summarizer.module.Bertsum": "summarizer.extractor.Bertsum",
-    "summarizer.module.ClausePicker": "summarizer.picker.ClausePicker",
+    "summarizer.best.module.ClausePicker": "summarizer.picker.ClausePicker",
     "summarizer.module.CopyNet": "summarizer.pointers.CopyNet",
     "summarizer.module.PointerGenerator": "summarizer.pointers.PointerGenerator",
     "summarizer.module.Xntl": "summarizer.xntl.Xntl",
@@ -56,6 +57,16 @@ _IDS = {
 _ID_OF = {f"{_PAPERS}.{path}": f"{_PAPERS}.{stable}" for path, stable in _IDS.items()}
 _ID_OF["legal_nlp.training.launch.tracking.Wandb"] = "legal_nlp.training.tracking.Wandb"
 _PATH_OF = {stable: path for path, stable in _ID_OF.items()}
+# The classes of best/ are also imported from beside the paper's own, and stored configs name them there.
+_PATH_OF |= {
+    f"{_PAPERS}.{paper}.{module}.{name}": f"{_PAPERS}.{paper}.best.module.{name}"
+    for paper, module, name in (
+        ("bert_att", "module", "RunPicker"),
+        ("bert_att", "datamodule", "RunDataModule"),
+        ("summarizer", "module", "ClausePicker"),
+        ("summarizer", "datamodule", "ClauseDataModule"),
+    )
+}
 
 
 def stable_id(path: str) -> str:
@@ -106,3 +117,11 @@ def is_demo_model(model: Path) -> bool:
     """Return whether a model that does not state its profile lies in a step of the demo profile."""
     config = model.resolve().parent / "config.yaml"
     return config.is_file() and b"\nprofile_name: demo" in config.read_bytes()
+
+
+def current_weight_names(weights: Mapping[str, Any], names: Container[str]) -> Mapping[str, Any]:
+    """Rename stored weights for a model whose state dict has `names`. In format 1 most had no `network.` prefix."""
+    moved = {name for name in weights if name not in names and f"network.{name}" in names}
+    if not moved:
+        return weights
+    return {f"network.{name}" if name in moved else name: weight for name, weight in weights.items()}

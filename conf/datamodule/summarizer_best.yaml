@@ -1,2 +1,2 @@
-_target_: legal_nlp.papers.summarizer.datamodule.ClauseDataModule
+_target_: legal_nlp.papers.summarizer.best.module.ClauseDataModule
 batch_size: 8

@@ -1,4 +1,4 @@
-_target_: legal_nlp.papers.bert_att.module.RunPicker
+_target_: legal_nlp.papers.bert_att.best.module.RunPicker
 longest: 400 # characters in a candidate answer, which is a run of sentences
 temperature: 0.05 # of the softmax that turns the candidates' ROUGE-L into targets
 penalty: 0.003 # L2, on the weights

@@ -1,4 +1,4 @@
-_target_: legal_nlp.papers.summarizer.module.ClausePicker
+_target_: legal_nlp.papers.summarizer.best.module.ClausePicker
 penalty: 3.0 # L2, of the regressions on n-grams
 width: 24
 dropout: 0.1

@@ -1,3 +1,3 @@
-_target_: legal_nlp.papers.cjrc.burying.Burying
+_target_: legal_nlp.papers.cjrc.long_context.LongContext
 length: 20000 # characters
 seed: 0

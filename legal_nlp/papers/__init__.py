@@ -1,7 +1,8 @@
-"""One package per paper. Each exposes `PAPER`, which is all that the layers above know of it."""
+"""The base classes, and one package per paper. Each exposes `PAPER`, which is all that the layers above know of it."""
 
 import importlib
 import pkgutil
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -24,13 +25,14 @@ class Paper:
 
 @cache
 def papers() -> dict[str, Paper]:
+    """Return the package's own papers by name."""
     packages = [found.name for found in pkgutil.iter_modules(__path__) if found.ispkg]
     descriptors = [importlib.import_module(f"{__name__}.{package}").PAPER for package in packages]
     return {paper.name: paper for paper in descriptors}
 
 
 def find_paper(name: str) -> Paper:
-    """One of the package's by its name, or a user's by its path, such as `mine.PAPER`."""
+    """Return one of the package's papers by its name, or a user's by its path, such as `mine.PAPER`."""
     if name in papers():
         return papers()[name]
     if "." not in name:
@@ -41,9 +43,30 @@ def find_paper(name: str) -> Paper:
 
 
 def find_task(name: str) -> Task[Any, Any]:
+    """Return a task by its name, or the task of a user's paper by that paper's path."""
     if "." in name:
         return find_paper(name).task
     tasks = {task.name: task for task in (paper.task for paper in papers().values())}
     if name.lower() not in tasks:
         raise unknown("task", name, tasks)
     return tasks[name.lower()]
+
+
+def load_best(package: str | None, path: str) -> Any:
+    """Return a class or function from a paper's `best/` package, by its path within it.
+
+    `best/` imports the paper, and the paper never imports it. Where a config key of the paper's own classes switches on
+    something from there, it is loaded by name, so the paper's code runs without it.
+    """
+    return pkgutil.resolve_name(f"{package}.best.{path}")
+
+
+def exported_from_best(package: str | None, **paths: str) -> Callable[[str], Any]:
+    """Return a module's `__getattr__` for classes of `best/`, which users import from beside the paper's own."""
+
+    def get(name: str) -> Any:
+        if name not in paths:
+            raise AttributeError(name)
+        return load_best(package, paths[name])
+
+    return get

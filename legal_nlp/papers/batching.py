@@ -1,6 +1,7 @@
-"""Batches, and the order in which examples go into them."""
+"""The base classes of a batch and a featuriser, and the order in which examples go into batches."""
 
 import copy
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -15,12 +16,12 @@ Ids = NDArray[np.int64]
 
 @dataclass
 class Batch:
-    """A paper's batch adds its tensors as fields. Only those move between devices."""
+    """A batch of examples. A subclass adds its tensors as fields, and only those move between devices."""
 
     lengths: list[int]
-    # For scoring, from the DataModule: the records whose last examples these are, and whether it only repeats another
-    completes: Sequence[Any] = field(default=(), kw_only=True)
-    is_filler: bool = field(default=False, kw_only=True)
+    # The DataModule sets these two for scoring.
+    completes: Sequence[Any] = field(default=(), kw_only=True)  # the records whose last examples are in this batch
+    is_filler: bool = field(default=False, kw_only=True)  # it repeats another rank's batch, and is not scored
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -37,21 +38,39 @@ class Batch:
         return self._map(Tensor.pin_memory)
 
 
+class Featurizer(ABC):
+    """Turns records into examples, and examples into batches. A model and its DataModule share one."""
+
+    @abstractmethod
+    def prepare(self, records: Sequence[Any]) -> Sequence[Any]:
+        """Return the examples to predict on. They depend on no label, and `len` gives each one's tokens."""
+
+    @abstractmethod
+    def collate(self, examples: Sequence[Any]) -> Batch:
+        """Return the examples as one batch."""
+
+
 def pad(rows: Sequence[NDArray[np.generic]], value: int = 0) -> Tensor:
+    """Stack rows of different lengths into a (rows, longest) tensor, padded on the right."""
     padded = np.full((len(rows), max(map(len, rows))), value, dtype=rows[0].dtype)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return torch.from_numpy(padded)
 
 
+def padding_mask(lengths: Sequence[int]) -> Tensor:
+    """Return a (rows, longest) mask that is false at padding."""
+    return torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
+
+
 def shuffled(count: int, batch_size: int, seed: int, epoch: int) -> list[list[int]]:
-    """An epoch's batches. They depend on the seed and the epoch alone, so a resumed run can rebuild them."""
+    """Return an epoch's batches of indices. They depend on the seed and the epoch alone, so a fit can resume."""
     order = np.random.default_rng([seed, epoch]).permutation(count).tolist()
     return [order[start : start + batch_size] for start in range(0, count, batch_size)]
 
 
 def by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
-    """Batches for prediction: longest first, each with at most `max_tokens` tokens once padded."""
+    """Return batches of indices for prediction: longest first, each with at most `max_tokens` tokens once padded."""
     batches: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
         if not batches or (len(batches[-1]) + 1) * lengths[batches[-1][0]] > max_tokens:
@@ -61,7 +80,7 @@ def by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
 
 
 def halved(examples: list[Any], fits: Callable[[list[Any]], bool]) -> list[list[Any]]:
-    """In parts that fit, or that are one example."""
+    """Halve the examples again and again, until each part fits or is a single example."""
     if len(examples) < 2 or fits(examples):
         return [examples]
     middle = len(examples) // 2

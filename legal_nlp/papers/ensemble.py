@@ -1,4 +1,4 @@
-"""Several models of one paper as one."""
+"""An ensemble of several models of one paper."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,11 +12,12 @@ from legal_nlp.papers.results import Answer
 
 
 class Ensemble(Predictor):
-    """Their probabilities are averaged. The first one's decoding settings apply."""
+    """A model that averages its members' probabilities, and decodes them with the first member's settings."""
 
     def __init__(self, members: Sequence[Predictor]) -> None:
         super().__init__()
-        self.task, self.origin, self.members = members[0].task, members[0].origin, list(members)
+        self.members = list(members)
+        self.task, self.origin = members[0].task, members[0].origin
         self._registered = nn.ModuleList(members)  # so that they move between devices with it
 
     def outputs(self, records: Sequence[Any]) -> list[Any]:
@@ -33,4 +34,5 @@ class Ensemble(Predictor):
         return first.answer_together(self.members, text, questions)
 
     def picture(self, record: Any) -> str | None:
-        return first.picture(record) if isinstance(first := self.members[0], Draws) else None
+        first = self.members[0]
+        return first.picture(record) if isinstance(first, Draws) else None

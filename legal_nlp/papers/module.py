@@ -1,9 +1,9 @@
-"""What the papers' LightningModules share: optimisation, checkpoints, and scoring whole questions."""
+"""The base LightningModule of every trained model: its steps, its optimiser, its checkpoints and its prediction."""
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, MutableMapping, Sequence, Sized
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -13,54 +13,100 @@ from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor
 
 from legal_nlp.errors import UserError
+from legal_nlp.format1 import current_weight_names
 from legal_nlp.metrics.scores import Scores
 from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.modifications import load_weights
 from legal_nlp.nn.optimization import Optimization
-from legal_nlp.papers.batching import Batch
-from legal_nlp.papers.checkpoints import blueprint_of, from_blueprint
-from legal_nlp.papers.network import Network
-from legal_nlp.papers.settings import BUILT, settings_of
+from legal_nlp.nn.prepacked import fixed_weights
+from legal_nlp.papers import checkpoints
+from legal_nlp.papers.batching import Batch, by_length, halved
+from legal_nlp.papers.predictor import Predictor
+from legal_nlp.papers.settings import BUILT, hyperparameters_of, settings_of
+from legal_nlp.progress import Progress
 
-BLUEPRINT = "legal_nlp"  # our key in a checkpoint
+MODEL_CONFIG = "legal_nlp"  # our key in a checkpoint
 
 
-class TrainedModule(Network, pl.LightningModule):
-    """A network with a loss, which any Trainer can fit, validate, test and predict with."""
+class TrainedModule(Predictor, pl.LightningModule):
+    """A model that any Trainer can fit, validate, test and predict with.
+
+    A subclass sets `task`, and writes `loss` and `predict_step`. It either has a `featurizer` and a `decoder`, or
+    writes their methods itself: `prepare` and `collate`, and `decode`.
+    """
+
+    featurizer: Any
+    learning_rate: float | None = None  # Lightning's learning-rate finder sets it, and it then replaces the config's
+    cpu_tokens = 2048  # in a batch to predict on. A CPU gains no speed from more
 
     def __init__(self, optimization: Optimization | None = None) -> None:
         super().__init__()
         self.hparams.update({name: value for name, value in self.arguments.items() if name not in BUILT})
-        self._log_hyperparams = False  # a step logs its whole config
+        self._log_hyperparams = True
         self.optimization = optimization or Optimization()
         self.callbacks: list[pl.Callback] = []  # that any Trainer adds to its own
-        self.writes_blueprint = True
+        self.saves_model_config = True
         self.validation_scores: Scores | None = None  # the latest
         self._records: list[Any] = []
         self._outputs: list[Any] = []
 
+    # What a model writes
+
     @abstractmethod
-    def loss(self, batch: Any) -> Tensor: ...
+    def loss(self, batch: Any) -> Tensor:
+        """Return the batch's training loss as a scalar, averaged over its examples."""
 
-    @property
-    def monitor(self) -> str:
-        """The logged figure by which one epoch is better than another. Higher is better."""
-        return f"validation/{self.task.main_metric}"
+    @abstractmethod
+    def predict_step(self, batch: Any) -> list[Any]:
+        """Return one output for each example, as Python values that `decode` takes."""
 
-    def load_starting_weights(self, weights: Mapping[str, Tensor]) -> None:
-        """For `start_from`: all those of a saved model of its class."""
-        self.load_state_dict(weights)
+    def prepare(self, records: Sequence[Any]) -> Sequence[Any]:
+        """Return the examples to predict on. They depend on no label, and `len` gives each one's tokens."""
+        return self.part("featurizer", "prepare").prepare(records)
 
-    def load_what_fits(self, weights: Mapping[str, Tensor]) -> None:
-        """Those of the same name and shape as its own."""
-        own = self.state_dict()
-        self.load_state_dict({k: v for k, v in weights.items() if k in own and v.shape == own[k].shape}, strict=False)
+    def collate(self, examples: Sequence[Any]) -> Any:
+        """Return the examples as one `Batch`."""
+        return self.part("featurizer", "collate").collate(examples)
+
+    # Training
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         loss = self.loss(batch)
         self.log("train/loss", loss, batch_size=len(batch))
         return loss
 
+    def configure_callbacks(self) -> list[pl.Callback]:
+        return self.callbacks
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        if hasattr(self, "count_statistics"):
+            raise UserError(f"{type(self).__name__}.count_statistics is never called. Rename it fit_auxiliary.")
+        if not self.training:  # a loaded model is in eval mode, and Lightning would leave its dropout off
+            self.train()
+        if self.learning_rate is not None:
+            self.optimization = replace(self.optimization, lr=self.learning_rate)
+        steps = self.trainer.estimated_stepping_batches
+        endless = not 0 <= steps < math.inf  # max_epochs=-1
+        if endless:
+            self.trainer.fit_loop.setup_data()
+            steps = self.trainer.num_training_batches / self.trainer.accumulate_grad_batches
+        optimizer, schedule = self.optimization.build(self, math.ceil(steps), decay=not endless)
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    @property
+    def hparams_initial(self) -> MutableMapping[str, Any]:
+        """The hyperparameters that a Trainer logs: the model's settings and its optimiser's."""
+        return hyperparameters_of(self) | {"optimization": asdict(self.optimization)}
+
+    # Validation and test. They score whole questions, so outputs are kept until the epoch ends.
+
+    @property
+    def monitor(self) -> str:
+        """The name of the logged metric by which to choose a checkpoint. Higher is better."""
+        return f"validation/{self.task.main_metric}"
+
     def validation_outputs(self, batch: Any) -> list[Any]:
+        """Return the outputs that `score_validation` takes. By default they are those of `predict_step`."""
         return self.predict_step(batch)
 
     def score_validation(self, records: Sequence[Any], outputs: Sequence[Any]) -> Scores:
@@ -71,19 +117,19 @@ class TrainedModule(Network, pl.LightningModule):
             self._records += batch.completes
             self._outputs += outputs
 
-    def _gathered(self) -> tuple[list[Any], list[Any]]:
-        """The records that every process's batches completed, and the outputs."""
-        parts = [(self._records, self._outputs)] * self.trainer.world_size
+    def _gather(self) -> tuple[list[Any], list[Any]]:
+        """Return the records that every rank's batches completed, and their outputs."""
+        ranks = [(self._records, self._outputs)] * self.trainer.world_size
         if self.trainer.world_size > 1:
-            torch.distributed.all_gather_object(parts, parts[0])
+            torch.distributed.all_gather_object(ranks, ranks[0])
         self._records, self._outputs = [], []
-        records, outputs = ([each for part in parts for each in part[side]] for side in (0, 1))
+        records = [record for rank_records, _ in ranks for record in rank_records]
         if not records and not self.trainer.sanity_checking:
             raise UserError(
                 "These batches hold no whole question to score. Give the Trainer the DataModule itself, "
                 "or a loader from its `evaluation_loader(records)`."
             )
-        return records, outputs
+        return records, [output for _, rank_outputs in ranks for output in rank_outputs]
 
     def on_validation_start(self) -> None:
         self._records, self._outputs = [], []  # of a pass that was interrupted
@@ -94,7 +140,7 @@ class TrainedModule(Network, pl.LightningModule):
         self._keep(batch, self.validation_outputs(batch))
 
     def on_validation_epoch_end(self) -> None:
-        records, outputs = self._gathered()
+        records, outputs = self._gather()
         if records:
             self.validation_scores = self.score_validation(records, outputs)
             self.log_dict(self.validation_scores.flat("validation"))
@@ -103,24 +149,68 @@ class TrainedModule(Network, pl.LightningModule):
         self._keep(batch, self.predict_step(batch))
 
     def on_test_epoch_end(self) -> None:
-        records, outputs = self._gathered()
+        records, outputs = self._gather()
         self.log_dict(self.task.score(records, self.decode(records, outputs)).flat("test"))
 
-    def configure_callbacks(self) -> list[pl.Callback]:
-        return self.callbacks
+    # Prediction without a Trainer
 
-    def configure_optimizers(self) -> OptimizerLRScheduler:
-        steps = self.trainer.estimated_stepping_batches
-        if endless := not 0 <= steps < math.inf:  # max_epochs=-1
-            self.trainer.fit_loop.setup_data()
-            steps = self.trainer.num_training_batches / self.trainer.accumulate_grad_batches
-        optimizer, schedule = self.optimization.build(self, math.ceil(steps), decay=not endless)
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+    def padded_tokens(self, examples: Sequence[Any]) -> int:
+        """Return the size of the examples' batch, which bounds its memory. A token stands for at most about 250 kB."""
+        return len(examples) * max(map(len, examples))
+
+    @property
+    def _batch_tokens(self) -> int:
+        return self.evaluation_tokens if self.device.type == "cuda" else min(self.evaluation_tokens, self.cpu_tokens)
+
+    def fits(self, examples: Sequence[Sized]) -> bool:
+        """Return whether the examples are few enough to be one batch to predict on."""
+        longest = max(map(len, examples))
+        return len(examples) * longest <= self._batch_tokens and self.padded_tokens(examples) <= self.evaluation_tokens
+
+    def prediction_batches(self, examples: Sequence[Sized]) -> list[list[Any]]:
+        """Group the examples by length into batches that fit."""
+        groups = by_length([len(example) for example in examples], self._batch_tokens)
+        return [part for group in groups for part in halved([examples[index] for index in group], self.fits)]
+
+    @torch.no_grad()  # under inference_mode, autocast would cast every weight again for each token that is generated
+    def run(self, examples: Sequence[Sized]) -> list[Any]:
+        """Return the examples' outputs in any order, computed in eval mode."""
+        batches, outputs, was_training = self.prediction_batches(examples), [], self.training
+        self.eval()
+        try:
+            with Progress("Predicting", len(batches)) as progress, fixed_weights():
+                for batch in map(self.collate, batches):
+                    outputs += self.predict_step(batch.to(self.device))
+                    progress.advance()
+        finally:
+            self.train(was_training)
+        return outputs
+
+    def outputs(self, records: Sequence[Any]) -> list[Any]:
+        return self.run(self.prepare(records))
+
+    # Weights and checkpoints
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True, assign: bool = False) -> Any:
+        return super().load_state_dict(current_weight_names(state_dict, self.state_dict()), strict, assign)
+
+    def load_starting_weights(self, weights: Mapping[str, Tensor]) -> None:
+        """Load all the weights of a saved model of this class, for `start_from`."""
+        self.load_state_dict(weights)
+
+    def load_matching_weights(self, weights: Mapping[str, Tensor]) -> None:
+        """Load the weights that have the name and the shape of one of the model's own."""
+        own = self.state_dict()
+        weights = current_weight_names(weights, own)
+        self.load_state_dict({k: v for k, v in weights.items() if k in own and v.shape == own[k].shape}, strict=False)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint[self.CHECKPOINT_HYPER_PARAMS_KEY] = settings_of(self)  # save_hyperparameters() takes the encoder too
-        if self.writes_blueprint:
-            checkpoint[BLUEPRINT] = blueprint_of(self) | {"optimization": asdict(self.optimization)}
+        if self.saves_model_config:
+            checkpoint[MODEL_CONFIG] = checkpoints.model_config(self) | {
+                "optimization": asdict(self.optimization),
+                "callbacks": [checkpoints.callback_config(callback) for callback in self.callbacks],
+            }
 
     @classmethod
     def load_from_checkpoint(  # type: ignore[override]
@@ -132,20 +222,29 @@ class TrainedModule(Network, pl.LightningModule):
         weights_only: bool = True,
         **arguments: Any,
     ) -> Self:
-        """As Lightning's. The checkpoint also holds the encoder's shape and tokenizer, and any first stage."""
+        """Load a model as Lightning does. The checkpoint also holds its tokenizer, first stage and callbacks."""
         checkpoint = torch.load(checkpoint_path, map_location, weights_only=weights_only)
-        if BLUEPRINT not in checkpoint:
+        if MODEL_CONFIG not in checkpoint:
             raise UserError(f"{checkpoint_path} serves only to resume its fit. Run that fit's command again.")
-        model = from_blueprint(cls, checkpoint[BLUEPRINT], arguments)
-        model.optimization = arguments.get("optimization") or Optimization(**checkpoint[BLUEPRINT]["optimization"])
+        config = checkpoint[MODEL_CONFIG]
+        model = checkpoints.build_model(cls, config, arguments)
+        model.optimization = arguments.get("optimization") or Optimization(**config["optimization"])
+        if not model.callbacks:  # else its constructor has made them
+            model.callbacks = checkpoints.build_callbacks(config.get("callbacks", []))
         model.on_load_checkpoint(checkpoint)
-        model.load_state_dict(checkpoint["state_dict"], strict=strict)
+        load_weights(model, checkpoint["state_dict"], strict)
         return model.to(next((weight.device for weight in checkpoint["state_dict"].values()), "cpu"))
 
 
 class PaperModule(TrainedModule):
-    """A model that stands on the config's encoder."""
+    """A model on the config's encoder, which its constructor is given."""
 
     def __init__(self, encoder: Encoder, optimization: Optimization | None = None) -> None:
         super().__init__(optimization)
         self.encoder = encoder
+
+
+def check_length(key: str, length: int, encoder: Encoder) -> None:
+    """Refuse a value of the config key `model.KEY` that is more tokens than the encoder takes."""
+    if length > encoder.max_length:
+        raise UserError(f"model.{key}={length}, but the encoder takes {encoder.max_length} tokens.")

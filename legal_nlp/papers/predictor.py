@@ -1,4 +1,4 @@
-"""What scoring, saving and `predict` need of any model. Nothing here imports Lightning."""
+"""The base class of every model, trained or not. It has all that scoring, saving and `predict` need."""
 
 import inspect
 from abc import ABC, abstractmethod
@@ -10,20 +10,26 @@ import torch
 from torch import Tensor, nn
 
 from legal_nlp.data.task import Task
+from legal_nlp.errors import UserError
 from legal_nlp.papers.abilities import first_stage_of
 
 
 class Origin(NamedTuple):
-    """The config that a model was built from."""
+    """The paper and the profile of the config that a model was built from."""
 
     paper: str = ""
     profile: str | None = None
 
 
 class Predictor(nn.Module, ABC):
-    """Records become outputs, and outputs become predictions. A rule that is not trained needs no more."""
+    """A model that turns records into outputs, and outputs into predictions.
+
+    A heuristic baseline derives from this class. It sets `task`, and writes `outputs` and `decode`. Instead of writing
+    `decode`, it may set `decoder` to an object that has that method.
+    """
 
     task: Task[Any, Any]
+    decoder: Any
     arguments: dict[str, Any]  # what its constructor was given, by name, so that it can be saved
     origin = Origin()
     cache: Path | None = None  # a folder for work that can be redone. Only steps give one
@@ -31,8 +37,9 @@ class Predictor(nn.Module, ABC):
     _on_device: Tensor
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        model, parameters = super().__new__(cls), list(inspect.signature(cls.__init__).parameters.values())[1:]
-        names = [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
+        model = super().__new__(cls)
+        _, *parameters = inspect.signature(cls.__init__).parameters.values()
+        names = [parameter.name for parameter in parameters if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
         vars(model)["arguments"] = dict(zip(names, args, strict=False)) | kwargs
         return model
 
@@ -46,17 +53,24 @@ class Predictor(nn.Module, ABC):
 
     @abstractmethod
     def outputs(self, records: Sequence[Any]) -> list[Any]:
-        """All that the network says of the records, before any decoding."""
+        """Return the model's raw outputs for the records, before any decoding."""
 
-    @abstractmethod
     def decode(self, records: Sequence[Any], outputs: Sequence[Any]) -> Mapping[str, Any]:
-        """The task's predictions, from all the examples' outputs in any order."""
+        """Return the task's predictions by id, from all the records' outputs in any order."""
+        return self.part("decoder", "decode").decode(records, outputs)
+
+    def part(self, name: str, method: str) -> Any:
+        """Return the featuriser or the decoder that does `method` for a model which does not write it."""
+        if not hasattr(self, name):
+            raise UserError(f"{type(self).__name__} has no `{method}`. Write that method, or give it a `{name}`.")
+        return getattr(self, name)
 
     def predict(self, records: Sequence[Any]) -> Mapping[str, Any]:
-        """Predictions in the form that the task's scorer and submission writer take."""
+        """Return predictions by id, in the form that the task's scorer and submission writer take."""
         return self.decode(records, self.outputs(records))
 
     def use_cache(self, folder: Path) -> None:
+        """Set `cache`, also for an ensemble's members and a first stage."""
         for module in self.modules():
             if isinstance(module, Predictor):
                 module.cache = folder

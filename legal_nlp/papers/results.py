@@ -1,4 +1,4 @@
-"""What a model says of a user's document. Offsets count the characters of its text."""
+"""The answers and summaries that a model gives of a user's document. Offsets count the characters of its text."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -8,7 +8,7 @@ import torch
 from legal_nlp.data.task import Corpus
 from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
-from legal_nlp.papers.abilities import CountsStatistics
+from legal_nlp.papers.abilities import FitsAuxiliary
 from legal_nlp.papers.predictor import Origin
 from legal_nlp.papers.settings import StoredPart
 from legal_nlp.training.recipe import ObjectConfig, Recipe
@@ -48,8 +48,8 @@ def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool
     for name in node.parts:  # saved as the config has them
         if not isinstance(model.arguments[name], StoredPart):
             model.arguments[name] = node.arguments[name]
-    if isinstance(model, CountsStatistics):
-        model.count_statistics(corpus)
+    if isinstance(model, FitsAuxiliary):
+        model.fit_auxiliary(corpus)
     for upstream in recipe.upstream:
         upstream.init_weights(model, folders)
     model.limit_batches(recipe.runtime.evaluation_tokens)

@@ -3,11 +3,16 @@
 from legal_nlp.data.dureader import TASK
 from legal_nlp.papers import Paper
 
-_TRAINED = ("BertAtt", "MatchLstm", "PassageBidaf", "PlainBert", "RunPicker")
+_CLASSES = {
+    "module": ["BertAtt", "MatchLstm", "PassageBidaf", "PlainBert"],
+    "baselines.lead": ["Lead"],
+    "best.module": ["RunPicker"],
+}
+
 PAPER = Paper(
     name="bert_att",
     version=1,
     task=TASK,
-    models={name: f"{__name__}.module.{name}" for name in _TRAINED} | {"Lead": f"{__name__}.baselines.lead.Lead"},
+    models={name: f"{__name__}.{module}.{name}" for module, names in _CLASSES.items() for name in names},
     decoding_keys=("max_answer_length", "rank_prior", "consensus", "tidy"),
 )

@@ -43,7 +43,7 @@ class _Streamed(Iterable[Question]):
 
 @dataclass(frozen=True)
 class DuReaderFiles(DataFiles, Splits):
-    """The training split is never held in memory.
+    """A corpus of DuReader's files, whose training split is streamed and never held in memory.
 
     Validation takes a fixed share of the distinct wordings, and no training question has a held-out wording.
     """
@@ -96,7 +96,9 @@ class DuReaderFiles(DataFiles, Splits):
         return (question for question in self._of_training_files() if _wording(question) not in held_out)
 
     def split(self, name: Split) -> Iterable[Question]:
-        return _Streamed(self._train) if name == "train" else self._validation if name == "validation" else self._test
+        if name == "train":
+            return _Streamed(self._train)
+        return self._validation if name == "validation" else self._test
 
     def describe(self) -> str:
         return (
@@ -110,7 +112,7 @@ class DuReaderFiles(DataFiles, Splits):
 
 @dataclass(frozen=True)
 class DuReaderDemo(DemoSplits):
-    """The number of fictional questions in each split."""
+    """A corpus of fictional questions, with the number of them in each split."""
 
     what = "web questions"
     train: Count = demo.SIZES["train"]

@@ -1,14 +1,11 @@
-"""What this paper's models share: answers with their places, and DuReader's form of them."""
+"""From each question's best span to DuReader's form of an answer, and to an answer about a user's document."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
 
-from legal_nlp.data.dureader import TASK, Document, Prediction, Question
-from legal_nlp.data.task import Corpus
-from legal_nlp.papers.bert_att.opinion import OpinionClassifier
-from legal_nlp.papers.predictor import Predictor
+from legal_nlp.data.dureader import Document, Prediction, Question
 from legal_nlp.papers.results import Answer
 from legal_nlp.text.cleaning import original_places
 from legal_nlp.text.context import around, nearest_part
@@ -16,16 +13,18 @@ from legal_nlp.text.context import around, nearest_part
 PAGE = 500  # characters of a user's document that stand for a search's best page
 
 
-class Found(Struct, frozen=True):  # no tuple, which Trainer.predict would take apart and fail on its ranges
+class SpanOutput(Struct, frozen=True):  # no tuple, which Trainer.predict would take apart and fail on its ranges
+    """A question's best span. A question whose documents have no text has none."""
+
     question_id: str
     text: str
     document: int
-    places: list[range]  # in the cleaned document
+    spans: list[range]  # in the cleaned document
     probability: float
 
 
 @dataclass(frozen=True)
-class Reading:
+class LocatedAnswer:
     answer: str  # cleaned of markup
     document: int
     places: list[tuple[int, int]]  # starts and ends in that document's `text`: one for each paragraph
@@ -33,56 +32,52 @@ class Reading:
     opinion: str | None  # for a yes or no question
 
 
-def _answered(text: str, question: str, offset: int, reading: Reading | None) -> Answer:
-    """Paragraphs that the model read as neighbours may lie apart. Then the longest is the answer."""
-    if reading is None or not reading.places:
-        return Answer.closed(question, text, "unanswerable", 0.0, [])
-    places: list[range] = []
-    for start, end in reading.places:
-        adjoins = places and not text[places[-1].stop : offset + start].strip()
-        places.append(range(places.pop().start if adjoins else offset + start, offset + end))
-    evidence = [around(text, place.start, place.stop) for place in places]
-    return Answer.span(question, text, max(places, key=len), reading.probability, evidence)
+@dataclass(frozen=True)
+class WebDecoder:
+    """Writes spans as DuReader's predictions. `opinion` classifies the answer to a yes-or-no question."""
 
+    opinion: Callable[[str], str]
 
-class WebReader(Predictor):
-    """Its outputs are a `Found` for each question whose documents have any text."""
-
-    task = TASK
-    opinions: OpinionClassifier
-
-    def count_statistics(self, corpus: Corpus) -> None:
-        self.opinions.fit(corpus.split("train"))
-
-    def opinion(self, answer: str) -> str:
-        return self.opinions(answer)
-
-    def written(self, answer: str) -> str:
-        """As it goes into a submission."""
+    def submission_text(self, answer: str) -> str:
         return answer
 
-    def decode(self, records: Sequence[Question], outputs: Sequence[Found]) -> dict[str, Prediction]:
-        answers = {found.question_id: found.text for found in outputs}
-        predictions = {}
+    def decode(self, records: Sequence[Question], outputs: Sequence[SpanOutput]) -> dict[str, Prediction]:
+        answers, predictions = {output.question_id: output.text for output in outputs}, {}
         for record in records:
-            answer = answers.get(name := str(record.question_id), "")
+            name = str(record.question_id)
+            answer = answers.get(name, "")
             opinions = [self.opinion(answer)] if record.kind == "yes_no" else []
-            predictions[name] = Prediction(record.question_id, [self.written(answer)], record.question_type, opinions)
+            predictions[name] = Prediction(
+                record.question_id, [self.submission_text(answer)], record.question_type, opinions
+            )
         return predictions
 
-    def _reading(self, record: Question, found: Found) -> Reading:
-        places = original_places(record.documents[found.document].text, found.places)
-        opinion = self.opinion(found.text) if record.kind == "yes_no" else None
-        return Reading(found.text, found.document, places, found.probability, opinion)
+    def answers(self, records: Sequence[Question], outputs: Sequence[SpanOutput]) -> dict[str, LocatedAnswer]:
+        """Return each answer by id, with its offsets in the document as it was before cleaning."""
+        by_id, answers = {str(record.question_id): record for record in records}, {}
+        for output in outputs:
+            record = by_id[output.question_id]
+            places = original_places(record.documents[output.document].text, output.spans)
+            opinion = self.opinion(output.text) if record.kind == "yes_no" else None
+            answers[output.question_id] = LocatedAnswer(
+                output.text, output.document, places, output.probability, opinion
+            )
+        return answers
 
-    def read(self, records: Sequence[Question]) -> dict[str, Reading]:
-        """As `predict`, but with each answer's document and offsets. A question with no text to read is left out."""
-        by_id = {str(record.question_id): record for record in records}
-        return {found.question_id: self._reading(by_id[found.question_id], found) for found in self.outputs(records)}
 
-    def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
-        """Always a span, as these models never learn to refuse."""
-        parts = [nearest_part(text, question, PAGE) for question in questions]
-        pages = [Document("", text[part.start : part.stop].split("\n")) for part in parts]
-        readings = self.read([Question(i, question, documents=[pages[i]]) for i, question in enumerate(questions)])
-        return [_answered(text, q, parts[i].start, readings.get(str(i))) for i, q in enumerate(questions)]
+def as_record(number: int, text: str, question: str) -> tuple[Question, int]:
+    """Return a record whose one page is the part of a document nearest to the question, and that part's offset."""
+    part = nearest_part(text, question, PAGE)
+    return Question(number, question, documents=[Document("", text[part.start : part.stop].split("\n"))]), part.start
+
+
+def with_evidence(text: str, question: str, offset: int, answer: LocatedAnswer | None) -> Answer:
+    """Return the answer in the document's offsets. If its paragraphs lie apart there, the longest is the answer."""
+    if answer is None or not answer.places:
+        return Answer.closed(question, text, "unanswerable", 0.0, [])
+    spans: list[range] = []
+    for start, end in answer.places:
+        adjoins = spans and not text[spans[-1].stop : offset + start].strip()
+        spans.append(range(spans.pop().start if adjoins else offset + start, offset + end))
+    evidence = [around(text, span.start, span.stop) for span in spans]
+    return Answer.span(question, text, max(spans, key=len), answer.probability, evidence)

@@ -1,4 +1,4 @@
-"""Whether an answer says yes, no, or that it depends."""
+"""Classify whether an answer says yes, no, or that it depends."""
 
 import zlib
 from collections.abc import Iterable

@@ -19,44 +19,46 @@ class Passage(msgspec.Struct, frozen=True):
     parts: list[tuple[int, int]]  # their starts and ends in the cleaned document
     text: str
 
-    def places(self, start: int, end: int) -> list[range]:
-        """Where `text[start:end]` stands in the cleaned document."""
-        found, at = [], 0
+    def document_spans(self, start: int, end: int) -> list[range]:
+        """Return the spans of the cleaned document that `text[start:end]` came from."""
+        spans, at = [], 0
         for first, last in self.parts:
-            found.append(range(first, last)[max(start - at, 0) : max(end - at, 0)])
+            spans.append(range(first, last)[max(start - at, 0) : max(end - at, 0)])
             at += last - first + 1
-        return [place for place in found if place]
+        return [span for span in spans if span]
 
 
 def _paragraphs(page: str, room: int) -> list[range]:
-    """One that is too long comes as runs of whole sentences."""
-    found: list[range] = []
+    """Return the page's paragraphs. One that is longer than `room` is split into runs of whole sentences."""
+    spans: list[range] = []
     for line in re.finditer(".+", page):
         if len(line[0]) <= room:
-            found.append(range(*line.span()))
+            spans.append(range(*line.span()))
             continue
-        first = len(found)
+        first = len(spans)
         for sentence in sentence_ranges(line[0], room):
             start, end = line.start() + sentence.start, line.start() + sentence.stop
-            if len(found) > first and end - found[-1].start <= room:
-                start = found.pop().start
-            found.append(range(start, end))
-    return found
+            if len(spans) > first and end - spans[-1].start <= room:
+                start = spans.pop().start
+            spans.append(range(start, end))
+    return spans
 
 
-def _recall(own: set[str], wanted: Sequence[set[str]]) -> float:
-    return max((len(own & each) / len(each) for each in wanted if each), default=0.0)
+def _recall(candidate: set[str], references: Sequence[set[str]]) -> float:
+    return max((len(candidate & reference) / len(reference) for reference in references if reference), default=0.0)
 
 
 @dataclass(frozen=True)
-class Selection:
+class PassageSelector:
+    """Selects a passage from each of a question's documents."""
+
     length: int  # in characters
     paragraphs: int | None  # None: as many as fit
 
     def _passage(self, document: int, page: str, targets: Sequence[Sequence[set[str]]]) -> Passage:
         def overlap(paragraph: range) -> list[float]:
-            own = grams(page[paragraph.start : paragraph.stop])
-            return [_recall(own, wanted) for wanted in targets]
+            candidate = grams(page[paragraph.start : paragraph.stop])
+            return [_recall(candidate, references) for references in targets]
 
         ranked = _paragraphs(page, self.length)
         if len(ranked) > 1 and (self.paragraphs or len(page) > self.length):
@@ -70,7 +72,7 @@ class Selection:
         return Passage(document, chosen, "\n".join(page[start:end] for start, end in chosen))
 
     def __call__(self, question: Question, answers: Sequence[str] = ()) -> list[Passage]:
-        """One for each document that has text: by overlap with `answers`, and among equals with the question."""
+        """Return a passage for each document that has text, by overlap with `answers` and then with the question."""
         targets = [[grams(answer) for answer in answers], [grams(question.question)]]
         pages = [clean(document.text) for document in question.documents]
         return [self._passage(number, page, targets) for number, page in enumerate(pages) if page]

@@ -14,12 +14,11 @@ from legal_nlp.data.cjrc import Answer, Judgment, Question
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.papers.held_out import without_repeats
-from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits
+from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits, without_repeats
 
 
 def as_judgment(question: cail2020.Question) -> Judgment:
-    """A CAIL2020 question in CJRC's form. It has no offsets, so a span is placed within its support if it can be."""
+    """Convert a CAIL2020 question to CJRC's form. It has no offsets, so a span is placed in its support if possible."""
     if question.kind == "span":
         answer = Answer(str(question.answer), question.answer_start(inside_support=True))
     else:
@@ -30,7 +29,7 @@ def as_judgment(question: cail2020.Question) -> Judgment:
 
 @dataclass(frozen=True)
 class CjrcFiles(DataFiles, Splits):
-    """Without a `validation` file, a share of `train` is held out."""
+    """A corpus of CJRC files. Without a `validation` file, a share of `train` is held out."""
 
     train: str
     test: str
@@ -40,8 +39,8 @@ class CjrcFiles(DataFiles, Splits):
     questions_per_judgment: Count | None = None  # in training only
     drop_overlap: bool = True
     cail2020: str | None = None  # a CAIL2020 reading file, whose questions join the training split
-    more: Sequence[str] = ()  # further CJRC files that do
-    laiw: str | None = None  # LAiW's CJRC questions, which do
+    more: Sequence[str] = ()  # further CJRC files to train on
+    laiw: str | None = None  # LAiW's file of CJRC questions, to train on too
 
     @cached_property
     def _test(self) -> list[Judgment]:
@@ -106,7 +105,7 @@ class CjrcFiles(DataFiles, Splits):
 
 @dataclass(frozen=True)
 class CjrcDemo(DemoSplits):
-    """The number of fictional judgments in each split."""
+    """A corpus of fictional judgments, with the number of them in each split."""
 
     what = "judgments"
     train: Count = demo.SIZES["train"]

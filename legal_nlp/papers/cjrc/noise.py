@@ -13,7 +13,7 @@ from legal_nlp.text.noise import NoiseKind, corrupt
 
 
 def _anchor(span: str) -> int:
-    """A character that keeps a span from vanishing, which would make its question unanswerable."""
+    """Return the offset of a character to keep, since a span that vanished would leave its question unanswerable."""
     return next((i for i, character in enumerate(span) if character.isalnum()), 0)
 
 
@@ -42,5 +42,5 @@ class Noise:
         return replace(judgment, text="".join(pieces), questions=questions)
 
     def apply(self, judgments: Sequence[Judgment]) -> list[Judgment]:
-        """A span reference becomes what the noise made of its place in the text."""
+        """Return noisy judgments. A span reference becomes whatever the noise made of its characters."""
         return [self._judgment(judgment) for judgment in judgments]

@@ -4,7 +4,8 @@ from legal_nlp.data.sfzy import TASK
 from legal_nlp.papers import Paper
 
 _CLASSES = {
-    "module": ["Xntl", "Bertsum", "PointerGenerator", "CopyNet", "BertGenerator", "ClausePicker"],
+    "module": ["Xntl", "Bertsum", "PointerGenerator", "CopyNet", "BertGenerator"],
+    "best.module": ["ClausePicker"],
     "baselines.rules": ["Opening", "TextRank", "Oracle", "Extract"],
 }
 

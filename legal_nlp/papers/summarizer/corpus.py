@@ -11,13 +11,12 @@ from legal_nlp.data.demo import sfzy as demo
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.papers.held_out import without_repeats
-from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits, divide
+from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits, divide, without_repeats
 
 
 @dataclass(frozen=True)
 class SummaryFile(DataFiles, Splits):
-    """One labelled file, divided by a seed."""
+    """A corpus from one labelled file, split by a seed."""
 
     file: str
     validation_share: Rate = 0.15
@@ -62,7 +61,7 @@ class SummaryFile(DataFiles, Splits):
 
 @dataclass(frozen=True)
 class SummaryDemo(DemoSplits):
-    """The number of fictional judgments in each split."""
+    """A corpus of fictional judgments, with the number of them in each split."""
 
     what = "judgments with summaries"
     train: Count = demo.SIZES["train"]

@@ -16,9 +16,9 @@ from torch import Tensor
 from legal_nlp.nn.beam import beam_search
 
 Prefix = tuple[int, ...]
-Asked = tuple[int, Prefix]  # a source's number, and what has been written about it
-# For each, at least its `width` best next tokens with their log-probabilities
-Scorer = Callable[[Sequence[Asked]], Sequence[Sequence[tuple[int, float]]]]
+Query = tuple[int, Prefix]  # a source's index, and the tokens generated for it so far
+# For each query, it gives at least its `width` best next tokens with their log-probabilities
+Scorer = Callable[[Sequence[Query]], Sequence[Sequence[tuple[int, float]]]]
 
 
 class Hypothesis(NamedTuple):
@@ -26,15 +26,15 @@ class Hypothesis(NamedTuple):
     tokens: Prefix
 
 
-class _Beams:
-    """A scorer in the form that `beam_search` takes.
+class _BeamAdapter:
+    """Adapts a scorer to the form that `beam_search` takes.
 
     A row's columns are not the vocabulary, but a hypothesis's best tokens in their order, with `end` in the middle.
     """
 
     def __init__(self, scorer: Scorer, count: int, width: int, end: int) -> None:
         self.scorer, self.count, self.width, self.end = scorer, count, width, end
-        self.columns: dict[Asked, dict[int, tuple[int, float]]] = {}
+        self.columns: dict[Query, dict[int, tuple[int, float]]] = {}
         self.beams = [Hypothesis(0.0, ())] * count
 
     def _ended(self, hypothesis: Hypothesis) -> bool:
@@ -43,32 +43,34 @@ class _Beams:
     def _column(self, rank: int, token: int) -> int:
         return self.width if token == self.end else rank if token < self.end else self.width + 1 + rank
 
-    def scored(self) -> Tensor:
-        size, growing = len(self.beams) // self.count, dict[int, Asked]()
+    def log_probs(self) -> Tensor:
+        size, growing = len(self.beams) // self.count, dict[int, Query]()
         for source in range(self.count):
-            own = dict(enumerate(self.beams[source * size : (source + 1) * size], start=source * size))
-            if not self._ended(min(own.values())):
+            rows = dict(enumerate(self.beams[source * size : (source + 1) * size], start=source * size))
+            if not self._ended(min(rows.values())):
                 growing |= {
-                    row: (source, h.tokens) for row, h in own.items() if h.cost < math.inf and not self._ended(h)
+                    row: (source, h.tokens) for row, h in rows.items() if h.cost < math.inf and not self._ended(h)
                 }
-        rows = [[-math.inf] * (2 * self.width + 1) for _ in self.beams]
-        for (row, asked), nexts in zip(growing.items(), self.scorer(list(growing.values())), strict=True):
-            best = sorted(sorted(nexts, key=lambda each: (-each[1], each[0]))[: self.width])
-            self.columns[asked] = {self._column(at, token): (token, gain) for at, (token, gain) in enumerate(best)}
-            for column, (_, gain) in self.columns[asked].items():
-                rows[row][column] = gain
-        return torch.tensor(rows, dtype=torch.float64)
+        table = [[-math.inf] * (2 * self.width + 1) for _ in self.beams]
+        for (row, query), candidates in zip(growing.items(), self.scorer(list(growing.values())), strict=True):
+            best = sorted(sorted(candidates, key=lambda candidate: (-candidate[1], candidate[0]))[: self.width])
+            self.columns[query] = {
+                self._column(at, token): (token, log_prob) for at, (token, log_prob) in enumerate(best)
+            }
+            for column, (_, log_prob) in self.columns[query].items():
+                table[row][column] = log_prob
+        return torch.tensor(table, dtype=torch.float64)
 
-    def _grown(self, row: int, column: int) -> Hypothesis:
+    def _extend(self, row: int, column: int) -> Hypothesis:
         parent, source = self.beams[row], row * self.count // len(self.beams)
         if self._ended(parent) and column == self.width:
             return parent
-        token, gain = self.columns.get((source, parent.tokens), {}).get(column, (-1, -math.inf))
-        return Hypothesis(parent.cost - gain, (*parent.tokens, token))
+        token, log_prob = self.columns.get((source, parent.tokens), {}).get(column, (-1, -math.inf))
+        return Hypothesis(parent.cost - log_prob, (*parent.tokens, token))
 
     def advance(self, parents: Tensor, columns: Tensor) -> Tensor:
-        self.beams = list(map(self._grown, parents.tolist(), columns.tolist()))
-        return self.scored()
+        self.beams = list(map(self._extend, parents.tolist(), columns.tolist()))
+        return self.log_probs()
 
     def tokens(self, source: int, columns: Sequence[int]) -> Prefix:
         prefix: Prefix = ()
@@ -77,11 +79,11 @@ class _Beams:
         return prefix
 
 
-def beam(scorer: Scorer, count: int, width: int, longest: int, end: int) -> list[Prefix]:
-    """Equations 12 and 13: all the hypotheses of one length, and then the next. For `count` sources side by side."""
-    beams = _Beams(scorer, count, width, end)
-    found = beam_search(beams.scored(), beams.advance, width, longest, end=width, stable=True)
-    return [beams.tokens(source, columns) for source, columns in enumerate(found)]
+def beam(scorer: Scorer, count: int, width: int, max_length: int, end: int) -> list[Prefix]:
+    """Equations 12 and 13: extend all the hypotheses of one length, then of the next, for `count` sources at once."""
+    beams = _BeamAdapter(scorer, count, width, end)
+    results = beam_search(beams.log_probs(), beams.advance, width, max_length, end=width, stable=True)
+    return [beams.tokens(source, columns) for source, columns in enumerate(results)]
 
 
 class _Queue:
@@ -91,23 +93,28 @@ class _Queue:
         self.heap, self.taken, self.full, self.width = [Hypothesis(0.0, ())], Counter[int](), -1, width
 
     def pop(self) -> Hypothesis:
-        """The best, of those that `width` better ones at least as long have not pushed out of the beam."""
-        while len((best := heapq.heappop(self.heap)).tokens) <= self.full:
-            pass
-        self.taken[length := len(best.tokens)] += 1
+        """Return the best hypothesis that `width` better ones, at least as long, have not pushed out of the beam."""
+        best = heapq.heappop(self.heap)
+        while len(best.tokens) <= self.full:
+            best = heapq.heappop(self.heap)
+        length = len(best.tokens)
+        self.taken[length] += 1
         if self.taken[length] == self.width:
             self.full = length
         return best
 
 
-def best_first(scorer: Scorer, count: int, width: int, longest: int, end: int) -> list[Prefix]:
-    """Equations 14 and 15: the best hypothesis of any length, until that is a finished one."""
-    queues, found = {source: _Queue(width) for source in range(count)}, dict[int, Prefix]()
+def best_first(scorer: Scorer, count: int, width: int, max_length: int, end: int) -> list[Prefix]:
+    """Equations 14 and 15: extend the best hypothesis of any length, until that is a finished one."""
+    queues, results = {source: _Queue(width) for source in range(count)}, dict[int, Prefix]()
     while True:
-        best = {source: queue.pop() for source, queue in queues.items() if source not in found}
-        found |= {source: h.tokens for source, h in best.items() if len(h.tokens) == longest or end in h.tokens[-1:]}
-        if not (growing := [(source, h.tokens) for source, h in best.items() if source not in found]):
-            return [tuple(token for token in found[source] if token != end) for source in range(count)]
-        for (source, tokens), nexts in zip(growing, scorer(growing), strict=True):
-            for token, gain in nexts:
-                heapq.heappush(queues[source].heap, Hypothesis(best[source].cost - gain, (*tokens, token)))
+        best = {source: queue.pop() for source, queue in queues.items() if source not in results}
+        results |= {
+            source: h.tokens for source, h in best.items() if len(h.tokens) == max_length or end in h.tokens[-1:]
+        }
+        growing = [(source, h.tokens) for source, h in best.items() if source not in results]
+        if not growing:
+            return [tuple(token for token in results[source] if token != end) for source in range(count)]
+        for (source, tokens), candidates in zip(growing, scorer(growing), strict=True):
+            for token, log_prob in candidates:
+                heapq.heappush(queues[source].heap, Hypothesis(best[source].cost - log_prob, (*tokens, token)))

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 
 def huffman_paths(counts: list[float]) -> Tensor:
-    """(tokens, depth): the branches from each token to the root. Inner node n has the branches 2n and 2n + 1.
+    """Return the branches from each token to the root: (tokens, depth). Inner node n has the branches 2n and 2n + 1.
 
     A short path is padded with the branches of one more node.
     """
@@ -39,15 +39,15 @@ class HierarchicalSoftmax(nn.Module):
         self.choices = nn.Linear(width, size - 1)
         self.register_buffer("counts", torch.zeros(size))
         self.register_buffer("paths", None, persistent=False)
-        self.register_load_state_dict_post_hook(HierarchicalSoftmax._plant)
-        self._plant()
+        self.register_load_state_dict_post_hook(HierarchicalSoftmax._build_tree)
+        self._build_tree()
 
-    def _plant(self, *_: Any) -> None:
+    def _build_tree(self, *_: Any) -> None:
         self.paths = huffman_paths((self.counts + 1).tolist()).to(self.counts.device)
 
     def set_counts(self, counts: Tensor) -> None:
         self.counts.copy_(counts)
-        self._plant()
+        self._build_tree()
 
     def forward(self, states: Tensor) -> Tensor:
         """(..., width) -> (..., size) log-probabilities"""
@@ -55,8 +55,8 @@ class HierarchicalSoftmax(nn.Module):
         branches = F.pad(F.logsigmoid(torch.stack([logits, -logits], dim=1)).flatten(0, 1), (0, 0, 0, 1))
         return F.embedding_bag(self.paths, branches, mode="sum").T.unflatten(0, states.shape[:-1])
 
-    def of(self, states: Tensor, tokens: Tensor) -> Tensor:
-        """The given tokens' alone. This is where the tree saves time: it reads only their paths."""
+    def log_prob(self, states: Tensor, tokens: Tensor) -> Tensor:
+        """Return only the given tokens' log-probabilities. This is fast, since it reads only their paths."""
         paths = self.paths[tokens]
         nodes = (paths // 2).clamp(max=self.choices.out_features - 1)
         logits = (F.embedding(nodes, self.choices.weight) @ states[..., None])[..., 0] + self.choices.bias[nodes]
@@ -71,5 +71,5 @@ class FlatSoftmax(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         return self.logits(states).log_softmax(dim=-1)
 
-    def of(self, states: Tensor, tokens: Tensor) -> Tensor:
+    def log_prob(self, states: Tensor, tokens: Tensor) -> Tensor:
         return self(states).gather(-1, tokens[..., None])[..., 0]

@@ -10,12 +10,12 @@ from torch import Tensor, nn
 from legal_nlp.nn.attention import fused_attention
 
 
-class Memory(NamedTuple):
+class SourceMemory(NamedTuple):
     keys_values: list[Tensor]  # of the source, for each layer: (2, batch, heads, S, size)
-    real: Tensor  # (batch, S)
+    mask: Tensor  # (batch, S)
 
-    def rows(self, index: Tensor) -> "Memory":
-        return Memory([pair[:, index] for pair in self.keys_values], self.real[index])
+    def rows(self, index: Tensor) -> "SourceMemory":
+        return SourceMemory([pair[:, index] for pair in self.keys_values], self.mask[index])
 
 
 class RelativeAttention(nn.Module):
@@ -45,8 +45,8 @@ class RelativeAttention(nn.Module):
             by_distance = query @ (self.of_distance @ r)
         back = torch.arange(span - length, span, device=r.device)[:, None] - torch.arange(span, device=r.device)
         scores = (qkv[0] + self.u) @ keys.mT + by_distance.gather(-1, back.clamp(min=0).expand_as(by_distance))
-        unseen = back < 0 if in_past is None else (back < 0) | F.pad(~in_past, (0, length))[:, None, None]
-        weights = (scores.float() / keys.shape[-1] ** 0.5).masked_fill(unseen, -math.inf).softmax(dim=-1)
+        masked = back < 0 if in_past is None else (back < 0) | F.pad(~in_past, (0, length))[:, None, None]
+        weights = (scores.float() / keys.shape[-1] ** 0.5).masked_fill(masked, -math.inf).softmax(dim=-1)
         return self.output((weights @ values).transpose(1, 2).flatten(2)), qkv[1:]
 
 
@@ -54,27 +54,25 @@ class DecoderLayer(nn.Module):
     def __init__(self, width: int, heads: int, source_width: int, dropout: float) -> None:
         super().__init__()
         self.heads, self.dropout = heads, nn.Dropout(dropout)
-        self.norms, self.attention = (
-            nn.ModuleList(nn.LayerNorm(width) for _ in range(3)),
-            RelativeAttention(width, heads),
-        )
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(3))
+        self.attention = RelativeAttention(width, heads)
         self.of_source = nn.Linear(source_width, 2 * width, bias=False)
         self.query, self.output = nn.Linear(width, width), nn.Linear(width, width)
         self.feed_forward = nn.Sequential(nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width))
 
-    def read(self, source: Tensor) -> Tensor:
+    def project_source(self, source: Tensor) -> Tensor:
         return self.of_source(source).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
 
     def forward(
-        self, hidden: Tensor, past: Tensor, distances: Tensor, source: Tensor, real: Tensor, in_past: Tensor | None
+        self, hidden: Tensor, past: Tensor, distances: Tensor, source: Tensor, mask: Tensor, in_past: Tensor | None
     ) -> tuple[Tensor, Tensor]:
-        update, own = self.attention(self.norms[0](hidden), past, distances, in_past)
+        update, new = self.attention(self.norms[0](hidden), past, distances, in_past)
         hidden = hidden + self.dropout(update)
         query = self.query(self.norms[1](hidden)).unflatten(-1, (self.heads, -1)).transpose(1, 2)
         keys, values = source
-        context = fused_attention(query, keys, values, real[:, None, None])
+        context = fused_attention(query, keys, values, mask[:, None, None])
         hidden = hidden + self.dropout(self.output(context.transpose(1, 2).flatten(2)))
-        return hidden + self.dropout(self.feed_forward(self.norms[2](hidden))), own
+        return hidden + self.dropout(self.feed_forward(self.norms[2](hidden))), new
 
 
 class TransformerXl(nn.Module):
@@ -91,31 +89,33 @@ class TransformerXl(nn.Module):
         angles = torch.arange(segment + memory)[:, None] * 10_000 ** -(torch.arange(0, width, 2) / width)
         self.register_buffer("distances", torch.cat([angles.sin(), angles.cos()], dim=1)[:, :width], persistent=False)
 
-    def read(self, source: Tensor, real: Tensor) -> Memory:
-        return Memory([layer.read(source) for layer in self.layers], real)  # type: ignore[operator]
+    def project_source(self, source: Tensor, mask: Tensor) -> SourceMemory:
+        return SourceMemory([layer.project_source(source) for layer in self.layers], mask)  # type: ignore[operator]
 
-    def first_seen(self, position: int) -> int:
+    def first_visible(self, position: int) -> int:
         return max(position - position % self.segment - self.memory, 0)
 
-    def nothing(self, hidden: Tensor) -> Tensor:
-        """The past of a first token."""
+    def empty_past(self, hidden: Tensor) -> Tensor:
+        """Return the keys and values that a first token sees, which are none."""
         return hidden.new_zeros(len(self.layers), 2, len(hidden), self.heads, 0, hidden.shape[-1] // self.heads)
 
-    def continued(
-        self, hidden: Tensor, past: Tensor, memory: Memory, in_past: Tensor | None = None
+    def forward_segment(
+        self, hidden: Tensor, past: Tensor, memory: SourceMemory, in_past: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """Tokens of one segment, after the keys and values that they see: (layers, 2, batch, heads, M, size)."""
-        kept = []
+        """Run tokens of one segment, given the keys and values that they see: (layers, 2, batch, heads, M, size)."""
+        new_keys_values = []
         for layer, before, source in zip(self.layers, past, memory.keys_values, strict=True):
-            hidden, own = layer(hidden, before, self.distances, source, memory.real, in_past)
-            kept.append(own)
-        return self.norm(hidden), torch.stack(kept)
+            hidden, new = layer(hidden, before, self.distances, source, memory.mask, in_past)
+            new_keys_values.append(new)
+        return self.norm(hidden), torch.stack(new_keys_values)
 
-    def forward(self, hidden: Tensor, memory: Memory) -> Tensor:
+    def forward(self, hidden: Tensor, memory: SourceMemory) -> Tensor:
         """(batch, T, width), a segment at a time. No gradient flows into an earlier segment."""
-        past, outputs = self.nothing(hidden), []
+        past, outputs = self.empty_past(hidden), []
         for number, segment in enumerate(hidden.split(self.segment, dim=1)):
-            output, own = self.continued(segment, past[..., self.first_seen(number * self.segment) :, :], memory)
-            past = torch.cat([past, own.detach()], dim=-2)
+            output, new = self.forward_segment(
+                segment, past[..., self.first_visible(number * self.segment) :, :], memory
+            )
+            past = torch.cat([past, new.detach()], dim=-2)
             outputs.append(output)
         return torch.cat(outputs, dim=1)

@@ -18,59 +18,66 @@ SHORTLIST = 5  # of the units that gain most n-grams, for which ROUGE-L is worke
 
 
 def units(text: str, unit: Unit, cut: int | None = None) -> list[range]:
-    """Of the first `cut` characters. They hold all of these but white space, and none crosses a line break."""
-    found = []
+    """Split the first `cut` characters into units. They hold all but white space, and none crosses a line break."""
+    spans = []
     for line in re.finditer(".+", text[:cut]):
         at = line.start()
         for part in clauses(line[0]) if unit == "clause" else re.findall(r".+?(?:。[”’）]*|\Z)", line[0]):
             whole = range(at + len(part) - len(part.lstrip()), at + len(part.rstrip()))
-            found += [whole[start : start + LONGEST] for start in range(0, len(whole), LONGEST)]
+            spans += [whole[start : start + LONGEST] for start in range(0, len(whole), LONGEST)]
             at += len(part)
-    return found
+    return spans
 
 
-def texts_of(text: str, places: Sequence[range]) -> list[str]:
-    return [text[place.start : place.stop] for place in places]
+def texts_of(text: str, spans: Sequence[range]) -> list[str]:
+    return [text[span.start : span.stop] for span in spans]
 
 
-def top_units(places: Sequence[range], scores: Sequence[float], top: int, characters: int) -> list[range]:
-    """Up to `top` of the best that fit in `characters`, in the text's order. The very best is always among them."""
+def top_units(spans: Sequence[range], scores: Sequence[float], top: int, characters: int) -> list[range]:
+    """Return up to `top` of the best units that fit in `characters`, in order. The very best is always one."""
     chosen: list[range] = []
     for number in np.argsort(-np.array(scores), kind="stable"):
-        if not chosen or (len(chosen) < top and sum(map(len, chosen)) + len(places[number]) <= characters):
-            chosen.append(places[number])
-    return sorted(chosen, key=lambda place: place.start)
+        if not chosen or (len(chosen) < top and sum(map(len, chosen)) + len(spans[number]) <= characters):
+            chosen.append(spans[number])
+    return sorted(chosen, key=lambda span: span.start)
 
 
-def _counts(bags: Sequence[Counter[str]], wanted: Counter[str]) -> np.ndarray:
-    """(units, the reference's grams)"""
-    columns, table = {gram: number for number, gram in enumerate(wanted)}, np.zeros((len(bags), len(wanted)))
+def _counts(bags: Sequence[Counter[str]], reference_grams: Counter[str]) -> np.ndarray:
+    """Count each of the reference's n-grams in each unit: (units, n-grams)."""
+    columns, table = (
+        {gram: number for number, gram in enumerate(reference_grams)},
+        np.zeros((len(bags), len(reference_grams))),
+    )
     for row, bag in zip(table, bags, strict=True):
-        shared = list(bag.keys() & wanted.keys())
+        shared = list(bag.keys() & reference_grams.keys())
         row[[columns[gram] for gram in shared]] = [bag[gram] for gram in shared]
     return table
 
 
 def greedy_labels(parts: Sequence[str], reference: str) -> list[bool]:
-    """Add the unit that raises the competition's score most, until none does. Pairs across two units are ignored."""
+    """Label units greedily: add the one that raises the competition's score most, until none does.
+
+    Bigrams across two units are ignored.
+    """
     parts, reference = [without_space(part) for part in parts], without_space(reference)
     lengths, grams = np.array([len(part) for part in parts]), []
     for size in (1, 2):
-        wanted, *bags = (
+        reference_grams, *bags = (
             Counter(text[i : i + size] for i in range(len(text) - size + 1)) for text in (reference, *parts)
         )
-        grams.append((WEIGHTS[f"rouge{size}"], _counts(bags, wanted), np.array([*wanted.values()])))
+        grams.append((WEIGHTS[f"rouge{size}"], _counts(bags, reference_grams), np.array([*reference_grams.values()])))
     chosen, best = np.zeros(len(parts), bool), 0.0
     while reference and not chosen.all():
-        hits = sum(w * np.minimum(table + chosen @ table, wanted).sum(axis=1) for w, table, wanted in grams)
+        hits = sum(
+            w * np.minimum(table + chosen @ table, reference_grams).sum(axis=1) for w, table, reference_grams in grams
+        )
         scores = np.where(chosen, -np.inf, 2 * hits / (lengths + lengths @ chosen + len(reference)))
-        tried = []
+        candidates = []
         for number in np.argsort(-scores, kind="stable")[:SHORTLIST]:
             extract = "".join(parts[i] for i in sorted([number, *np.flatnonzero(chosen)]))
-            tried.append(
-                (scores[number] + WEIGHTS["rouge_l"] * Indel.normalized_similarity(extract, reference), number)
-            )
-        score, number = max(tried, key=lambda each: each[0])
+            rouge_l = Indel.normalized_similarity(extract, reference)
+            candidates.append((scores[number] + WEIGHTS["rouge_l"] * rouge_l, number))
+        score, number = max(candidates, key=lambda candidate: candidate[0])
         if score <= best:
             break
         chosen[number], best = True, score

@@ -12,23 +12,22 @@ Y, C, N = range(3)
 
 
 def tags(source: Sequence[int], target: Sequence[int]) -> Ids:
-    """Each target token's, by the longest common subsequence."""
-    found = np.full(len(target), N)
+    """Return each target token's tag, by the longest common subsequence with the source."""
+    labels = np.full(len(target), N)
     for block in LCSseq.opcodes(source, target):
         if block.tag == "equal":
-            found[block.dest_start : block.dest_end] = C
-            found[block.dest_start] = Y
-    return found
+            labels[block.dest_start : block.dest_end] = C
+            labels[block.dest_start] = Y
+    return labels
 
 
 class Constraint(NamedTuple):
     tag: int
-    places: Ids | None  # in the source, from which the next token must come. None: it is free
+    positions: Ids | None  # in the source, from which the next token must come. None: it is free
 
 
-def constrain(chances: Sequence[float], copyable: Ids, copying: Ids) -> Constraint:
-    """The most probable tag that can be obeyed. `copying` has the places at which the current copy could stand."""
+def constrain(log_probs: Sequence[float], copyable: Ids, copying: Ids) -> Constraint:
+    """Return the most probable tag that can be obeyed. `copying` has the positions where the current copy may be."""
     options = [Constraint(Y, copyable), Constraint(C, np.intersect1d(copying + 1, copyable)), Constraint(N, None)]
-    return max(
-        (each for each in options if each.places is None or len(each.places)), key=lambda each: chances[each.tag]
-    )
+    possible = [option for option in options if option.positions is None or len(option.positions)]
+    return max(possible, key=lambda option: log_probs[option.tag])

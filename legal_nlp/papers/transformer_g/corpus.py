@@ -10,13 +10,12 @@ from legal_nlp.data.cail2020 import Question
 from legal_nlp.data.demo import cail2020 as demo
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
-from legal_nlp.papers.held_out import without_repeats
-from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits, divide
+from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits, divide, without_repeats
 
 
 @dataclass(frozen=True)
 class Cail2020File(DataFiles, Splits):
-    """One labelled file, divided by context."""
+    """A corpus from one labelled file, split by context."""
 
     file: str
     validation_share: Rate = 0.1
@@ -56,7 +55,7 @@ class Cail2020File(DataFiles, Splits):
 
 @dataclass(frozen=True)
 class Cail2020Demo(DemoSplits):
-    """The number of fictional questions in each split."""
+    """A corpus of fictional questions, with the number of them in each split."""
 
     what = "two-hop questions"
     train: Count = demo.SIZES["train"]

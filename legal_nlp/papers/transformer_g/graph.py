@@ -8,15 +8,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from legal_nlp.papers.batching import Ids
 from legal_nlp.papers.transformer_g.tagger import Tagger, Words
-from legal_nlp.papers.transformer_g.windows import MARKS, Asked, Ints, Window
+from legal_nlp.papers.transformer_g.windows import MARKS, SentenceWindow, TokenizedQuestion
 from legal_nlp.text.windows import Tokens
 
 Edges = Literal["same_word", "literal", "none"]
 
 
-class Node(IntEnum):
-    """The five classes of equation 4. A graph gives every sentence SENTENCE; only targets have SUPPORT."""
+class NodeType(IntEnum):
+    """The five classes of equation 4. A graph gives sources sentence SENTENCE; only targets have SUPPORT."""
 
     QUESTION = 0
     QUESTION_WORD = 1
@@ -27,44 +28,46 @@ class Node(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Graph:
-    """The nodes stand in the order question, its words, the sentences, their words."""
+    """A window's graph. Its nodes are in the order: the question, its words, the sentences, their words."""
 
-    spans: Ints  # (nodes, 2): the input positions that each node pools, the end exclusive
-    classes: Ints  # (nodes,)
-    sentences: Ints  # the sentence nodes' numbers in the document
-    edges: Ints  # (2, edges): the paper's G_s, in both directions, and from each node to itself
+    spans: Ids  # (nodes, 2): the input positions that each node pools, the end exclusive
+    classes: Ids  # (nodes,)
+    sentences: Ids  # the sentence nodes' numbers in the document
+    edges: Ids  # (2, edges): the paper's G_s, in both directions, and from each node to itself
     cut: int = 0  # words that the limits left out
 
 
 class Mentions(NamedTuple):
-    spans: Ints  # (words, 2), in tokens
-    names: Ints  # (words,): equal for equal words
+    spans: Ids  # (words, 2), in tokens
+    names: Ids  # (words,): equal for equal words
 
 
 NO_MENTIONS = Mentions(np.zeros((0, 2), np.int64), np.zeros(0, np.int64))
 
 
 def _mentions(parts: Sequence[str], words: Iterator[Words], tokens: Tokens, names: dict[str, int]) -> Mentions:
-    """`tokens` are those of the joined `parts`, and `words` gives each part's."""
-    found, offset = [], 0
-    for part, own in zip(parts, words, strict=False):
-        found += [(offset + a, offset + b, names.setdefault(part[a:b].casefold(), len(names))) for a, b in own]
+    """Locate the tagged words in tokens. `tokens` are those of the joined `parts`, and `words` has each part's."""
+    rows, offset = [], 0
+    for part, part_words in zip(parts, words, strict=False):
+        for start, end in part_words:
+            rows.append((offset + start, offset + end, names.setdefault(part[start:end].casefold(), len(names))))
         offset += len(part)
-    starts, ends, named = np.array(found, dtype=np.int64).reshape(-1, 3).T
+    starts, ends, named = np.array(rows, dtype=np.int64).reshape(-1, 3).T
     spans = np.stack([np.searchsorted(tokens.ends, starts, "right"), np.searchsorted(tokens.starts, ends)], axis=1)
     kept = spans[:, 1] > spans[:, 0]
     return Mentions(spans[kept], named[kept])
 
 
-def _within(mentions: Mentions, held: range) -> Mentions:
+def _within(mentions: Mentions, token_span: range) -> Mentions:
     part = slice(
-        np.searchsorted(mentions.spans[:, 0], held.start), np.searchsorted(mentions.spans[:, 1], held.stop + 1)
+        np.searchsorted(mentions.spans[:, 0], token_span.start),
+        np.searchsorted(mentions.spans[:, 1], token_span.stop + 1),
     )
     return Mentions(mentions.spans[part], mentions.names[part])
 
 
-def _links(owners: Ints, words: Ints, names: Ints, sentences: Ints, edges: Edges) -> list[Ints]:
-    """Pairs of nodes as (2, pairs), each pair once."""
+def _edges(owners: Ids, words: Ids, names: Ids, sentences: Ids, edges: Edges) -> list[Ids]:
+    """Return the undirected edges as arrays of (2, pairs), with each pair once."""
     if edges == "none":
         return []
     # The paper's rules 1 and 2, which join a word to its question or sentence, and rule 3.
@@ -76,43 +79,47 @@ def _links(owners: Ints, words: Ints, names: Ints, sentences: Ints, edges: Edges
 
 @dataclass(frozen=True)
 class GraphBuilder:
+    """Tags the windows' text, and builds a graph for each window."""
+
     tagger: Tagger | None = None  # None: the question and the sentences alone
     edges: Edges = "none"
     max_entities: int = 0
     max_nodes: int = 0
 
-    def _graph(self, window: Window, asked: Mentions, said: Mentions) -> Graph:
+    def _graph(self, window: SentenceWindow, in_question: Mentions, in_passage: Mentions) -> Graph:
         numbers, sentence_spans = window.sentences()
-        said = _within(said, window.held)
+        in_passage = _within(in_passage, window.token_span)
         room = max(min(self.max_entities, self.max_nodes - 1 - len(numbers)), 0)
-        count = min(len(asked.names), room)
+        count = min(len(in_question.names), room)
         # The question's words come first, then the text's that repeat one, then the rest in their order.
-        kept = np.sort(np.argsort(~np.isin(said.names, asked.names), kind="stable")[: room - count])
-        word_spans = said.spans[kept] + window.shift
-        question = [[MARKS, MARKS + max(len(window.asked.question), 1)]]  # an empty one pools its [SEP]
-        spans = np.concatenate([question, asked.spans[:count] + MARKS, sentence_spans, word_spans])
-        in_order = [Node.QUESTION, Node.QUESTION_WORD, Node.SENTENCE, Node.SENTENCE_WORD]
+        kept = np.sort(np.argsort(~np.isin(in_passage.names, in_question.names), kind="stable")[: room - count])
+        word_spans = in_passage.spans[kept] + window.offset
+        question = [[MARKS, MARKS + max(len(window.question_ids), 1)]]  # an empty one pools its [SEP]
+        spans = np.concatenate([question, in_question.spans[:count] + MARKS, sentence_spans, word_spans])
+        in_order = [NodeType.QUESTION, NodeType.QUESTION_WORD, NodeType.SENTENCE, NodeType.SENTENCE_WORD]
         classes = np.repeat(in_order, [1, count, len(numbers), len(kept)])
         nodes = np.arange(len(spans))
-        sentences = nodes[classes == Node.SENTENCE]
-        words = nodes[(classes == Node.QUESTION_WORD) | (classes == Node.SENTENCE_WORD)]
-        homes = sentences[np.searchsorted(sentence_spans[:, 0], word_spans[:, 0], "right") - 1]
-        names = np.concatenate([asked.names[:count], said.names[kept]])
-        links = _links(np.pad(homes, (count, 0)), words, names, sentences, self.edges)
+        sentences = nodes[classes == NodeType.SENTENCE]
+        words = nodes[(classes == NodeType.QUESTION_WORD) | (classes == NodeType.SENTENCE_WORD)]
+        sentence_of_word = sentences[np.searchsorted(sentence_spans[:, 0], word_spans[:, 0], "right") - 1]
+        names = np.concatenate([in_question.names[:count], in_passage.names[kept]])
+        links = _edges(np.pad(sentence_of_word, (count, 0)), words, names, sentences, self.edges)
         edges = np.concatenate([np.stack([nodes, nodes]), *links, *(pairs[::-1] for pairs in links)], axis=1)
-        return Graph(spans, classes, numbers, edges, len(asked.names) + len(said.names) - len(words))
+        return Graph(spans, classes, numbers, edges, len(in_question.names) + len(in_passage.names) - len(words))
 
-    def __call__(self, windows: Sequence[Window], cache: Path | None = None, gpu: int | None = None) -> list[Graph]:
+    def __call__(
+        self, windows: Sequence[SentenceWindow], cache: Path | None = None, gpu: int | None = None
+    ) -> list[Graph]:
         if self.tagger is None:
             return [self._graph(window, NO_MENTIONS, NO_MENTIONS) for window in windows]
-        every = list(dict.fromkeys(window.asked for window in windows))
-        texts = [text for asked in every for text in (asked.record.question, *asked.record.sentences)]
+        sources = list(dict.fromkeys(window.source for window in windows))
+        texts = [text for source in sources for text in (source.record.question, *source.record.sentences)]
         words = iter(self.tagger(texts, cache, gpu))
-        mentions: dict[Asked, tuple[Mentions, Mentions]] = {}
-        for asked in every:
+        mentions: dict[TokenizedQuestion, tuple[Mentions, Mentions]] = {}
+        for source in sources:
             names: dict[str, int] = {}
-            mentions[asked] = (
-                _mentions([asked.record.question], words, asked.question, names),
-                _mentions(asked.record.sentences, words, asked.passage, names),
+            mentions[source] = (
+                _mentions([source.record.question], words, source.question, names),
+                _mentions(source.record.sentences, words, source.passage, names),
             )
-        return [self._graph(window, *mentions[window.asked]) for window in windows]
+        return [self._graph(window, *mentions[window.source]) for window in windows]

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,14 +23,21 @@ Tagged = Iterable[tuple[str, str]]  # words with their tags
 _TEXTS_AT_ONCE = 512
 
 
+def _locate(word: str, text: str, position: int) -> tuple[int, int]:
+    """Return the word's next start and end in the text. HanLP drops white space, even from the middle of a word."""
+    if text.startswith(word, position):
+        return position, position + len(word)
+    match = re.compile(r"\s*".join(map(re.escape, "".join(word.split())))).search(text, position)
+    if match is None:
+        raise UserError(f"The tagger gave the word {word!r}, which {text!r} lacks. Choose a model that keeps text.")
+    return match.span()
+
+
 def nouns_and_verbs(text: str, tagged: Tagged) -> Words:
-    """Their tags begin with n or v in jieba's set and in HanLP's (CTB, PKU and 863)."""
+    """Return the offsets of the words tagged n… or v…, as both jieba and HanLP (CTB, PKU and 863) tag them."""
     words, position = [], 0
     for word, tag in tagged:
-        start = text.find(word, position)
-        if start < 0:
-            raise UserError(f"The tagger gave the word {word!r}, which {text!r} lacks. Choose a model that keeps text.")
-        position = start + len(word)
+        start, position = _locate(word, text, position)
         if tag.lower().startswith(("n", "v")):
             words.append((start, position))
     return words
@@ -61,7 +69,7 @@ def _hanlp_component(name: str, gpu: int | None) -> Any:
 
 @lru_cache(maxsize=1)
 def _hanlp(models: tuple[str, ...], gpu: int | None) -> Callable[[list[str]], Iterable[Tagged]]:
-    import torch  # planning does without
+    import torch  # a finished table does without it
 
     first, *second = (_hanlp_component(name, gpu) for name in models)
 
@@ -70,7 +78,8 @@ def _hanlp(models: tuple[str, ...], gpu: int | None) -> Callable[[list[str]], It
     @torch.autocast("cuda", enabled=False)
     def tag(texts: list[str]) -> Iterable[Tagged]:
         if second:
-            tags = second[0](words := first(texts))
+            words = first(texts)
+            tags = second[0](words)
         elif any(task.startswith("pos") for task in getattr(first, "tasks", ())):
             document = first(texts, tasks="pos")
             words, tags = document.get_by_prefix("tok"), document.get_by_prefix("pos")
@@ -83,6 +92,8 @@ def _hanlp(models: tuple[str, ...], gpu: int | None) -> Callable[[list[str]], It
 
 @dataclass(frozen=True)
 class Tagger:
+    """A part-of-speech tagger, as the `tagger` keys of the config choose it."""
+
     name: Literal["rjieba", "hanlp"] = "rjieba"
     models: Sequence[str] = ()  # HanLP's, by name or folder: a tokenizer and a tagger, or one multi-task model
 
@@ -95,7 +106,7 @@ class Tagger:
         return {model: path.resolve() for model, path in paths.items() if path.is_dir()}
 
     def settings(self) -> dict[str, Any]:
-        """As a saved model records it."""
+        """Return the arguments as a saved model records them, with folders as absolute paths."""
         folders = self._folders()
         return {"name": self.name, "models": [str(folders.get(m, m)) for m in self.models if self.name == "hanlp"]}
 
@@ -114,7 +125,7 @@ class Tagger:
         return {"models": "; ".join(contents.get(model, model) for model in self.models)}
 
     def refuse_untrusted(self) -> None:
-        """HanLP runs the code that a folder names, so a saved model may not lead it to just any."""
+        """Refuse a folder outside HanLP's home, since HanLP runs the code that a model's folder names."""
         home = Path(os.environ.get("HANLP_HOME") or "~/.hanlp").expanduser().resolve()
         for folder in self._folders().values():
             if not folder.is_relative_to(home):
@@ -134,7 +145,7 @@ class Tagger:
         return words
 
     def __call__(self, texts: Sequence[str], cache: Path | None = None, gpu: int | None = None) -> list[Words]:
-        """HanLP runs on that GPU, or else on the CPU. Left to itself, it would take any that is free."""
+        """Return each text's nouns and verbs. HanLP runs on `gpu` or the CPU; by itself it would take any free GPU."""
         distinct = [text for text in dict.fromkeys(texts) if text.strip()]
         if cache is None:
             words = self._tag(distinct, gpu)

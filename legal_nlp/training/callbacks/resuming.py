@@ -75,12 +75,12 @@ class Checkpoints(pl.Callback):
     def _save(self, trainer: pl.Trainer) -> None:
         """Save on rank 0, with every rank taking part. The model's config is left out, since the step has its own."""
         module: Any = trainer.lightning_module
-        module.writes_blueprint = False
+        module.saves_model_config = False
         try:
             with replacing(self.path) if trainer.is_global_zero else nullcontext(self.path) as scratch:
                 trainer.save_checkpoint(scratch, weights_only=False)
         finally:
-            module.writes_blueprint = True
+            module.saves_model_config = True
         self._saved_at = time.monotonic()
 
     def _save_if_due(self, trainer: pl.Trainer) -> None:

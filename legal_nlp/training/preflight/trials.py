@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader
 
 from legal_nlp.errors import UserError
 from legal_nlp.papers.datamodule import PaperDataModule
-from legal_nlp.papers.network import Network
+from legal_nlp.papers.module import TrainedModule
 from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.recipe import Recipe
@@ -148,7 +148,7 @@ def try_scoring(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Pa
             predictions = model.predict(some)
         model.task.score(some, predictions)
 
-    if isinstance(model, Network):
+    if isinstance(model, TrainedModule):
         with hardware.autocast():
             if examples := model.prepare(records[:1]):
                 started = _now(hardware.device)

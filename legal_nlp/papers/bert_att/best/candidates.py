@@ -37,18 +37,18 @@ class Candidates:
     sentences: list[Sentence]
     features: Floats  # (sentences, SENTENCE_FEATURES)
     bounds: NDArray[np.int64]  # (runs, 2): the first and the last sentence
-    shapes: Floats  # (runs, RUN_FEATURES)
-    worth: Floats | None = None  # (runs,): ROUGE-L, from 0 to 1
+    length_features: Floats  # (runs, RUN_FEATURES)
+    scores: Floats | None = None  # (runs,): ROUGE-L, from 0 to 1
 
     def __len__(self) -> int:
         return len(self.bounds)
 
-    def place(self, run: int) -> Sentence:
+    def span(self, run: int) -> Sentence:
         first, last = (self.sentences[number] for number in self.bounds[run])
         return Sentence(first.document, first.start, last.end)
 
     def text(self, run: int) -> str:
-        document, start, end = self.place(run)
+        document, start, end = self.span(run)
         return self.pages[document][start:end]
 
 
@@ -61,29 +61,31 @@ def _share(part: set[str], whole: set[str]) -> float:
     return len(part & whole) / max(len(whole), 1)
 
 
-def _of_page(question: Question, number: int, page: str) -> list[float]:
-    asked, title = _grams(question.question, 1), _grams(question.documents[number].title, 1)
+def _page_features(question: Question, number: int, page: str) -> list[float]:
+    question_grams, title = _grams(question.question, 1), _grams(question.documents[number].title, 1)
     return [
         math.log1p(number),
         number == 0,
-        _share(title, asked),
-        _share(asked, title),
+        _share(title, question_grams),
+        _share(question_grams, title),
         _share(_grams(page, 2), _grams(question.question, 2)),
         math.log(len(page) / 400) / 2,
     ]
 
 
-def _of_sentence(asked: set[str], page: str, start: int, end: int, pages_with: list[Counter[str]]) -> list[float]:
+def _sentence_features(
+    question_grams: set[str], page: str, start: int, end: int, pages_with: list[Counter[str]]
+) -> list[float]:
     text = page[start:end]
     pairs = _grams(text, 2)
     agreement = []  # how much of what it adds to the question the other documents say too
     for size, counts in zip((2, 4), pages_with, strict=True):
-        added = _grams(text, size) - asked
+        added = _grams(text, size) - question_grams
         agreement.append(sum(math.log(counts[gram]) for gram in added if counts[gram]) / (len(added) + 2))
     return [
         *agreement,
-        _share(pairs, asked),
-        _share(asked, pairs),
+        _share(pairs, question_grams),
+        _share(question_grams, pairs),
         math.log(len(text) / 20) / 2,
         math.log1p(start / 50) / 2,
         start == 0,
@@ -104,27 +106,29 @@ def _of_sentence(asked: set[str], page: str, start: int, end: int, pages_with: l
 SENTENCE_FEATURES, RUN_FEATURES = 24, 8
 
 
-def _shapes(question: Question, lengths: NDArray[np.int64]) -> Floats:
-    """A run's length, as each type of question likes it."""
+def _length_features(question: Question, lengths: NDArray[np.int64]) -> Floats:
+    """Return each run's log length and its square, crossed with the type of question."""
     size = np.log(lengths / 80)
     kinds = [1, question.kind == "entity", question.kind == "yes_no", bool(_QUANTITY.search(question.question))]
     return np.concatenate([np.outer(size, kinds), np.outer(size**2, kinds)], axis=1, dtype=np.float32)
 
 
 def find_candidates(question: Question, longest: int) -> Candidates:
-    """`longest` is in characters."""
-    pages, asked = [clean(document.text) for document in question.documents], _grams(question.question, 2)
+    """Return every run of sentences of up to `longest` characters, with its features."""
+    pages, question_grams = [clean(document.text) for document in question.documents], _grams(question.question, 2)
     pages_with = [Counter(gram for page in pages for gram in _grams(page, size)) for size in (2, 4)]
     sentences: list[Sentence] = []
     features, bounds = [], []
     for number, page in enumerate(pages):
-        own = sentence_ranges(page, min(LONGEST_SENTENCE, longest))
-        shared = _of_page(question, number, page) if own else []
-        for first, sentence in enumerate(own):
-            reach = sum(later.stop - sentence.start <= longest for later in own[first : first + MOST_SENTENCES])
+        spans = sentence_ranges(page, min(LONGEST_SENTENCE, longest))
+        shared = _page_features(question, number, page) if spans else []
+        for first, sentence in enumerate(spans):
+            reach = sum(later.stop - sentence.start <= longest for later in spans[first : first + MOST_SENTENCES])
             bounds += [(len(sentences), len(sentences) + more) for more in range(reach)]
             sentences.append(Sentence(number, sentence.start, sentence.stop))
-            features.append([*shared, *_of_sentence(asked, page, sentence.start, sentence.stop, pages_with)])
+            features.append(
+                [*shared, *_sentence_features(question_grams, page, sentence.start, sentence.stop, pages_with)]
+            )
     lengths = np.array([sentences[last].end - sentences[first].start for first, last in bounds])
-    table, shapes = np.array(features, np.float32), _shapes(question, lengths)
-    return Candidates(str(question.question_id), pages, sentences, table, np.array(bounds), shapes)
+    table, length_features = np.array(features, np.float32), _length_features(question, lengths)
+    return Candidates(str(question.question_id), pages, sentences, table, np.array(bounds), length_features)

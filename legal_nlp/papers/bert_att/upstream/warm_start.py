@@ -26,7 +26,7 @@ def _converted(passages: Iterable[cjrc.Judgment]) -> list[Question]:
 
 @dataclass(frozen=True)
 class SquadQuestions(DataFiles, PretrainingSplits):
-    """A fixed sample of SQuAD-format files, with an equal part from each."""
+    """A corpus of a fixed sample of SQuAD-format files, with an equal part from each."""
 
     train: Files
     questions: Count = 2000
@@ -62,7 +62,7 @@ class SquadQuestions(DataFiles, PretrainingSplits):
 
 @dataclass(frozen=True)
 class DemoArticles(PretrainingSplits):
-    """As many fictional articles as the target has validation questions."""
+    """A corpus of as many fictional articles as the target has validation questions."""
 
     def training_records(self) -> list[Question]:
         return _converted(articles("train", len(self.target.split("validation"))))

@@ -27,13 +27,15 @@ ANSWERED = "answered.json"  # by question id: what the reader said
 
 @dataclass(frozen=True)
 class Generate:
+    """Generate one question for each training judgment."""
+
     def make(self, corpus: Corpus, model: "Predictor", earlier: Mapping[str, Path], folder: Path) -> dict[str, float]:
         judgments = corpus.split("train")
         texts = list(model.predict(judgments).values())
-        asked = [Question(f"generated-{number}", text, (Answer(""),)) for number, text in enumerate(texts)]
-        cjrc.write(folder / QUESTIONS, [replace(j, questions=(q,)) for j, q in zip(judgments, asked, strict=True)])
-        taught = {without_space(text).lower() for judgment in judgments for text in unanswerable(judgment)}
-        copies = sum(text.lower() in taught for text in texts)
+        questions = [Question(f"generated-{number}", text, (Answer(""),)) for number, text in enumerate(texts)]
+        cjrc.write(folder / QUESTIONS, [replace(j, questions=(q,)) for j, q in zip(judgments, questions, strict=True)])
+        trained_on = {without_space(text).lower() for judgment in judgments for text in unanswerable(judgment)}
+        copies = sum(text.lower() in trained_on for text in texts)
         return {"generated": len(texts), "distinct": len(set(texts)), "copies of a training question": copies}
 
 
@@ -44,15 +46,15 @@ class Screen:
     confidence: Share = 0.5
 
     def make(self, corpus: Corpus, model: "Predictor", earlier: Mapping[str, Path], folder: Path) -> dict[str, float]:
-        from legal_nlp.papers.cjrc.reader import TypedReader  # torch, which planning does without
+        from legal_nlp.papers.cjrc.module import TypedReader  # a finished table does without torch
 
         if not isinstance(model, TypedReader):
             raise UserError(f"{type(model).__name__} gives no confidence. Give augmentation.answered=ignore.")
-        readings = model.read(cjrc.read(earlier["questions"] / QUESTIONS))
-        given = {name: reading for name, reading in readings.items() if reading.kind is not Kind.UNANSWERABLE}
-        sure = {name: reading.answer for name, reading in given.items() if reading.confidence >= self.confidence}
-        write_json(folder / ANSWERED, sure)
-        return {"answered by the reader": len(given), "answered with confidence": len(sure)}
+        answers = model.read(cjrc.read(earlier["questions"] / QUESTIONS))
+        answered = {name: answer for name, answer in answers.items() if answer.kind is not Kind.UNANSWERABLE}
+        confident = {name: answer.answer for name, answer in answered.items() if answer.confidence >= self.confidence}
+        write_json(folder / ANSWERED, confident)
+        return {"answered by the reader": len(answered), "answered with confidence": len(confident)}
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class _Augmented:
 
 @dataclass(frozen=True)
 class GeneratedQuestions:
+    """Mix the generated questions into the training split, labelled as unanswerable."""
+
     share: Share = 1.0  # of the generated questions that are mixed in
     answered: Literal["ignore", "count", "drop"] = "ignore"  # what to do about those that a reader answers
 

@@ -13,13 +13,12 @@ from legal_nlp.data.cjrc import Judgment, Kind
 from legal_nlp.data.demo.articles import articles
 from legal_nlp.errors import UserError
 from legal_nlp.files import file_names
-from legal_nlp.papers.held_out import without_repeats
-from legal_nlp.papers.splits import DataFiles, PretrainingSplits
+from legal_nlp.papers.splits import DataFiles, PretrainingSplits, without_repeats
 from legal_nlp.text.cleaning import clean
 
 
 def entity_passage(question: dureader.Question) -> Judgment | None:
-    """An entity question on the first paragraph in which one of its answers stands letter for letter."""
+    """Convert an entity question to a span question, on the first paragraph that contains one of its answers."""
     if question.kind != "entity":
         return None
     answers = [answer for given in question.answers if (answer := clean(given).rstrip("。"))]
@@ -33,7 +32,7 @@ def entity_passage(question: dureader.Question) -> Judgment | None:
 
 @dataclass(frozen=True)
 class SquadFiles(DataFiles, PretrainingSplits):
-    """The span questions of SQuAD-format files."""
+    """A corpus of the span questions in SQuAD-format files."""
 
     train: Annotated[list[str], msgspec.Meta(min_length=1)]
     validation: str
@@ -55,7 +54,7 @@ class SquadFiles(DataFiles, PretrainingSplits):
 
     def training_records(self) -> list[Judgment]:
         passages = [passage for file in self.train for passage in self._spans(file, cjrc.read_training)]
-        questions = (each for file in self.dureader or () for each in dureader.stream_training(self.path(file)))
+        questions = (question for file in self.dureader or () for question in dureader.stream_training(self.path(file)))
         return without_repeats([*passages, *filter(None, map(entity_passage, questions))], self.held_out())
 
     def validation_records(self) -> list[Judgment]:
@@ -72,7 +71,7 @@ class SquadFiles(DataFiles, PretrainingSplits):
 
 @dataclass(frozen=True)
 class DemoArticles(PretrainingSplits):
-    """As many fictional articles as the target has judgments."""
+    """A corpus of as many fictional articles as the target has judgments."""
 
     def training_records(self) -> list[Judgment]:
         return list(articles("train", len(self.target.split("train"))))

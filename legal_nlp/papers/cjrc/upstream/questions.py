@@ -15,7 +15,7 @@ def unanswerable(judgment: Judgment) -> list[str]:
 
 
 def score(judgments: Sequence[Judgment], questions: Mapping[str, str]) -> Scores:
-    """Against each judgment's own unanswerable questions. A judgment is known by its position."""
+    """Score generated questions against each judgment's own unanswerable ones. A judgment's id is its index."""
     items = [
         Item(str(number), str(number), (), metric.score(questions.get(str(number)), references))
         for number, judgment in enumerate(judgments)

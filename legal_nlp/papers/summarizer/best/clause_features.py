@@ -1,4 +1,4 @@
-"""What `ClausePicker` knows of a clause: its characters' n-grams, its place, and what the rest of the text repeats."""
+"""A clause's features for `ClausePicker`: its character n-grams, its position, and how much of it is repeated."""
 
 import math
 import re
@@ -32,16 +32,16 @@ FEATURES = 3 * (len(_PARTS) + 1) + 13
 
 
 def parts_of(clauses: Sequence[str]) -> list[int]:
-    """Each clause's part, from 0 for the heading. A part that is missing is passed over."""
+    """Return each clause's part of the judgment, from 0 for the heading. A part that is missing is passed over."""
     starts: dict[int, int] = {}
     end = len(clauses)
     for part in (_RULING, _LAW, _REASONS, 5, 4, 2, 3, 1):
         first = starts.get(2, 0) if part == 3 else 0
-        found = [
+        matches = [
             i for i in range(first, starts.get(4, end) if part == 3 else end) if _PARTS[part - 1].search(clauses[i])
         ]
-        if found:
-            starts[part] = found[-1] if part in (_RULING, _LAW) else found[0]
+        if matches:
+            starts[part] = matches[-1] if part in (_RULING, _LAW) else matches[0]
             end = end if part == 2 else min(end, starts[part])
     for part in (9, 10):
         later = range(starts.get(_RULING, len(clauses)) + 1, len(clauses))
@@ -53,13 +53,13 @@ def parts_of(clauses: Sequence[str]) -> list[int]:
     return parts[1:]
 
 
-def _pairs(text: str) -> set[tuple[str, str]]:
+def _bigrams(text: str) -> set[tuple[str, str]]:
     return set(pairwise(text))
 
 
-def place_features(clauses: Sequence[str]) -> np.ndarray:
-    """(clauses, FEATURES)"""
-    parts, pairs = parts_of(clauses), [_pairs(clause) for clause in clauses]
+def position_features(clauses: Sequence[str]) -> np.ndarray:
+    """Return features of each clause's position, length and repetition: (clauses, FEATURES)."""
+    parts, pairs = parts_of(clauses), [_bigrams(clause) for clause in clauses]
     sizes, repeats = Counter(parts), Counter(pair for own in pairs for pair in own)
     of_part = [
         set().union(*(own for own, at in zip(pairs, parts, strict=True) if at == part))
@@ -68,7 +68,7 @@ def place_features(clauses: Sequence[str]) -> np.ndarray:
     rows, seen, number = [], Counter[int](), 0
     earlier: set[tuple[str, str]] = set()
     for clause, part, own in zip(clauses, parts, pairs, strict=True):
-        which, size = np.eye(len(_PARTS) + 1)[part], max(len(own), 1)
+        one_hot, size = np.eye(len(_PARTS) + 1)[part], max(len(own), 1)
         rest = [
             math.log1p(seen[part]) / 2,
             math.log(sizes[part] - seen[part]) / 2,
@@ -85,7 +85,9 @@ def place_features(clauses: Sequence[str]) -> np.ndarray:
             ),
             math.log(len(clauses) / 80),
         ]
-        rows.append([*which, *which * (seen[part] + 0.5) / sizes[part], *which * math.log(sizes[part] / 8), *rest])
+        rows.append(
+            [*one_hot, *one_hot * (seen[part] + 0.5) / sizes[part], *one_hot * math.log(sizes[part] / 8), *rest]
+        )
         seen[part] += 1
         earlier |= own
         number = 0 if clause.endswith("。") else number + 1
@@ -93,7 +95,7 @@ def place_features(clauses: Sequence[str]) -> np.ndarray:
 
 
 def ngram_rows(clauses: Sequence[str]) -> sparse.csr_array:
-    """(clauses, BUCKETS): runs of one to three characters, alone and with the clause's part. Rows have length one."""
+    """Return hashed n-grams of one to three characters, alone and with the clause's part, as unit rows of BUCKETS."""
     columns = []
     for clause, part in zip(clauses, parts_of(clauses), strict=True):
         text = "^" + re.sub(r"\d+", "0", clause)
@@ -106,11 +108,11 @@ def ngram_rows(clauses: Sequence[str]) -> sparse.csr_array:
 
 
 def ridge(rows: Sequence[sparse.csr_array], targets: Sequence[np.ndarray], penalty: float) -> np.ndarray:
-    """(BUCKETS, targets): the weights of a ridge regression for each column of the targets."""
+    """Fit a ridge regression for each column of the targets, and return the weights: (BUCKETS, targets)."""
     from scipy.sparse.linalg import lsqr  # slow to import, and a saved model does without
 
-    together, wanted = sparse.vstack(rows, format="csr"), np.concatenate(targets)
+    together, labels = sparse.vstack(rows, format="csr"), np.concatenate(targets)
     used = np.unique(together.indices)
-    weights, narrow = np.zeros((BUCKETS, wanted.shape[1]), np.float32), together[:, used]
-    weights[used] = np.stack([lsqr(narrow, each, damp=penalty**0.5, iter_lim=30)[0] for each in wanted.T], axis=1)
+    weights, narrow = np.zeros((BUCKETS, labels.shape[1]), np.float32), together[:, used]
+    weights[used] = np.stack([lsqr(narrow, y, damp=penalty**0.5, iter_lim=30)[0] for y in labels.T], axis=1)
     return weights

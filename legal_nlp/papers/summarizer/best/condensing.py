@@ -33,12 +33,12 @@ _SOMEONE_ELSE = "(?<![原被]告)(?<!证人)(?<!案外人)(?<!第三人)(?<![某
 
 
 class Clause(NamedTuple):
-    place: range
+    span: range
     text: str  # reworded
 
 
 class Roles:
-    """Puts its role for the name of a party that has the role to itself. Among several, the name says who is meant."""
+    """Replaces a party's name by its role, if no other party has that role."""
 
     def __init__(self, parties: Sequence[Party]) -> None:
         names = [party.name for party in parties]
@@ -57,41 +57,44 @@ class Roles:
         is_party = named["role"] == role if named["role"] else len(named["name"]) > 2
         return role if role and is_party else named[0]
 
-    def put(self, clause: str) -> str:
+    def replace_names(self, clause: str) -> str:
         return self._named.sub(self._role, clause) if self.of else clause
 
 
 def _clauses(text: str) -> list[range]:
-    """Words such as 被告辩称， stay with what they announce, and 本院不予支持 with what it answers."""
-    places: list[range] = []
+    """Split a text into clauses. Words such as 被告辩称， stay with what they announce, and
+    本院不予支持 with what it answers.
+    """
+    spans: list[range] = []
     before = ""
-    for place in whole_clauses(text):
-        words = text[place.start : place.stop]
+    for span in whole_clauses(text):
+        words = text[span.start : span.stop]
         if not (stripped := words.strip()):
             continue
-        place = place[len(words) - len(words.lstrip()) :][: len(stripped)]
+        span = span[len(words) - len(words.lstrip()) :][: len(stripped)]
         belongs = _ANNOUNCES.search(before[-4:]) or (before.endswith(("，", ",")) and _ANSWERS.match(stripped))
-        if belongs and place.stop - places[-1].start <= LONGEST:
-            place = range(places.pop().start, place.stop)
-        while len(place) > 2 * LONGEST:  # with no punctuation
-            places.append(range(place.start, whole_numbers(text, place[:LONGEST]).stop))
-            place = range(places[-1].stop, place.stop)
-        places.append(place)
+        if belongs and span.stop - spans[-1].start <= LONGEST:
+            span = range(spans.pop().start, span.stop)
+        while len(span) > 2 * LONGEST:  # with no punctuation
+            spans.append(range(span.start, whole_numbers(text, span[:LONGEST]).stop))
+            span = range(spans[-1].stop, span.stop)
+        spans.append(span)
         before = stripped
-    return places
+    return spans
 
 
 def condensed(judgment: ParsedJudgment) -> list[Clause]:
-    text, fields, found = judgment.doc.source, judgment.fields(), []
+    """Return the judgment's clauses, each reworded."""
+    text, fields, clauses = judgment.doc.source, judgment.fields(), []
     roles = Roles(fields.parties)
     sued = {party.role for party in fields.parties} == set(_ROLES) and (fields.cause or "").endswith("纠纷")
-    cause_at = next((place.start for place in fields.places if place.field == "cause" and sued), -1)
-    for place in _clauses(text):
-        clause = roles.put("".join(line.strip() for line in text[place.start : place.stop].split("\n")))
-        if cause_at in place and re.search("纠纷一?案?[，,。]?$", clause):
+    cause_at = next((span.start for span in fields.places if span.field == "cause" and sued), -1)
+    for span in _clauses(text):
+        clause = roles.replace_names("".join(line.strip() for line in text[span.start : span.stop].split("\n")))
+        if cause_at in span and re.search("纠纷一?案?[，,。]?$", clause):
             clause = f"原被告系{fields.cause}。"
         for phrase, shorter in _PHRASES.items():
             clause = re.sub(phrase, shorter, clause)
         if any(map(str.isalnum, clause)) and clause[:-1] not in _ROLES:
-            found.append(Clause(place, clause))
-    return found
+            clauses.append(Clause(span, clause))
+    return clauses

@@ -1,36 +1,39 @@
 """The organisers' baseline: linear heads for the span, the answer's type and each sentence, on the encoder."""
 
 import math
-from typing import Any
+from typing import NamedTuple
 
-from torch import nn
+import torch
+from torch import Tensor, nn
 
-from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.spans import span_log_probs
-from legal_nlp.papers.transformer_g.decoding import Output
 from legal_nlp.papers.transformer_g.features import GraphBatch
-from legal_nlp.papers.transformer_g.layers import max_pool, packing_of
-from legal_nlp.papers.transformer_g.reader import SupportReader, in_float32
+from legal_nlp.papers.transformer_g.model import max_pool, packing_of, projection
 from legal_nlp.papers.transformer_g.windows import KINDS
 
 
-class OfficialNetwork(SupportReader):
-    def __init__(self, encoder: Encoder, **settings: Any) -> None:
-        super().__init__(encoder, **settings)
-        self.kind = nn.Linear(self.width, len(KINDS))
-        self.boundaries = nn.Linear(self.width, 2, bias=False)
-        self.support = nn.Linear(self.width, 1)
+class SupportOutput(NamedTuple):
+    kind: Tensor  # (batch, 4), log-probabilities
+    start: Tensor  # (batch, length), log-probabilities over the passage
+    end: Tensor
+    support: Tensor  # (sentences,), logits
 
-    def forward(self, batch: GraphBatch) -> Output:
-        """With logits for the support."""
-        text = self.text(batch).float()
+
+class OfficialNetwork(nn.Module):
+    def __init__(self, encoder_width: int, width: int | None) -> None:
+        super().__init__()
+        self.narrow = projection(encoder_width, width)
+        width = width or encoder_width
+        self.kind = nn.Linear(width, len(KINDS))
+        self.boundaries = nn.Linear(width, 2, bias=False)
+        self.support = nn.Linear(width, 1)
+
+    def forward(self, states: Tensor, batch: GraphBatch) -> SupportOutput:
+        """Take the encoder's packed states: (tokens, width)."""
+        text = self.narrow(states).float()
         packing = packing_of(batch.lengths, text.device)
-        whole = packing.pad(text).masked_fill(~packing.mask[..., None], -math.inf).max(dim=1).values
+        pooled = packing.pad(text).masked_fill(~packing.mask[..., None], -math.inf).max(dim=1).values
         sentences = max_pool(text, batch.members, batch.offsets)[batch.sentence_nodes]
-        with in_float32(text):
+        with torch.autocast(text.device.type, enabled=False):  # 16-bit logits would tie
             start, end = span_log_probs(packing.pad(self.boundaries(text)), batch.in_passage)
-            return Output(self.kind(whole).log_softmax(dim=-1), start, end, self.support(sentences)[:, 0])
-
-    def probabilities(self, batch: GraphBatch) -> Output:
-        output = self(batch)
-        return output._replace(support=output.support.sigmoid())
+            return SupportOutput(self.kind(pooled).log_softmax(dim=-1), start, end, self.support(sentences)[:, 0])

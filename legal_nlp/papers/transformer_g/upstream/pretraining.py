@@ -12,30 +12,31 @@ from legal_nlp.data import cjrc
 from legal_nlp.data.cail2020 import Question
 from legal_nlp.data.cjrc import Judgment, Kind
 from legal_nlp.data.demo import cjrc as demo
-from legal_nlp.papers.held_out import without_repeats
-from legal_nlp.papers.splits import DataFiles, PretrainingSplits
+from legal_nlp.papers.splits import DataFiles, PretrainingSplits, without_repeats
 from legal_nlp.text.sentences import clauses
 
 _CLOSED = {Kind.YES: "yes", Kind.NO: "no", Kind.UNANSWERABLE: "unknown"}
-_MOST_GUESSED = 3
+_MAX_GUESSED = 3
 
 
-def _pairs(text: str) -> set[str]:
-    return {pair for i in range(len(text) - 1) if (pair := text[i : i + 2]).isalnum()}
+def _bigrams(text: str) -> set[str]:
+    return set(filter(str.isalnum, (text[i : i + 2] for i in range(len(text) - 1))))
 
 
 def guess_support(question: str, sentences: Sequence[str], answer: range | None) -> list[int]:
-    """Rule-made support: the sentences that the answer's characters touch, and those that repeat the question.
+    """Return pseudo labels for the support: the sentences that the answer touches, and those that repeat the question.
 
     Each further sentence is the one with the most of the question's character pairs that the others lack, of
     which it needs two unless it is the first. Among equals, the nearest to those chosen wins.
     """
     ends = np.cumsum([len(sentence) for sentence in sentences])
     chosen = sorted(set(np.searchsorted(ends, answer, side="right").tolist())) if answer else []
-    held = [_pairs(sentence) & _pairs(question) for sentence in sentences]
-    while len(chosen) < _MOST_GUESSED:
-        covered = set[str]().union(*(held[i] for i in chosen))
-        ranks = [(len(pairs - covered), -min((abs(i - c) for c in chosen), default=i)) for i, pairs in enumerate(held)]
+    shared = [_bigrams(sentence) & _bigrams(question) for sentence in sentences]
+    while len(chosen) < _MAX_GUESSED:
+        covered = set[str]().union(*(shared[i] for i in chosen))
+        ranks = [
+            (len(pairs - covered), -min((abs(i - c) for c in chosen), default=i)) for i, pairs in enumerate(shared)
+        ]
         best = max(range(len(ranks)), key=ranks.__getitem__)
         if chosen and ranks[best][0] < 2:
             break
@@ -44,7 +45,7 @@ def guess_support(question: str, sentences: Sequence[str], answer: range | None)
 
 
 def as_questions(judgments: Sequence[Judgment], pseudo_support: bool) -> Iterator[Question]:
-    """By their first references. Without `pseudo_support` the support is unlabelled, and is not trained."""
+    """Convert CJRC questions by their first references. Without `pseudo_support` their support is unlabelled."""
     for number, judgment in enumerate(judgments):
         sentences = clauses(judgment.text)
         for question in judgment.questions if sentences else ():
@@ -63,7 +64,7 @@ def _described(data: str, pseudo_support: bool) -> str:
 
 @dataclass(frozen=True)
 class Cail2019Files(DataFiles, PretrainingSplits):
-    """CJRC files, less the judgments that repeat the target's held-out contexts."""
+    """A corpus of CJRC files, less the judgments that repeat the target's shared-out contexts."""
 
     train: Annotated[list[str], msgspec.Meta(min_length=1)]
     pseudo_support: bool = False
@@ -81,7 +82,7 @@ class Cail2019Files(DataFiles, PretrainingSplits):
 
 @dataclass(frozen=True)
 class Cail2019Demo(PretrainingSplits):
-    """Fictional one-hop judgments, with about as many questions as the target has."""
+    """A corpus of fictional one-hop judgments, with about as many questions as the target has."""
 
     pseudo_support: bool = False
 

@@ -1,4 +1,4 @@
-"""For evaluation: each passage inside a document as long as a real judgment."""
+"""An evaluation on long contexts: each passage is set inside a document as long as a real judgment."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,25 +12,26 @@ from legal_nlp.errors import UserError
 
 
 @dataclass(frozen=True)
-class Burying:
-    """The rest is the split's passages of other causes of action, which cannot hold the answer."""
+class LongContext:
+    """Pads each passage to `length` characters with passages of other causes of action, which cannot answer it."""
 
     length: Count
     seed: Seed = 0
 
-    def _judgment(self, judgment: Judgment, judgments: Sequence[Judgment]) -> Judgment:
+    def extend(self, judgment: Judgment, judgments: Sequence[Judgment]) -> Judgment:
+        """Return the judgment at a random position among those of `judgments` that have another cause."""
         rng = Random(f"{self.seed} {judgment.text}")
         others = [other.text + "\n" for other in judgments if other.cause != judgment.cause]
         if not others:
             raise UserError("noise=buried needs judgments of several causes of action. Give each its `casename`.")
         rng.shuffle(others)
-        filling: list[str] = []
+        padding: list[str] = []
         room = self.length - len(judgment.text) - 1
         while room > 0:
-            filling.append(others[len(filling) % len(others)][-room:])
-            room -= len(filling[-1])
-        place = rng.randint(0, len(filling))
-        before, after = "".join(filling[:place]), "".join(filling[place:])
+            padding.append(others[len(padding) % len(others)][-room:])
+            room -= len(padding[-1])
+        position = rng.randint(0, len(padding))
+        before, after = "".join(padding[:position]), "".join(padding[position:])
 
         def moved(answer: Answer) -> Answer:
             return answer if answer.start is None else replace(answer, start=answer.start + len(before))
@@ -39,4 +40,4 @@ class Burying:
         return replace(judgment, text=f"{before}{judgment.text}\n{after}", questions=questions)
 
     def apply(self, judgments: Sequence[Judgment]) -> list[Judgment]:
-        return [self._judgment(judgment, judgments) for judgment in judgments]
+        return [self.extend(judgment, judgments) for judgment in judgments]

@@ -1,17 +1,11 @@
 """BERT_Att: sections 1.2 to 1.5, above the embeddings of section 1.1."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
-from legal_nlp.bounds import Count, Rate
 from legal_nlp.nn.bidaf import AttentionFlow
-from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.recurrent import BiLstm, Lstm
 from legal_nlp.nn.spans import MASKED_LOGIT
-from legal_nlp.papers.bert_att.features import PassageBatch
-from legal_nlp.papers.bert_att.reader import PointerReader
 
 
 class Interaction(nn.Module):
@@ -19,7 +13,11 @@ class Interaction(nn.Module):
 
     def __init__(self, width: int, passage_to_question: bool, question_to_passage: bool) -> None:
         super().__init__()
-        self.parts = [0, *[1, 2] * passage_to_question, *[3] * question_to_passage]
+        self.parts = [0]
+        if passage_to_question:
+            self.parts += [1, 2]
+        if question_to_passage:
+            self.parts += [3]
         self.attention = AttentionFlow(width) if len(self.parts) > 1 else None
         self.outputs = width * len(self.parts)
 
@@ -38,20 +36,28 @@ class SelfAttention(nn.Module):
         self.hidden = nn.Linear(width, width)  # W_w and b_w
         self.context = nn.Linear(width, 1, bias=False)  # u_w
 
-    def forward(self, flow: Tensor, real: Tensor) -> Tensor:
+    def forward(self, flow: Tensor, mask: Tensor) -> Tensor:
         """G (batch, T, width) -> G′, of the same shape"""
-        scores = self.context(self.hidden(flow).tanh()).float().masked_fill(~real[..., None], MASKED_LOGIT)
-        return flow * scores.softmax(dim=1) * real.sum(dim=1)[:, None, None]
+        scores = self.context(self.hidden(flow).tanh()).float().masked_fill(~mask[..., None], MASKED_LOGIT)
+        return flow * scores.softmax(dim=1) * mask.sum(dim=1)[:, None, None]
 
 
-class BertAttLayers(nn.Module):
+class BertAttNetwork(nn.Module):
+    """From the embeddings E_p and E_q to the (passages, T, 2) logits of the start and the end."""
+
     def __init__(
-        self, inputs: int, width: int, dropout: float, bidirectional: bool, interaction: Interaction, attends: bool
+        self,
+        inputs: int,
+        width: int,
+        dropout: float,
+        bidirectional: bool,
+        interaction: Interaction,
+        self_attention: bool,
     ) -> None:
         super().__init__()
         self.context = BiLstm(inputs, width, dropout) if bidirectional else Lstm(inputs, 2 * width, dropout)
         self.interaction = interaction
-        self.self_attention = SelfAttention(interaction.outputs) if attends else None
+        self.self_attention = SelfAttention(interaction.outputs) if self_attention else None
         self.first, self.second = BiLstm(interaction.outputs, width, dropout), BiLstm(2 * width, width, dropout)
         self.start, self.end = (nn.Linear(interaction.outputs + 2 * width, 1, bias=False) for _ in range(2))
 
@@ -65,23 +71,3 @@ class BertAttLayers(nn.Module):
         with torch.autocast(flow.device.type, enabled=False):  # equations 17 and 18, before their softmax
             start, end = self.start(torch.cat([flow, first], dim=-1)), self.end(torch.cat([flow, second], dim=-1))
         return torch.cat([start, end], dim=-1)
-
-
-class BertAttNetwork(PointerReader):
-    def __init__(
-        self,
-        encoder: Encoder,
-        width: Count = 768,
-        dropout: Rate = 0.1,
-        bidirectional: bool = True,
-        passage_to_question: bool = True,
-        question_to_passage: bool = True,
-        self_attention: bool = True,
-        **settings: Any,
-    ) -> None:
-        super().__init__(encoder, **settings)
-        interaction = Interaction(2 * width, passage_to_question, question_to_passage)
-        self.network = BertAttLayers(encoder.width, width, dropout, bidirectional, interaction, self_attention)
-
-    def forward(self, batch: PassageBatch) -> Tensor:
-        return self.network(*self.embed(batch), batch.in_passage, batch.in_question)

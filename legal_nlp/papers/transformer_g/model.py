@@ -1,6 +1,6 @@
-"""Section 2.2 and figure 6: node pooling and the TransformerG layer. Text and nodes are packed, with no padding."""
+"""Section 2.2 and figure 6: the TransformerG network above its encoder. Text and nodes are packed, with no padding."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -9,14 +9,16 @@ from torch_geometric.nn import GATConv, TransformerConv
 
 from legal_nlp.nn.attention import Packing, attend, fused_attention
 from legal_nlp.nn.dropout import dropout_add
+from legal_nlp.papers.transformer_g.features import GraphBatch
+from legal_nlp.papers.transformer_g.graph import NodeType
 from legal_nlp.papers.transformer_g.windows import MARKS
 
 Fusion = Literal["G", "GO", "GC"]
 Scoring = Literal["dot_product", "additive"]
 
 
-class Inputs(nn.Module):
-    """What is added to the word embeddings. At zero, it starts with no effect."""
+class InputEmbeddings(nn.Module):
+    """The vectors that are added to the word embeddings. They start at zero, and so with no effect."""
 
     def __init__(self, width: int, match_embedding: bool) -> None:
         super().__init__()
@@ -30,12 +32,31 @@ class Inputs(nn.Module):
 
 
 def max_pool(text: Tensor, members: Tensor, offsets: Tensor) -> Tensor:
-    """The paper's G_f: (tokens, width) -> (nodes, width)."""
-    return F.embedding_bag(members, text.float(), offsets, mode="max")
+    """Return the paper's G_f, the maximum over each node's tokens: (tokens, width) -> (nodes, width)."""
+    text = text.float()
+    if not torch.are_deterministic_algorithms_enabled():
+        return F.embedding_bag(members, text, offsets, mode="max")
+    # That has no deterministic backward pass on CUDA, so find each maximum's first token, and gather it.
+    with torch.no_grad():
+        maxima = F.embedding_bag(members, text.detach(), offsets, mode="max")
+        nodes = torch.searchsorted(offsets, torch.arange(len(members), device=members.device), right=True) - 1
+        tokens = torch.where(text[members] == maxima[nodes], members[:, None], len(text) - 1)
+        first = tokens.new_zeros(maxima.shape)
+        first.scatter_reduce_(0, nodes[:, None].expand_as(tokens), tokens, "amin", include_self=False)
+    return text.gather(0, first)
+
+
+def projection(encoder_width: int, width: int | None) -> nn.Module:
+    """Return the layer that narrows the encoder's states to `width`. The paper has none."""
+    return nn.Sequential(nn.Linear(encoder_width, width), nn.LayerNorm(width)) if width else nn.Identity()
+
+
+def packing_of(counts: list[int], device: torch.device) -> Packing:
+    return Packing.of(counts, torch.empty(0, max(counts), device=device))
 
 
 def _output(width: int) -> nn.Linear:
-    """Small at first, so that a new layer passes on what the encoder has learnt."""
+    """Return an output layer that starts small, so that a new layer passes on what the encoder has learnt."""
     linear = nn.Linear(width, width)
     nn.init.normal_(linear.weight, std=0.2 / width**0.5)
     nn.init.zeros_(linear.bias)
@@ -70,7 +91,7 @@ class GraphAttention(nn.Module):
 
 
 class SelfAttention(nn.Module):
-    """C1."""
+    """C1: self-attention over the text."""
 
     def __init__(self, width: int, heads: int, dropout: float) -> None:
         super().__init__()
@@ -119,5 +140,37 @@ class TransformerGLayer(nn.Module):
         )
 
 
-def packing_of(counts: list[int], device: torch.device) -> Packing:
-    return Packing.of(counts, torch.empty(0, max(counts), device=device))
+class Logits(NamedTuple):
+    boundaries: Tensor  # (batch, length, 2): of the start and the end
+    nodes: Tensor  # (nodes, 5): of each NodeType
+
+
+class TransformerGNetwork(nn.Module):
+    """Node pooling, a stack of TransformerG layers, and the heads of equations 4 and 5."""
+
+    def __init__(
+        self,
+        encoder_width: int,
+        width: int | None,
+        layers: int,
+        heads: int,
+        dropout: float,
+        fusion: Fusion,
+        scoring: Scoring,
+    ) -> None:
+        super().__init__()
+        self.narrow = projection(encoder_width, width)
+        width = width or encoder_width
+        self.layers = nn.ModuleList(TransformerGLayer(width, heads, dropout, fusion, scoring) for _ in range(layers))
+        self.boundaries = nn.Linear(width, 2, bias=False)  # a bias would cancel in the softmax
+        self.node_classes = nn.Linear(width, len(NodeType))
+
+    def forward(self, states: Tensor, batch: GraphBatch) -> Logits:
+        """Take the encoder's packed states, the paper's C: (tokens, width)."""
+        text = self.narrow(states)
+        nodes = max_pool(text, batch.members, batch.offsets)
+        text_packing, node_packing = packing_of(batch.lengths, text.device), packing_of(batch.node_counts, text.device)
+        for layer in self.layers:
+            text, nodes = layer(text, text_packing, nodes, node_packing, batch.edges)
+        with torch.autocast(text.device.type, enabled=False):  # 16-bit logits would tie
+            return Logits(text_packing.pad(self.boundaries(text.float())), self.node_classes(nodes.float()))
