@@ -16,7 +16,7 @@ from legal_nlp.files import PROJECT
 from legal_nlp.tables.render.dashboard import dashboard
 from legal_nlp.tables.reproduce import reproduce
 from legal_nlp.training.callbacks.history import History
-from legal_nlp.training.launch.tracking import _OFFLINE
+from legal_nlp.training.launch.tracking import _OFFLINE, wandb_environment
 from tests.support import SMALL, load
 from tests.tables.test_reproduce import spec
 
@@ -92,15 +92,27 @@ def test_an_agents_run_is_the_one_with_the_scores(runs, monkeypatch):
 
 
 def test_an_interrupted_fit_goes_on_in_its_run(runs, monkeypatch):
+    with wandb_environment("offline", runs):
+        import wandb
+
     def stop(*_):
         raise Stopped(signal.SIGTERM)
 
+    def init(start=wandb.init, **arguments):
+        run = start(**arguments)
+        started.append((run.id, run.settings.resume))
+        return run
+
+    started = []
+    monkeypatch.setattr(wandb, "init", init)
     arguments, collect = ["train", *LOGGED, "checkpoint_seconds=0"], History.on_validation_end
     monkeypatch.setattr(History, "on_validation_end", stop)
     assert main(arguments) == 143
     monkeypatch.setattr(History, "on_validation_end", collect)
     assert main(arguments) == 0
-    assert len({file.name for file in runs.glob("wandb/offline-run-*/*.wandb")}) == 1
+    (first, _), (second, resumes) = started
+    assert (first, resumes) == (second, "allow")  # without that, syncing would upload the same step numbers twice
+    assert {file.name for file in runs.glob("wandb/offline-run-*/*.wandb")} == {f"run-{first}.wandb"}
 
 
 def test_a_crash_shows_as_failed(runs):
