@@ -11,8 +11,7 @@ from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.abilities import FitsAuxiliary
 from legal_nlp.papers.predictor import Origin
 from legal_nlp.papers.settings import StoredPart
-from legal_nlp.training.recipe import ObjectConfig, Recipe
-from legal_nlp.training.upstream import Folders
+from legal_nlp.training.recipe import Folders, ObjectConfig, Recipe
 
 
 def build_corpus(recipe: Recipe, folders: Folders) -> Corpus:
@@ -59,7 +58,7 @@ def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool
 def build_pair(recipe: Recipe, folders: Folders, decoding: bool = False) -> tuple[Any, Any]:
     """Build the untrained model and its DataModule."""
     if recipe.datamodule is None:
-        raise UserError("This model is a rule, and is not trained. `legal-nlp train` scores it.")
+        raise UserError("This model is a heuristic baseline, and is not trained. `legal-nlp train` scores it.")
     corpus = build_corpus(recipe, folders)
     model = build_model(recipe, corpus, folders, decoding)
     datamodule = _build_with(recipe.datamodule, corpus=corpus, model=model, seed=recipe.seed)

@@ -1,4 +1,4 @@
-"""From a resolved config to a `Recipe`. A wrong key or value is refused here or in planning, before any training."""
+"""Parse a resolved config into a `Recipe`. A wrong key or value is refused here or in planning, before any training."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,25 +9,41 @@ from typing import Any, Literal
 from legal_nlp.bounds import Count, Natural, Seed, typed
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.format1 import with_current_paths
+from legal_nlp.nn.optimization import ADAMW, Optimization
 from legal_nlp.papers import find_paper
 from legal_nlp.papers.abilities import Calibrates, JoinsEnsembles
 from legal_nlp.source.signatures import is_node
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.launch.machine import count_gpus
-from legal_nlp.training.optimizing import optimization_of
 from legal_nlp.training.preparation import shared_preparation
-from legal_nlp.training.recipe import TRAINED, Accelerator, Devices, Labels, ObjectConfig, Precision, Recipe, Runtime
+from legal_nlp.training.recipe import (
+    TRAINED,
+    Accelerator,
+    Devices,
+    Labels,
+    ObjectConfig,
+    Precision,
+    Recipe,
+    Runtime,
+    Upstream,
+)
 from legal_nlp.training.steps.names import published_model
-from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, StartFromPublished, Upstream
+from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, StartFromPublished
 
 _PREDICTOR = "legal_nlp.papers.predictor.Predictor"
-_REQUIRED = ("seed", "model", "datamodule", "optimizer")  # of an upstream fit
+# The keys of an upstream fit.
+_REQUIRED = ("seed", "model", "datamodule", "optimizer")
 _OPTIONAL = ("data", "encoder", "schedule", "trainer", "callbacks")
-# An upstream fit does not inherit these, so that rows which differ in them share it.
-_CLEARED: dict[str, Any] = {group: {} for group in ("callbacks", "pretraining", "augmentation", "first_stage", "noise")}
-_CLEARED |= {"test": False, "calibrate": False, "start_from": None, "ensemble": 1, "schedule": {}}
-_CLEARED |= {"share_preparation": False}
-_SET_ELSEWHERE = {
+# An upstream fit gets these values and not the job's, so that rows which differ in them share it.
+_NOT_INHERITED: dict[str, Any] = {
+    **{group: {} for group in ("callbacks", "schedule", "pretraining", "augmentation", "first_stage", "noise")},
+    **dict.fromkeys(("test", "calibrate", "share_preparation"), False),
+    "start_from": None,
+    "ensemble": 1,
+}
+# The keys of `optimizer` that are arguments of our Optimization. Its other keys are those of the torch class.
+_OPTIMIZATION_KEYS = ("lr", "head_lr_scale", "weight_decay", "warmup", "layer_decay")
+_TRAINER_KEYS_SET_ELSEWHERE = {
     "precision": "Give precision=fp32, bf16 or fp16.",
     "logger": "Give logger=csv, tensorboard, wandb or none.",
     "callbacks": "Give callbacks=NAME, or +callbacks.NAME._target_=CLASS.",
@@ -35,37 +51,68 @@ _SET_ELSEWHERE = {
 _STRATEGIES = ("auto", "ddp", "ddp_find_unused_parameters_true")
 
 
-def _node(key: str, value: Any) -> ObjectConfig:
+def _object_config(key: str, value: Any) -> ObjectConfig:
     if not (is_node(value) and value["_target_"]):
         raise UserError(f"{key} names no class. Give it a `_target_`, as in +{key}._target_=MODULE.CLASS.")
     return ObjectConfig.of(key, value)
 
 
+def _torch_class_arguments(role: str, config: ObjectConfig, other_keys: Sequence[str] = ()) -> dict[str, Any]:
+    """Check an optimiser's or a scheduler's config, and return it as arguments of an Optimization."""
+    if len(config.targets) > 1:
+        raise UserError(
+            f"{config.key} takes plain values, and no {config.targets[1]}. Put that in a class of your own."
+        )
+    try:
+        arguments = config.class_info.check(config.key, config.arguments)
+    except UserError:
+        known = {*other_keys, *list(config.class_info.parameters)[1:]}  # the first is the weights or the optimiser
+        for name in config.arguments.keys() - known:
+            raise unknown(f"{config.key} key", name, known) from None
+        raise
+    return {role: config.target, f"{role}_arguments": arguments} if arguments else {role: config.target}
+
+
 def _optimization(config: dict[str, Any], prefix: str) -> ObjectConfig:
-    schedule, trainer = config.get("schedule"), config["trainer"]
-    return optimization_of(
-        _node(f"{prefix}optimizer", config.get("optimizer")),
-        None if schedule in (None, {}, {"_target_": None}) else _node(f"{prefix}schedule", schedule),
-        endless=trainer.get("max_epochs") == -1 and trainer.get("max_steps", -1) == -1,
-    )
+    """Join `optimizer` and `schedule`, which name torch's classes, into the config of one Optimization.
+
+    `optimizer` may also name an Optimization itself. The default pair is parsed without importing torch.
+    """
+    optimization = _object_config(f"{prefix}optimizer", config.get("optimizer"))
+    optimizer = optimization.without(*_OPTIMIZATION_KEYS)
+    torch_classes: dict[str, Any] = {}
+    if optimizer.target == ADAMW or "build" not in optimizer.class_info.attributes:
+        target = f"{Optimization.__module__}.{Optimization.__name__}"
+        optimization = replace(optimization.without(*optimizer.arguments), target=target)
+        if optimizer.target != ADAMW or optimizer.arguments:
+            torch_classes |= _torch_class_arguments("optimizer", optimizer, _OPTIMIZATION_KEYS)
+    if config.get("schedule") not in (None, {}, {"_target_": None}):
+        torch_classes |= _torch_class_arguments("schedule", _object_config(f"{prefix}schedule", config["schedule"]))
+    if torch_classes:
+        optimization = optimization.with_arguments(**torch_classes)
+        optimization.class_info.check(optimization.key, optimization.arguments)
+        endless = config["trainer"].get("max_epochs") == -1 and config["trainer"].get("max_steps", -1) == -1
+        optimization.build().try_out(decay=not endless)
+    return optimization
 
 
 def _devices(trainer: dict[str, Any]) -> Devices:
-    written = trainer.get("accelerator", "auto")
-    accelerator = typed("trainer.accelerator", "gpu" if written == "cuda" else written, Accelerator)
-    if (given := trainer.get("devices", 1)) in ("auto", -1):
-        given = count_gpus(accelerator) or 1
-    given = typed("trainer.devices", given, Count | list[Natural])
-    numbers = tuple(given if isinstance(given, list) else range(given))
-    if len(set(numbers)) < max(len(numbers), 1):
+    accelerator = trainer.get("accelerator", "auto")
+    accelerator = typed("trainer.accelerator", "gpu" if accelerator == "cuda" else accelerator, Accelerator)
+    devices = trainer.get("devices", 1)
+    if devices in ("auto", -1):
+        devices = count_gpus(accelerator) or 1
+    devices = typed("trainer.devices", devices, Count | list[Natural])
+    numbers = tuple(devices if isinstance(devices, list) else range(devices))
+    if not numbers or len(set(numbers)) < len(numbers):
         raise UserError("Give trainer.devices a count, or distinct GPUs' numbers: trainer.devices=[0,2].")
     return Devices(accelerator, numbers, typed("trainer.num_nodes", trainer.get("num_nodes", 1), Count))
 
 
 def _trainer(key: str, value: Any, has_weights: bool) -> ObjectConfig:
-    trainer = _node(key, value)
-    for name in trainer.arguments.keys() & _SET_ELSEWHERE:
-        raise UserError(f"{key}.{name} has a key of its own. {_SET_ELSEWHERE[name]}")
+    trainer = _object_config(key, value)
+    for name in trainer.arguments.keys() & _TRAINER_KEYS_SET_ELSEWHERE:
+        raise UserError(f"{key}.{name} has a key of its own. {_TRAINER_KEYS_SET_ELSEWHERE[name]}")
     if trainer.arguments.get("strategy", "auto") not in _STRATEGIES:
         raise UserError(
             f"{key}.strategy must be auto or ddp, and trainer.devices decides between them. "
@@ -77,6 +124,8 @@ def _trainer(key: str, value: Any, has_weights: bool) -> ObjectConfig:
 
 
 def runtime_of(config: dict[str, Any]) -> Runtime:
+    """Parse the settings of a resolved config that say where and how its job runs."""
+
     def value(key: str, annotation: Any) -> Any:
         return typed(key, config[key], annotation)
 
@@ -91,28 +140,35 @@ def runtime_of(config: dict[str, Any]) -> Runtime:
         force=value("force", bool),
         keep_runs=value("keep_runs", bool),
         only_step=value("only_step", str | None),
-        logger=_node("logger", config["logger"]) if config["logger"] else None,
+        logger=_object_config("logger", config["logger"]) if config["logger"] else None,
     )
 
 
 def _upstream_fit(config: dict[str, Any], key: str, node: Any, **datamodule: int) -> Recipe:
-    """The job's config, with the groups that `node` gives in place of its own. `trainer` is merged instead."""
+    """Parse an upstream fit. It is the job's config with the groups of `node` in their place, and `trainer` merged."""
     if not isinstance(node, dict) or not node.keys() >= set(_REQUIRED):
         raise UserError(f"{key} must describe a fit, with the keys {', '.join(_REQUIRED)}.")
     for name in node.keys() - {*_REQUIRED, *_OPTIONAL}:
         raise unknown(f"{key} key", name, _REQUIRED + _OPTIONAL)
     merged = {"trainer": config["trainer"] | node.get("trainer", {}), "datamodule": node["datamodule"] | datamodule}
-    return _recipe(config | _CLEARED | node | merged, f"{key}.")
+    return _recipe(config | _NOT_INHERITED | node | merged, f"{key}.")
+
+
+def _augmentation(config: dict[str, Any], node: dict[str, Any]) -> Augmentation:
+    stages = {name: _object_config(f"augmentation.steps.{name}", step) for name, step in node.get("steps", {}).items()}
+    mixer = _object_config("augmentation", node).without("steps")
+    mixer.class_info.check(mixer.key, mixer.arguments)
+    makers, fits = {}, {}
+    for name in mixer.build().runs():
+        stage = stages[name]
+        makers[name] = stage.without("fit")
+        fits[name] = _upstream_fit(config, f"{stage.key}.fit", stage.arguments.get("fit"))
+    return Augmentation(mixer, makers, fits)
 
 
 def _upstream(config: dict[str, Any]) -> Iterator[Upstream]:
     if node := config["augmentation"]:
-        steps = {name: _node(f"augmentation.steps.{name}", step) for name, step in node.get("steps", {}).items()}
-        mixing = _node("augmentation", node).without("steps")
-        mixing.class_info.check(mixing.key, mixing.arguments)
-        run = {name: steps[name] for name in mixing.build().runs()}
-        fits = {name: _upstream_fit(config, f"{step.key}.fit", step.arguments.get("fit")) for name, step in run.items()}
-        yield Augmentation(mixing, {name: step.without("fit") for name, step in run.items()}, fits)
+        yield _augmentation(config, node)
     if node := config["pretraining"]:
         yield Pretraining(_upstream_fit(config, "pretraining", node))
     if node := config["first_stage"]:
@@ -121,8 +177,15 @@ def _upstream(config: dict[str, Any]) -> Iterator[Upstream]:
         count, fit = typed("first_stage.folds", node.get("folds"), Count), node.get("fit")
         yield FirstStage([_upstream_fit(config, "first_stage.fit", fit, fold=i, folds=count) for i in range(count)])
     if config["start_from"]:
-        given, runs = typed("start_from", config["start_from"], str), runtime_of(config).runs
-        yield StartFromPublished(name) if (name := published_model(given, runs)) else StartFrom(given, runs)
+        name, runs = typed("start_from", config["start_from"], str), runtime_of(config).runs
+        published = published_model(name, runs)
+        yield StartFromPublished(published) if published else StartFrom(name, runs)
+
+
+def _paper_of(config: ObjectConfig) -> str | None:
+    """Return the paper that a class belongs to. A user's class belongs to that of the class that it derives from."""
+    matches = (re.match(r"legal_nlp\.papers\.(\w+)\.\w+\.", path) for path in config.class_info.lineage)
+    return next((match[1] for match in matches if match), None)
 
 
 def _check(recipe: Recipe) -> None:
@@ -132,42 +195,42 @@ def _check(recipe: Recipe) -> None:
             f"{recipe.model.target} cannot be scored. Derive it from a paper's model, "
             f"or from {TRAINED}: docs/tutorial.md shows both."
         )
-    # A user's class belongs to the paper of the class that it derives from.
-    for node in filter(None, [recipe.model, recipe.data, recipe.datamodule, recipe.noise]):
-        owners = (re.match(r"legal_nlp\.papers\.(\w+)\.\w+\.", path) for path in node.class_info.lineage)
-        if (owner := next(filter(None, owners), None)) and find_paper(owner[1]).task.name != recipe.paper.task.name:
-            raise UserError(f"This {node.key} is for the paper {owner[1]}, not {recipe.paper.name}. Choose another.")
+    for config in filter(None, [recipe.model, recipe.data, recipe.datamodule, recipe.noise]):
+        paper = _paper_of(config)
+        if paper and find_paper(paper).task.name != recipe.paper.task.name:
+            raise UserError(f"This {config.key} is for the paper {paper}, not {recipe.paper.name}. Choose another.")
     if recipe.calibrate and not model.implements(Calibrates):
         raise UserError(f"{name} gives no confidence. Leave out calibrate=true.")
     if recipe.ensemble > 1 and not model.implements(JoinsEnsembles):
         raise UserError(f"{name} makes no ensembles. Leave out ensemble={recipe.ensemble}.")
-    for node in filter(
-        None, [recipe.model, recipe.datamodule, recipe.optimizer, recipe.trainer, recipe.runtime.logger]
-    ):
-        node.class_info.check(node.key, node.arguments)
+    for checked in (recipe.model, recipe.datamodule, recipe.optimizer, recipe.trainer, recipe.runtime.logger):
+        if checked:
+            checked.class_info.check(checked.key, checked.arguments)
 
 
 def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
-    def node(key: str) -> ObjectConfig:
-        return _node(prefix + key, config.get(key))
+    def group(key: str) -> ObjectConfig:
+        return _object_config(prefix + key, config.get(key))
 
-    model, paper = node("model"), typed("paper", config.get("paper"), str)
+    model, paper = group("model"), typed("paper", config.get("paper"), str)
     recipe = Recipe(
         paper=find_paper(paper),
         paper_key=paper,
         seed=typed(f"{prefix}seed", config["seed"], Seed),
-        data=node("data"),
+        data=group("data"),
         model=model,
-        encoder=node("encoder") if model.takes("encoder") and not config["start_from"] else None,
-        datamodule=node("datamodule") if model.class_info.descends_from(TRAINED) else None,
+        encoder=group("encoder") if model.takes("encoder") and not config["start_from"] else None,
+        datamodule=group("datamodule") if model.class_info.descends_from(TRAINED) else None,
         optimizer=_optimization(config, prefix),
         trainer=_trainer(f"{prefix}trainer", config["trainer"], has_weights=bool(config["start_from"])),
         devices=_devices(config["trainer"]),
-        callbacks=tuple(_node(f"{prefix}callbacks.{k}", each) for k, each in config["callbacks"].items() if each),
+        callbacks=tuple(
+            _object_config(f"{prefix}callbacks.{name}", node) for name, node in config["callbacks"].items() if node
+        ),
         upstream=(),
         ensemble=typed("ensemble", config["ensemble"], Count),
         calibrate=typed("calibrate", config["calibrate"], bool),
-        noise=node("noise") if config["noise"] else None,
+        noise=group("noise") if config["noise"] else None,
         test=typed("test", config["test"], bool),
         runtime=runtime_of(config),
         labels=Labels(
@@ -177,15 +240,19 @@ def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
     )
     _check(recipe)  # first, so that a mistake which upstream fits inherit is reported under its own key
     upstream = list(_upstream(config))
-    # Generated data is part of what would be prepared, and is small.
+    for part in upstream:
+        part.check(recipe)
+    # With augmentation nothing is shared, since the generated data would be part of it.
     if typed("share_preparation", config.get("share_preparation", False), bool) and not config["augmentation"]:
         upstream += shared_preparation(recipe, pretrained=bool(config["pretraining"]))
     return replace(recipe, upstream=tuple(upstream))
 
 
 def parse(config: dict[str, Any]) -> Recipe:
+    """Parse and check a resolved config."""
     return _recipe(with_current_paths(config))
 
 
 def recipe_of(overrides: Sequence[str] = ()) -> Recipe:
+    """Compose, resolve and parse the config that these overrides give."""
     return parse(resolve(compose(overrides)))

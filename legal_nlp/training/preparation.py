@@ -4,16 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from legal_nlp.format1 import stable_id
 from legal_nlp.papers.abilities import LearnsFromTexts, PreparesExamples
 from legal_nlp.source.importing import import_name
 from legal_nlp.training import saved
-from legal_nlp.training.recipe import ObjectConfig, Recipe
-from legal_nlp.training.upstream import Dependencies, Folders, Upstream
+from legal_nlp.training.recipe import Folders, ObjectConfig, Recipe, Upstream
 
 if TYPE_CHECKING:
     from legal_nlp.nn.encoder import Encoder
-    from legal_nlp.training.steps.plan import Planner
 
 
 @dataclass(frozen=True)
@@ -21,10 +18,6 @@ class SharedEncoder(Upstream):
     """An encoder that learns from the training texts, as word2vec does. It learns once, with seed 0, on all cores."""
 
     source: ObjectConfig
-
-    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
-        step = planner.preparation(recipe, self.source, self.prepare, encoder=planner.by_content(self.source))
-        return Dependencies({"encoder": step}, {"shared_encoder": step})
 
     def prepare(self, recipe: Recipe, folder: Path, threads: int) -> None:
         import torch
@@ -42,11 +35,6 @@ class SharedExamples(Upstream):
 
     datamodule: ObjectConfig
     settings: dict[str, Any]
-
-    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
-        examples = {"_target_": stable_id(self.datamodule.target), **self.settings}
-        step = planner.preparation(recipe, self.datamodule, self.prepare, examples=examples)
-        return Dependencies({"datamodule": step}, {"shared_examples": step})
 
     def prepare(self, recipe: Recipe, folder: Path, threads: int) -> None:
         import_name("datamodule", self.datamodule.target).prepare_examples(recipe.data.build(), folder, self.settings)

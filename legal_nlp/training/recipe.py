@@ -1,11 +1,13 @@
-"""A config as typed records. `training.parsing` makes them, and nothing after it reads the config."""
+"""The typed records that a config is parsed into. Nothing after `training.parsing` reads the config itself."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
-from legal_nlp.data.task import Split
+from legal_nlp.data.task import Corpus, Split
+from legal_nlp.errors import UserError
 from legal_nlp.papers import Paper
 from legal_nlp.source.class_info import ClassInfo, class_info
 from legal_nlp.source.importing import import_name
@@ -13,20 +15,21 @@ from legal_nlp.source.modules import is_ours
 from legal_nlp.source.signatures import is_node
 
 if TYPE_CHECKING:
-    from legal_nlp.training.upstream import Upstream
+    from legal_nlp.nn.encoder import Encoder
 
-PROFILES = ("demo", "cpu", "paper")  # from the smallest
+PROFILES = ("demo", "cpu", "paper")  # from the smallest to the largest
 Precision = Literal["fp32", "bf16", "fp16"]
 PRECISIONS: tuple[Precision, ...] = get_args(Precision)
 Accelerator = Literal["auto", "cpu", "gpu"]
+Folders = Mapping[str, Path]  # the folders of the upstream steps that a fit reads, by role
 TRAINED = "legal_nlp.papers.module.TrainedModule"
 
 
 @dataclass(frozen=True)
 class ObjectConfig:
-    """A class with its arguments, as a config's `_target_` gives one."""
+    """A config node that describes an object: the class that its `_target_` names, and that class's arguments."""
 
-    key: str  # in the config, for messages
+    key: str  # where it is in the config, for error messages
     target: str
     arguments: dict[str, Any]
 
@@ -40,18 +43,19 @@ class ObjectConfig:
 
     @cached_property
     def parts(self) -> dict[str, "ObjectConfig"]:
-        """The arguments that are nodes themselves."""
+        """Return the arguments that describe objects themselves."""
         return {
             name: ObjectConfig.of(f"{self.key}.{name}", part) for name, part in self.arguments.items() if is_node(part)
         }
 
     @property
     def targets(self) -> list[str]:
-        """Its own, and all of those that its arguments hold."""
+        """Return its `_target_`, followed by every one that is nested in its arguments."""
         return [self.target, *_targets_in(self.arguments)]
 
     @property
     def is_ours(self) -> bool:
+        """Return whether all of its classes are part of legal-nlp."""
         return all(map(is_ours, self.targets))
 
     def takes(self, argument: str) -> bool:
@@ -63,23 +67,40 @@ class ObjectConfig:
     def without(self, *names: str) -> Self:
         return replace(self, arguments={name: value for name, value in self.arguments.items() if name not in names})
 
-    def build(self, **given: Any) -> Any:
-        from legal_nlp.training.config import instantiate  # a saved model answers without Hydra
+    def build(self, **objects: Any) -> Any:
+        """Instantiate the class. Further arguments in `objects` reach it as they are, even if they are dataclasses."""
+        # Imported here, so that a saved model without nested objects loads without Hydra.
+        from hydra.errors import InstantiationException
+        from hydra.utils import instantiate
+        from omegaconf.errors import OmegaConfBaseException
 
         for target in self.targets:
-            import_name(f"{self.key}._target_", target)  # which finds a module in the working folder
-        return instantiate({"_target_": self.target, **self.arguments}, **given)
+            import_name(f"{self.key}._target_", target)  # unlike Hydra, this finds a module in the working folder
+        try:
+            return instantiate({"_target_": self.target, **self.arguments}, _partial_=True, _convert_="all")(**objects)
+        except InstantiationException as error:
+            if isinstance(error.__cause__, UserError):  # raised by a nested object
+                raise error.__cause__ from None
+            raise
+        except OmegaConfBaseException as error:
+            raise UserError(f"{self.key} has a value that Hydra cannot read: {str(error).splitlines()[0]}") from error
 
 
 def _targets_in(value: Any) -> list[str]:
-    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return [*([value["_target_"]] if is_node(value) else []), *(t for child in children for t in _targets_in(child))]
+    if isinstance(value, list):
+        return [target for item in value for target in _targets_in(item)]
+    if not isinstance(value, dict):
+        return []
+    nested = _targets_in(list(value.values()))
+    return [value["_target_"], *nested] if is_node(value) else nested
 
 
 @dataclass(frozen=True)
 class Devices:
+    """The devices that a fit trains on."""
+
     accelerator: Accelerator
-    numbers: tuple[int, ...]  # of each node's GPUs. On a CPU, each stands for a process
+    numbers: tuple[int, ...]  # the indices of each node's GPUs. On a CPU, each stands for a process
     nodes: int
 
     @property
@@ -89,12 +110,12 @@ class Devices:
 
 @dataclass(frozen=True)
 class Runtime:
-    """How a job runs, and what is to be made anew."""
+    """The settings that say where and how a job runs."""
 
     runs: Path
     data: Path
     precision: Precision | Literal["auto"]
-    auto_precision: Precision | None  # what a sweep has settled that `auto` means
+    auto_precision: Precision | None  # what `auto` means, once a sweep has decided it
     threads: int | None
     evaluation_tokens: int
     checkpoint_seconds: float
@@ -106,15 +127,53 @@ class Runtime:
 
 @dataclass(frozen=True)
 class Labels:
+    """The names under which a job's model and its logged run are listed."""
+
     profile: str
     name: str | None
     table: str | None
     row: str | None
 
 
+class Upstream:
+    """Something that a fit starts from, such as pre-training. `training.upstream` has the kinds.
+
+    The planner turns it into steps. Its hooks then give what those steps made to the fit's data, encoder or model.
+    """
+
+    def check(self, recipe: "Recipe") -> None:
+        """Raise a UserError if the recipe's model cannot use this."""
+
+    def identity(self, recipe: "Recipe", read_files: bool) -> dict[str, Any]:
+        """Return what it adds to the hash of the fit, besides the names of its own steps."""
+        return {}
+
+    def recipes(self) -> Sequence["Recipe"]:
+        """Return the upstream fits whose results reach the model."""
+        return ()
+
+    def corpus(self, corpus: Corpus, folders: Folders) -> Corpus:
+        """Return the corpus to train on, given the config's."""
+        return corpus
+
+    def encoder(self, recipe: "Recipe", folders: Folders) -> "Encoder | None":
+        """Return an encoder to use in place of the config's, if it has one."""
+        return None
+
+    def init_weights(self, model: Any, folders: Folders) -> None:
+        """Initialise the untrained model."""
+
+    def init_datamodule(self, datamodule: Any, folders: Folders) -> None:
+        """Set up the DataModule, before it has read anything."""
+
+    def earlier_models(self, folders: Folders) -> Sequence[Path]:
+        """Return the saved models whose weights carry over, and whose training data therefore counts as seen."""
+        return ()
+
+
 @dataclass(frozen=True)
 class Recipe:
-    """One fit, the fits before it, and how it is scored."""
+    """A parsed config: one fit, what it starts from, and how it is scored."""
 
     paper: Paper
     paper_key: str  # as the config names it
@@ -122,30 +181,38 @@ class Recipe:
     data: ObjectConfig
     model: ObjectConfig
     encoder: ObjectConfig | None  # None where the model takes none, or gets it from `start_from`
-    datamodule: ObjectConfig | None  # None for a rule
+    datamodule: ObjectConfig | None  # None for a heuristic baseline
     optimizer: ObjectConfig  # an Optimization, which holds the schedule too
-    trainer: ObjectConfig  # less what `devices` has
+    trainer: ObjectConfig  # without the arguments that `devices` holds
     devices: Devices
     callbacks: tuple[ObjectConfig, ...]
-    upstream: tuple["Upstream", ...]
+    upstream: tuple[Upstream, ...]
     ensemble: int
     calibrate: bool
     noise: ObjectConfig | None
     test: bool
     runtime: Runtime
     labels: Labels
-    config: dict[str, Any] = field(repr=False)  # all of it, only to be shown and stored
+    config: dict[str, Any] = field(repr=False)  # the whole resolved config, only to be shown and stored
 
     @property
     def is_trained(self) -> bool:
-        """One that is not is a rule, such as taking a text's opening."""
+        """Return whether the model is trained. A heuristic baseline, such as taking a text's opening, is not."""
         return self.datamodule is not None
 
     @property
+    def optimizer_classes(self) -> list[ObjectConfig]:
+        """Return the optimiser and scheduler classes that the Optimization names."""
+        paths = {role: self.optimizer.arguments.get(role) for role in ("optimizer", "schedule")}
+        return [ObjectConfig(role, path, {}) for role, path in paths.items() if isinstance(path, str)]
+
+    @property
     def decoding(self) -> dict[str, Any]:
+        """Return the model's arguments that act only after the fit."""
         return {key: value for key, value in self.model.arguments.items() if key in self.paper.decoding_keys}
 
     def scored_records(self, split: Split) -> list[Any]:
+        """Return the records of a split as they are scored, which is with any `noise` applied."""
         records = self.data.build().split(split)
         return self.noise.build().apply(records) if self.noise else records
 

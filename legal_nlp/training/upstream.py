@@ -1,8 +1,7 @@
-"""What a fit stands on: pre-training, generated data, a first stage, or a saved model. Each is an `Upstream`."""
+"""What a fit can start from: pre-training, generated data, a first stage, or a saved model."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,61 +13,18 @@ from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers import augmentation
 from legal_nlp.papers.abilities import CopiesPointers, CopiesPretrained, ReadsFirstStage
 from legal_nlp.training import saved
-from legal_nlp.training.recipe import ObjectConfig, Recipe
-from legal_nlp.training.steps.graph import Step
+from legal_nlp.training.recipe import Folders, ObjectConfig, Recipe, Upstream
 from legal_nlp.training.steps.names import find_model
 
 if TYPE_CHECKING:
     from legal_nlp.nn.encoder import Encoder
-    from legal_nlp.training.steps.plan import Planner
 
-Folders = Mapping[str, Path]  # of the steps that the fit reads, by role
-
-
-@dataclass(frozen=True)
-class Dependencies:
-    steps: dict[str, Step] = field(default_factory=dict)  # to be made first, by config key, each after its inputs
-    inputs: dict[str, Step] = field(default_factory=dict)  # those that the fit reads, by role
-    identity: dict[str, Any] = field(default_factory=dict)  # what else of it decides the fit's result
-    code: tuple[ObjectConfig, ...] = ()  # that the fit runs for it
-
-    def __or__(self, other: "Dependencies") -> "Dependencies":
-        return Dependencies(
-            self.steps | other.steps, self.inputs | other.inputs, self.identity | other.identity, self.code + other.code
-        )
+_MATCH_THE_MODEL = "Give the experiment, the profile and the model's keys that it was trained with."
 
 
-class Upstream(ABC):
-    """It plans its steps, and then gives what they made to the fit's data, its encoder or its model."""
-
-    @abstractmethod
-    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies: ...
-
-    def recipes(self) -> Sequence[Recipe]:
-        """The fits whose result reaches the model."""
-        return ()
-
-    def corpus(self, corpus: Corpus, folders: Folders) -> Corpus:
-        return corpus
-
-    def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder | None":
-        """One to take the place of the config's."""
-        return None
-
-    def init_weights(self, model: Any, folders: Folders) -> None:  # noqa: B027
-        """Change the untrained model."""
-
-    def init_datamodule(self, datamodule: Any, folders: Folders) -> None:  # noqa: B027
-        """Change the DataModule, before it has read anything."""
-
-    def earlier_models(self, folders: Folders) -> Sequence[Path]:
-        """The saved models whose weights carry over, and with them what they were trained on."""
-        return ()
-
-
-def _require_training(recipe: Recipe, mend: str) -> None:
+def _require_training(recipe: Recipe, advice: str) -> None:
     if not recipe.is_trained:
-        raise UserError(f"This model is a rule, and is not trained. {mend}")
+        raise UserError(f"This model is a heuristic baseline, and is not trained. {advice}")
 
 
 @dataclass(frozen=True)
@@ -77,10 +33,8 @@ class Pretraining(Upstream):
 
     fit: Recipe
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
+    def check(self, recipe: Recipe) -> None:
         _require_training(recipe, "Give pretraining=none.")
-        step = planner.fit(self.fit)
-        return Dependencies({"pretraining": step}, {"pretraining": step})
 
     def recipes(self) -> Sequence[Recipe]:
         return [self.fit]
@@ -100,32 +54,28 @@ class Pretraining(Upstream):
 
 @dataclass(frozen=True)
 class Augmentation(Upstream):
-    """For each maker, a fit, and then a step that makes data with that model."""
+    """Generated training data. Each of its stages is a fit, and then a step in which that model makes data."""
 
-    node: ObjectConfig
-    makers: dict[str, ObjectConfig]
-    fits: dict[str, Recipe]
+    config: ObjectConfig
+    makers: dict[str, ObjectConfig]  # by stage, what makes the data
+    fits: dict[str, Recipe]  # by stage, the fit of the model that it uses
 
     @cached_property
-    def _mixing(self) -> augmentation.Augmentation:
-        return self.node.build()
+    def mixer(self) -> augmentation.Augmentation:
+        """Return the object that mixes the generated data into the training split."""
+        return self.config.build()
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
+    def check(self, recipe: Recipe) -> None:
         _require_training(recipe, "Give augmentation=none.")
-        steps: dict[str, Step] = {}
-        made: dict[str, Step] = {}
-        for name, maker in self.makers.items():
-            steps[f"{maker.key}.fit"] = fit = planner.fit(self.fits[name])
-            on_our_data = replace(fit.recipe, data=recipe.data)
-            steps[maker.key] = made[name] = planner.data(on_our_data, maker, {"fit": fit, **made})
-        identity = {"augmentation": {"_target_": stable_id(self.node.target), **self._mixing.identity()}}
-        return Dependencies(steps, {name: made[name] for name in self._mixing.reads()}, identity, (self.node,))
+
+    def identity(self, recipe: Recipe, read_files: bool) -> dict[str, Any]:
+        return {"augmentation": {"_target_": stable_id(self.config.target), **self.mixer.identity()}}
 
     def recipes(self) -> Sequence[Recipe]:
-        return [self.fits[name] for name in self._mixing.reads()]
+        return [self.fits[name] for name in self.mixer.reads()]
 
     def corpus(self, corpus: Corpus, folders: Folders) -> Corpus:
-        return self._mixing.apply(corpus, folders)
+        return self.mixer.apply(corpus, folders)
 
 
 @dataclass(frozen=True)
@@ -134,11 +84,9 @@ class FirstStage(Upstream):
 
     folds: Sequence[Recipe]
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
+    def check(self, recipe: Recipe) -> None:
         if not recipe.model.class_info.implements(ReadsFirstStage):
             raise UserError("This model reads no other model's output. Give first_stage=none.")
-        inputs = {f"fold_{number}": planner.fit(fold) for number, fold in enumerate(self.folds)}
-        return Dependencies({f"first_stage.{role}": step for role, step in inputs.items()}, inputs)
 
     def recipes(self) -> Sequence[Recipe]:
         return self.folds[:1]
@@ -154,29 +102,28 @@ class StartFrom(Upstream):
 
     name: str
     runs: Path
-    _MEND = "Give the experiment, the profile and the model's keys that it was trained with."
 
     @cached_property
     def _folder(self) -> Path:
         return find_model(self.name, self.runs)
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
+    def check(self, recipe: Recipe) -> None:
         _require_training(recipe, "Leave out start_from.")
-        if planner.without_files:
-            return Dependencies(identity={"start_from": self.name})
-        theirs, ours = (
-            saved.class_name(self._folder),
-            [path.rpartition(".")[2] for path in recipe.model.class_info.lineage],
-        )
-        if theirs not in ours:
-            raise UserError(f"start_from is a {theirs}, and this config trains a {ours[0]}. {self._MEND}")
-        return Dependencies(identity={"start_from": saved.model_checksum(self._folder)})
+
+    def identity(self, recipe: Recipe, read_files: bool) -> dict[str, Any]:
+        if not read_files:
+            return {"start_from": self.name}
+        saved_class = saved.class_name(self._folder)
+        lineage = [path.rpartition(".")[2] for path in recipe.model.class_info.lineage]
+        if saved_class not in lineage:
+            raise UserError(f"start_from is a {saved_class}, and this config trains a {lineage[0]}. {_MATCH_THE_MODEL}")
+        return {"start_from": saved.model_checksum(self._folder)}
 
     def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
         return saved.read_original_encoder(self._folder)
 
     def init_weights(self, model: Any, folders: Folders) -> None:
-        saved.start_from(model, self._folder, self._MEND)
+        saved.start_from(model, self._folder, _MATCH_THE_MODEL)
 
     def earlier_models(self, folders: Folders) -> Sequence[Path]:
         return [self._folder]
@@ -184,18 +131,20 @@ class StartFrom(Upstream):
 
 @dataclass(frozen=True)
 class StartFromPublished(Upstream):
-    """A question-answering model of `transformers`, whose encoder and pointers carry over."""
+    """A question-answering model of `transformers`, whose encoder and span head carry over."""
 
     name: str  # its folder, or its name on the hub
 
-    def plan(self, planner: "Planner", recipe: Recipe) -> Dependencies:
+    def check(self, recipe: Recipe) -> None:
         _require_training(recipe, "Leave out start_from.")
         if not recipe.model.class_info.implements(CopiesPointers):
             raise UserError(
                 f"{recipe.model.target.rpartition('.')[2]} cannot start from the transformers model {self.name}. "
                 "Give experiment=cjrc or cjrc_best, or train on its encoder alone, as encoder.name."
             )
-        return Dependencies(identity={"start_from": Pretrained(self.name).checksums().get("name", self.name)})
+
+    def identity(self, recipe: Recipe, read_files: bool) -> dict[str, Any]:
+        return {"start_from": Pretrained(self.name).checksums().get("name", self.name)}
 
     def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
         try:
@@ -211,4 +160,4 @@ class StartFromPublished(Upstream):
         model.copy_pointers(Pretrained(self.name).pointers())
 
     def earlier_models(self, folders: Folders) -> Sequence[Path]:
-        return [Path(self.name)]  # which has no record, so what it was trained on stays unknown
+        return [Path(self.name)]  # it has no record of its training data, which therefore stays unknown

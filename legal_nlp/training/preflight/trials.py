@@ -16,11 +16,10 @@ from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.papers.module import TrainedModule
 from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.recipe import Recipe
+from legal_nlp.training.recipe import Folders, Recipe
 from legal_nlp.training.saved import save_model
 from legal_nlp.training.steps.evaluate import load_for_decoding
 from legal_nlp.training.trainer import build_trainer, quiet_lightning
-from legal_nlp.training.upstream import Folders
 
 USUAL_BATCHES = 3
 ENOUGH_SECONDS = 2.0  # of timed work, after which no more is tried

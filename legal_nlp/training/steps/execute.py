@@ -14,6 +14,7 @@ from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.launch.machine import threads_for
 from legal_nlp.training.model_code import require_file
+from legal_nlp.training.recipe import Folders
 from legal_nlp.training.saved import write_ensemble
 from legal_nlp.training.steps.evaluate import CALIBRATED, calibrate, copy_calibrated_scores, evaluate, make_data
 from legal_nlp.training.steps.fit import fit, fit_untrained
@@ -23,7 +24,6 @@ from legal_nlp.training.steps.provenance import ResourceMeter
 from legal_nlp.training.steps.reads import reads_of
 from legal_nlp.training.steps.reuse import why_not_reused
 from legal_nlp.training.steps.store import CHECKPOINT, Store
-from legal_nlp.training.upstream import Folders
 
 log = logging.getLogger(__name__)
 

@@ -20,11 +20,10 @@ from legal_nlp.training.callbacks.reloading import ReloadCheck
 from legal_nlp.training.callbacks.resuming import Checkpoints
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware
-from legal_nlp.training.recipe import Recipe
+from legal_nlp.training.recipe import Folders, Recipe
 from legal_nlp.training.saved import save_model, write_model
 from legal_nlp.training.steps.store import CHECKPOINT, EPOCHS, Store
 from legal_nlp.training.trainer import build_trainer, quiet_lightning
-from legal_nlp.training.upstream import Folders
 
 
 def _record_training_texts(recipe: Recipe, datamodule: Any, folders: Folders, model: Path) -> None:

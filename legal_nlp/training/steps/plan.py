@@ -3,23 +3,23 @@
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 from typing import Any
 
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import checksums_in
+from legal_nlp.format1 import stable_id
 from legal_nlp.training.keys import affects_result
 from legal_nlp.training.launch.machine import PrecisionFinder, best_precision
-from legal_nlp.training.optimizing import classes_of
+from legal_nlp.training.preparation import SharedEncoder, SharedExamples
 from legal_nlp.training.recipe import PRECISIONS, ObjectConfig, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan, Prepare, Step
 from legal_nlp.training.steps.identity import Identity, by_arguments, by_content, step_name, with_parts
 from legal_nlp.training.steps.reuse import StepFinder
 from legal_nlp.training.steps.stamp import unstamped_code
 from legal_nlp.training.steps.store import Store
-from legal_nlp.training.upstream import Dependencies
+from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +36,16 @@ _MODULES = {
 def code_identity(step: Step) -> dict[str, str]:
     """Return the fingerprints of the user's code that a step runs, and of our own where it has been edited."""
     return unstamped_code([*_MODULES[step.kind], *step.targets], scoring=step.kind in _SCORING_KINDS)
+
+
+@dataclass
+class Dependencies:
+    """What a recipe's upstream parts add to its fit."""
+
+    steps: dict[str, Step] = field(default_factory=dict)  # to run first, by config key, each after its own inputs
+    inputs: dict[str, Step] = field(default_factory=dict)  # the steps that the fit reads, by role
+    identity: dict[str, Any] = field(default_factory=dict)  # what else decides the fit's result
+    code: list[ObjectConfig] = field(default_factory=list)  # further classes that the fit runs
 
 
 @dataclass
@@ -91,7 +101,7 @@ class Planner:
                 "trainer": by_arguments(recipe.trainer.without(*neutral)),
                 "callbacks": [by_arguments(callback) for callback in recipe.callbacks],
             }
-            code += [recipe.datamodule, recipe.optimizer, *classes_of(recipe.optimizer), recipe.trainer]
+            code += [recipe.datamodule, recipe.optimizer, *recipe.optimizer_classes, recipe.trainer]
             code += recipe.callbacks
             if recipe.devices.processes > 1:  # they multiply the batch size
                 identity["processes"] = recipe.devices.processes
@@ -114,9 +124,38 @@ class Planner:
         step = self._step("preparation", recipe, {}, [config, recipe.data], data=data, **identity)
         return replace(step, prepare=prepare)
 
+    def _dependencies(self) -> Dependencies:
+        """Plan the recipe's upstream steps."""
+        recipe, dependencies = self.recipe, Dependencies()
+        steps, inputs = dependencies.steps, dependencies.inputs
+        for upstream in recipe.upstream:
+            dependencies.identity |= upstream.identity(recipe, read_files=not self.without_files)
+            match upstream:
+                case Pretraining(fit=fit):
+                    steps["pretraining"] = inputs["pretraining"] = self.fit(fit)
+                case FirstStage(folds=folds):
+                    for number, fold in enumerate(folds):
+                        steps[f"first_stage.fold_{number}"] = inputs[f"fold_{number}"] = self.fit(fold)
+                case Augmentation(makers=makers, fits=fits):
+                    made: dict[str, Step] = {}
+                    for stage, maker in makers.items():
+                        steps[f"{maker.key}.fit"] = trained = self.fit(fits[stage])
+                        on_our_data = replace(trained.recipe, data=recipe.data)
+                        steps[maker.key] = made[stage] = self.data(on_our_data, maker, {"fit": trained, **made})
+                    inputs |= {stage: made[stage] for stage in upstream.mixer.reads()}
+                    dependencies.code.append(upstream.config)
+                case SharedEncoder(source=source):
+                    step = self.preparation(recipe, source, upstream.prepare, encoder=self.by_content(source))
+                    steps["encoder"] = inputs["shared_encoder"] = step
+                case SharedExamples(datamodule=datamodule, settings=settings):
+                    examples = {"_target_": stable_id(datamodule.target), **settings}
+                    step = self.preparation(recipe, datamodule, upstream.prepare, examples=examples)
+                    steps["datamodule"] = inputs["shared_examples"] = step
+        return dependencies
+
     def plan(self) -> Plan:
         recipe, size = self.recipe, self.recipe.ensemble
-        dependencies = reduce(or_, (upstream.plan(self, recipe) for upstream in recipe.upstream), Dependencies())
+        dependencies = self._dependencies()
         # Seed 0's ensemble begins with the single model of seed 0, and no two seeds share a member.
         seeds = range(recipe.seed * size, (recipe.seed + 1) * size) if size > 1 else ()
         members = {f"member_{i}": self.fit(recipe.with_seed(seed), dependencies) for i, seed in enumerate(seeds)}
