@@ -17,7 +17,6 @@ from hydra.errors import HydraException, InstantiationException, MissingConfigEx
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from legal_nlp import __version__
 from legal_nlp.errors import UnavailableError, UserError, nearest, unknown
 from legal_nlp.files import PROJECT, json_sha256, runs_folder, write_json
 from legal_nlp.training.keys import override_key
@@ -91,7 +90,7 @@ def explain_hydra_errors() -> Iterator[None]:
     try:
         yield
     except (HydraException, OmegaConfBaseException) as error:
-        if isinstance(error.__cause__, UserError):  # raised inside hydra.utils.instantiate
+        if isinstance(error.__cause__, UserError):  # raised while Hydra instantiated a sweeper or a launcher
             raise error.__cause__ from None
         if isinstance(error, InstantiationException):
             raise
@@ -184,8 +183,8 @@ def compose_cached(overrides: Sequence[str]) -> DictConfig:
 
     Only a config that comes from `conf/` alone is remembered, with its interpolations, and until a file there changes.
     """
-    files = [file.read_bytes() for file in sorted(CONF.rglob("*.yaml"))]
-    key = json_sha256([__version__, hydra.__version__, files, overrides])
+    files = [(file.name, file.read_bytes()) for file in sorted(CONF.rglob("*.yaml"))]
+    key = json_sha256([hydra.__version__, files, overrides])
     on_disk = runs_folder().is_dir() and not any("paths." in override for override in overrides)
     path = runs_folder() / "cache" / "configs" / f"{key[:32]}.json"
     if on_disk and key not in _composed:
@@ -228,9 +227,3 @@ def resolve(cfg: DictConfig) -> dict[str, Any]:
         job = OmegaConf.masked_copy(cfg, [str(key) for key in cfg if key != "hydra"])
         resolved: Any = OmegaConf.to_container(job, resolve=True, throw_on_missing=True)
     return resolved
-
-
-def instantiate(node: dict[str, Any], **given: Any) -> Any:
-    """Call a config node's `_target_`. The objects in `given` reach it as they are, dataclasses too."""
-    with explain_hydra_errors():
-        return hydra.utils.instantiate(node, _partial_=True, _convert_="all")(**given)
