@@ -5,13 +5,14 @@ some modules of the other.
 """
 
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from grimp import ImportGraph
 from importlinter import Contract, ContractCheck, output
 
 
 class NoCycles(Contract):
-    def check(self, graph: ImportGraph, verbose: bool) -> ContractCheck:
+    def check(self, graph: ImportGraph, verbose: bool, **kwargs: Any) -> ContractCheck:
         imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
         try:
             TopologicalSorter(imports).prepare()

@@ -207,8 +207,8 @@ def imported_files(paths: Iterable[str], follow: Callable[[str, str], bool]) -> 
     def files_along(path: str) -> list[SourceFile]:
         parts = path.split(".")
         if parts[0] != PACKAGE and parts[0] not in named_roots:
-            file = locate(parts[0])
-            if parts[0] in FRAMEWORKS or (file and is_installed(file)):
+            top = locate(parts[0])
+            if parts[0] in FRAMEWORKS or (top and is_installed(top)):
                 return []
         files = [file for end in range(len(parts)) if (file := read(".".join(parts[: end + 1])))]
         return files[-1:] if is_ours(path) else files  # a user's `__init__.py` may change what its modules do

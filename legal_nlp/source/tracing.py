@@ -22,10 +22,12 @@ _LIBRARIES |= {"huggingface_hub", "safetensors", "tokenizers"}  # they are upgra
 # Frames further out than these only started the work.
 _OUTERMOST = (f"{PACKAGE}.training.steps", f"{PACKAGE}.training.job", f"{PACKAGE}.tables")
 # These open files for their own purposes: to import them, to quote them in a warning, or as a cache.
-_BOOKKEEPERS = ("importlib._bootstrap.", "importlib.metadata.", "_frozen_importlib.", "linecache.", "tempfile.")
-_BOOKKEEPERS += ("torch._dynamo.convert_frame.", "torch._inductor.", "triton.", "wandb.")
+_BOOKKEEPERS = (
+    *("importlib._bootstrap.", "importlib.metadata.", "_frozen_importlib.", "linecache.", "tempfile."),
+    *("torch._dynamo.convert_frame.", "torch._inductor.", "triton.", "wandb."),
+)
 _EVENTS = {"exec", "open", "os.listdir", "os.rename", "os.scandir"}
-_SYSTEM_FOLDERS = ("/dev", "/etc", "/proc", "/sys")
+_SYSTEM_FOLDERS = [Path(folder) for folder in ("/dev", "/etc", "/proc", "/sys")]
 
 
 def absolute(path: Path) -> Path:
@@ -113,7 +115,7 @@ def _on_open(frame: FrameType, given: Any, kind: Kind, writes: bool) -> None:
 
 def _is_users(path: Path, reader: Path) -> bool:
     """Return whether a file is not the system's, ours, or that of another installed package than its reader's."""
-    if "__pycache__" in path.parts or any(map(path.is_relative_to, (PACKAGE_FOLDER, *_SYSTEM_FOLDERS))):
+    if "__pycache__" in path.parts or any(map(path.is_relative_to, [PACKAGE_FOLDER, *_SYSTEM_FOLDERS])):
         return False
     return not is_installed(path) or (is_installed(reader) and _package_of(path) == _package_of(reader))
 

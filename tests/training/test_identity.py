@@ -2,6 +2,7 @@
 
 import importlib
 import re
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -140,3 +141,10 @@ def test_a_step_that_was_named_with_its_encoders_readme_outlives_an_edit_of_it(t
     assert first.folder.name in names(*overrides)
     save(tmp_path / "e/config.json", load(tmp_path / "e/config.json") | {"hidden_act": "relu"})
     assert first.folder.name not in names(*overrides)
+
+
+def test_a_finished_table_is_shown_without_importing_torch(tmp_path):
+    path = spec(tmp_path, first=[], second=["callbacks=fgm"])
+    reproduce(path, SMALL)
+    program = "import sys, legal_nlp.cli; sys.exit(legal_nlp.cli.main(sys.argv[1:]) or 'torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program, "table", str(path), *SMALL], check=True)

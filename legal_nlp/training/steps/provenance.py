@@ -1,4 +1,4 @@
-"""What made a step: the commit, the versions, the hardware, and the time and memory that it took."""
+"""A step's provenance: the commit, the libraries' versions, the hardware, and the time and memory that it took."""
 
 import importlib.metadata
 import platform
@@ -19,7 +19,7 @@ _LIBRARIES = ("torch", "transformers", "tokenizers", "pytorch-lightning", "hydra
 
 
 class ResourceMeter:
-    """Seconds and peak memory of a block. Memory is sampled, as the system's own peak spans earlier jobs."""
+    """Measures a block's seconds and peak memory. Memory is sampled, since the system's own peak spans earlier jobs."""
 
     def __init__(self, hardware: Hardware) -> None:
         self.hardware = hardware
