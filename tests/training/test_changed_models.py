@@ -2,6 +2,7 @@
 
 import peft
 import pytest
+import pytorch_lightning as pl
 import torch
 
 from legal_nlp.data.demo import cjrc as demo
@@ -29,8 +30,12 @@ def as_if_trained(model):
 
 
 def reloaded(model, folder):
+    """The model from a saved folder, and from a Lightning checkpoint."""
     save_model(model, folder / "model")
-    return [load_model(folder / "model", trust_code=True)]
+    trainer = pl.Trainer(logger=False, enable_checkpointing=False, accelerator="cpu")
+    trainer.strategy.connect(model)
+    trainer.save_checkpoint(folder / "model.ckpt")
+    return [load_model(folder / "model", trust_code=True), type(model).load_from_checkpoint(folder / "model.ckpt")]
 
 
 def add_tokens(model):
@@ -89,6 +94,14 @@ def test_adapters_that_were_merged_after_training_stay_merged(tmp_path):
 
 def test_start_from_a_plain_model_keeps_the_new_adapters(small_run):
     assert "PeftModel" in built(*SMALL, target("Lora"), f"start_from={small_run.model}")[1].encoder.modification()
+
+
+def test_a_loaded_model_that_is_fitted_again_has_its_dropout_on(small_run):
+    model, modes = load_model(small_run.model), []
+    model.encoder.register_forward_hook(lambda encoder, *_: modes.append(encoder.transformer.training))
+    trainer = pl.Trainer(max_steps=1, limit_val_batches=0, logger=False, enable_checkpointing=False, accelerator="cpu")
+    trainer.fit(model, datamodule=built(*SMALL)[2])
+    assert modes == [True]
 
 
 def test_an_added_token_is_used_at_once():

@@ -1,31 +1,27 @@
-"""Which models can be exported, and what the two forms share."""
+"""Decide which models can be exported."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from legal_nlp.errors import UserError
+from legal_nlp.nn.encoder import Encoder
+from legal_nlp.nn.modifications import unwrap_compiled
 from legal_nlp.papers.predictor import Predictor
 
-Reader = TypeVar("Reader", bound=Predictor)
-TOLERANCE = 1e-3  # by which a probability may differ from the model's own
-_PREDICTING = ("prepare", "collate", "forward", "predict_step", "run", "outputs", "decode", "read", "answer")
+TOLERANCE = 1e-3  # by which an exported probability may differ from the model's own
+_PREDICTION_METHODS = ("prepare", "collate", "forward", "predict_step", "run", "outputs", "decode", "read", "answer")
 
 
-def exportable(model: Predictor, name: str, classes: Sequence[type[Reader]], form: str, takes: str) -> Reader:
-    """A user's class will do if it only trains in another way."""
-    for base in classes:
-        if isinstance(model, base):
-            for method in _PREDICTING:
-                if getattr(type(model), method, None) is not getattr(base, method, None):
-                    raise UserError(
-                        f"{name} cannot be exported as {form}, since it has a `{method}` of its own. "
-                        "Load it with `legal_nlp.load`."
-                    )
-            return model
-    raise UserError(f"{name} cannot be exported as {form}, which takes {takes}. Load it with `legal_nlp.load`.")
-
-
-def write_readme(folder: Path, text: str, left_out: Sequence[str]) -> None:
-    listed = "".join(f"- {sentence}\n" for sentence in left_out)
-    (folder / "README.md").write_text(f"{text}\n## What this form leaves out\n\n{listed}", encoding="utf-8")
+def check_exportable(model: Predictor, classes: tuple[type[Any], ...], format: str, supported: str) -> None:
+    """Refuse a model unless it predicts as one of `classes` does. A user's subclass may train in any way."""
+    refusal, advice = f"{type(model).__name__} cannot be exported as {format}", "Load it with `legal_nlp.load`."
+    base = next((base for base in classes if isinstance(model, base)), None)
+    if base is None:
+        raise UserError(f"{refusal}, which takes {supported}. {advice}")
+    own = [name for name in _PREDICTION_METHODS if getattr(type(model), name, None) is not getattr(base, name, None)]
+    for part in ("featurizer", "decoder"):
+        if not type(getattr(model, part)).__module__.startswith("legal_nlp."):
+            own.append(part)
+    if not isinstance(unwrap_compiled(model.encoder), Encoder):
+        own.append("encoder")
+    if own:
+        raise UserError(f"{refusal}, since it has a `{own[0]}` of its own. {advice}")
