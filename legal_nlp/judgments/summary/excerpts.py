@@ -68,7 +68,8 @@ class Excerpter:
         else:
             start = next((clause.start for clause in self._clauses(span) if clause.start >= earliest), last.start)
         if span.stop - start < budget // 4:  # a bare verdict needs the clause that gives its reason
-            start = max(clause.start for clause in self._clauses(span) if clause.start < start)
+            reason = [clause for clause in self._clauses(span) if clause.start < start][-1]
+            start = reason.start if len(reason) <= budget else start
         tail = range(start, span.stop)
         return [tail] if rules.QUOTES_LAW.find(self.doc.words(head)) else [head, tail]
 
