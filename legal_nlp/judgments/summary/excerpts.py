@@ -10,7 +10,7 @@ from legal_nlp.text.sentences import whole_clauses, whole_numbers
 
 ELLIPSIS = "……"
 OVERRUN = 1.3  # a passage is finished, rather than cut, if it takes up to this many times its budget
-MIN_ITEM_BUDGET = 60  # characters, like every budget
+MIN_ITEM_BUDGET, SENTENCE_BUDGET = 60, 300  # characters, like every budget
 
 
 def names_amount(text: str) -> bool:
@@ -90,6 +90,8 @@ class Excerpter:
 
     def _item(self, item: range, budget: int) -> list[range]:
         """Shorten an item, but keep its last amount, which is the total or the balance where it has several."""
+        if "判处" in self.doc.words(item):  # the term for one offence would pass for the whole sentence
+            budget = max(budget, SENTENCE_BUDGET)
         amounts = [clause for clause in self._clauses(item) if names_amount(self.doc.words(clause))]
         return self.head_and_clause(item, amounts[-1].start, budget) if amounts else [self.head(item, budget)]
 

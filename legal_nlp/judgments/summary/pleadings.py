@@ -79,10 +79,10 @@ def _turns(doc: NormalizedText, section: range) -> Iterator[list[range]]:
 
 
 def pleadings(doc: NormalizedText, sections: list[range]) -> Iterator[Pleading]:
-    """Yield each party's turn in the sections, unless it only announces a speaker or an appeal."""
+    """Yield each party's turn in the sections, unless it names no speaker or gives none of their words."""
     for section in sections:
         for turn in _turns(doc, section):
             pleading = _pleading(doc, turn)
             text = doc.words(pleading.statement)
-            if not text.endswith("：") and not rules.BARE_APPEAL.find(text):
+            if not text.endswith("：") and not rules.BARE_APPEAL.find(text) and not rules.NO_SPEAKER.find(text):
                 yield pleading

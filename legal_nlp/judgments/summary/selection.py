@@ -18,7 +18,7 @@ from legal_nlp.judgments.summary.pleadings import pleadings
 # Budgets, in characters.
 DECISION_BUDGET, CLAIM_BUDGET, DEFENCE_BUDGET, MIN_FINDING_BUDGET, FACT_BUDGET = 190, 90, 60, 240, 110
 MAX_SPEAKERS = 3  # on each side
-MAX_REQUESTS, MAX_ORDERS, MAX_FACTS = 4, 7, 3
+MAX_REQUESTS, MAX_ORDERS, MAX_FACTS = 4, 10, 3
 MAX_CITED_ORDERS = 20  # of a decision whose items the ruling refers to by number
 
 
@@ -98,11 +98,10 @@ class Selector:
 
     def _add_measure_of_offence(self, parts: dict[Label, list[range]], facts: list[range]) -> None:
         """Add the sum, weight, injury or alcohol level that set the sentence, under whoever tells of it."""
-        quoted = [*parts["claim"], *parts["finding"]]
-        tells_of_offence = (
-            parts["claim"] or parts["lower_court"] or any(run.start in fact for run in quoted for fact in facts)
-        )
-        if tells_of_offence and any(rules.MEASURE_OF_OFFENCE.find(self.doc.words(run)) for run in quoted):
+        quoted_facts = [run for run in parts["finding"] if any(run.start in fact for fact in facts)]
+        tells_of_offence = parts["claim"] or parts["lower_court"] or quoted_facts
+        reasons = (self.doc.words(run) for run in parts["finding"] if run not in quoted_facts)
+        if tells_of_offence and any(map(rules.MEASURE_OF_OFFENCE.find, reasons)):
             return
         below = findings_below(self.parsed)
         charges = [pleading.statement for pleading in pleadings(self.doc, self.parsed.spans("claims"))][:1]
