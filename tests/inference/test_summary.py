@@ -134,7 +134,7 @@ def test_a_long_list_of_requests_keeps_its_sums_and_a_later_change_of_them():
 
 def test_a_lower_court_s_ruling_that_is_cut_says_so():
     items = "".join(
-        f"{number}、远帆公司赔偿韩某第{number}批货物{'及其包装' * 9}的损失{number}00元。" for number in range(1, 9)
+        f"{number}、远帆公司赔偿韩某第{number}批货物{'及其包装' * 9}的损失{number}00元。" for number in range(1, 13)
     )
     below = parts(text_of(APPEAL).replace("远帆公司赔偿韩某70000元。", items, 1))["lower_court"]
     assert "100元" in below
@@ -227,8 +227,53 @@ def test_the_findings_never_end_by_announcing_the_ruling(kind):
     assert not re.search("依照《|如下", parts(text, text).get("finding", ""))
 
 
-def test_the_case_has_its_date():
-    assert "。裁判日期：2021年4月20日。" in parts(text_of(THEFT))["case"]
+@pytest.mark.parametrize(
+    ("sample", "ending"),
+    [
+        (THEFT, "裁判日期：2021年4月20日。结果：有罪。"),
+        (APPEAL, "裁判日期：2022年7月1日。结果：撤销或变更原裁判。"),
+        (RETRIAL, "裁判日期：2020年12月31日。结果：驳回申请。"),
+    ],
+)
+def test_the_case_has_its_date_and_its_outcome(sample, ending):
+    assert parts(text_of(sample))["case"].endswith(ending)
+
+
+REVIEW = """最高人民法院
+刑事裁定书
+被告人严某，男，1975年6月3日出生。现在押。
+青岚市中级人民法院审理青岚市人民检察院指控被告人严某犯放火罪一案，于2018年4月9日以（2018）鹭04刑初3号刑事判决，\
+认定被告人严某犯放火罪，判处死刑，缓期二年执行。宣判后，青岚市人民检察院提出抗诉。鹭江省高级人民法院经依法开庭审理，\
+于2018年11月5日以（2018）鹭刑终61号刑事判决，认定被告人严某犯放火罪，判处死刑，并依法报请本院核准。本院依法组成合议庭，现已复核终结。
+经复核确认：2017年冬，严某深夜点燃邻家柴房，致二人死亡。
+本院认为，严某的行为已构成放火罪。依照《中华人民共和国刑事诉讼法》第二百五十条的规定，裁定如下：
+核准鹭江省高级人民法院（2018）鹭刑终61号以放火罪判处被告人严某死刑的刑事判决。
+审判长　孟某
+二〇一九年五月六日
+"""
+
+
+def test_a_review_of_a_death_sentence_gives_both_decisions_below_with_their_courts():
+    said = parts(REVIEW)
+    assert list(said) == ["case", "lower_court", "finding", "ruling"]
+    assert said["case"].endswith("结果：核准。")
+    first, second = "青岚市中级人民法院……（2018）鹭04刑初3号", "鹭江省高级人民法院……（2018）鹭刑终61号"
+    assert re.match(f"{first}.*缓期二年执行。……{second}.*判处死刑，", said["lower_court"])
+
+
+def test_what_a_plaintiff_says_it_has_found_out_is_its_claim():
+    said = parts(LOAN.replace("一直推托。", "一直推托。经查实，陆某川卖掉了名下的货车。"), "陆某川卖掉了名下的货车")
+    assert "货车" not in said["finding"]
+
+
+def test_a_sentence_below_for_several_offences_keeps_the_term_that_is_to_be_served():
+    orders = "".join(
+        f"被告人{name}犯抢劫罪，判处有期徒刑十年，剥夺政治权利一年，并处罚金一万元；犯绑架罪，判处有期徒刑十一年，"
+        f"剥夺政治权利一年，并处罚金一万元；决定执行有期徒刑十九年，剥夺政治权利二年，并处罚金二万元。"
+        for name in ("严某", "孟某", "乔某", "陆某")
+    )
+    below = parts(text_of(APPEAL).replace("远帆公司赔偿韩某70000元。", orders, 1))["lower_court"]
+    assert below.count("决定执行有期徒刑十九年") == 4
 
 
 @pytest.mark.parametrize(("before", "label"), [("转卖给不知情的陆某。", "finding"), ("取走铜缆一盘。", "claim")])

@@ -27,11 +27,12 @@ OUTCOMES: dict[Outcome, str] = {
     "settled": "调解",
     "convicted": "有罪",
     "acquitted": "无罪",
-    "affirmed": "维持或核准原裁判",
+    "affirmed": "维持原裁判",
     "changed": "撤销或变更原裁判",
     "remanded": "发回或指令审理",
-    "refused": "驳回申请或不予核准",
+    "refused": "驳回申请",
 }
+APPROVAL_OUTCOMES: dict[Outcome, str] = {"affirmed": "核准", "refused": "不予核准"}  # of a sentence that needs approval
 MIN_BUDGET, MAX_BUDGET = 340, 480  # characters besides the ruling: a longer judgment gets more
 PARTIES_BUDGET = 70  # characters for their names
 MAX_ROLES, MAX_CAUSES = 4, 6
@@ -80,10 +81,12 @@ def _case(parsed: ParsedJudgment, fields: Fields) -> tuple[str, list[range]]:
     """Return the part that is written from the fields, and the spans of the document that they were read at."""
     doc, title = parsed.doc, parsed.layout.title
     sides, listed = _sides(fields.parties)
+    approves = "核准" in doc.words(parsed.ruling or range(0))[:4]
+    outcomes = OUTCOMES | APPROVAL_OUTCOMES if approves else OUTCOMES
     details = {
         "案由": fields.cause and _cause(fields.cause),
         "裁判日期": _date(fields),
-        "结果": fields.outcome and OUTCOMES.get(fields.outcome),
+        "结果": fields.outcome and outcomes.get(fields.outcome),
     }
     sentences = [
         doc.written(title) if title else "",

@@ -116,7 +116,7 @@ class FindingSelector:
             self._select_with_reason(span, POINT_BUDGET)
 
     def select(self, budget: int, criminal: bool) -> list[range]:
-        """Return the excerpts in the order to quote them. What decided the case is kept even beyond the budget."""
+        """Return the excerpts to quote. What decided the case is kept even beyond the budget."""
         if criminal:
             convictions = self._reasons_with(rules.CONVICTS.find)
             unargued = [span for span in convictions if not rules.ARGUES.find(self.doc.words(span))]
@@ -137,5 +137,8 @@ class FindingSelector:
         later = [span for span in self.scores if span.start >= self.statement.start and self.weights[span]]
         self._fill((span for span in later if self.scores[span] >= WORTH_QUOTING), budget)
         self._fill((span for span in later if self.weights[span] > passages.MINOR), budget)
-        runs = self.excerpter.merged([*questions, *(excerpt for spans in self.selected.values() for excerpt in spans)])
-        return sorted(runs, key=lambda run: run.stop <= self.statement.start)  # the issues come first
+        return self.excerpter.merged([*questions, *(excerpt for spans in self.selected.values() for excerpt in spans)])
+
+    def issues_first(self, runs: list[range]) -> list[range]:
+        """Return the excerpts with those that precede the statement of the issues moved to the end."""
+        return sorted(runs, key=lambda run: run.stop <= self.statement.start)

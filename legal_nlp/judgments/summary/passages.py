@@ -188,7 +188,7 @@ def findings_below(parsed: ParsedJudgment) -> list[range]:
     for section in parsed.spans("lower_court"):
         for sentence in doc.sentences_in(section):
             text = doc.words(sentence)
-            if sentences and (rules.EXHIBIT.find(text) or trigger_of(text) or rules.DECIDES.find(text)):
+            if sentences and (rules.EXHIBIT.find(text) or trigger_of(text) or "判处" in text):
                 return sentences
             if sentences or rules.FINDS_BELOW.find(text):
                 sentences.append(sentence)

@@ -71,14 +71,14 @@ class Selector:
 
     def _decided_below(self) -> list[range]:
         """Return each decision below. One whose words the judgment doesn't give is cited by its court and number."""
-        decisions, runs = decisions_below(self.parsed, self.fields), []
+        decisions, runs = decisions_below(self.parsed), []
         by_number = rules.REFERS_TO_ITEMS.find(self.doc.words(self.parsed.ruling or range(0)))
-        for source, orders in decisions:
+        for court, orders in decisions:
             if by_number:
                 excerpts = self.excerpter.listed(orders, 2 * DECISION_BUDGET, MAX_CITED_ORDERS, amounts_only=False)
             else:
                 excerpts = self.excerpter.listed(orders, DECISION_BUDGET, MAX_ORDERS)
-            runs += self.excerpter.merged([*source, *excerpts])
+            runs += self.excerpter.merged([court, *excerpts])
         instances_below = {"二审": 1, "再审": 2}.get(self.fields.instance or "", 0)
         cited = contested_decision(self.parsed)
         if len(decisions) < instances_below and cited and not any(cited.stop - 1 in run for run in runs):
@@ -133,6 +133,7 @@ class Selector:
         parts["finding"] = findings.select(max(left, MIN_FINDING_BUDGET), criminal)
         if criminal:
             self._add_measure_of_offence(parts, findings.facts)
+        parts["finding"] = findings.issues_first(parts["finding"])
         return {label: runs for label, runs in parts.items() if runs}
 
     def sentences(self, budget: int) -> list[range]:
