@@ -9,16 +9,16 @@ from legal_nlp.papers.results import Summary, evidence_of
 from legal_nlp.text.figures import unsupported
 
 
-def _doubtful(summary: str, doc: NormalizedText) -> list[str]:
-    # A line break may fall inside one of the document's figures, and the page has that figure whole.
+def _unsupported_figures(summary: str, doc: NormalizedText) -> list[str]:
+    # A line break may fall inside one of the document's figures, and the normalised text has that figure whole.
     figures = unsupported(summary, doc.source) and unsupported(summary, f"{doc.source}\n{doc.text}")
     return list(dict.fromkeys(summary[figure.start : figure.end] for figure in figures))
 
 
-def summary_of(text: str, own: Summary) -> Summary:
-    """`own` is a model's summary of the text."""
+def summary_of(text: str, draft: Summary) -> Summary:
+    """Return the summary of a document in labelled parts, guided by a model's own summary of it."""
     judgment = ParsedJudgment(text)
-    summary, parts, places = compose(judgment, Draft(own.summary, [range(e.start, e.end) for e in own.evidence]))
-    return Summary(
-        summary, named(evidence_of(text, places), judgment.sections), _doubtful(summary, judgment.doc), parts
-    )
+    drawn_on = [range(piece.start, piece.end) for piece in draft.evidence]
+    summary, parts, spans = compose(judgment, Draft(draft.summary, drawn_on))
+    evidence = named(evidence_of(text, spans), judgment.sections)
+    return Summary(summary, evidence, _unsupported_figures(summary, judgment.doc), parts)

@@ -9,7 +9,7 @@ from legal_nlp.inference.summary import summary_of
 from legal_nlp.judgments import extract
 from legal_nlp.judgments.records import Part
 from legal_nlp.papers.results import Answer, Summary, evidence_of
-from tests.judgments.samples import APPEAL, KINDS, LOAN, MEDIATION, RETRIAL, THEFT, section, text_of
+from tests.judgments.samples import APPEAL, KINDS, LOAN, MEDIATION, REPORT, RETRIAL, THEFT, section, text_of
 from tests.judgments.test_sections import PIECES
 
 
@@ -259,6 +259,10 @@ def test_a_review_of_a_death_sentence_gives_both_decisions_below_with_their_cour
     assert said["case"].endswith("结果：核准。")
     first, second = "青岚市中级人民法院……（2018）鹭04刑初3号", "鹭江省高级人民法院……（2018）鹭刑终61号"
     assert re.match(f"{first}.*缓期二年执行。……{second}.*判处死刑，", said["lower_court"])
+
+
+def test_an_editor_s_report_gives_the_decision_that_was_upheld():
+    assert parts(text_of(REPORT))["lower_court"].endswith("被告人陆某犯非法采矿罪，判处有期徒刑一年。")
 
 
 def test_what_a_plaintiff_says_it_has_found_out_is_its_claim():

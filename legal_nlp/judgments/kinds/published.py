@@ -51,16 +51,16 @@ class PublishedCase(Layout):
                 Boundary(match.start(), "procedure" if name == "ruling" else name, rules.HEADING.name)
             )
             if name == "ruling":
-                self.boundaries += self._decisions(span, name)
+                self.boundaries += self._decision_boundaries(span, name)
             elif name == "facts":
-                decided = [] if "ruling" in headings else list(self._decisions(span, name))[1:]
+                decided = [] if "ruling" in headings else list(self._decision_boundaries(span, name))[1:]
                 facts = range(span.start, decided[0].start if decided else end)
                 self.boundaries += [*FirstInstance.segmenter.boundaries(doc, facts, name), *decided]
         self.reviews = any(boundary.name == "lower_court" for boundary in self.boundaries)
         self.type = group_span(rules.TYPE.find(doc.unquoted, 0, first), 0)
         self.title = group_span(rules.TITLE.find(doc.text, 0, first), 0)
 
-    def _decisions(self, span: range, section: SectionName) -> Iterator[Boundary]:
+    def _decision_boundaries(self, span: range, section: SectionName) -> Iterator[Boundary]:
         """Yield the boundaries of the decisions under one heading, and take the court and the date from the last."""
         doc, rule = self.doc, rules.DECISION.name
         decisions = list(filter(_is_decision, rules.DECISION.finditer(doc.unquoted, span.start, span.stop)))

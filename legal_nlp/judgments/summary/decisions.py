@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from legal_nlp.judgments.decisions.below import find_decisions
 from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.summary import rules
@@ -38,6 +39,8 @@ def decisions_below(parsed: ParsedJudgment) -> list[Decision]:
     layout = parsed.layout
     if appealed := layout.appealed_orders:
         spans = [range(appealed[0].span.start, appealed[-1].span.stop)]
+    elif layout.published:  # an editor's report gives the last decision as its ruling
+        spans = [decision.span for decision in find_decisions(parsed.doc, parsed.spans("lower_court"))][-1:]
     else:
         spans = [span for span in layout.decisions_below if not rules.APPRAISES.find(parsed.doc.words(span))]
         spans = spans[:MAX_DECISIONS] if layout.commutes else spans[-MAX_DECISIONS:]
