@@ -11,6 +11,7 @@ from legal_nlp.text.sentences import whole_clauses, whole_numbers
 ELLIPSIS = "……"
 OVERRUN = 1.3  # a passage is finished, rather than cut, if it takes up to this many times its budget
 MIN_ITEM_BUDGET, SENTENCE_BUDGET = 60, 300  # characters, like every budget
+LONGEST_TAIL = 300  # characters
 
 
 def names_amount(text: str) -> bool:
@@ -54,23 +55,29 @@ class Excerpter:
             return span
         return self._mark_cut(span[: whole_numbers(text, range(budget)).stop])  # it has no punctuation
 
+    def _tail_start(self, span: range, budget: int) -> int | None:
+        """Return where the last clauses of about the budget's length can be read from without what precedes them."""
+        costs = {}
+        for clause in self._clauses(span):
+            start = self.doc.trimmed(clause).start
+            length = span.stop - start
+            if length <= LONGEST_TAIL:
+                opens_sentence = self.doc.sentence_at(start).start == start
+                # After an ellipsis, a clause with no subject would seem to be said of whoever was named last.
+                no_subject = not opens_sentence and rules.NO_SUBJECT.find(self.doc.words(clause).strip())
+                costs[start] = abs(length / budget - 1) + (0 if opens_sentence else 0.4) + (1 if no_subject else 0)
+        return min(costs, key=costs.__getitem__, default=None)
+
     def head_and_tail(self, span: range, budget: int) -> list[range]:
         """Return the opening of a passage, which says what it is about, and its last clauses, which conclude it."""
         if len(span) <= budget * OVERRUN:
             return [span]
-        head, last = self.head(span, budget // 4), self._clauses(span)[-1]
-        if len(last) > budget * OVERRUN:
+        start = self._tail_start(span, budget * 3 // 4)
+        if start is None:
             return [self.head(span, budget)]
-        earliest = span.stop - budget + min(len(head), budget // 3)
-        sentences = [sentence for sentence in self.doc.sentences_in(span) if earliest - budget // 4 <= sentence.start]
-        if sentences and span.stop - sentences[0].start >= budget // 2:
-            start = sentences[0].start
-        else:
-            start = next((clause.start for clause in self._clauses(span) if clause.start >= earliest), last.start)
-        if span.stop - start < budget // 4:  # a bare verdict needs the clause that gives its reason
-            reason = [clause for clause in self._clauses(span) if clause.start < start][-1]
-            start = reason.start if len(reason) <= budget else start
-        tail = range(start, span.stop)
+        head, tail = self.head(span, budget // 4), range(start, span.stop)
+        if tail.start - head.stop < budget // 4:  # too little would be left out
+            return [span]
         return [tail] if rules.QUOTES_LAW.find(self.doc.words(head)) else [head, tail]
 
     def head_and_clause(self, span: range, position: int, budget: int) -> list[range]:
