@@ -1,4 +1,4 @@
-"""The contenders. Each works through the rounds, and calls `lap` after each."""
+"""The implementations that are raced. Each works through the rounds, and calls `lap` after every round."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -40,7 +40,7 @@ def _batches(reader: CjrcReader, windows: Round, tuned: bool) -> Iterator[dict[s
 
 
 def question_answering(workload: Workload, tuned: bool) -> tuple[Any, list[list[dict[str, Tensor]]]]:
-    """`transformers`' own model on the same weights, and its batches, made beforehand as its example does."""
+    """Return `transformers`' own model on the same weights, and its batches, made beforehand as in its example."""
     reader = _reader(workload.recipe)
     with torch.device("meta"):
         model = transformers.AutoModelForQuestionAnswering.from_config(reader.encoder.transformer.config)
@@ -100,7 +100,7 @@ def train_ours(workload: Workload, hardware: Hardware, lap: Lap, fgm: bool = Fal
 
 
 def predict_ours(workload: Workload, hardware: Hardware, lap: Lap) -> None:
-    """Unlike the others, it also collates its batches and decodes each window's best spans."""
+    """Predict with our reader. Unlike the others, it also collates its batches and decodes each window's best spans."""
     recipe = workload.recipe
     hardware = hardware_of(recipe)
     model = _reader(recipe).to(hardware.device)

@@ -12,7 +12,9 @@ import torch
 from benchmarks.race import now
 from benchmarks.workload import hardware_of
 from legal_nlp.papers.transformer_g.features import GraphBatch
-from legal_nlp.papers.transformer_g.layers import max_pool
+from legal_nlp.papers.transformer_g.model import max_pool
+from legal_nlp.tables.render.layout import Grid
+from legal_nlp.tables.render.terminal import print_grid
 from legal_nlp.training.build import build_pair
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.parsing import recipe_of
@@ -26,7 +28,7 @@ def configure(overrides: list[str]) -> Recipe:
 
 
 def building(overrides: list[str]) -> dict[str, float]:
-    """From records to every window's graph, with no cache: tokenising, tagging, windows and edges."""
+    """Time building every window's graph with no cache: tokenising, tagging, windows and edges."""
     recipe = configure(overrides)
     corpus = recipe.data.build(**{"drop_overlap": False} if recipe.data.takes("drop_overlap") else {})
     records = [record for split in ("train", "validation", "test") for record in corpus.split(split)]
@@ -37,11 +39,11 @@ def building(overrides: list[str]) -> dict[str, float]:
 
 
 def graph_pass(model: Any, batch: GraphBatch, hardware: Hardware) -> None:
-    """Pooling and each layer's graph attention, forward and backward, on states of the real shape."""
-    text = torch.rand(sum(batch.lengths), model.width, device=hardware.device, requires_grad=True)
+    """Run pooling and each layer's graph attention, forward and backward, on states of the real shape."""
+    text = torch.rand(sum(batch.lengths), model.network.boundaries.in_features, device=hardware.device, requires_grad=True)
     with hardware.autocast():
         nodes = max_pool(text, batch.members, batch.offsets)
-        for layer in model.layers:
+        for layer in model.network.layers:
             nodes = layer.graph_attention(nodes, batch.edges)
     nodes.backward(nodes.detach())
 
@@ -53,7 +55,7 @@ def _seconds(work: Callable[[], None], hardware: Hardware) -> float:
 
 
 def step_share(overrides: list[str], rounds: int) -> dict[str, float]:
-    """The medians over `rounds` real batches, after one that warms up."""
+    """Time a training step and its graph layers, as medians over `rounds` real batches after a warm-up."""
     recipe = configure(overrides)
     hardware = hardware_of(recipe)
     model, datamodule = build_pair(recipe, {})
@@ -74,3 +76,16 @@ def step_share(overrides: list[str], rounds: int) -> dict[str, float]:
         laps.append([_seconds(work, hardware) for work in works])
     whole, graph = map(statistics.median, zip(*laps[1:], strict=True))
     return {"step_seconds": whole, "graph_seconds": graph, "share": graph / whole}
+
+
+def report(overrides: list[str], rounds: int) -> dict[str, Any]:
+    built = building(overrides)
+    row = [f"{built['questions']:,}", f"{built['graphs']:,}", f"{built['seconds']:.1f}"]
+    print_grid(Grid("Building graphs", ["questions", "windows", "seconds"], [row], 0))
+    steps = {name: step_share([*more, *overrides], rounds) for name, more in RECIPES.items()}
+    rows = [
+        [name, f"{step['step_seconds']:.2f}", f"{step['graph_seconds']:.3f}", f"{step['share']:.1%}"]
+        for name, step in steps.items()
+    ]
+    print_grid(Grid("TransformerG's training step", ["", "seconds", "pooling and graph attention", "share"], rows))
+    return {"graph_building": built, "graph_steps": steps}

@@ -1,6 +1,7 @@
 """ONNX Runtime as a contender: the stock model as it is exported, with its operators fused, and in int8."""
 
 import logging
+import os
 import tempfile
 import warnings
 from pathlib import Path
@@ -37,12 +38,13 @@ def _write(model: Any, example: Inputs, graph: Graph, file: Path) -> None:
 
 
 def _answers(logits: Tensor, batch: Inputs) -> Tensor:
-    """(2, batch, length) -> each window's most probable start and end."""
+    """Return each window's most probable start and end, from (2, batch, length) logits."""
     return logits.masked_fill(batch["attention_mask"] == 0, -torch.inf).argmax(dim=-1)
 
 
 def predict_onnx(workload: Workload, hardware: Hardware, lap: Lap, graph: Graph) -> float:
-    """On length-sorted batches, and never in bf16, which its CPU kernels lack."""
+    """Predict on length-sorted batches, and return the share of answers that change. It has no bf16 on a CPU."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     model, rounds = question_answering(workload, tuned=True)
@@ -50,21 +52,22 @@ def predict_onnx(workload: Workload, hardware: Hardware, lap: Lap, graph: Graph)
     options.intra_op_num_threads = hardware.threads
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        _write(model, rounds[0][0], graph, file := Path(folder) / "reader.onnx")
+        file = Path(folder) / "reader.onnx"
+        _write(model, rounds[0][0], graph, file)
         session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
     logging.disable(logging.NOTSET)
 
     def logits(batch: Inputs) -> Tensor:
         outputs = session.run(None, {name: batch[name].numpy() for name in INPUTS})
-        return torch.stack([torch.from_numpy(each) for each in outputs])
+        return torch.stack([torch.from_numpy(output) for output in outputs])
 
     changed = []
     for batch in [batch for batches in rounds for batch in batches][-COMPARED_BATCHES:]:
         with torch.no_grad():
-            expected, found = torch.stack(model(**{name: batch[name] for name in INPUTS})[:2]), logits(batch)
+            expected, actual = torch.stack(model(**{name: batch[name] for name in INPUTS})[:2]), logits(batch)
         if graph == "plain":  # a trace can freeze its example's length or mask
-            torch.testing.assert_close(found, expected, rtol=0, atol=1e-3)
-        changed += (_answers(found, batch) != _answers(expected, batch)).any(dim=0).tolist()
+            torch.testing.assert_close(actual, expected, rtol=0, atol=1e-3)
+        changed += (_answers(actual, batch) != _answers(expected, batch)).any(dim=0).tolist()
     del model
     for batches in rounds:
         for batch in batches:

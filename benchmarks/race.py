@@ -16,12 +16,14 @@ from unittest import mock
 import torch
 
 from benchmarks.contenders import Contender
-from benchmarks.workload import Round, Workload
+from benchmarks.workload import BATCH_SIZE, MAX_LENGTH, Round, Workload
 from legal_nlp.cli.process import variables
 from legal_nlp.errors import UserError
 from legal_nlp.progress import Progress
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.steps.provenance import ResourceMeter
+
+_SECONDS = 0.25  # for which each shape of matrix product is timed
 
 
 @dataclass
@@ -41,21 +43,21 @@ def now(hardware: Hardware) -> float:
     return time.perf_counter()
 
 
-def _compete(contender: Contender, hardware: Hardware, referee: Connection) -> None:
+def _compete(contender: Contender, hardware: Hardware, parent: Connection) -> None:
     torch.set_num_threads(hardware.threads)
     started = 0.0
 
     def lap() -> None:
         nonlocal started
-        referee.send(now(hardware) - started)
-        referee.recv()  # its next turn
+        parent.send(now(hardware) - started)
+        parent.recv()  # its next turn
         started = now(hardware)
 
-    workload = referee.recv()  # only now, or each process would wait for the one before it to start
+    workload = parent.recv()  # only now, or each process would wait for the one before it to start
     with ResourceMeter(hardware) as meter:
         changed = contender(workload, hardware, lap)
     peaks = meter.provenance()
-    referee.send((peaks.get("peak_gpu_gb", peaks["peak_memory_gb"]), changed))
+    parent.send((peaks.get("peak_gpu_gb", peaks["peak_memory_gb"]), changed))
 
 
 def _turn(name: str, connection: Connection, workload: Workload | None = None) -> Any:
@@ -73,7 +75,7 @@ def race(
     workload: Workload,
     hardware: Hardware,
 ) -> dict[str, Result]:
-    """`limit` gives a round's highest possible rate. It is measured in its turn too."""
+    """Return each contender's rates, and under "limit" the highest possible ones, which `limit` measures in turn."""
     context = multiprocessing.get_context("spawn")
     results = {name: Result() for name in [*contenders, "limit"]}
     connections, processes = {}, []
@@ -102,3 +104,34 @@ def race(
             process.kill()
             process.join()
     return results
+
+
+def _matmul_rate(inputs: int, outputs: int, hardware: Hardware) -> float:
+    """Measure the floating-point operations a second of one shape of matrix product."""
+    rows, repeats = BATCH_SIZE * MAX_LENGTH, 100 if hardware.device.type == "cuda" else 1
+    x, weight = (torch.randn(n, inputs, device=hardware.device).to(hardware.dtype) for n in (rows, outputs))
+    result = x @ weight.T
+    done, started = 0, now(hardware)
+    while (seconds := now(hardware) - started) < _SECONDS:
+        for _ in range(repeats):
+            torch.mm(x, weight.T, out=result)
+        done += repeats
+    return 2 * rows * inputs * outputs * done / seconds
+
+
+def operations(config: Any, length: int) -> int:
+    """Count a forward pass's operations: the four projections, the feed-forward pair, and attention's products."""
+    width = config.hidden_size
+    per_token = 4 * width**2 + 2 * width * config.intermediate_size + 2 * length * width
+    return 2 * config.num_hidden_layers * length * per_token
+
+
+def rate_limit(config: Any, hardware: Hardware, training: bool, windows: Round) -> float:
+    """Return the tokens a second of an encoder that did nothing but multiply matrices at this machine's best speed.
+
+    A backward pass has two products for each one of the forward pass.
+    """
+    width, inner = config.hidden_size, config.intermediate_size
+    rate = max(_matmul_rate(*shape, hardware) for shape in [(width, width), (width, inner), (inner, width)])
+    needed = sum(operations(config, len(window)) for window in windows) * (3 if training else 1)
+    return sum(map(len, windows)) * rate / needed

@@ -9,9 +9,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT
+from legal_nlp.tables.render.layout import Grid
+from legal_nlp.tables.render.terminal import print_grid
 from legal_nlp.training.build import build_pair
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.saved import save_model
@@ -33,7 +36,7 @@ print(laps[1] - laps[0])
 
 
 def _run(arguments: Sequence[str], runs: Path, **more: str) -> tuple[float, str]:
-    """The seconds that Python takes, and what it prints."""
+    """Run Python, and return the seconds that it takes and what it prints."""
     given = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "GOMP_"))}
     variables, started = given | {"LEGAL_NLP_RUNS": str(runs), **more}, time.perf_counter()
     done = subprocess.run([sys.executable, *arguments], env=variables, capture_output=True, encoding="utf-8")
@@ -43,7 +46,7 @@ def _run(arguments: Sequence[str], runs: Path, **more: str) -> tuple[float, str]
 
 
 def start_ups(rounds: int, profile: str = "cpu") -> dict[str, float]:
-    """Median seconds. The two models are untrained, which costs the same."""
+    """Return each command's median seconds. The two models are untrained, which makes no difference."""
     with tempfile.TemporaryDirectory() as scratch:
         runs = Path(scratch)
         for name in ("summarizer_best", "cjrc_best"):
@@ -68,7 +71,7 @@ def _busy_core() -> Iterator[None]:
 
 
 def fits_by_threads(overrides: Sequence[str]) -> dict[str, float]:
-    """Seconds."""
+    """Return the seconds of a short fit on an idle machine and on a busy one, by its thread settings."""
 
     def fit(*more: str, **variables: str) -> float:
         with tempfile.TemporaryDirectory() as runs:
@@ -77,3 +80,11 @@ def fits_by_threads(overrides: Sequence[str]) -> dict[str, float]:
     idle = {"idle, default threads": fit(), "idle, with OpenMP's own waiting": fit(GOMP_SPINCOUNT="300000")}
     with _busy_core():
         return idle | {"busy, default threads": fit(), "busy, one thread": fit("threads=1")}
+
+
+def report(overrides: list[str], rounds: int) -> dict[str, Any]:
+    starts, fits = start_ups(rounds), fits_by_threads(overrides)
+    for title, seconds, unit in [("Commands", starts, "import torch"), ("A short fit", fits, "busy, one thread")]:
+        rows = [[name, f"{own:.2f}", f"{own / seconds[unit]:.2f}"] for name, own in seconds.items()]
+        print_grid(Grid(title, ["", "seconds", f"times {unit}"], rows))
+    return {"start_up_seconds": starts, "fit_seconds": fits}

@@ -35,7 +35,7 @@ class Part(NamedTuple):
 
 
 def _benchmark_overrides(scratch: Path) -> list[str]:
-    """Stand-ins for the benchmark's data and encoder."""
+    """Write stand-ins for the benchmark's data and encoder, and return the overrides that choose them."""
     recipe = recipe_of(["profile=cpu"])
     sample = fictional_sample(recipe.data, recipe.paper.task, POOL, of_paper_profile=False)
     assert sample is not None
@@ -48,7 +48,8 @@ def _benchmark_overrides(scratch: Path) -> list[str]:
 
 def _parts(overrides: list[str], on_gpu: bool, scratch: Path) -> list[Part]:
     tests = ["-m", "gpu", "-k", "bf16 or fp16"] if on_gpu else ["-k", "cpu-bf16"]
-    given = [*["profile=paper"] * all(not each.startswith("profile=") for each in overrides), *overrides]
+    has_profile = any(override.startswith("profile=") for override in overrides)
+    given = overrides if has_profile else ["profile=paper", *overrides]
     preflight = ["-m", "legal_nlp", "table", ",".join(TABLES), "seed=0", *given, "--preflight", "--stand-ins"]
     hardware = [each for each in overrides if each.startswith(("trainer=", "trainer.devices=", "precision="))]
     benchmark = ["--only", "reader", "--deep", "0", "--rounds", "1", *hardware, *_benchmark_overrides(scratch)]
@@ -60,13 +61,14 @@ def _parts(overrides: list[str], on_gpu: bool, scratch: Path) -> list[Part]:
 
 
 def _run(part: Part, deadline: float | None, scratch: Path) -> tuple[bool, str]:
-    """Whether it passed, and its section of the report."""
+    """Run a part, and return whether it passed and its section of the report."""
     print(f"{part.title}...", file=sys.stderr, flush=True)
     variables = {"HF_HUB_OFFLINE": "1", "LEGAL_NLP_DATA": str(scratch / "none"), "LEGAL_NLP_RUNS": str(scratch)}
     started, output = time.monotonic(), scratch / "output.txt"
     with output.open("wb") as file:
         try:
-            line, limit = [sys.executable, *part.arguments], deadline and max(deadline - started, 1)
+            line = [sys.executable, *part.arguments]
+            limit = None if deadline is None else max(deadline - started, 1)
             done = subprocess.run(
                 line, cwd=PROJECT, env=os.environ | variables, stdout=file, stderr=file, timeout=limit
             )
@@ -94,7 +96,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         for part in _parts(args.overrides, on_gpu, Path(scratch)):
             good, section = _run(part, deadline, Path(scratch))
-            passed, sections = passed and good, [*sections, section]
+            passed &= good
+            sections.append(section)
             print(section.splitlines()[0].lstrip("# "), flush=True)
             write_text(args.output, "\n".join(sections).replace(str(Path.home()), "~"))
     print(f"Wrote {args.output}.")

@@ -5,9 +5,8 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks import batching, contenders, documents, graphs, streaming
-from benchmarks.limit import operations
 from benchmarks.onnx_runtime import predict_onnx
-from benchmarks.race import race
+from benchmarks.race import operations, race
 from benchmarks.workload import Workload, draw_rounds, training_windows
 from legal_nlp.data.downloads import fetch
 from legal_nlp.nn.sources import FromScratch
@@ -87,5 +86,5 @@ def test_the_int8_graph_reports_the_share_of_answers_that_it_changes(workload):
 
 def test_batching_takes_fewer_calls():
     tiny = ["encoder=tiny", "data=summarizer_demo", "model.width=8", *SMALL]
-    for costs in (batching.match_lstm(2, 20), batching.writing("none", tiny, judgments=4, length=3)):
+    for costs in (batching.match_lstm(2, 20), batching.generation("none", tiny, judgments=4, length=3)):
         assert costs["batched"]["calls"] < costs["apart"]["calls"] * 2 / 3

@@ -33,8 +33,8 @@ pip install onnxruntime tokenizers numpy
 python example.py DOCUMENT.txt QUESTION
 ```
 
-`example.py` prints the answer of `legal-nlp ask --precision fp32`, as a line of JSON. It takes its windows, its
-decoding and its calibration from `settings.json`. Two answers that differ only by rounding may change places.
+`example.py` needs Python 3.11 or later. It prints the answer of `legal-nlp ask --precision fp32`, as a line of JSON. It
+takes its settings from `settings.json`. Two answers that differ only by rounding may change places.
 
 Each input of `model.onnx` other than `cues` is int64, of the shape (windows, length), and is padded on the right.
 
