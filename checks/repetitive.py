@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import legal_nlp
-from legal_nlp.documents.limits import MOST_CHARACTERS
+from legal_nlp.documents.limits import MAX_CHARACTERS
 
 PHRASES = [
     *"1一，。（“《 甲",
@@ -57,7 +57,7 @@ def main() -> int:
     for number, phrase in enumerate(PHRASES):
         # A model is slow, so it meets each phrase in one place.
         for at in map(judgment.index, [BEFORE[number % len(BEFORE)]] if model else BEFORE):
-            counts = ((size - len(judgment)) // len(phrase) for size in (MOST_CHARACTERS // 2, MOST_CHARACTERS))
+            counts = ((size - len(judgment)) // len(phrase) for size in (MAX_CHARACTERS // 2, MAX_CHARACTERS))
             half, whole = (judgment[:at] + phrase * count + judgment[at:] for count in counts)
             measured.append((_seconds(work, whole), _seconds(work, half), phrase, half, whole))
     grew = [(slow, fast, phrase) for slow, fast, phrase, _, _ in measured if slow > max(MOST_GROWTH * fast, 0.5)]

@@ -4,11 +4,13 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from legal_nlp.documents import read_document
     from legal_nlp.documents.collection import read_documents
+    from legal_nlp.documents.document import read_document
     from legal_nlp.errors import UserError
     from legal_nlp.inference.fields import extract
+    from legal_nlp.inference.frames import extract_frame
     from legal_nlp.inference.model import Model, load
+    from legal_nlp.inference.parts import extract_parts
     from legal_nlp.judgments.records import Fields
     from legal_nlp.papers.results import Answer, Evidence, Summary
     from legal_nlp.training.job import build
@@ -23,6 +25,8 @@ __all__ = [
     "UserError",
     "build",
     "extract",
+    "extract_frame",
+    "extract_parts",
     "load",
     "read_document",
     "read_documents",
@@ -35,7 +39,9 @@ _MODULES = {
     "UserError": "errors",
     "build": "training.job",
     "extract": "inference.fields",
-    "read_document": "documents",
+    "extract_frame": "inference.frames",
+    "extract_parts": "inference.parts",
+    "read_document": "documents.document",
     "read_documents": "documents.collection",
 }
 

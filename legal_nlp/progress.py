@@ -1,11 +1,13 @@
 """Progress with the time remaining, on standard error: a bar in a terminal, a line now and then in a log."""
 
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from rich import progress
@@ -17,6 +19,8 @@ LOG_EVERY_SECONDS = 30
 
 
 class Progress:
+    """A context manager that shows how much of `total` is done. Call `advance` as the work goes on."""
+
     def __init__(self, description: str, total: int | None, done: int = 0) -> None:
         self.description, self.total, self.done = description, total, done
         self._done_at_start = done
@@ -40,24 +44,26 @@ class Progress:
         if not self._bar.disable:
             handlers = logging.getLogger().handlers
             self._logs = [
-                each for each in handlers if isinstance(each, logging.StreamHandler) and each.stream is sys.stderr
+                handler
+                for handler in handlers
+                if isinstance(handler, logging.StreamHandler) and handler.stream is sys.stderr
             ]
             self._bar.start()
-            self._aim_logs()
+            self._redirect_logs()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._bar.live.stop()
-        self._aim_logs()
+        self._redirect_logs()
 
-    def _aim_logs(self) -> None:
-        """While the bar shows, rich stands in for standard error, and prints what it is given above the bar."""
+    def _redirect_logs(self) -> None:
+        """Point the log at the current standard error, for which rich stands in while the bar shows."""
         for handler in self._logs:
             handler.setStream(sys.stderr)
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """Takes the bar off the terminal while results are printed there."""
+        """Take the bar off the terminal while results are printed there."""
         if self._bar.disable:
             yield
             return
@@ -76,3 +82,9 @@ class Progress:
             left = (now - self._started) * (self.total - self.done) / (self.done - self._done_at_start)
             share = self.done / self.total
             log.info("%s: %.0f%%, %s left", self.description, 100 * share, timedelta(seconds=round(left)))
+
+
+def discard_standard_output() -> None:
+    """Send whatever is still printed nowhere, once the reader of a pipe, such as `head`, has gone."""
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())

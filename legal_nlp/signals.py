@@ -17,7 +17,7 @@ def _stop(number: int, frame: Any = None) -> NoReturn:
 
 
 def _handlers() -> dict[int, Any]:
-    """Only the main thread may change them."""
+    """Return the current handlers by signal. Only the main thread may change them, so another gets none."""
     if threading.current_thread() is not threading.main_thread():
         return {}
     numbers = [*ENDING, *(number for number in REQUEUE if callable(signal.getsignal(number)))]
@@ -32,7 +32,7 @@ def _install(handlers: dict[int, Any]) -> None:
 
 @contextmanager
 def stopping() -> Iterator[None]:
-    """Within it, Ctrl-C and SIGTERM raise Stopped, so that files and wandb runs are closed."""
+    """Within the block, make Ctrl-C and SIGTERM raise Stopped, so that files and wandb runs are closed."""
     before = _handlers()
     _install({number: _stop for number in ENDING if before.get(number, signal.SIG_IGN) != signal.SIG_IGN})
     try:
@@ -42,7 +42,7 @@ def stopping() -> Iterator[None]:
 
 
 class Deferred:
-    """Notes signals, for the handlers that were in force when it was made. A second Ctrl-C does not wait."""
+    """Holds signals back, and later delivers them to the handlers that it replaced. A second Ctrl-C does not wait."""
 
     def __init__(self) -> None:
         self._before = _handlers()
@@ -58,8 +58,11 @@ class Deferred:
 
     def deliver(self) -> None:
         while self.pending:
-            handler = self._before[number := self.pending.pop(0)]
-            (handler if callable(handler) and handler is not signal.default_int_handler else _stop)(number, None)
+            number = self.pending.pop(0)
+            handler = self._before[number]
+            if not callable(handler) or handler is signal.default_int_handler:
+                _stop(number)
+            handler(number, None)
 
     def end(self) -> None:
         _install(self._before)

@@ -32,6 +32,32 @@ def test_judgments_read_alike_in_every_encoding(tmp_path_factory, judgment, leng
     assert read_text(path) == text
 
 
+@pytest.mark.parametrize("text", ["被告为何拒绝还款？", "陆某为何不还款？", "磊xx"])
+def test_a_short_gbk_text_is_not_taken_for_big5(text):
+    assert files.to_text(text.encode("gbk"), "a") == text
+
+
+@pytest.mark.parametrize("text", ["被告為何不還款？", "利息如何計算？", "原告請求什麼？"])
+def test_a_short_big5_text_is_not_taken_for_gbk(text):
+    assert files.to_text(text.encode("big5"), "a") == text
+
+
+def test_bytes_that_are_ambiguous_are_said_to_be():
+    with pytest.raises(UserError, match="GBK or Big5"):
+        files.to_text("为何".encode("gbk"), "a")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+@pytest.mark.parametrize("mode", [0o600, 0o440, 0o664])
+def test_a_rewritten_file_keeps_its_permissions_and_is_never_more_open(tmp_path, mode):
+    write_text(path := tmp_path / "file", "old")
+    path.chmod(mode)
+    with replacing(path) as scratch:
+        scratch.write_text("new")
+        assert scratch.stat().st_mode & 0o077 == mode & 0o077
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", mode)
+
+
 def test_bytes_that_are_no_text_name_the_file(tmp_path):
     (tmp_path / "file").write_bytes(b"\x81\x20\xff\xff\xff")
     with pytest.raises(UserError, match=r"file is not UTF-8"):
@@ -85,8 +111,8 @@ def test_no_output_replaces_an_input(output, message, tmp_path, monkeypatch):
 
 
 def test_a_large_files_checksum_is_kept_until_it_is_written_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "LARGE", 1)
-    monkeypatch.setattr(files, "SETTLED", 0.02)
+    monkeypatch.setattr(files, "CACHED_BYTES", 1)
+    monkeypatch.setattr(files, "CACHED_AFTER_SECONDS", 0.02)
     path, read, opened = tmp_path / "large", [], files.opened
     monkeypatch.setattr(files, "opened", lambda path: read.append(path) or opened(path))
     with files.checksums_in(tmp_path / "cache"):

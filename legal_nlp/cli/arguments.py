@@ -12,7 +12,7 @@ TASKS = "cjrc, cail2020, dureader or sfzy"
 
 
 def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
-    """The program's, and by name those of the commands whose flags may stand among a list of arguments."""
+    """Return the program's parser, and by name those of the commands whose flags may stand among their arguments."""
     parser = argparse.ArgumentParser(
         prog="legal-nlp",
         description="Reproduce the tables of Chinese legal NLP papers, and use their models.",

@@ -7,7 +7,7 @@ import os
 
 
 def variables() -> dict[str, str]:
-    """Those that the user has not set."""
+    """Return the environment variables that speed torch up, but for those that the user has set."""
     wanted = {"THP_MEM_ALLOC_ENABLE": "1"}  # large tensors lie in huge pages
     wanted["USE_HUB_KERNELS"] = "0"  # or any model that transformers loads would fetch code from the hub on a GPU
     if "OMP_WAIT_POLICY" not in os.environ:

@@ -11,9 +11,9 @@ from rapidfuzz.distance import OSA
 
 from legal_nlp.data.labels import Kind, LabelError, find_span, kind_of, means_no_answer, span_at
 from legal_nlp.data.parsing import BadRecords
-from legal_nlp.documents import TABLES
-from legal_nlp.documents.grids import failed_rows
-from legal_nlp.documents.records import cell_text
+from legal_nlp.documents.formats import TABLE_SUFFIXES
+from legal_nlp.documents.rows import cell_text
+from legal_nlp.documents.spreadsheets import failed_rows
 from legal_nlp.documents.tables import Table, plain_name, read_tables
 from legal_nlp.errors import UserError
 from legal_nlp.files import opened, size_of
@@ -191,7 +191,7 @@ def read_simple(path: Path, needs: LabelType) -> list[LabelledRow]:
 
 def is_simple(path: Path) -> bool:
     """Return whether a file is in the simple format. The official ones have their texts or labels nested."""
-    if path.suffix.lower() in TABLES and "json" not in path.suffix.lower():
+    if path.suffix.lower() in TABLE_SUFFIXES and "json" not in path.suffix.lower():
         return True
     try:
         with closing(_tables(path)) as tables:

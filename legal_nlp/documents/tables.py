@@ -6,24 +6,28 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import IO, Any
 
-from legal_nlp.documents import OLE, ZIP, exports, grids, records
-from legal_nlp.documents.grids import SAMPLE, GridRow
-from legal_nlp.documents.limits import MOST_BYTES, MOST_TABLE_BYTES, check_table_size
-from legal_nlp.documents.records import Row, cell_text
-from legal_nlp.errors import UserError
-from legal_nlp.files import text_lines, to_text
+from legal_nlp.documents import delimited, json_records, spreadsheets, xml_exports
+from legal_nlp.documents.formats import OLE, PARQUET, ZIP
+from legal_nlp.documents.limits import MAX_BYTES, MAX_TABLE_BYTES, check_table_size
+from legal_nlp.documents.rows import SAMPLE_ROWS, GridRow, Row, cell_text
+from legal_nlp.errors import UserError, require_extra
+from legal_nlp.files import BAD_BYTE, not_text_error, text_lines, to_text
 
-LONGEST_NAME = 40  # characters, of a column's
-MOST_TITLES = 5  # rows above a header that are as wide as it
+MAX_NAME_LENGTH = 40  # characters, of a column's name
+MAX_TITLES = 5  # rows above a header that are as wide as it
+_ADD_QUOTES = "Put each text in quotation marks"
+_CUT_SHORT = "the next line of the file belongs to no row, so this text may be cut short"
 
 
 @dataclass(frozen=True)
 class Table:
+    """A file's or a sheet's columns, and an iterator over its rows."""
+
     file: str
     sheet: str  # empty but for a workbook's later sheets
     unit: str  # what its rows are called: row, line or record
@@ -37,29 +41,40 @@ class Table:
         return f"{self.file}, sheet {self.sheet}" if self.sheet else self.file
 
     def place(self, row: Row) -> str:
+        """Name a row for a message."""
         return f"{self.name}, {self.unit} {row.number}"
 
     def key(self, row: Row) -> str:
-        """Tells the row from the file's others."""
+        """Return what tells the row from the file's others: its number, after its sheet if that is not the first."""
         return f"{self.sheet}!{row.number}" if self.sheet else str(row.number)
 
     def named(self, names: Iterable[str]) -> list[str]:
-        """Its columns that have those plain names, in the names' order."""
+        """Return the columns that have those plain names, in the names' order."""
         return [column for name in names for column in self.columns if plain_name(column) == name]
 
     def listed(self) -> str:
-        return ", ".join(self.columns[:60]) + ", ..." * (len(self.columns) > 60)
+        """List the columns for a message."""
+        return ", ".join(self.columns if len(self.columns) <= 60 else [*self.columns[:60], "..."])
 
 
 @lru_cache(maxsize=4096)
 def plain_name(column: str) -> str:
-    """Without its case, its spacing, a remark in brackets, or the keys of the objects that it lies within."""
+    """Return a column's name without its case, its spacing, a remark in brackets, or the objects that it lies in."""
     name = unicodedata.normalize("NFKC", column).casefold().rpartition(".")[2]
     return re.sub(r"(?<=.)\([^()]*\)|[\W_]", "", name)
 
 
-def _letters(index: int) -> str:
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+def make_table(
+    file: str, unit: str, rows: Iterator[Row], sheet: str = "", headed: bool = True, columns: Sequence[str] = ()
+) -> Table:
+    """Return a table of those rows. Without `columns`, its columns are those of its first rows."""
+    sample = list(islice(rows, SAMPLE_ROWS))
+    names = list(columns or dict.fromkeys(column for row in sample for column in row.cells))
+    return Table(file, sheet, unit, names, sample, chain(sample, rows), headed)
+
+
+def _column_letters(index: int) -> str:
+    return (_column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def _filled(cells: Sequence[Any]) -> list[str]:
@@ -67,106 +82,126 @@ def _filled(cells: Sequence[Any]) -> list[str]:
 
 
 def _could_be_header(cells: Sequence[Any]) -> bool:
-    return all(len(text) <= LONGEST_NAME and text[-1] not in "。？?" for text in _filled(cells))
+    return all(len(text) <= MAX_NAME_LENGTH and text[-1] not in "。？?" for text in _filled(cells))
 
 
 def _is_header(cells: Sequence[Any], known: Collection[str]) -> bool:
     return _could_be_header(cells) and any(plain_name(text) in known for text in _filled(cells))
 
 
-def _header_place(opening: Sequence[GridRow], known: Collection[str]) -> int | None:
-    """The widest of the first rows that have a known name, or else the first that is too wide for a title."""
-    widest = max(len(_filled(row.cells)) for row in opening)
-    wide = next(place for place, row in enumerate(opening) if len(_filled(row.cells)) > widest / 2)
-    named = [place for place, row in enumerate(opening[: wide + MOST_TITLES]) if _is_header(row.cells, known)]
-    unknown = wide if _could_be_header(opening[wide].cells) else None
-    return max(named, key=lambda place: len(_filled(opening[place].cells)), default=unknown)
+def _header_index(opening: Sequence[GridRow], known: Collection[str]) -> int | None:
+    """Find the header: the widest of the first rows that have a known name, or else the first that is no title."""
+    widths = [len(_filled(row.cells)) for row in opening]
+    first_wide = next((index for index, width in enumerate(widths) if width > max(widths) / 2), None)
+    if first_wide is None:
+        return None
+    named = [index for index, row in enumerate(opening[: first_wide + MAX_TITLES]) if _is_header(row.cells, known)]
+    if named:
+        return max(named, key=widths.__getitem__)
+    return first_wide if _could_be_header(opening[first_wide].cells) else None
 
 
-def _names(header: Sequence[Any], width: int) -> list[str]:
+def _column_names(header: Sequence[Any], width: int) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for index in range(width):
-        seen[name := "".join(_filled(header[index : index + 1])) or _letters(index)] += 1
+        name = "".join(_filled(header[index : index + 1])) or _column_letters(index)
+        seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return names
 
 
-def _table(
-    file: str, unit: str, rows: Iterator[Row], sheet: str = "", headed: bool = True, columns: Sequence[str] = ()
-) -> Table:
-    sample = list(islice(rows, SAMPLE))
-    named = list(columns or dict.fromkeys(column for row in sample for column in row.cells))
-    return Table(file, sheet, unit, named, sample, chain(sample, rows), headed)
+def _with_names(row: GridRow, columns: Sequence[str]) -> Row:
+    cells = dict(zip(columns, chain(row.cells, [""] * len(columns)), strict=False))
+    return Row(row.number, cells, row.progress, row.problem)
 
 
-def _unquoted(cells: Sequence[Any], width: int) -> str:
-    """The sign, if any, that a text in a CSV file has lost its quotation marks."""
-    if _filled(cells[width:]):
-        return "it has more cells than the header"
-    stray = len(cells) == 1 < width and not _could_be_header(cells)
-    return "it is a line of text with no cells, so the text above it may be cut short" * stray
+def _checked_csv_rows(rows: Iterable[GridRow], columns: Sequence[str]) -> Iterator[Row]:
+    """Name the cells of a CSV file's rows, and report the signs that a text has lost its quotation marks.
+
+    Its commas then make more cells, and its later lines make rows of one cell. Each row is held back until the next
+    shows whether it was whole.
+    """
+    held: list[Row] = []
+    try:
+        for is_lone_cell, group in groupby(rows, lambda row: len(row.cells) == 1 < len(columns)):
+            first = list(islice(group, SAMPLE_ROWS if is_lone_cell else 0))
+            if not all(_could_be_header(row.cells) for row in first):
+                yield from (row._replace(warnings=[_CUT_SHORT]) for row in held)
+                last = max(row.number for row in chain(first, group))
+                extent = f" So are the rows up to {last}." if last > first[0].number else ""
+                problem = f"it is a line of text with no cells, so the text above it may be cut short.{extent}"
+                held = [Row(first[0].number, {}, first[0].progress, f"{problem} {_ADD_QUOTES}")]
+                continue
+            for row in chain(first, group):
+                yield from held
+                if _filled(row.cells[len(columns) :]):
+                    held = [Row(row.number, {}, row.progress, f"it has more cells than the header. {_ADD_QUOTES}")]
+                else:
+                    held = [_with_names(row, columns)]
+    except Exception:
+        yield from held
+        raise
+    yield from held
 
 
-def _grid_tables(file: str, grid: Iterable[GridRow], known: Collection[str], delimited: bool) -> Iterator[Table]:
-    for sheet, rows in groupby((row for row in grid if _filled(row.cells)), lambda row: row.sheet):
-        opening = list(islice(rows, SAMPLE))
-        place = _header_place(opening, known)
-        header, opening = ([], opening) if place is None else (opening[place].cells, opening[place + 1 :])
-        width = max(len(header), *(len(row.cells) for row in opening if not (delimited and header)), 0)
-        columns = _names(header, width)
-
-        def named(row: GridRow, columns: list[str] = columns) -> Row:
-            if delimited and (fault := _unquoted(row.cells, len(columns))):
-                return Row(row.number, {}, row.share, f"{fault}. Put each text in quotation marks")
-            return Row(row.number, dict(zip(columns, chain(row.cells, [""] * len(columns)), strict=False)), row.share)
-
-        body = (named(row) for row in chain(opening, rows) if row.cells != header)  # joined exports repeat it
-        yield _table(file, "row", body, sheet, place is not None, columns)
+def _grid_tables(file: str, grid: Iterable[GridRow], known: Collection[str], is_csv: bool) -> Iterator[Table]:
+    for sheet, rows in groupby((row for row in grid if row.problem or _filled(row.cells)), lambda row: row.sheet):
+        opening = list(islice(rows, SAMPLE_ROWS))
+        index = _header_index(opening, known)
+        header, opening = ([], opening) if index is None else (opening[index].cells, opening[index + 1 :])
+        widths = [len(header)] if is_csv and header else [len(header), *(len(row.cells) for row in opening)]
+        columns = _column_names(header, max(widths))
+        body = (row for row in chain(opening, rows) if row.problem or row.cells != header)  # joined files repeat it
+        named = _checked_csv_rows(body, columns) if is_csv else map(partial(_with_names, columns=columns), body)
+        yield make_table(file, "row", named, sheet, index is not None, columns)
 
 
-def _opening(lines: Iterator[str]) -> list[str]:
-    """Up to the second line that is not blank."""
+def _opening_lines(lines: Iterator[str]) -> list[str]:
+    """Read up to the second line that is not blank."""
     opening, filled = [], 0
-    for line in islice(lines, SAMPLE):
+    for line in islice(lines, SAMPLE_ROWS):
         opening.append(line)
-        if (filled := filled + bool(line.strip())) == 2 or len(line) > MOST_BYTES:
+        filled += bool(line.strip())
+        if filled == 2 or len(line) > MAX_BYTES:
             break
     return opening
 
 
 def has_tabbed_header(file: IO[bytes], names: Collection[str]) -> bool:
-    """Whether a `.txt` is a table, as Excel saves Unicode text. `names` are plain names of a text column."""
+    """Return whether a `.txt` is a table, as Excel saves Unicode text. `names` are plain names of a text column."""
+    rows = []
     has_tab = b"\t" in file.read(4096)
     file.seek(0)
-    try:
-        with closing(text_lines(file, "", 4096)) as lines:
-            rows = [line.split("\t") for line in islice(lines, (MOST_TITLES + 1) * has_tab)]
-    except UserError:  # reading it as a document names the cause
-        rows = []
-    file.seek(0)
+    if has_tab:
+        try:
+            with closing(text_lines(file, "", 4096, mark_bad_bytes=True)) as lines:
+                rows = [line.split("\t") for line in islice(lines, MAX_TITLES + 1)]
+        except UserError:  # reading it as a document names the cause
+            pass
+        file.seek(0)
     return any(len(_filled(cells)) > 1 and _is_header(cells, names) for cells in rows)
 
 
-def _is_line_of_json(opening: Sequence[str], suffix: str) -> bool:
-    """Whether each line is a record, whatever the file's name says."""
+def _is_json_lines(opening: Sequence[str], suffix: str) -> bool:
+    """Return whether each line is a record, whatever the file's name says."""
     filled = [line for line in opening if line.strip()]
     try:
-        first = records.parse(filled[0])
+        first = json_records.parse(filled[0])
     except ValueError:
         return suffix in (".jsonl", ".ndjson") and filled[0].strip() not in ("[", "{", "[{")
     return not isinstance(first, list) and (len(filled) > 1 or suffix in (".jsonl", ".ndjson"))
 
 
 def read_tables(file: IO[bytes], name: str, size: int, known: Collection[str]) -> Iterator[Table]:
-    """A table for each sheet. `known` are plain names of columns, which tell a header from a title above it."""
+    """Yield a table for each sheet. `known` are plain names of columns, which tell a header from a title above it."""
 
-    def whole() -> bytes:
+    def whole_file() -> bytes:
         check_table_size(name, size)
         file.seek(0)
-        return file.read(min(size, MOST_TABLE_BYTES) + 1)
+        return file.read(min(size, MAX_TABLE_BYTES) + 1)
 
-    def share() -> float:
+    def progress() -> float:
         return file.tell() / size
 
     def is_record(record: dict[str, Any]) -> bool:
@@ -178,24 +213,36 @@ def read_tables(file: IO[bytes], name: str, size: int, known: Collection[str]) -
     start, suffix = file.read(len(OLE)), Path(name).suffix.lower()
     file.seek(0)
     if start.startswith((ZIP, OLE)):
-        yield from _grid_tables(name, grids.workbook_rows(whole(), name), known, delimited=False)
+        yield from _grid_tables(name, spreadsheets.workbook_rows(whole_file(), name), known, is_csv=False)
         return
-    with closing(text_lines(file, name, MOST_BYTES + 1)) as lines:
-        opening = _opening(lines)
+    if start.startswith(PARQUET):
+        require_extra("parquet", f"{name} is Parquet, which", "pyarrow")
+        from legal_nlp.documents.parquet import parquet_rows
+
+        yield make_table(name, "row", parquet_rows(file, name))
+        return
+    if suffix.startswith((".parq", ".pq")):
+        raise UserError(f"{name} is not a Parquet file, whatever its name. Copy it again.")
+    with closing(text_lines(file, name, MAX_BYTES + 1, mark_bad_bytes=True)) as lines:
+        opening = _opening_lines(lines)
         first = "".join(line.lstrip()[:1] for line in opening)[:1]
-        if opening and len(opening[-1]) > MOST_BYTES and suffix in (".json", ".xml"):
+        if opening and len(opening[-1]) > MAX_BYTES and suffix in (".json", ".xml"):
             check_table_size(name, size)
-        if not first and len(opening) < SAMPLE:
+        if not first and len(opening) < SAMPLE_ROWS:
             return
+        if first and all(BAD_BYTE in line for line in opening if line.strip()):
+            raise not_text_error(name)
         if suffix in (".csv", ".tsv") or (first not in ("{", "[", "<") and "json" not in suffix and suffix != ".xml"):
-            grid = grids.csv_rows(chain(opening, lines), name, lambda cells: _is_header(cells, known), share)
-            yield from _grid_tables(name, grid, known, delimited=True)
+            grid = delimited.csv_rows(chain(opening, lines), partial(_is_header, known=known), progress)
+            yield from _grid_tables(name, grid, known, is_csv=True)
         elif first == "<" and (suffix != ".xml" or "mso-application" in opening[0][:300] + opening[-1][:300]):
-            yield from _grid_tables(name, grids.page_rows(to_text(whole(), name), name), known, delimited=False)
+            grid = spreadsheets.markup_rows(to_text(whole_file(), name), name)
+            yield from _grid_tables(name, grid, known, is_csv=False)
         elif suffix == ".xml":
-            found = exports.records(to_text(whole(), name), name, is_record)
-            yield _table(name, "record", (Row(i, each, i / len(found)) for i, each in enumerate(found, start=1)))
-        elif not first or _is_line_of_json(opening, suffix):
-            yield _table(name, "line", records.line_rows(chain(opening, lines), share, is_record))
+            records = xml_exports.records(to_text(whole_file(), name), name, is_record)
+            rows = (Row(number, cells, number / len(records)) for number, cells in enumerate(records, start=1))
+            yield make_table(name, "record", rows)
+        elif not first or _is_json_lines(opening, suffix):
+            yield make_table(name, "line", json_records.line_rows(chain(opening, lines), progress, is_record))
         else:
-            yield _table(name, "record", iter(records.json_rows(to_text(whole(), name), name, is_record)))
+            yield make_table(name, "record", iter(json_records.json_rows(to_text(whole_file(), name), name, is_record)))

@@ -10,7 +10,7 @@ from legal_nlp.text.sentences import whole_figures, whole_numbers
 
 
 def named(evidence: Iterable[Evidence], sections: Sequence[Section]) -> list[Evidence]:
-    """A piece that runs over the end of a section becomes one for each."""
+    """Label each piece of evidence with its section. One that runs over a section's end is split there."""
     starts, pieces = [section.start for section in sections], []
     for whole in evidence:
         if not sections:
@@ -18,19 +18,22 @@ def named(evidence: Iterable[Evidence], sections: Sequence[Section]) -> list[Evi
             continue
         for section in sections[bisect_right(starts, whole.start) - 1 : bisect_right(starts, whole.end - 1)]:
             start, end = max(whole.start, section.start), min(whole.end, section.end)
-            if (words := whole.text[start - whole.start : end - whole.start]).strip():
+            words = whole.text[start - whole.start : end - whole.start]
+            if words.strip():
                 pieces.append(Evidence(start, end, words, section.name))
     return pieces
 
 
 def shown(answer: Answer, text: str, sections: Sequence[Section]) -> Answer:
-    """A model's clause or span may end inside a number, such as 86，500元. That number is made whole again."""
-    places: list[range] = []
+    """Widen an answer and its evidence to whole numbers such as 86，500元, and label the evidence's sections."""
+    spans: list[range] = []
     for piece in sorted(answer.evidence, key=lambda piece: piece.start):
-        place = whole_numbers(text, range(piece.start, piece.end))
-        overlaps = places and place.start < places[-1].stop
-        places.append(range(places[-1].start, max(places.pop().stop, place.stop)) if overlaps else place)
-    answer = replace(answer, evidence=named(evidence_of(text, places), sections))
+        span = whole_numbers(text, range(piece.start, piece.end))
+        if spans and span.start < spans[-1].stop:
+            spans[-1] = range(spans[-1].start, max(spans[-1].stop, span.stop))
+        else:
+            spans.append(span)
+    answer = replace(answer, evidence=named(evidence_of(text, spans), sections))
     if answer.start is None or answer.end is None:
         return answer
     whole = whole_figures(text, range(answer.start, answer.end))

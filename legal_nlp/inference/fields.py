@@ -1,14 +1,14 @@
 """A judgment's fields for a program, and as they look in JSON, in a spreadsheet and in the terminal."""
 
-import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 from rich.text import Text
 
 from legal_nlp import judgments
-from legal_nlp.inference.given import given_text
+from legal_nlp.inference.inputs import DocumentInput, text_and_warnings
 from legal_nlp.judgments.records import Explanation, Fields, Statute, Sum, Term
 from legal_nlp.text.escaping import one_line
 
@@ -17,9 +17,11 @@ _PLAIN = ("court", "case_number", "type", "instance", "cause", "date")
 COLUMNS = (*_PLAIN, "parties", "statutes", "ruling", "sums", "terms", "note")
 
 
-def extract(document: str | os.PathLike[str]) -> Fields:
-    """The fields of a judgment, which is its text or the `Path` of its file."""
-    return judgments.extract(given_text(document))
+def extract(document: DocumentInput) -> Fields:
+    """Return the fields of a judgment, which is its text, the `Path` of its file, or an item of `read_documents`."""
+    text, warnings = text_and_warnings(document)
+    fields = judgments.extract(text)
+    return replace(fields, warnings=[*warnings, *fields.warnings])
 
 
 def record(fields: Fields) -> dict[str, Any]:

@@ -1,15 +1,16 @@
 """A model, loaded once, that answers questions about documents or summarises them."""
 
-import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, overload
 
+from legal_nlp import judgments
 from legal_nlp.errors import UserError
 from legal_nlp.files import runs_folder
 from legal_nlp.inference.answers import answers_to
-from legal_nlp.inference.given import given_text
-from legal_nlp.inference.inputs import checked_question
+from legal_nlp.inference.inputs import DocumentInput, checked_question, text_and_warnings
 from legal_nlp.inference.summary import summary_of
 from legal_nlp.papers.abilities import Answers, Summarizes
 from legal_nlp.papers.predictor import Predictor
@@ -21,35 +22,49 @@ from legal_nlp.training.steps.names import find_model
 
 
 class Model:
-    """A document is its text, or the `Path` of its file."""
+    """A loaded model. A document is its text, the `Path` of its file, or an item of `read_documents`.
+
+    Threads may share it, and take turns.
+    """
 
     def __init__(self, predictor: Predictor, hardware: Hardware) -> None:
         self.predictor, self.hardware = predictor.to(hardware.device), hardware
+        self._lock = threading.Lock()  # tokenizers and cached weights keep state between calls
 
-    @overload
-    def ask(self, document: str | os.PathLike[str], question: str) -> Answer: ...
-
-    @overload
-    def ask(self, document: str | os.PathLike[str], question: list[str] | tuple[str, ...]) -> list[Answer]: ...
-
-    def ask(self, document: str | os.PathLike[str], question: str | Sequence[str]) -> Answer | list[Answer]:
-        """An answer to one question, or a list of answers to several."""
+    def reader(self) -> Answers:
+        """Return the predictor, or raise if it is not one that answers questions."""
         if not isinstance(self.predictor, Answers):
             raise UserError("This model answers no questions. Choose a reader, such as cjrc_best.")
-        questions = list(map(checked_question, [question] if isinstance(question, str) else question))
-        text = given_text(document)
-        with self.hardware.autocast():
-            answers = answers_to(text, questions, self.predictor.answer)
-        return answers[0] if isinstance(question, str) else answers
+        return self.predictor
 
-    def summarize(self, document: str | os.PathLike[str]) -> Summary:
-        """In labelled parts, of which the ruling is whole and verbatim."""
+    def summarizer(self) -> Summarizes:
+        """Return the predictor, or raise if it is not one that writes summaries."""
         if not isinstance(self.predictor, Summarizes):
             raise UserError("This model writes no summaries. Choose a summariser, such as summarizer_best.")
-        text = given_text(document)
-        with self.hardware.autocast():
-            own = self.predictor.summary(text)
-        return summary_of(text, own)
+        return self.predictor
+
+    @overload
+    def ask(self, document: DocumentInput, question: str) -> Answer: ...
+
+    @overload
+    def ask(self, document: DocumentInput, question: list[str] | tuple[str, ...]) -> list[Answer]: ...
+
+    def ask(self, document: DocumentInput, question: str | Sequence[str]) -> Answer | list[Answer]:
+        """Return the answer to one question, or a list of the answers to several."""
+        if isinstance(question, str) or not isinstance(question, Iterable):
+            return self.ask(document, [question])[0]
+        reader, questions = self.reader(), list(map(checked_question, question))
+        text, warnings = text_and_warnings(document)
+        with self._lock, self.hardware.autocast():
+            return answers_to(text, questions, reader.answer, warnings)
+
+    def summarize(self, document: DocumentInput) -> Summary:
+        """Return a summary in labelled parts, of which the ruling is whole and verbatim."""
+        summarizer = self.summarizer()
+        text, warnings = text_and_warnings(document)
+        with self._lock, self.hardware.autocast():
+            draft = summarizer.summary(text)
+        return replace(summary_of(text, draft), warnings=[*warnings, *judgments.extract(text).warnings])
 
 
 def load_folder(folder: Path, device: str, precision: Precision | Literal["auto"], trust_code: bool) -> Model:
@@ -59,7 +74,7 @@ def load_folder(folder: Path, device: str, precision: Precision | Literal["auto"
 def load(
     model: str | Path, device: str = "auto", precision: Precision | Literal["auto"] = "auto", trust_code: bool = False
 ) -> Model:
-    """By its folder, or by a name such as `cjrc_best`. `device` is auto, cpu or gpu.
+    """Load a model from its folder, or by a name such as `cjrc_best`. `device` is auto, cpu or gpu.
 
     A model of a user's own class holds that code, and is loaded only with `trust_code`.
     """

@@ -5,11 +5,13 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from legal_nlp.data.task import Task
 from legal_nlp.errors import UserError, unknown
-from legal_nlp.source.importing import import_name
+
+# The light install imports `papers.results`, and so this file, which must need nothing that it lacks.
+if TYPE_CHECKING:
+    from legal_nlp.data.task import Task
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Paper:
 
     name: str
     version: int  # part of every step's identity: raise it when a change to the code alters results
-    task: Task[Any, Any]
+    task: "Task[Any, Any]"
     models: dict[str, str] = field(default_factory=dict)  # those that a saved model may name without being trusted
     decoding_keys: tuple[str, ...] = ()  # model arguments that training does not depend on
 
@@ -33,6 +35,8 @@ def papers() -> dict[str, Paper]:
 
 def find_paper(name: str) -> Paper:
     """Return one of the package's papers by its name, or a user's by its path, such as `mine.PAPER`."""
+    from legal_nlp.source.importing import import_name
+
     if name in papers():
         return papers()[name]
     if "." not in name:
@@ -42,7 +46,7 @@ def find_paper(name: str) -> Paper:
     return paper
 
 
-def find_task(name: str) -> Task[Any, Any]:
+def find_task(name: str) -> "Task[Any, Any]":
     """Return a task by its name, or the task of a user's paper by that paper's path."""
     if "." in name:
         return find_paper(name).task

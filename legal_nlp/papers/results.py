@@ -30,6 +30,7 @@ class Answer:
     end: int | None
     confidence: float  # from 0 to 1
     evidence: list[Evidence]
+    warnings: list[str] = field(default_factory=list)  # what the file reader or the parser doubts
 
     @classmethod
     def span(cls, question: str, text: str, place: range, confidence: float, evidence: Iterable[range]) -> Self:
@@ -50,3 +51,4 @@ class Summary:
     # A model's own output leaves these two to `summarize`.
     unsupported: list[str] = field(default_factory=list)  # its figures that the document lacks
     parts: list[Part] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # what the file reader or the parser doubts

@@ -7,13 +7,16 @@ from collections.abc import Iterable
 
 # A spreadsheet would run the first kind as a formula, and change the others: an account number, 007, 12E3 and 3-1.
 _NOT_KEPT = re.compile(r"[=+\-@＝＋－＠]|(?:\d{12,}|0\d+|\d+[eE][+-]?\d+|\d{1,4}[-/]\d{1,2})\Z")
+_UNPRINTABLE = re.compile(
+    "[\0-\x1f\x7f-\xa0\xad\u061c\u180e\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ud800-\udfff\ufeff\ufff9-\ufffb"
+    "\U000e0000-\U000e007f]"
+)
 EXCEL = "utf-8-sig"  # Excel needs the mark to show Chinese
 
 
 def printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(character if character.isprintable() else " " for character in text)
+    """Replace control codes and invisible formatting with spaces. Rare and private-use characters stay."""
+    return _UNPRINTABLE.sub(" ", text)
 
 
 def one_line(text: str) -> str:

@@ -7,6 +7,7 @@ import struct
 import zipfile
 
 import openpyxl
+import pyarrow.parquet
 import pypdf
 from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, FloatObject, NameObject, NumberObject
 
@@ -69,6 +70,18 @@ def paragraph(*runs, properties=""):
     return f"<w:p><w:pPr>{properties}</w:pPr>{''.join(each if '<' in each else run(each) for each in runs)}</w:p>"
 
 
+def drawing(points):
+    """A square picture whose link is `a`."""
+    extent = f'<w:extent cx="{points * 12700}" cy="{points * 12700}"/>'
+    picture = '<w:graphicData><w:pic><w:blipFill><w:blip r:embed="a"/></w:blipFill></w:pic></w:graphicData>'
+    return f"<w:r><w:drawing><w:inline>{extent}<w:graphic>{picture}</w:graphic></w:inline></w:drawing></w:r>"
+
+
+def old_drawing(points):
+    shape = f'<w:shape style="width:{points}pt;height:{points}.5pt"><w:imagedata r:id="a"/></w:shape>'
+    return f"<w:r><w:pict>{shape}</w:pict></w:r>"
+
+
 def docx(content, links=(), files=(), **parts):
     """`parts` are such as `styles`, by their content, and `links` the targets of relationships, by id."""
     listed = "".join(f'<Relationship Id="{name}" Type="x" Target="{to}"/>' for name, to in dict(links).items())
@@ -107,4 +120,9 @@ def workbook(*sheets, change=lambda book: None):
             sheet.append(row)
     change(book)
     book.save(file)
+    return file.getvalue()
+
+
+def parquet(columns, **options):
+    pyarrow.parquet.write_table(pyarrow.table(columns), file := io.BytesIO(), **options)
     return file.getvalue()

@@ -7,18 +7,22 @@ import tracemalloc
 import zipfile
 from xml.sax.saxutils import escape, quoteattr
 
+import pyarrow
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from legal_nlp import read_documents
 from legal_nlp.documents import archives, collection, limits
 from legal_nlp.documents.collection import NO_TEXT
-from tests.documents.files import body, delimited, docx, packed, pdf, workbook
+from tests.documents.files import body, delimited, docx, ole, packed, parquet, pdf, workbook
 from tests.documents.test_documents import SAME
 from tests.documents.test_word import BINARY, CASES, NUMBERING, STYLES
 from tests.support import JUDGMENT
 
 CASE_ROWS = [["（2031）云民初1号", f'{JUDGMENT}\n他说："好, 行; 可以"。'], ["（2031）云民初2号", JUDGMENT * 2]]
 ROWS = [["案号", "全文"], *CASE_ROWS]
+NAMES, TEXTS = map(list, zip(*CASE_ROWS, strict=True))
 RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in CASE_ROWS]
 UNTIDY = [
     ["云溪县文书一览"],
@@ -33,6 +37,12 @@ UNTIDY = [
 
 def as_json(value, **options):
     return json.dumps(value, ensure_ascii=False, **options).encode()
+
+
+def court_site(name, text):
+    """A record of the court's website that has the judgment's sections and not its page."""
+    first, _, last = text.partition("\n")
+    return {"s1": "标题", "s7": name, "s22": "", "s25": first, "s26": None, "s27": last, "s11": ["盗窃"]}
 
 
 def tagged(row, cell, rows=ROWS):
@@ -86,6 +96,25 @@ TABLES = {
     "rows.xml": lambda: "<a>{}</a>".format(
         "".join(f'<case id="{name}"><content>{escape(text)}</content></case>' for name, text in CASE_ROWS)
     ).encode(),
+    "a.parquet": lambda: parquet({"案号": NAMES, "全文": TEXTS, "n": [None, float("nan")]}, row_group_size=1),
+    "bytes.PARQUET": lambda: parquet({"id": NAMES, "text": [text.encode() for text in TEXTS], "scan": [b"\xff"] * 2}),
+    "nested.pq": lambda: parquet({"doc": [{"id": name, "text": text.split("\n")} for name, text in CASE_ROWS]}),
+    "typed.parquet": lambda: parquet(
+        {
+            "案号": pyarrow.array(NAMES).dictionary_encode(),
+            "全文": pyarrow.array(TEXTS, pyarrow.large_string()),
+            "at": pyarrow.array([1, None], pyarrow.timestamp("ns", "Asia/Shanghai")),
+        },
+        compression="gzip",
+    ),
+    "parquet.zip": lambda: packed({"a/part-0.parquet": parquet({"id": NAMES, "text": TEXTS}), "a/_SUCCESS": ""}),
+    "court-site.json": lambda: as_json([court_site(name, text) for name, text in CASE_ROWS]),
+    "court-site.jsonl": lambda: b"\n".join(
+        [
+            as_json(court_site(*CASE_ROWS[0]) | {"qwContent": ""}),
+            as_json({"s7": NAMES[1], "s25": "摘录", "qwContent": f"<a name='WBSB'></a><div>{TEXTS[1]}</div>"}),
+        ]
+    ),
     "table.zip": lambda: packed({"文书/a.csv": delimited(ROWS), "__MACOSX/._a.csv": "x"}),
 }
 
@@ -104,7 +133,7 @@ def documents(tmp_path, monkeypatch):
 def test_every_kind_of_table_gives_the_same_judgments(name, documents):
     found = documents(name, TABLES[name]())
     assert [[each.id, each.text] for each in found] == CASE_ROWS
-    assert 0 < found[0].share <= found[1].share <= 1
+    assert 0 < found[0].progress <= found[1].progress <= 1
     assert list(read_documents(found[1].name)) == found[1:]
 
 
@@ -176,9 +205,145 @@ def test_a_row_that_says_only_its_type_is_no_header(documents):
 def test_what_a_table_leaves_out_is_named(documents, caplog):
     documents("a.xlsx", workbook(ROWS, ROWS, change=lambda book: setattr(book["表2"], "sheet_state", "hidden")))
     assert "hidden sheets are not read: 表2" in caplog.text
-    documents("a.csv", delimited([["事实", "主文"], ["甲" * 32_767, "乙"]]), "事实", "主文")
-    assert "cut it off" in caplog.text
-    assert "cut short" in documents("a.csv", f"案号,全文\n1,{JUDGMENT}\n驳回起诉。\n".encode())[1].error
+
+
+@pytest.mark.parametrize(
+    ("cell", "warning"),
+    [("甲" * 32_767, "cut the text off"), ("𠮷" + "甲" * 32_765, "cut the text off"), ("甲\ufffd\ufffd", "\ufffd: 2")],
+    ids=["full cell", "full in UTF-16", "lost characters"],
+)
+def test_what_a_row_is_known_to_lack_is_among_its_own_warnings(cell, warning, documents):
+    found = documents("a.csv", delimited([["事实", "主文"], [cell, "乙"], ["甲", "乙"]]), "事实", "主文")
+    assert [[warning in text for text in each.warnings] for each in found] == [[True], []]
+
+
+def test_a_text_that_lost_its_opening_quotation_mark_is_doubted_and_its_lines_are_one_error(documents):
+    found = documents("a.csv", f'案号,全文\n1,云溪县人民法院\n民事判决书\n驳回起诉。\n书记员"\n2,{JUDGMENT}\n'.encode())
+    assert [(each.id, "cut short" in "".join(each.warnings), "cut short" in each.error) for each in found] == [
+        ("1", True, False),
+        ("#3", False, True),
+        ("2", False, False),
+    ]
+
+
+LINES = ["云溪县人民法院", "原告甲某,女", "被告乙某,男,住云溪镇。", "借款1,000元。", JUDGMENT, "书记员丁某"]
+DAMAGE = {
+    "stray mark": lambda cell: cell[:3] + '"' + cell[3:],
+    "unescaped pair": lambda cell: cell[:-3] + '"好"' + cell[-3:],
+    "no closing mark": lambda cell: cell[:-1],
+    "bad byte": lambda cell: cell[:3] + "\udcff" + cell[3:],
+}
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(LINES), min_size=1, unique=True).map("\n".join), min_size=3, max_size=8),
+    st.sampled_from(list(DAMAGE)),
+    st.sampled_from(["utf-8", "gb18030"]),
+    st.sampled_from(["id,text", "id,text,year", "text,id"]),
+    st.data(),
+)
+def test_a_bad_row_of_a_csv_file_costs_that_row_alone(tmp_path_factory, texts, damage, encoding, header, data):
+    # With the text first and no good row above, a text's line with one comma cannot be told from a row.
+    bad = data.draw(st.integers(int(header == "text,id"), len(texts) - 1))
+    rows = [{"id": f"A{number}", "text": f'"{JUDGMENT}{text}"', "year": "2031"} for number, text in enumerate(texts)]
+    rows[bad]["text"] = DAMAGE[damage](rows[bad]["text"])
+    lines = [header, *(",".join(row[name] for name in header.split(",")) for row in rows)]
+    path = tmp_path_factory.getbasetemp() / "damaged.csv"
+    path.write_bytes("\r\n".join(lines).encode(encoding, "surrogateescape"))
+    found = list(read_documents(path))
+    assert [each.text for each in found] == ["" if n == bad else JUDGMENT + text for n, text in enumerate(texts)]
+    assert f"row {bad + 2}:" in found[bad].error
+    assert not any(each.loses_rest for each in found)
+
+
+def test_a_mark_that_is_never_closed_swallows_no_rows(documents):
+    found = documents("a.csv", f'id,text\n1,{JUDGMENT}\n2,"{JUDGMENT}\n3,{JUDGMENT}\n4,{JUDGMENT}\n'.encode())
+    assert [each.text for each in found] == [JUDGMENT, "", JUDGMENT, JUDGMENT]
+    assert "line 3 is not read" in found[1].error
+
+
+def test_a_bad_byte_costs_one_line_of_json_and_one_row_of_parquet(documents):
+    texts = [JUDGMENT.encode(), JUDGMENT.encode() + b"\xff", JUDGMENT.encode()]
+    lines = b"\n".join(b'{"text": "%b"}' % text for text in texts)
+    for name, content in ("a.jsonl", lines), ("a.parquet", parquet({"text": pyarrow.array(texts).view("string")})):
+        assert [(each.text, "bytes" in each.error) for each in documents(name, content)] == [
+            (JUDGMENT, False),
+            ("", True),
+            (JUDGMENT, False),
+        ]
+
+
+PARAGRAPHS = ["云溪县人民法院", "驳回起诉。"]
+PAGE = "".join(f"<div style='font-size: 16pt'>{line}</div>" for line in PARAGRAPHS)
+CELLS = {
+    "anchor": f"<a type='dir' name='WBSB'></a>{PAGE}",
+    "style": f"<style>p {{color: red}}</style>{PAGE}",
+    "comment": f"<!-- 导出 --><center>{PARAGRAPHS[0]}</center>{PARAGRAPHS[1]}",
+    "text first": f"{PARAGRAPHS[0]}<div>{PARAGRAPHS[1]}</div>",
+    "escaped": escape(PAGE),
+    "object": json.dumps({"Title": "标题", "PubDate": "2031-03-05", "Html": PAGE}),
+    "twice encoded": json.dumps(json.dumps({"qwContent": PAGE, "s1": "标题"})),
+    "script": f"$(function() {{var jsonHtmlData = {json.dumps(json.dumps({'Title': '标题', 'Html': PAGE}))}; }})",
+    "list": json.dumps(PARAGRAPHS),
+    "pandas list": str(PARAGRAPHS),
+}
+
+
+@pytest.mark.parametrize("name", CELLS)
+def test_markup_or_json_in_a_cell_is_read(name, documents):
+    (found,) = documents("a.csv", delimited([["id", "全文"], [1, CELLS[name]]]))
+    assert found.text.split("\n") == PARAGRAPHS
+
+
+@pytest.mark.parametrize(
+    "cell", ['{"甲": "原告", "乙": "被告"}', '{"Html": "<div>云溪', '[{"text": "甲"}, {"text": "乙"}]']
+)
+def test_json_in_a_cell_that_is_no_one_judgment_is_refused(cell, documents):
+    (found,) = documents("a.csv", delimited([["id", "全文"], [1, cell]]))
+    assert "has JSON in its text" in found.error
+
+
+@pytest.mark.parametrize("cell", ["<民法典>第六条", "[2031]云民初1号", "{甲某}借款", '"借条"载明：利率<LPR'])
+def test_a_text_that_only_begins_like_markup_or_json_stays_as_it_is(cell, documents):
+    assert [each.text for each in documents("a.csv", delimited([["id", "全文"], [1, cell]]))] == [cell]
+
+
+SPREADSHEET = 'xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"'
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<table><tr><th>法院<th>年<th>案号<th>全文<tr><td rowspan=2>云溪<td>2031<td>甲<td>一。"
+        "<tr><td>2032<td>乙<td>二。<tr><td colspan=2>不详<td>丙<td>三。</table>",
+        f"<Workbook {SPREADSHEET}>"
+        + tagged("<Row>{}</Row>", "<Cell><Data>{}</Data></Cell>", [["法院", "年", "案号", "全文"]])
+        + "".join(
+            f'<Row><Cell ss:MergeAcross="1"/><Cell><Data>{name}</Data></Cell><Cell><Data>{text}。</Data></Cell></Row>'
+            for name, text in zip("甲乙丙", "一二三", strict=True)
+        )
+        + "</Workbook>",
+    ],
+    ids=["HTML", "Excel 2003"],
+)
+def test_a_merged_cell_does_not_shift_its_row(markup, documents):
+    found = documents("a.xls", markup.encode())
+    assert [(each.id, each.text) for each in found] == [("甲", "一。"), ("乙", "二。"), ("丙", "三。")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.xlsx", ole("EncryptedPackage", b"x"), "is locked"),
+        ("a.xlsx", packed({"OFD.xml": ""}), "an OFD file"),
+        ("a.parquet", b"id,text", "not a Parquet file"),
+        ("a.parquet", parquet({"text": TEXTS})[:-9], "cannot be read as Parquet"),
+        ("a\x1b[2J\n.csv", b"\xff\0\xfe\n\x81\0", r"a\x1b[2J\n.csv is not UTF-8"),
+    ],
+    ids=["locked", "OFD", "misnamed", "cut", "escaped"],
+)
+def test_an_error_names_the_true_cause(name, content, cause, documents):
+    assert [(cause in each.error, each.loses_rest) for each in documents(name, content)] == [(True, True)]
 
 
 def test_a_bad_row_stops_no_other(documents, caplog):
@@ -195,7 +360,7 @@ def test_a_bad_row_stops_no_other(documents, caplog):
     ("row", "cause"), [("1,甲,乙", "row 3: it has more cells"), ('1,"甲\n2,乙', "row 3: a cell's")]
 )
 def test_a_row_that_lost_its_quotation_marks_is_not_cut_short(row, cause, documents):
-    *_, bad = documents("a.csv", f"id,text\n0,{JUDGMENT}\n{row}\n".encode())
+    _, bad, *_ = documents("a.csv", f"id,text\n0,{JUDGMENT}\n{row}\n".encode())
     assert cause in bad.error
 
 
@@ -226,7 +391,9 @@ def test_in_a_folder_a_table_that_is_no_collection_is_skipped(tmp_path, caplog):
     if os.name == "posix":
         (tmp_path / "loop").symlink_to(tmp_path)
     reader = collection.Reader()
-    assert [[each.id, each.text] for each in reader.read([str(tmp_path)])] == CASE_ROWS
+    assert [
+        [raw.document.id, raw.decode().text] for raw in reader.read(reader.list_files([str(tmp_path)]))
+    ] == CASE_ROWS
     assert reader.skipped == 1
     assert "results.csv" in caplog.text
 
@@ -234,7 +401,7 @@ def test_in_a_folder_a_table_that_is_no_collection_is_skipped(tmp_path, caplog):
 @pytest.mark.parametrize("wide", [False, True])
 @pytest.mark.parametrize("count", [1, 6, 7])
 def test_a_zip_is_listed_a_part_at_a_time(count, wide, monkeypatch):
-    monkeypatch.setattr(archives, "AT_ONCE", 3)
+    monkeypatch.setattr(archives, "FILES_AT_ONCE", 3)
     monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 0 if wide else 99)  # past it, a zip ends in another way
     members = {f"文书{number}.txt": JUDGMENT.encode() * number for number in range(1, count + 1)}
     parts = list(archives.in_parts(io.BytesIO(packed(members))))
@@ -267,8 +434,8 @@ BOMBS = {
 
 @pytest.mark.parametrize("name", BOMBS)
 def test_what_unpacks_past_a_limit_is_refused(name, documents, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_BYTES", 2**20)
-    monkeypatch.setattr(limits, "MOST_TABLE_BYTES", 2**20)
+    monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(limits, "MAX_TABLE_BYTES", 2**20)
     (refused,) = documents(name, BOMBS[name][0]())
     assert BOMBS[name][1] in refused.error
 

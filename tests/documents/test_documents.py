@@ -7,7 +7,7 @@ import docx as python_docx
 import pytest
 
 from legal_nlp import UserError, read_document, read_documents
-from tests.documents.files import PICTURE, W, at, body, docx, ole, packed, paragraph, pdf
+from tests.documents.files import PICTURE, W, at, body, docx, drawing, ole, packed, paragraph, pdf
 from tests.support import JUDGMENT
 
 TEXT = f"云溪县人民法院\n{JUDGMENT}"
@@ -96,6 +96,11 @@ def test_big5_is_not_taken_for_gbk(read):
         ("<ol start=3><li><p>甲<li hidden>丙<li>乙<ol type=a><li>丁</ol></ol>", "3. 甲\n4. 乙\na. 丁"),
         ("<ol style='list-style: cjk-ideographic'><li>甲<li value=12>乙</ol>", "一、甲\n十二、乙"),
         ("<table><tr><th colspan=2>清单<tr><td><p> 车 </p><td><p>一辆</table>完", "清单\n车\t一辆\n完"),
+        (
+            "<table><tr><td rowspan=2>甲<td>本金<td>9<tr><td>利息<td>1<tr><td colspan=2>合计<td>10",
+            "甲\t本金\t9\n\t利息\t1\n合计\t\t10",
+        ),
+        ("<table><tr><td><td>甲<td>乙<tr><td>丙<td><td>1</table>", "\t甲\t乙\n丙\t\t1"),
         ("10<sup>3</sup>元", "10³元"),
         pytest.param("<font>" * 1500 + "甲", "甲", id="deep"),
     ],
@@ -105,7 +110,7 @@ def test_a_page_is_read_as_a_browser_shows_it(page, text, read):
 
 
 BAD = {
-    "scan.pdf": (lambda: pdf(PICTURE, PICTURE + at(290, 40, "2")), "OCR"),
+    "scan.pdf": (lambda: pdf(PICTURE, PICTURE + at(290, 40, "2")), "--ocr"),
     "locked.pdf": (lambda: pdf(PRINTED, password="secret"), "is locked"),
     "cut.pdf": (lambda: pdf(PRINTED)[:200], "damaged"),
     "no-map.pdf": (lambda: pdf(PRINTED, encoding="Identity-H"), "which characters"),
@@ -117,12 +122,19 @@ BAD = {
     "rich.doc": (lambda: b"{\\rtf1 x}", "RTF"),
     "cut.docx": (lambda: docx(PARAGRAPHS)[:99], "damaged"),
     "lost-page.docx": (lambda: docx(PARAGRAPHS + '<w:altChunk r:id="a"/>', {"a": "a.htm"}), "damaged"),
-    "sheet.docx": (lambda: packed({"xl/workbook.xml": ""}), "zip of something else"),
+    "sheet.docx": (lambda: packed({"xl/workbook.xml": ""}), "a spreadsheet"),
+    "other.docx": (lambda: packed({"a.txt": ""}), "zip of something else"),
+    "case.ofd": (lambda: packed({"OFD.xml": ""}), "an OFD file"),
+    "ofd.pdf": (lambda: packed({"OFD.xml": ""}), "an OFD file"),
+    "word-95.doc": (lambda: ole("WordDocument", b"\xdc\xa5\x68\0".ljust(1024, b"\0") + TEXT.encode("gbk")), "Word 95"),
+    "scan.docx": (lambda: docx(paragraph(drawing(400))), "--ocr"),
+    "scan.jpg": (lambda: b"\xff\xd8\xff\xe0", "--ocr"),
     "bomb.docx": (lambda: packed({"word/document.xml": bytes(51 * 2**20)}), "50 MB"),
     "echo.docx": (lambda: docx('<w:altChunk r:id="a"/>' * 9999, {"a": "a.txt"}, {"word/a.txt": TEXT}), "200,000"),
     "deep.html": (lambda: b"<div>" * 9999, "nests"),
     "text.pdf": (lambda: TEXT.encode(), "not a .pdf file"),
-    "picture.txt": (lambda: b"\x89PNG\r\n\x1a\n\0\0\xff", "UTF-8"),
+    "picture.txt": (lambda: b"\x89PNG\r\n\x1a\n\0\0\xff", "a picture"),
+    "program.txt": (lambda: b"\x7fELF\0\0\xff", "UTF-8"),
     "empty.txt": (lambda: b"", "no text"),
     "long.txt": (lambda: "甲".encode() * 200_001, "200,000 characters"),
     "rows.csv": (lambda: TEXT.encode(), "read_documents"),

@@ -1,10 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from legal_nlp.documents import document_text
+from legal_nlp.documents.document import file_text
+from legal_nlp.documents.pdf import glyphs
 from tests.documents.files import PICTURE, at, body, pdf
 
 FIRST = "本院查明，被告丙某在云溪镇向原告丁某购买木材一批，尚欠的货款共计"
@@ -12,7 +14,7 @@ SECOND = "4200元，至今没有支付。"
 
 
 def text_of(*pages):
-    return document_text(pdf(*pages), Path("a.pdf"))
+    return file_text(pdf(*pages), Path("a.pdf"))[0]
 
 
 def tiled(**how):
@@ -100,10 +102,11 @@ def test_columns_are_read_one_after_the_other(lower):
     assert text_of(page) == f"丙某与丁某买卖合同纠纷案\n{FIRST}{SECOND}\n{''.join(right)}"
 
 
-def test_a_scanned_page_is_named_whatever_is_stamped_on_it(caplog):
+def test_a_scanned_page_is_named_whatever_is_stamped_on_it():
     scans = [PICTURE, at(290, 40, "- 3 -"), PICTURE + at(72, 400, "用手机扫描")]
-    assert text_of(body(SECOND), *scans).startswith(SECOND)
-    assert "OCR: 2, 3, 4." in caplog.text
+    text, (warning,) = file_text(pdf(body(SECOND), *scans), Path("a.pdf"))
+    assert text.startswith(SECOND)
+    assert warning.endswith("--ocr: 2, 3, 4")
 
 
 def test_the_unseen_text_that_ocr_lays_over_a_scan_is_read():
@@ -139,9 +142,9 @@ def test_a_number_where_other_pages_have_sentences_is_no_page_number(row):
     assert text_of(*pages).split()[4:] == [*row, "驳回上诉。"]
 
 
-def test_a_scan_within_a_group_is_named(caplog):
-    document_text(pdf(body(SECOND), "/Group Do " + at(72, 400, "用手机扫描"), group=PICTURE), Path("a.pdf"))
-    assert "OCR: 2." in caplog.text
+def test_a_scan_within_a_group_is_named():
+    _, (warning,) = file_text(pdf(body(SECOND), "/Group Do " + at(72, 400, "用手机扫描"), group=PICTURE), Path("a.pdf"))
+    assert warning.endswith("--ocr: 2")
 
 
 def test_a_ruled_tables_cells_are_read_whole():
@@ -157,5 +160,39 @@ def test_a_ruled_tables_cells_are_read_whole():
 
 def test_a_watermark_may_be_faint_through_its_group():
     assert (
-        document_text(pdf(body(SECOND) + "/Faint gs /Group Do", group=at(90, 400, "副本", 30)), Path("a.pdf")) == SECOND
+        file_text(pdf(body(SECOND) + "/Faint gs /Group Do", group=at(90, 400, "副本", 30)), Path("a.pdf"))[0] == SECOND
     )
+
+
+@pytest.mark.parametrize(
+    ("drawn", "text", "counts"),
+    [
+        ("按犔犘犚计息，货款４２００\ue010５０元。", "按LPR计息，货款４２００.５０元。", ["4"]),
+        ("丙犇犇与丁犇的借款，应当由丙某偿还。", None, []),
+        ("丙\ue863向丁某借款，至今没有偿还。", None, ["1"]),
+        ("丁犇以犃狆狆转账给丙某，没有偿还。", "丁犇以App转账给丙某，没有偿还。", ["3", "1"]),
+    ],
+)
+def test_characters_that_a_font_misnames_are_put_right_or_counted_and_names_stay(drawn, text, counts, monkeypatch):
+    # The test font has no map for these characters, so the glyphs are renamed as a font's own map would name them.
+    page = glyphs.read_pages(pdf(body("甲" * len(drawn))), Path("a.pdf"))[0]
+    named = [glyph._replace(text=character) for glyph, character in zip(page.glyphs, drawn, strict=True)]
+    monkeypatch.setattr("legal_nlp.documents.pdf.text.read_pages", lambda *_: [page._replace(glyphs=named)])
+    read, warnings = file_text(pdf(""), Path("a.pdf"))
+    assert (read, [warning.rpartition(": ")[2] for warning in warnings]) == (text or drawn, counts)
+
+
+def test_threads_read_the_same_text_and_take_turns_in_pdfium(monkeypatch):
+    raw, read_page, inside, overlaps = pdf(body(FIRST, SECOND)), glyphs._page, [], []
+
+    def watched(*arguments):
+        inside.append(1)
+        page = read_page(*arguments)
+        overlaps.append(len(inside))
+        inside.pop()
+        return page
+
+    monkeypatch.setattr(glyphs, "_page", watched)
+    with ThreadPoolExecutor(8) as pool:
+        texts = set(pool.map(lambda _: file_text(raw, Path("a.pdf"))[0], range(64)))
+    assert (texts, set(overlaps)) == ({FIRST + SECOND}, {1})

@@ -1,10 +1,13 @@
+import sys
 from pathlib import Path
 
 import cn2an
 import pytest
 
+from legal_nlp import UserError
+from legal_nlp.documents.document import file_text
 from legal_nlp.documents.numerals import numeral
-from tests.documents.files import W, docx, paragraph, run
+from tests.documents.files import W, docx, drawing, old_drawing, paragraph, run
 
 # A fictional ruling with lists, hidden text, tracked changes, a link and a table, as LibreOffice saves it for Word 97.
 BINARY = Path(__file__).with_name("ruling.doc")
@@ -169,3 +172,20 @@ def test_a_binary_file_that_strays_from_the_specification_is_read_with_a_warning
     assert "价值860元第一条" in text
     assert "删除线" not in text
     assert "count from 1" in caplog.text
+
+
+def test_without_the_lenient_library_such_a_file_names_the_install(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "office_oxide", None)
+    assert read("a.doc", BINARY.read_bytes()) == RULING
+    with pytest.raises(UserError, match=r"pip install .*\[doc\]"):
+        read("a.doc", BINARY.read_bytes()[:8] + b"\1" + BINARY.read_bytes()[9:])
+
+
+@pytest.mark.parametrize(("points", "count"), [(400, 1), (100, 0)])
+@pytest.mark.parametrize("frame", [drawing, old_drawing])
+def test_a_picture_that_may_be_a_scan_is_named_and_a_seal_is_not(frame, points, count):
+    text, warnings = file_text(docx(paragraph("附件如下", frame(points))), Path("a.docx"))
+    assert (text, warnings) == (
+        "附件如下",
+        ["large pictures that are not read, and may be scans that need --ocr: 1"] * count,
+    )

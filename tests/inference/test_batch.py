@@ -1,19 +1,31 @@
 """What `extract`, `ask` and `summarize` share, tried on the one that needs no model."""
 
 import csv
+import datetime
 import io
 import json
+import multiprocessing
+import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
+import pandas
+import pyarrow.parquet
 import pytest
 
+import legal_nlp
 from legal_nlp import judgments
 from legal_nlp.cli import main
+from legal_nlp.documents.collection import Reader
 from legal_nlp.errors import Stopped, UserError
-from legal_nlp.inference.inputs import questions_of
-from tests.documents.files import delimited, docx, paragraph, workbook
+from legal_nlp.files import PROJECT
+from legal_nlp.inference.batch import Batch
+from legal_nlp.inference.inputs import gather_questions
+from legal_nlp.inference.operations import Extract
+from legal_nlp.inference.output import writers
+from tests.documents.files import PICTURE, body, delimited, docx, packed, paragraph, pdf, workbook
 from tests.documents.test_word import NUMBERING, listed, row
 from tests.support import command
 
@@ -57,7 +69,16 @@ def test_extract_imports_nothing_heavy():
     done = command("extract", "a.txt", python=["-X", "importtime"])
     assert "云溪县人民法院" in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert not imported & {"torch", "numpy", "pypdfium2", "selectolax", "doc2docx", "python_calamine"}
+    assert not imported & {
+        "torch",
+        "numpy",
+        "pypdfium2",
+        "selectolax",
+        "doc2docx",
+        "python_calamine",
+        "pyarrow",
+        "pandas",
+    }
 
 
 def test_an_interrupted_batch_keeps_its_rows_and_goes_on_from_there(monkeypatch, capsys):
@@ -122,6 +143,163 @@ def test_a_sheet_that_lies_among_the_documents_is_not_one_of_them(capsys):
         assert len(sheet("out.csv")) == 4
 
 
+LOAN = (PROJECT / "examples/loan.txt").read_text(encoding="utf-8")
+EVERY_OUTPUT = ["--csv", "out.csv", "--parquet", "out.parquet", "--html", "out.html"]
+
+
+def outputs():
+    return {path.name: path.read_bytes() for path in Path().glob("*out*")}
+
+
+def mixed_folder():
+    """Files of several kinds, a bad one, and more rows than the workers hold at once."""
+    Path("in").mkdir()
+    Path("in/a.csv").write_bytes(delimited([["全文"], *([RULINGS[0].replace("10", str(n))] for n in range(1, 300))]))
+    Path("in/b.pdf").write_bytes(pdf(body(*RULINGS[1].split()), PICTURE))
+    Path("in/c.docx").write_bytes(b"broken")
+    Path("in/d.txt").write_text(LOAN, encoding="utf-8")
+
+
+def test_several_processes_resume_and_give_the_same_output_in_the_same_order(monkeypatch, capsys):
+    mixed_folder()
+    line, add = ["extract", "in", "cases.csv", "--json", *EVERY_OUTPUT], writers.CsvWriter.add
+    assert main(line) == 1
+    alone = outputs(), capsys.readouterr().out
+
+    def stopped_on_the_way(writer, processed):
+        if processed.document.name.endswith("#100"):
+            raise Stopped(signal.SIGTERM)
+        add(writer, processed)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(writers.CsvWriter, "add", stopped_on_the_way)
+        assert main(line) == 143
+    capsys.readouterr()
+    assert pyarrow.parquet.read_table("out.unfinished.parquet").num_rows == 98
+    assert main([*line, "--jobs", "2"]) == 1
+    assert (outputs(), capsys.readouterr().out) == alone
+
+
+def test_a_worker_that_is_killed_ends_the_batch_with_a_message():
+    Path("a.csv").write_bytes(delimited([["全文"], *[[RULINGS[0]]] * 2000]))
+    reader, others = Reader(), set(multiprocessing.active_children())
+    results = Batch(Extract()).run(reader.read(reader.list_files(["a.csv"])), jobs=2)
+    next(results)
+    (set(multiprocessing.active_children()) - others).pop().kill()
+    with pytest.raises(UserError, match="fewer --jobs"):
+        list(results)
+    assert set(multiprocessing.active_children()) <= others
+
+
+def test_a_fault_in_one_document_is_its_error_and_lack_of_memory_is_a_message(monkeypatch, capsys):
+    extract = judgments.extract
+    monkeypatch.setattr(judgments, "extract", lambda text: [][0] if text == RULINGS[1] else extract(text))
+    assert main(["extract", "cases.csv", "--csv", "out.csv"]) == 1
+    assert ["IndexError" in row["error"] for row in sheet("out.csv")] == [False, True, False, False]
+    monkeypatch.setattr(judgments, "extract", lambda text: bytearray(2**62))
+    assert main(["extract", "cases.csv"]) == 1
+    assert "more memory than there is. Give it fewer --jobs" in capsys.readouterr().err
+
+
+def test_a_collection_that_breaks_off_does_not_replace_earlier_results(caplog):
+    table = delimited([["全文"], *[[RULINGS[0] * 100]] * 150])
+    Path("a.zip").write_bytes(archive := packed({"a.csv": table}, method=0))
+    assert main(["extract", "a.zip", "--parquet", "out.parquet"]) == 0
+    whole = Path("out.parquet").read_bytes()
+    Path("a.zip").write_bytes(archive.replace(table[-20:], table[-20:].replace(b"10", b"11")))
+    assert main(["extract", "a.zip", "--parquet", "out.parquet"]) == 1
+    assert Path("out.parquet").read_bytes() == whole
+    assert "Nothing after a.zip/a.csv#" in pandas.read_parquet("out.unfinished.parquet")["error"].iloc[-1]
+    assert "the earlier out.parquet is kept" in caplog.text
+
+
+@pytest.mark.parametrize("rows", ["documents", "defendants", "awards"])
+def test_what_a_document_lacks_is_in_its_row_whatever_a_row_stands_for(rows, capsys):
+    Path("a.pdf").write_bytes(pdf(body(*RULINGS[0].split()[:2]), PICTURE))
+    assert main(["extract", "a.pdf", "--json", "--rows", rows, "--csv", "out.csv"]) == 0
+    warning = json.loads(capsys.readouterr().out)["warnings"][0]
+    assert warning == legal_nlp.extract(Path("a.pdf")).warnings[0]
+    assert warning.endswith("--ocr: 2")
+    assert [row["note"].startswith(warning) for row in sheet("out.csv")] == [True]
+
+
+def test_rare_characters_in_names_stay(capsys):
+    name = "韩\ue863\U00031350\U000e0100"
+    Path("a.txt").write_text(LOAN.replace("韩某梅", name), encoding="utf-8")
+    assert main(["extract", "a.txt", "--csv", "out.csv"]) == 0
+    assert name in capsys.readouterr().out
+    assert name in sheet("out.csv")[0]["ruling"]
+
+
+def test_parquet_has_typed_columns_and_exact_text():
+    Path("a.csv").write_bytes(delimited([["编号", "全文"], ["007", LOAN], ["=1", ""]]))
+    assert main(["extract", "a.csv", "--parquet", "out.parquet"]) == 0
+    read, empty = pyarrow.parquet.read_table("out.parquet").to_pylist()
+    assert (read["id"], read["date"], read["error"]) == ("007", datetime.date(2023, 5, 18), None)
+    assert {name for name, cell in empty.items() if cell is not None} == {"document", "id", "error"}
+    assert main(["extract", "a.csv", "--rows", "awards", "--parquet", "out.parquet"]) == 0
+    assert pyarrow.parquet.read_schema("out.parquet").field("value").type == "double"
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.html"])
+def test_no_other_file_of_those_kinds_is_replaced(name, capsys):
+    pandas.DataFrame({"document": ["a"], "复核": ["对"], "error": [None]}).to_parquet(name)
+    assert main(["extract", "cases.csv", f"--{name[4:]}", name]) == 1
+    assert "would be lost" in capsys.readouterr().err
+
+
+def test_a_table_of_the_last_release_may_be_replaced():
+    header = "document,court,case_number,type,instance,cause,date,parties,statutes,ruling,sums,terms,note,error"
+    Path("out.csv").write_text(header)
+    assert main(["extract", "cases.csv", "--csv", "out.csv"]) == 0
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_rewritten_results_keep_their_permissions():
+    assert main(["extract", "cases.csv", *EVERY_OUTPUT]) == 0
+    for path in Path().glob("out.*"):
+        path.chmod(0o600)
+    assert main(["extract", "cases.csv", *EVERY_OUTPUT]) == 0
+    assert [path.stat().st_mode & 0o777 for path in Path().glob("out.*")] == [0o600] * 3
+
+
+@pytest.mark.parametrize("line", ["extract cases.csv --csv out.csv", "extract cases.csv --json", "text cases.csv"])
+def test_a_pipe_that_is_closed_ends_quietly_and_the_file_is_finished(line):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([sys.executable, "-m", "legal_nlp", *line.split()], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, b"Error" in done.stderr) == (0, False)
+    assert "--csv" not in line or len(sheet("out.csv")) == 4
+
+
+def test_explain_names_the_rule_behind_a_field(capsys):
+    assert main(["extract", "cases.csv#2", "--explain", "--json"]) == 0
+    explanations = json.loads(capsys.readouterr().out)["explanations"]
+    court = next(item for item in explanations if item["field"] == "court")
+    assert RULINGS[0][court["start"] : court["end"]] == "云溪县人民法院"
+    assert main(["extract", "cases.csv#2", "--explain"]) == 0
+    assert court["rule"] in capsys.readouterr().out
+
+
+def test_a_frame_gives_a_typed_frame_with_its_own_index():
+    frame = pandas.DataFrame({"全文": [LOAN, None, f"<p>{RULINGS[0]}</p>", float("nan")], "n": 1}, index=list("wxyz"))
+    fields = legal_nlp.extract_frame(frame)
+    assert fields["court"].fillna("").to_dict() == {"w": "白鹭县人民法院", "x": "", "y": "云溪县人民法院", "z": ""}
+    assert list(fields["error"].dropna().index) == ["x", "z"]
+    assert fields["date"].dt.year["w"] == 2023
+    assert fields.equals(legal_nlp.extract_frame(frame["全文"]))
+    assert fields.dtypes.equals(legal_nlp.extract_frame(frame[:0]).dtypes)
+    with pytest.raises(UserError, match="Did you mean '全文'"):
+        legal_nlp.extract_frame(frame, "全文本")
+
+
+@pytest.mark.parametrize("cell", [None, float("nan"), pandas.NA, " "])
+def test_an_empty_cell_gets_a_clear_error(cell):
+    with pytest.raises(UserError, match=r"empty cell|no text"):
+        legal_nlp.extract(cell)
+
+
 QUESTIONS = ["借款多少？", "何时, 何地借款？"]
 NUMBERED = [["序号", "问题"], *([str(number), each] for number, each in enumerate(QUESTIONS, start=1))]
 LISTS = {
@@ -140,10 +318,10 @@ LISTS = {
 @pytest.mark.parametrize("name", LISTS)
 def test_questions_come_from_a_list_a_table_or_a_word_file(name):
     Path(name).write_bytes(LISTS[name]())
-    assert questions_of([], Path(name)) == QUESTIONS
+    assert gather_questions([], Path(name)) == QUESTIONS
 
 
 def test_a_table_with_two_columns_of_questions_is_not_guessed_at():
     Path("q.csv").write_bytes(delimited([["甲", "乙"], QUESTIONS]))
     with pytest.raises(UserError, match="甲, 乙"):
-        questions_of([], Path("q.csv"))
+        gather_questions([], Path("q.csv"))

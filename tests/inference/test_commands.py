@@ -3,15 +3,19 @@ import io
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import legal_nlp
 from legal_nlp.cli import main
-from legal_nlp.inference.readings import answer_lines
+from legal_nlp.files import PROJECT
+from legal_nlp.inference.operations import answer_lines
 from legal_nlp.papers.results import Answer
 from legal_nlp.text.escaping import to_sheet
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
+from tests.documents.files import PICTURE, body, pdf
 from tests.support import JUDGMENT, SMALL
 
 QUESTIONS = ["自行车, 价值 ${x} 多少？", "=1+1"]
@@ -37,7 +41,17 @@ def test_a_folder_gives_a_sheet_and_a_bad_file_stops_no_other(small_run, folder,
     assert main([*line, "--csv", "答案.csv"]) == 1
     answers, paths = printed(capsys), [f"{folder}/{name}" for name in NAMES]
     assert [(a["document"], a["question"]) for a in answers] == [(p, q) for p in paths[::2] for q in QUESTIONS]
-    assert list(answers[0]) == ["document", "question", "kind", "answer", "start", "end", "confidence", "evidence"]
+    assert list(answers[0]) == [
+        "document",
+        "question",
+        "kind",
+        "answer",
+        "start",
+        "end",
+        "confidence",
+        "evidence",
+        "warnings",
+    ]
     assert "坏.pdf is not a .pdf file" in caplog.text
     assert "Skipped: ./文书/清单.xlsx" in caplog.text
     assert (tmp_path / "答案.csv").read_bytes().startswith(b"\xef\xbb\xbf")
@@ -53,7 +67,14 @@ def test_a_named_summariser_reads_standard_input(monkeypatch, capsys):
     evidence = [{"start": 0, "end": len(JUDGMENT), "text": JUDGMENT, "section": None}]
     parts = [{"label": "other", "text": JUDGMENT}]
     assert printed(capsys) == [
-        {"document": "-", "summary": JUDGMENT, "evidence": evidence, "unsupported": [], "parts": parts}
+        {
+            "document": "-",
+            "summary": JUDGMENT,
+            "evidence": evidence,
+            "unsupported": [],
+            "parts": parts,
+            "warnings": ["not laid out as a judgment"],
+        }
     ]
 
 
@@ -89,3 +110,50 @@ def test_the_terminal_marks_the_answer_and_takes_no_orders_from_the_text():
 @pytest.mark.parametrize("cell", ["=A1", "\t+1", " -1", "@x", "＝1", "123456789012345678", "007", "12E3", "3-1"])
 def test_a_spreadsheet_neither_runs_nor_rounds_a_cell(cell):
     assert to_sheet([[cell, "860", -1.5]]) == f"'{cell.strip()},860,-1.5\r\n"
+
+
+LOAN = str(PROJECT / "examples/loan.txt")
+
+
+@pytest.mark.parametrize("model", [[], ["cjrc_best"]])
+def test_questions_about_fields_need_no_trained_model(model, folder, capsys):
+    assert main(["ask", *model, LOAN, f"{folder}/子", "-q", "原告是谁？", "--json"]) == 0
+    judgment, passage = printed(capsys)
+    assert (judgment["answer"], judgment["warnings"]) == ("韩某梅", [])
+    assert (passage["kind"], passage["confidence"]) == ("unanswerable", 0)
+    assert "no model" in passage["warnings"][-1]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ([LOAN, "-q", "借款多少？"], "needs a model"),
+        (["cjrc_best", LOAN, "-q", "原告是谁？", "-q", "借款多少？"], "not a saved model"),
+        (["typo.txt", LOAN, "-q", "原告是谁？"], "typo.txt"),
+    ],
+)
+def test_any_other_question_or_a_mistyped_name_is_refused_with_no_model(line, message, capsys):
+    assert main(["ask", *line]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_a_model_of_the_wrong_kind_is_one_error_and_not_one_for_each_document(small_run, folder, capsys):
+    assert main(["summarize", str(small_run.model), folder]) == 1
+    assert capsys.readouterr().err.count("writes no summaries") == 1
+
+
+@pytest.mark.slow
+def test_a_model_gives_the_same_output_in_several_processes(small_run, folder, capsys):
+    line = ["ask", str(small_run.model), folder, LOAN, "-q", QUESTIONS[0], "--json"]
+    assert main(line) == 1
+    alone = capsys.readouterr().out
+    assert (main([*line, "--jobs", "2"]), capsys.readouterr().out) == (1, alone)
+
+
+def test_threads_may_share_a_model_and_a_files_warnings_reach_its_answers(small_run, tmp_path):
+    (path := tmp_path / "a.pdf").write_bytes(pdf(body(JUDGMENT[:30]), PICTURE))
+    model = legal_nlp.load(small_run.model)
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda _: model.ask(path, QUESTIONS[0]), range(8)))
+    assert answers == [model.ask(path, QUESTIONS[0])] * 8
+    assert answers[0].warnings[0].endswith("--ocr: 2")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import legal_nlp
 from legal_nlp.data.demo import cjrc as demo
-from legal_nlp.papers.cjrc.burying import Burying
+from legal_nlp.papers.cjrc.long_context import LongContext
 from legal_nlp.papers.ensemble import Ensemble
 from legal_nlp.text.sentences import whole_figures
 from legal_nlp.training.launch.hardware import Hardware
@@ -119,7 +119,7 @@ def test_a_model_of_the_wrong_kind_names_one_of_the_right_kind():
 
 def test_a_buried_passage_keeps_its_references_among_other_causes():
     judgments = demo.judgments("validation", 8)
-    for before, after in zip(judgments, Burying(3000).apply(judgments), strict=True):
+    for before, after in zip(judgments, LongContext(3000).apply(judgments), strict=True):
         spans = [a for q in after.questions for a in q.answers if a.start is not None]
         assert all(after.text.startswith(a.text, a.start) for a in spans)
         assert len(after.text) == 3000

@@ -1,4 +1,4 @@
-"""A ruled table's rows. Read line by line, the cells that wrap would run into their neighbours."""
+"""Finding the cells of a ruled table. Read line by line, the cells that wrap would run into their neighbours."""
 
 from bisect import bisect
 from collections import defaultdict
@@ -12,27 +12,32 @@ Row = list[Glyph]  # on one baseline
 Cell = list[Row]
 
 
-def _walls(row: Row, uprights: Sequence[Box]) -> list[int]:
-    """Where the rules that pass a row stand. A rule may be drawn twice, or as its two edges."""
-    places = sorted(round(rule.left) for rule in uprights if rule.top < row[0].y - 1 < rule.bottom)
-    return [place for before, place in zip([-99, *places], places, strict=False) if place - before > 3]
+def _borders(row: Row, vertical_rules: Sequence[Box]) -> list[int]:
+    """Return where the vertical rules that pass a row stand. A rule may be drawn twice, or as its two edges."""
+    positions = sorted(round(rule.left) for rule in vertical_rules if rule.top < row[0].y - 1 < rule.bottom)
+    return [position for before, position in zip([-99, *positions], positions, strict=False) if position - before > 3]
 
 
-def _column(walls: Sequence[int], glyph: Glyph) -> int:
-    return bisect(walls, glyph.x + glyph.width / 2)
+def _column(borders: Sequence[int], glyph: Glyph) -> int:
+    return bisect(borders, glyph.x + glyph.width / 2)
 
 
-def in_cells(rows: Sequence[Row], levels: Sequence[float], uprights: Sequence[Box]) -> Iterator[list[Cell]]:
-    """The cells of each of a table's rows. Any other line comes alone, as one cell.
+def split_cells(
+    rows: Sequence[Row], horizontal_rules: Sequence[float], vertical_rules: Sequence[Box]
+) -> Iterator[list[Cell]]:
+    """Yield the cells of each of a table's rows. Any other line comes alone, as one cell.
 
-    `levels` are the sorted heights of the level rules. Heights count down from the page's top.
+    `horizontal_rules` are the sorted heights of those rules, counted down from the page's top.
     """
-    for (_, walls), band in groupby(rows, lambda row: (bisect(levels, row[0].y - 1), _walls(row, uprights))):
+    for (_, borders), band in groupby(
+        rows, lambda row: (bisect(horizontal_rules, row[0].y - 1), _borders(row, vertical_rules))
+    ):
         cells: defaultdict[int, Cell] = defaultdict(list)
-        for row in (lines := list(band)):
-            for column, glyphs in groupby(row, partial(_column, walls)):
+        lines = list(band)
+        for row in lines:
+            for column, glyphs in groupby(row, partial(_column, borders)):
                 cells[column].append(list(glyphs))
-        if len(walls) > 2 and len(cells) > 1:
+        if len(borders) > 2 and len(cells) > 1:
             yield [cells[column] for column in sorted(cells)]
         else:
             yield from ([[row]] for row in lines)

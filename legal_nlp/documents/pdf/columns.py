@@ -7,19 +7,23 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from legal_nlp.documents.pdf.lines import Line, Sheet
+from legal_nlp.documents.pdf.lines import Line, TextPage
 
-NARROWEST = 9  # ems, of a column of prose
+MIN_WIDTH = 9  # ems, of a column of prose
 FULL = 0.8  # of a column's width
 
 
 class Column(NamedTuple):
+    """Lines that are read one after another: a whole page, or one of its columns."""
+
     lines: Sequence[Line]
-    paper: float | None  # the page's width, or None for one of several columns
+    page_width: float | None  # the page's width, or None for one of several columns
 
 
 def _side(lines: Sequence[Line], gutter: float, right: bool) -> list[Line]:
-    parts = (replace(line, pieces=[each for each in line.pieces if (each.left >= gutter) == right]) for line in lines)
+    parts = (
+        replace(line, pieces=[piece for piece in line.pieces if (piece.left >= gutter) == right]) for line in lines
+    )
     return [line for line in parts if line.pieces]
 
 
@@ -28,7 +32,8 @@ def _width(lines: Sequence[Line]) -> float:
 
 
 def _are_columns(left: Sequence[Line], right: Sequence[Line]) -> bool:
-    if len(left) < 2 or not right or min(_width(left), _width(right)) < NARROWEST * left[0].size:
+    """Return whether the lines on the two sides of a gap are both prose, of about the same width."""
+    if len(left) < 2 or not right or min(_width(left), _width(right)) < MIN_WIDTH * left[0].size:
         return False
     edge = min(line.left for line in left) + FULL * _width(left)
     wrapped = sum(len(line.pieces) == 1 and line.right >= edge for line in left)
@@ -40,9 +45,9 @@ def _crosses(gutter: float, line: Line) -> bool:
     return line.ruled or any(piece.left < gutter < piece.right for piece in line.pieces)
 
 
-def _divided(lines: Sequence[Line], paper: float | None, gutters: Sequence[float]) -> Iterator[Column]:
+def _split_columns(lines: Sequence[Line], page_width: float | None, gutters: Sequence[float]) -> Iterator[Column]:
     if not gutters:
-        yield Column(lines, paper)
+        yield Column(lines, page_width)
         return
     gutter, *further = gutters
     undivided: list[Line] = []
@@ -52,16 +57,16 @@ def _divided(lines: Sequence[Line], paper: float | None, gutters: Sequence[float
         if crossed or not _are_columns(left, right):
             undivided += block
             continue
-        yield from _divided(undivided, paper, further)
+        yield from _split_columns(undivided, page_width, further)
         yield Column(left, None)
-        yield from _divided(right, None, further)
+        yield from _split_columns(right, None, further)
         undivided = []
-    yield from _divided(undivided, paper, further)
+    yield from _split_columns(undivided, page_width, further)
 
 
-def in_reading_order(sheet: Sheet) -> list[Column]:
-    """A title across the columns ends those above it, and new ones begin below."""
-    starts = Counter(round(piece.left) for line in sheet.lines for piece in line.pieces)
-    inner = [start for start, _ in starts.most_common() if 0.3 < start / sheet.width < 0.75]
+def in_reading_order(page: TextPage) -> list[Column]:
+    """Return a page's columns in reading order. A title across them ends those above it, and new ones begin below."""
+    starts = Counter(round(piece.left) for line in page.lines for piece in line.pieces)
+    inner = [start for start, _ in starts.most_common() if 0.3 < start / page.width < 0.75]
     gutters = sorted(start - 2 for start in inner[:4])
-    return [column for column in _divided(sheet.lines, sheet.width, gutters) if column.lines]
+    return [column for column in _split_columns(page.lines, page.width, gutters) if column.lines]

@@ -1,8 +1,10 @@
-"""The characters that a PDF draws, with their places and their ink. All that knows PDFium is here."""
+"""The characters that a PDF draws, with their positions and styles. All that knows PDFium is here."""
 
 import ctypes
 import math
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -15,7 +17,8 @@ from legal_nlp.errors import UserError
 
 UNKNOWN = "\ufffd"
 THIN = 3  # points
-MOST_DRAWN = 3  # times the limit on a document's length, since watermarks and running heads are drawn too
+MAX_DRAWN = 3  # times the limit on a document's length, since watermarks and running heads are drawn too
+_LOCK = threading.Lock()  # PDFium is not thread-safe, even for separate documents
 _COMPATIBLE = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFB07)]  # the Kangxi radicals, variants and ligatures
 # Fonts give these radicals for the characters that they look like. NFKC lacks the supplement's, and takes two of the
 # others to forms that are not in use.
@@ -31,7 +34,9 @@ _LOOK_ALIKES |= str.maketrans(
 _LOOK_ALIKES |= {0x2: "-", 0xFFFE: "-", 0xAD: "-"}  # the hyphen at a line's end
 
 
-class Ink(NamedTuple):
+class TextStyle(NamedTuple):
+    """How a run of text is drawn."""
+
     size: float  # in points
     angle: int  # of its baseline, in degrees
     lightness: float  # on white paper: 0 is black, and 1 cannot be seen
@@ -45,27 +50,31 @@ class Box(NamedTuple):
 
 
 class Glyph(NamedTuple):
+    """One character on a page."""
+
     text: str
     x: float  # of its origin, on its baseline
     y: float
     width: float
-    ink: Ink
+    style: TextStyle
     run: int  # the same for the characters that one instruction draws
 
 
 class Page(NamedTuple):
+    """What a page draws, in PDF's coordinates, which count up from the bottom."""
+
     box: Box
     glyphs: list[Glyph]
     rules: list[Box]  # thin lines, which may part a table's cells or strike text out
-    pictured: bool  # pictures cover most of it
+    is_picture: bool  # pictures cover most of it
 
 
-def _address(drawn: Any) -> int:
-    return int.from_bytes(bytes(drawn))
+def _address(page_object: Any) -> int:
+    return int.from_bytes(bytes(page_object))
 
 
 def _opacities(page: Any) -> dict[int, float]:
-    """By address, of the text that lies in groups. A group's opacity is not in its members' colours."""
+    """Return the opacity of each text object that lies in a group, by address. Its own colour does not show it."""
     opacities: dict[int, float] = {}
     colour = [ctypes.c_uint() for _ in "rgba"]
     for group in page.get_objects([pdfium.FPDF_PAGEOBJ_FORM]):
@@ -76,34 +85,34 @@ def _opacities(page: Any) -> dict[int, float]:
 
 
 def _widen_inkless(page: Any) -> set[int]:
-    """Text in a font that this machine lacks has no ink. PDFium then skips lone characters, and lines that repeat.
+    """Give an outline to text that has no size, and return the addresses of those objects.
 
-    An outline gives such text a size. Returns the addresses of what was widened.
+    Text in a font that this machine lacks has no ink. PDFium then skips lone characters, and lines that repeat.
     """
     widened = set()
-    for drawn in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
-        box = Box(*drawn.get_bounds())
+    for page_object in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
+        box = Box(*page_object.get_bounds())
         if min(box.right - box.left, box.top - box.bottom) < 0.01:
-            mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn)
-            pdfium.FPDFTextObj_SetTextRenderMode(drawn, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE)
-            pdfium.FPDFPageObj_SetStrokeWidth(drawn, 1)
-            pdfium.FPDFPageObj_Transform(drawn, 1, 0, 0, 1, 0, 0)  # which measures it again
-            pdfium.FPDFTextObj_SetTextRenderMode(drawn, mode)
-            widened.add(_address(drawn.raw))
+            mode = pdfium.FPDFTextObj_GetTextRenderMode(page_object)
+            pdfium.FPDFTextObj_SetTextRenderMode(page_object, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE)
+            pdfium.FPDFPageObj_SetStrokeWidth(page_object, 1)
+            pdfium.FPDFPageObj_Transform(page_object, 1, 0, 0, 1, 0, 0)  # which measures it again
+            pdfium.FPDFTextObj_SetTextRenderMode(page_object, mode)
+            widened.add(_address(page_object.raw))
     return widened
 
 
-def _ink(text: Any, index: int, drawn: Any, box: Any, opacity: float) -> Ink:
+def _style(text: Any, index: int, page_object: Any, box: Any, opacity: float) -> TextStyle:
     matrix, colour = pdfium.FS_MATRIX(), [ctypes.c_uint() for _ in "rgba"]
     pdfium.FPDFText_GetMatrix(text, index, matrix)
-    mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn)
+    mode = pdfium.FPDFTextObj_GetTextRenderMode(page_object)
     outlined = mode == pdfium.FPDF_TEXTRENDERMODE_STROKE
     (pdfium.FPDFText_GetStrokeColor if outlined else pdfium.FPDFText_GetFillColor)(text, index, *colour)
-    *channels, alpha = (each.value / 255 for each in colour)
+    *channels, alpha = (channel.value / 255 for channel in colour)
     lightness = 1 - min(alpha, opacity) * (1 - min(channels))  # so that a heading in a bright colour is not pale
     size = abs(pdfium.FPDFText_GetFontSize(text, index)) * math.hypot(matrix.c, matrix.d)
     extent = max(box.top - box.bottom, box.right - box.left)
-    return Ink(
+    return TextStyle(
         size=max(round(size if extent / 3 < size < extent * 9 else extent, 1), 1),  # a Type 3 font has its own scale
         angle=round(math.degrees(math.atan2(matrix.b, matrix.a))) % 360,
         lightness=1 if mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE else lightness,  # as OCR lays text over a scan
@@ -112,7 +121,7 @@ def _ink(text: Any, index: int, drawn: Any, box: Any, opacity: float) -> Ink:
 
 def _glyphs(text: Any, paper: Box, opacities: dict[int, float]) -> Iterator[Glyph]:
     x, y, box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
-    inks: dict[int, Ink] = {}
+    styles: dict[int, TextStyle] = {}
     for index in range(pdfium.FPDFText_CountChars(text)):
         if pdfium.FPDFText_IsGenerated(text, index):  # PDFium's guess at a space or a line's end
             continue
@@ -121,22 +130,27 @@ def _glyphs(text: Any, paper: Box, opacities: dict[int, float]) -> Iterator[Glyp
         seen = paper.left < box.right and box.left < paper.right and paper.bottom < box.top and box.bottom < paper.top
         if not (seen and math.isfinite(x.value + y.value + box.left + box.right + box.top + box.bottom)):
             continue
-        drawn, code = pdfium.FPDFText_GetTextObject(text, index), pdfium.FPDFText_GetUnicode(text, index)
-        if (ink := inks.get(run := _address(drawn))) is None:
-            ink = inks[run] = _ink(text, index, drawn, box, opacities.get(run, 1))
+        page_object, code = pdfium.FPDFText_GetTextObject(text, index), pdfium.FPDFText_GetUnicode(text, index)
+        run = _address(page_object)
+        if run not in styles:
+            styles[run] = _style(text, index, page_object, box, opacities.get(run, 1))
+        style = styles[run]
         named = 0 < code < 0x110000 and not pdfium.FPDFText_HasUnicodeMapError(text, index)
-        width = box.top - box.bottom if 45 < ink.angle % 180 < 135 else box.right - box.left
-        yield Glyph(chr(code).translate(_LOOK_ALIKES) if named else UNKNOWN, x.value, y.value, width, ink, run)
+        width = box.top - box.bottom if 45 < style.angle % 180 < 135 else box.right - box.left
+        yield Glyph(chr(code).translate(_LOOK_ALIKES) if named else UNKNOWN, x.value, y.value, width, style, run)
 
 
 def _page(page: Any, text: Any, widened: set[int]) -> Page:
     paper, rules, pictures = Box(*page.get_bbox()), [], 0.0
     image, group = pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM
-    for drawn in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH, image, group], max_depth=1):
-        box = Box(*drawn.get_bounds())
-        if drawn.type == image or (drawn.type == group and any(page.get_objects([image], form=drawn))):
-            pictures += (box.right - box.left) * (box.top - box.bottom)
-        elif drawn.type != group and min(sides := (box.top - box.bottom, box.right - box.left)) < THIN < max(sides):
+    for page_object in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH, image, group], max_depth=1):
+        box = Box(*page_object.get_bounds())
+        width, height = box.right - box.left, box.top - box.bottom
+        if page_object.type == image or (
+            page_object.type == group and any(page.get_objects([image], form=page_object))
+        ):
+            pictures += width * height
+        elif page_object.type != group and min(width, height) < THIN < max(width, height):
             rules.append(box)
     area = (paper.right - paper.left) * (paper.top - paper.bottom)
     glyphs = list(_glyphs(text.raw, paper, _opacities(page)))
@@ -145,17 +159,36 @@ def _page(page: Any, text: Any, widened: set[int]) -> Page:
     return Page(paper, shown, rules, pictures > area / 2)
 
 
-def read_pages(raw: bytes, path: Path) -> list[Page]:
-    pages, drawn = [], 0
+@contextmanager
+def _opened(raw: bytes, path: Path) -> Iterator[Any]:
+    """Open a PDF, and keep other threads out of PDFium until it and all its pages are closed."""
     try:
-        with pypdfium2.PdfDocument(raw) as document:
-            for page in document:
-                widened, text = _widen_inkless(page), page.get_textpage()
-                check_length(path, (drawn := drawn + text.count_chars()) // MOST_DRAWN)
-                pages.append(_page(page, text, widened))
-                page.close()
+        with _LOCK, pypdfium2.PdfDocument(raw) as document:
+            yield document
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise UserError(f"{path} is locked. Open it with its password, and save a copy without one.") from error
         raise UserError(f"{path} is damaged or cut off. Download it again, or print it to a new PDF.") from error
+
+
+def read_pages(raw: bytes, path: Path) -> list[Page]:
+    """Return what each page of a PDF draws."""
+    pages, characters = [], 0
+    with _opened(raw, path) as document:
+        for page in document:
+            widened, text = _widen_inkless(page), page.get_textpage()
+            characters += text.count_chars()
+            check_length(path, characters // MAX_DRAWN)
+            pages.append(_page(page, text, widened))
+            page.close()
     return pages
+
+
+def render_page(raw: bytes, path: Path, index: int, pixels: int) -> Any:
+    """Return a page as a Pillow image, with `pixels` along its longer side."""
+    with _opened(raw, path) as document:
+        page = document[index]
+        bitmap = page.render(scale=pixels / max(*page.get_size(), 1))
+        image = bitmap.to_pil().convert("RGB")  # a copy, so that the bitmap is freed under the lock
+        bitmap.close()
+    return image

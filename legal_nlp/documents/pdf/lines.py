@@ -10,16 +10,16 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from legal_nlp.documents.numerals import raised
-from legal_nlp.documents.pdf.cells import Cell, in_cells
+from legal_nlp.documents.numerals import superscript
+from legal_nlp.documents.pdf.cells import Cell, split_cells
 from legal_nlp.documents.pdf.glyphs import THIN, Box, Glyph, Page
 from legal_nlp.documents.pdf.watermarks import SLANT
 
 WORD_GAP = 0.18  # beyond the line's own letter spacing
 WIDE_GAP = 0.9  # Word sets a quarter of an em between Chinese and digits, and a justified line more
 CELL_GAP = 1.4
-SPREAD = 5
-MOST_RULES = 5000  # on a page. More are a drawing's
+SPREAD = 5  # the widest gap within a word that is set wide
+MAX_RULES = 5000  # on a page. More are a drawing's
 STRUCK = "\uffff"  # holds the place of a character that is struck out, until the line is measured
 MARGIN = 0.12  # of the page, at each edge
 
@@ -34,6 +34,8 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Line:
+    """The pieces of text on one baseline."""
+
     pieces: Sequence[Piece]
     top: float  # of its baseline, from the page's top
     size: float
@@ -52,33 +54,35 @@ class Line:
         return self.pieces[-1].right
 
 
-class Sheet(NamedTuple):
+class TextPage(NamedTuple):
+    """A page's lines, from its top down."""
+
     width: float
     height: float
     lines: list[Line]
-    pictured: bool
+    is_picture: bool
 
 
 def _is_narrow(character: str) -> bool:
-    """A digit or a Latin letter, which needs a space to part it from the next word or number."""
+    """Return whether it is a digit or a Latin letter, which needs a space to part it from the next word."""
     return character.isascii() or character.isdecimal() or (character.isalpha() and character < "\u2e80")
 
 
-def _between(before: str, after: str, gap: float, typed: bool) -> str:
-    """`typed` says that the file has a space there."""
+def _separator(before: str, after: str, gap: float, typed: bool) -> str:
+    """Return the space between two characters, or none. `typed` says that the file has a space there."""
     if gap >= WIDE_GAP:
         return " "
-    narrow = _is_narrow(before) + _is_narrow(after)
-    if narrow == 2:
-        return " " * (typed or gap >= WORD_GAP)
-    return " " * (typed and not narrow and before.isalpha() and after.isalpha())
+    if _is_narrow(before) and _is_narrow(after):
+        return " " if typed or gap >= WORD_GAP else ""
+    both_chinese = before.isalpha() and after.isalpha() and not _is_narrow(before) and not _is_narrow(after)
+    return " " if typed and both_chinese else ""
 
 
-def _once(row: Sequence[Glyph]) -> Iterator[tuple[Glyph, bool]]:
-    """Each character, and whether a space was typed before it. Bold may be printed twice, a hair apart."""
+def _deduplicated(row: Sequence[Glyph]) -> Iterator[tuple[Glyph, bool]]:
+    """Yield each character once, with whether a space was typed before it. Bold may be printed twice."""
     last, typed = None, False
     for glyph in row:
-        again = last and last.text == glyph.text and glyph.x - last.x < min(0.35 * glyph.width, 0.2 * glyph.ink.size)
+        again = last and last.text == glyph.text and glyph.x - last.x < min(0.35 * glyph.width, 0.2 * glyph.style.size)
         if glyph.text.isspace():
             typed = True
         elif not again and glyph.text >= " " and glyph.text not in "\u200b\ufeff":
@@ -86,64 +90,70 @@ def _once(row: Sequence[Glyph]) -> Iterator[tuple[Glyph, bool]]:
             last, typed = glyph, False
 
 
-def _spread_out(pieces: Sequence[Piece], size: float, cuts: set[int]) -> Iterator[Piece]:
-    """A lone character is no cell, but part of a word that is set wide, such as 审　判　长."""
-    held, lone = pieces[0], len(pieces[0].text) == 1 and pieces[0].text.isalpha()
+def _join_spaced_words(pieces: Sequence[Piece], size: float, column_starts: set[int]) -> Iterator[Piece]:
+    """Join lone characters to what follows, since they are no cells but words set wide, such as 审　判　长."""
+    current, lone = pieces[0], len(pieces[0].text) == 1 and pieces[0].text.isalpha()
     for piece in pieces[1:]:
-        next_column = round(piece.left) in cuts and piece.right - piece.left > SPREAD * size
-        near = piece.left - held.right < SPREAD * size and not next_column
-        if lone and near and not any(map(_is_narrow, held.text[-1] + piece.text[0])):
-            held = Piece(f"{held.text} {piece.text}", held.left, piece.right)
+        next_column = round(piece.left) in column_starts and piece.right - piece.left > SPREAD * size
+        near = piece.left - current.right < SPREAD * size and not next_column
+        if lone and near and not any(map(_is_narrow, current.text[-1] + piece.text[0])):
+            current = Piece(f"{current.text} {piece.text}", current.left, piece.right)
         else:
-            yield held
-            held = piece
+            yield current
+            current = piece
         lone = len(piece.text) == 1 and piece.text.isalpha()
-    yield held
+    yield current
 
 
-def _line(row: list[Glyph], cuts: set[int]) -> Line | None:
-    if not (shown := list(_once(row))):
+def _line(row: list[Glyph], column_starts: set[int]) -> Line | None:
+    shown = list(_deduplicated(row))
+    if not shown:
         return None
-    size, top = median_low(glyph.ink.size for glyph, _ in shown), median_low(glyph.y for glyph, _ in shown)
+    size, top = median_low(glyph.style.size for glyph, _ in shown), median_low(glyph.y for glyph, _ in shown)
     gaps = [(after.x - before.x - before.width) / size for (before, _), (after, _) in pairwise(shown)]
     close = [gap for gap, (_, typed) in zip(gaps, shown[1:], strict=True) if gap < WIDE_GAP and not typed]
     spacing = max(median_low(close), 0) if len(close) > 4 else 0
     groups: list[tuple[list[str], list[Glyph]]] = []
     for (glyph, typed), gap in zip(shown, [math.inf, *gaps], strict=True):
-        if gap >= CELL_GAP + spacing or (gap >= WORD_GAP + spacing and round(glyph.x) in cuts):
+        if gap >= CELL_GAP + spacing or (gap >= WORD_GAP + spacing and round(glyph.x) in column_starts):
             groups.append(([], []))
         texts, glyphs = groups[-1]
         if glyphs:
-            texts.append(_between(glyphs[-1].text[-1], glyph.text[0], gap - spacing, typed))
-        texts.append(raised(glyph.text) if glyph.ink.size < 0.8 * size and top - glyph.y > 0.2 * size else glyph.text)
+            texts.append(_separator(glyphs[-1].text[-1], glyph.text[0], gap - spacing, typed))
+        texts.append(
+            superscript(glyph.text) if glyph.style.size < 0.8 * size and top - glyph.y > 0.2 * size else glyph.text
+        )
         glyphs.append(glyph)
-    pieces = [Piece(_whole("".join(texts)), each[0].x, each[-1].x + each[-1].width) for texts, each in groups]
+    pieces = [Piece(_clean_text("".join(texts)), run[0].x, run[-1].x + run[-1].width) for texts, run in groups]
     pieces = [piece for piece in pieces if piece.text]
-    return Line(list(_spread_out(pieces, size, cuts)), top, size) if pieces else None
+    return Line(list(_join_spaced_words(pieces, size, column_starts)), top, size) if pieces else None
 
 
 def _cell(lines: Sequence[Line]) -> Piece:
-    """A space keeps apart two numbers that stand one above the other."""
+    """Join a cell's lines. A space keeps apart two numbers that stand one above the other."""
     text = lines[0].text
     for line in lines[1:]:
-        text += " " * (_is_narrow(text[-1]) and _is_narrow(line.text[0])) + line.text
+        if _is_narrow(text[-1]) and _is_narrow(line.text[0]):
+            text += " "
+        text += line.text
     return Piece(text.replace("\t", " "), min(line.left for line in lines), max(line.right for line in lines))
 
 
 def _table_row(cells: Sequence[Cell]) -> Line | None:
-    filled = [lines for cell in cells if (lines := list(filter(None, (_line(row, set()) for row in cell))))]
+    by_cell = [list(filter(None, (_line(row, set()) for row in cell))) for cell in cells]
+    filled = [lines for lines in by_cell if lines]
     return Line(list(map(_cell, filled)), filled[0][0].top, filled[0][0].size, ruled=True) if filled else None
 
 
-def _whole(text: str) -> str:
-    """PDFium may give a rare character as its two halves in UTF-16."""
+def _clean_text(text: str) -> str:
+    """Drop struck-out characters, and join the UTF-16 halves in which PDFium may give a rare character."""
     return text.replace(STRUCK, "").strip().encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _rows(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
     row: list[Glyph] = []
     for glyph in sorted(glyphs, key=lambda glyph: glyph.y):
-        if row and glyph.y - row[len(row) // 2].y > 0.55 * max(glyph.ink.size, row[len(row) // 2].ink.size):
+        if row and glyph.y - row[len(row) // 2].y > 0.55 * max(glyph.style.size, row[len(row) // 2].style.size):
             yield row
             row = []
         row.append(glyph)
@@ -155,27 +165,27 @@ def _middle(rule: Box) -> float:
     return (rule.top + rule.bottom) / 2
 
 
-def _unstruck(row: list[Glyph], rules: Sequence[Box]) -> list[Glyph]:
-    """A rule strikes characters out if it runs through their middles, and begins and ends where they do."""
-    size = max(glyph.ink.size for glyph in row)
+def _mark_struck_out(row: list[Glyph], rules: Sequence[Box]) -> list[Glyph]:
+    """Mark the characters that a rule strikes out: it runs through their middles, and begins and ends with them."""
+    size = max(glyph.style.size for glyph in row)
     low, high = (bisect(rules, y, key=_middle) for y in (row[0].y - size, row[-1].y))
     struck: set[Glyph] = set()
     for rule in rules[low:high][: 2 * len(row)]:
         along = (glyph for glyph in row if rule.left < glyph.x + glyph.width / 2 < rule.right)
-        under = [glyph for glyph in along if 0.18 < (glyph.y - _middle(rule)) / glyph.ink.size < 0.5]
+        under = [glyph for glyph in along if 0.18 < (glyph.y - _middle(rule)) / glyph.style.size < 0.5]
         left, right = min((g.x for g in under), default=math.inf), max((g.x + g.width for g in under), default=0)
         if abs(left - rule.left) < 0.3 * size and abs(right - rule.right) < 0.3 * size:
             struck.update(under)
     return [glyph._replace(text=STRUCK) if glyph in struck else glyph for glyph in row] if struck else row
 
 
-def _cuts(rows: Sequence[list[Glyph]]) -> set[int]:
-    """Where many lines begin again after a gap. Columns may be closer than cells, as a comma hangs between them."""
+def _column_starts(rows: Sequence[list[Glyph]]) -> set[int]:
+    """Return where many lines begin again after a gap. Columns may be closer than cells, as a comma hangs between."""
     starts = Counter(
         round(after.x)
         for row in rows
         for before, after in pairwise(glyph for glyph in row if not glyph.text.isspace())
-        if after.x - before.x - before.width > 0.5 * after.ink.size
+        if after.x - before.x - before.width > 0.5 * after.style.size
     )
     often = [(start, count) for start, count in starts.items() if count >= 3]
     return {
@@ -183,32 +193,33 @@ def _cuts(rows: Sequence[list[Glyph]]) -> set[int]:
     }
 
 
-def _upright(page: Page, angle: int) -> Sheet:
-    """The characters that run at that angle, on the page turned so that they are level."""
+def _upright(page: Page, angle: int) -> TextPage:
+    """Return the lines of the characters that run at `angle`, on the page turned so that they are level."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     corners = [(x * cos + y * sin, x * sin - y * cos) for x in page.box[::2] for y in page.box[1::2]]
     (left, right), (top, bottom) = ((min(values), max(values)) for values in zip(*corners, strict=True))
     glyphs = [g._replace(x=g.x * cos + g.y * sin - left, y=g.x * sin - g.y * cos - top) for g in page.glyphs]
     rules = [Box(r.left - left, -r.bottom - top, r.right - left, -r.top - top) for r in page.rules if not angle]
-    levels = sorted((rule for rule in rules if rule.bottom - rule.top < THIN), key=_middle)
-    uprights = [rule for rule in rules if rule.right - rule.left < THIN][:MOST_RULES]
-    rows = [sorted(_unstruck(row, levels), key=lambda glyph: glyph.x) for row in _rows(glyphs)]
-    cuts = _cuts(rows)
-    parted = in_cells(rows, list(map(_middle, levels)), uprights)
-    lines = (_table_row(cells) if len(cells) > 1 else _line(cells[0][0], cuts) for cells in parted)
-    return Sheet(right - left, bottom - top, list(filter(None, lines)), page.pictured)
+    horizontal_rules = sorted((rule for rule in rules if rule.bottom - rule.top < THIN), key=_middle)
+    vertical_rules = [rule for rule in rules if rule.right - rule.left < THIN][:MAX_RULES]
+    rows = [sorted(_mark_struck_out(row, horizontal_rules), key=lambda glyph: glyph.x) for row in _rows(glyphs)]
+    column_starts = _column_starts(rows)
+    parted = split_cells(rows, list(map(_middle, horizontal_rules)), vertical_rules)
+    lines = (_table_row(cells) if len(cells) > 1 else _line(cells[0][0], column_starts) for cells in parted)
+    return TextPage(right - left, bottom - top, list(filter(None, lines)), page.is_picture)
 
 
-def lines_of(page: Page) -> Sheet:
-    """Text that runs another way than the most follows it, unless it stands in a margin, as a binding line does."""
-    sheets: list[Sheet] = []
+def lines_of(page: Page) -> TextPage:
+    """Return a page's lines. Text at another angle follows the rest, or is dropped if it is in a margin."""
+    by_angle: list[TextPage] = []
     rest = page.glyphs
-    while rest or not sheets:
-        angle = max((angles := Counter(glyph.ink.angle for glyph in rest)), key=angles.__getitem__, default=0)
+    while rest or not by_angle:
+        angles = Counter(glyph.style.angle for glyph in rest)
+        angle = max(angles, key=angles.__getitem__, default=0)
         along = {other for other in angles if abs((other - angle + 180) % 360 - 180) <= SLANT}
-        sheets.append(_upright(page._replace(glyphs=[glyph for glyph in rest if glyph.ink.angle in along]), angle))
-        rest = [glyph for glyph in rest if glyph.ink.angle not in along]
-    main, *others = sheets
-    aside = [line for each in others for line in each.lines if MARGIN < line.top / each.height < 1 - MARGIN]
+        by_angle.append(_upright(page._replace(glyphs=[glyph for glyph in rest if glyph.style.angle in along]), angle))
+        rest = [glyph for glyph in rest if glyph.style.angle not in along]
+    main, *others = by_angle
+    aside = [line for turned in others for line in turned.lines if MARGIN < line.top / turned.height < 1 - MARGIN]
     body = sum(line.top < (1 - MARGIN) * main.height for line in main.lines)
     return main._replace(lines=[*main.lines[:body], *aside, *main.lines[body:]])

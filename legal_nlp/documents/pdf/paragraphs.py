@@ -11,13 +11,13 @@ from legal_nlp.documents.pdf.columns import Column
 from legal_nlp.documents.pdf.lines import Line
 
 FULL = 0.85  # of the column's width. A line of digits may break early
-NARROWEST = 0.4  # of the page's width. Where every line is shorter, none was wrapped
+MIN_WIDTH = 0.4  # of the page's width. Where every line is shorter, none was wrapped
 _ITEM = re.compile(r"[（(]?(?:[一二三四五六七八九十]{1,3}|\d{1,2})(?:[、）)]|[.．](?!\d))")
 _UNBROKEN = re.compile("[^!-~]?[“（《]?[!-~]{4,}")  # moves to the next line whole, and leaves this one short
 _STOPS = "。？！：；?!:;"
 
 
-class _Placed(NamedTuple):
+class _MeasuredLine(NamedTuple):
     line: Line
     indented: bool
     full: bool  # it takes most of the width
@@ -28,38 +28,38 @@ class _Placed(NamedTuple):
         return self.full and self.room < 1.2
 
 
-def _placed(columns: Sequence[Column]) -> Iterator[_Placed]:
-    """Pages of one width share their margins, which a page with few lines could not tell."""
-    alike: defaultdict[object, list[Line]] = defaultdict(list)
-    keys = [id(column) if column.paper is None else round(column.paper) for column in columns]
+def _measure_lines(columns: Sequence[Column]) -> Iterator[_MeasuredLine]:
+    """Measure each line against its margins. Pages of one width share those, since few lines cannot tell them."""
+    by_width: defaultdict[object, list[Line]] = defaultdict(list)
+    keys = [id(column) if column.page_width is None else round(column.page_width) for column in columns]
     for key, column in zip(keys, columns, strict=True):
-        alike[key] += column.lines
-    edges = {key: _edges(lines) for key, lines in alike.items()}
+        by_width[key] += column.lines
+    edges = {key: _edges(lines) for key, lines in by_width.items()}
     for key, column in zip(keys, columns, strict=True):
         left, right = _edges(column.lines) if _has_own_edges(column, *edges[key]) else edges[key]
-        wrapped = right - left >= NARROWEST * (column.paper or 0)
+        wrapped = right - left >= MIN_WIDTH * (column.page_width or 0)
         for line in column.lines:
             full = wrapped and line.right >= left + FULL * (right - left) and line.left < left + (right - left) / 3
-            yield _Placed(
+            yield _MeasuredLine(
                 line, line.left > left + line.size, full, (right - line.right) / line.size if wrapped else math.inf
             )
 
 
 def _edges(lines: Sequence[Line]) -> tuple[float, float]:
-    """Less the few lines that stick out, as a wide table's do."""
+    """Return the left and right margins, ignoring the few lines that stick out, as a wide table's do."""
     lines = [line for line in lines if len(line.pieces) == 1] or lines
     outliers = len(lines) // 10
     return sorted(line.left for line in lines)[outliers], sorted(line.right for line in lines)[-1 - outliers]
 
 
 def _has_own_edges(column: Column, left: float, right: float) -> bool:
-    """A book's left and right pages have their margins the other way round."""
+    """Return whether a column has enough lines for margins of its own, as a book's left and right pages need."""
     own_left, own_right = _edges(column.lines)
     return len(column.lines) >= 10 and own_right - own_left >= FULL * (right - left)
 
 
-def _goes_on(above: _Placed, below: _Placed, indents: bool) -> bool:
-    """`indents` says that this document's paragraphs begin with an indent."""
+def _continues(above: _MeasuredLine, below: _MeasuredLine, indents: bool) -> bool:
+    """Return whether `below` continues the paragraph of `above`. `indents` says that paragraphs begin indented."""
     end, start = above.line.text, below.line.text
     if above.line.ruled or below.line.ruled:
         return False
@@ -76,10 +76,14 @@ def _goes_on(above: _Placed, below: _Placed, indents: bool) -> bool:
 
 
 def paragraphs(columns: Sequence[Column]) -> str:
-    lines = list(_placed(columns))
+    """Return the text of the columns, with a line for each paragraph."""
+    lines = list(_measure_lines(columns))
     openings = [below.indented for above, below in pairwise(lines) if below.full and not above.full]
     indents, parts = sum(openings) > len(openings) / 2, []
     for above, below in pairwise(lines):
         between_words = re.fullmatch("[A-Za-z,.][A-Za-z]", above.line.text[-1] + below.line.text[0])
-        parts.append(above.line.text + ("\n" if not _goes_on(above, below, indents) else " " if between_words else ""))
+        if not _continues(above, below, indents):
+            parts.append(above.line.text + "\n")
+        else:
+            parts.append(above.line.text + (" " if between_words else ""))
     return "".join([*parts, lines[-1].line.text])

@@ -18,7 +18,7 @@ _CODES |= dict.fromkeys(["11", "33", "35", "37", "39"], "chineseCounting") | {"3
 
 
 def without_namespaces(root: Element) -> Element:
-    """Word 2003, later versions and the strict standard use the same names, each in namespaces of its own."""
+    """Strip the namespaces, since Word 2003, later versions and the strict standard differ only in those."""
     for element in root.iter():
         element.tag = sys.intern(element.tag.rpartition("}")[2])
         if attributes := element.items():  # an element gets a dictionary only when it is asked for one
@@ -27,6 +27,7 @@ def without_namespaces(root: Element) -> Element:
 
 
 def from_2003(root: Element) -> Element:
+    """Rename the list elements of a Word 2003 document to those of later versions."""
     for element in root.iter():
         element.tag = _RENAMED.get(element.tag, element.tag)
         element.attrib = {_RENAMED.get(name, name): value for name, value in element.attrib.items()}
@@ -36,26 +37,28 @@ def from_2003(root: Element) -> Element:
 
 
 def value(element: Element | None, path: str) -> str | None:
-    """A property's value. One that is present without a value is switched on."""
-    found = None if element is None else element.find(path)
-    return None if found is None else found.get("val", "on")
+    """Return a property's value. One that is present without a value is switched on."""
+    child = None if element is None else element.find(path)
+    return None if child is None else child.get("val", "on")
 
 
 def is_on(setting: str | None) -> bool:
     return setting not in (None, "0", "false", "off")
 
 
-def _by(root: Element | None, tag: str, key: str) -> dict[str | None, Element]:
+def _children_by(root: Element | None, tag: str, key: str) -> dict[str | None, Element]:
     return {} if root is None else {element.get(key): element for element in root.findall(tag)}
 
 
 class Styles:
+    """A document's styles, with what each inherits."""
+
     def __init__(self, root: Element | None) -> None:
-        self._styles = _by(root, "style", "styleId")
-        self._known: dict[tuple[str | None, str], str | None] = {}
+        self._styles = _children_by(root, "style", "styleId")
+        self._cache: dict[tuple[str | None, str], str | None] = {}
 
     def lineage(self, name: str | None) -> Iterator[tuple[str, Element]]:
-        """A style, and those that it is based on."""
+        """Yield a style, and those that it is based on."""
         seen = set()
         while name is not None and name in self._styles and name not in seen:
             seen.add(name)
@@ -63,12 +66,12 @@ class Styles:
             name = value(self._styles[name], "basedOn")
 
     def setting(self, element: Element, path: str, *styles: str | None) -> str | None:
-        """The element's own, or else that of the first style which has one."""
+        """Return the element's own setting, or else that of the first style which has one."""
         for name in styles:
-            if (name, path) not in self._known:
+            if (name, path) not in self._cache:
                 inherited = (value(style, path) for _, style in self.lineage(name))
-                self._known[name, path] = next(filter(None, inherited), None)
-        return value(element, path) or next(filter(None, (self._known[name, path] for name in styles)), None)
+                self._cache[name, path] = next(filter(None, inherited), None)
+        return value(element, path) or next(filter(None, (self._cache[name, path] for name in styles)), None)
 
 
 class Numbering:
@@ -76,13 +79,16 @@ class Numbering:
 
     def __init__(self, root: Element | None, styles: Styles) -> None:
         self._styles = styles
-        self._lists, self._definitions = _by(root, "num", "numId"), _by(root, "abstractNum", "abstractNumId")
-        self._linked = {value(each, "styleLink"): each for each in self._definitions.values()}
+        self._lists, self._definitions = (
+            _children_by(root, "num", "numId"),
+            _children_by(root, "abstractNum", "abstractNumId"),
+        )
+        self._linked = {value(entry, "styleLink"): entry for entry in self._definitions.values()}
         self._counts: defaultdict[Element, dict[int, int]] = defaultdict(dict)  # lists of one definition count together
-        self._begun: set[tuple[Element, int]] = set()
+        self._started: set[tuple[Element, int]] = set()
 
-    def _definition(self, listed: Element) -> Element | None:
-        definition = self._definitions.get(value(listed, "abstractNumId"))
+    def _definition(self, numbered_list: Element) -> Element | None:
+        definition = self._definitions.get(value(numbered_list, "abstractNumId"))
         link = value(definition, "numStyleLink")
         return self._linked.get(link) if link else definition
 
@@ -93,39 +99,41 @@ class Numbering:
         return next((depth for depth, level in enumerate(levels) if value(level, "pStyle") in names), 0)
 
     def next(self, paragraph: Element, style: str | None) -> str:
-        """What Word prints before the paragraph, unless that is a bullet."""
-        listed = self._lists.get(self._styles.setting(paragraph, "pPr/numPr/numId", style))
-        if listed is None or (definition := self._definition(listed)) is None:
+        """Count the paragraph, and return the number that Word prints before it. A bullet gives none."""
+        numbered_list = self._lists.get(self._styles.setting(paragraph, "pPr/numPr/numId", style))
+        definition = None if numbered_list is None else self._definition(numbered_list)
+        if numbered_list is None or definition is None:
             return ""
-        overrides, shared = _by(listed, "lvlOverride", "ilvl"), _by(definition, "lvl", "ilvl")
-        own = {depth: level for depth, each in overrides.items() if (level := each.find("lvl")) is not None}
+        overrides, shared = _children_by(numbered_list, "lvlOverride", "ilvl"), _children_by(definition, "lvl", "ilvl")
+        own = {depth: level for depth, entry in overrides.items() if (level := entry.find("lvl")) is not None}
         levels = [(shared | own).get(str(depth)) for depth in range(LEVELS)]
         depth, counts = self._depth(paragraph, style, levels), self._counts[definition]
         for above in range(depth + 1):
             restart = value(overrides.get(str(above)), "startOverride")
-            if above not in counts or (restart and (listed, above) not in self._begun):
+            if above not in counts or (restart and (numbered_list, above) not in self._started):
                 counts[above] = int(restart or value(levels[above], "start") or 1)
             elif above == depth:
                 counts[above] += 1
-            self._begun.add((listed, above))
+            self._started.add((numbered_list, above))
         for below in range(depth + 1, LEVELS):
             if depth < int(value(levels[below], "lvlRestart") or below):
                 counts.pop(below, None)
-        return _printed(levels, depth, counts)
+        return _marker(levels, depth, counts)
 
 
-def _printed(levels: list[Element | None], depth: int, counts: dict[int, int]) -> str:
+def _marker(levels: list[Element | None], depth: int, counts: dict[int, int]) -> str:
     def number(place: re.Match[str]) -> str:
         named = int(place[1]) - 1
         style = "decimal" if is_on(value(levels[depth], "isLgl")) else value(levels[named], "numFmt") or "decimal"
         return numeral(counts.get(named, 1), style)
 
-    pattern = None if (level := levels[depth]) is None else level.find("lvlText")
+    level = levels[depth]
+    pattern = None if level is None else level.find("lvlText")
     if pattern is None or value(level, "numFmt") == "bullet":
         return ""
-    return _spaced(re.sub("%([1-9])", number, pattern.get("val", "")))
+    return _with_space(re.sub("%([1-9])", number, pattern.get("val", "")))
 
 
-def _spaced(marker: str) -> str:
-    """So that item 1. of 500元 does not read as 1.500元. A marker such as 一、 needs no space."""
+def _with_space(marker: str) -> str:
+    """Add a space, so that item 1. of 500元 does not read as 1.500元. A marker such as 一、 needs none."""
     return marker if not marker or marker[-1] in "、）．，： " else f"{marker} "

@@ -1,0 +1,1 @@
+"""Where a batch's results go: the terminal, and CSV, Parquet and HTML files."""
