@@ -47,6 +47,7 @@ class TrainedModule(Predictor, pl.LightningModule):
         self.callbacks: list[pl.Callback] = []  # that any Trainer adds to its own
         self.saves_model_config = True
         self.validation_scores: Scores | None = None  # the latest
+        self._scheduled_groups: int | None = None  # how many parameter groups the schedule was built for
         self._records: list[Any] = []
         self._outputs: list[Any] = []
 
@@ -90,8 +91,28 @@ class TrainedModule(Predictor, pl.LightningModule):
         if endless:
             self.trainer.fit_loop.setup_data()
             steps = self.trainer.num_training_batches / self.trainer.accumulate_grad_batches
+        if steps == math.inf:
+            raise UserError(
+                "The learning-rate schedule needs the number of steps. Give the Trainer a limit_train_batches above 0, "
+                "max_steps, or training data that has a length."
+            )
         optimizer, schedule = self.optimization.build(self, math.ceil(steps), decay=not endless)
+        self._scheduled_groups = len(optimizer.param_groups)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def on_fit_start(self) -> None:
+        # The LearningRateFinder callback has just run. The schedule would undo the rate that it set on the optimiser.
+        if self._scheduled_groups and self.learning_rate not in (None, self.optimization.lr):
+            self.trainer.strategy.setup_optimizers(self.trainer)
+
+    def lr_scheduler_step(self, scheduler: Any, metric: Any) -> None:
+        """Step the schedule. A parameter group that a fine-tuning callback adds keeps the rate that it was given."""
+        groups = scheduler.optimizer.param_groups
+        scheduler.optimizer.param_groups = groups[: self._scheduled_groups]
+        try:
+            super().lr_scheduler_step(scheduler, metric)
+        finally:
+            scheduler.optimizer.param_groups = groups
 
     @property
     def hparams_initial(self) -> MutableMapping[str, Any]:

@@ -218,6 +218,7 @@ def build(overrides: Sequence[str] = ()) -> "tuple[TrainedModule, PaperDataModul
     import torch
 
     from legal_nlp.training.build import build_pair
+    from legal_nlp.training.callbacks.monitors import GradientCheck
     from legal_nlp.training.trainer import configured_callbacks
 
     recipe = recipe_of(overrides)
@@ -228,7 +229,7 @@ def build(overrides: Sequence[str] = ()) -> "tuple[TrainedModule, PaperDataModul
         job.store.remember_substitutes(job.plan.upstream.values())
         job.run_upstream(job.plan.fit.steps)
         model, datamodule = build_pair(recipe, job.store.input_folders(job.plan.fit), decoding=True)
-    model.callbacks = configured_callbacks(recipe)
+    model.callbacks = [*configured_callbacks(recipe), GradientCheck()]
     return model, datamodule
 
 

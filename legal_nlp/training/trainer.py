@@ -55,6 +55,7 @@ _IGNORED_WARNINGS = (
     ".*is smaller than the logging interval",
     ".*GPU available but not used",
     ".*LeafSpec",
+    ".*requested to overfit but enabled",  # it takes any sampler but its own for one that shuffles
     ".*Checkpoint directory .* exists and is not empty",
     ".*`srun` command is available",
     ".*`broadcast_buffers` is deprecated",  # torch 2.11 lacks its successor

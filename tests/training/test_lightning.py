@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import pytorch_lightning as pl
 import torch
+import yaml
 
 import legal_nlp
 from legal_nlp.errors import UserError
@@ -108,6 +109,30 @@ def test_a_plain_trainer_resumes_where_its_checkpoint_was(tmp_path):
     whole = fitted(7)
     for step in (2, 4):  # within an epoch, and at its end
         torch.testing.assert_close(fitted(7, ckpt_path=tmp_path / f"step={step}.ckpt"), whole, atol=0, rtol=0)
+
+
+def test_a_plain_trainer_logs_the_hyperparameters_and_its_checkpoint_keeps_fgm(tmp_path):
+    model, data = legal_nlp.build([*SMALL, "callbacks=fgm", "fgm.epsilon=0.5", "model.n_best=7", "optimizer.lr=0.02"])
+    logger = pl.loggers.CSVLogger(tmp_path)
+    with quiet_lightning():
+        trainer = pl.Trainer(max_steps=1, limit_val_batches=0, **QUIET | {"logger": logger})
+        trainer.fit(model, data)
+    logged = yaml.safe_load(Path(logger.log_dir, "hparams.yaml").read_text(encoding="utf-8"))
+    assert (logged["n_best"], logged["optimization"]["lr"]) == (7, 0.02)
+    trainer.save_checkpoint(tmp_path / "end.ckpt")
+    restored = CjrcReader.load_from_checkpoint(tmp_path / "end.ckpt")
+    assert [callback.epsilon for callback in restored.callbacks if isinstance(callback, FGM)] == [0.5]
+
+
+def test_a_loaded_model_is_fitted_in_train_mode(small_run):
+    model, modes = load_model(small_run.model), set()
+    watch = pl.callbacks.LambdaCallback(
+        on_train_batch_start=lambda *_: modes.update(m.training for m in model.modules())
+    )
+    assert not model.training
+    with quiet_lightning():
+        pl.Trainer(max_steps=1, limit_val_batches=0, callbacks=[watch], **QUIET).fit(model, legal_nlp.build(SMALL)[1])
+    assert modes == {True}
 
 
 HOST = """

@@ -110,6 +110,8 @@ class Checkpoints(pl.Callback):
         # so it is saved only when that has run.
         is_last = batch_idx + 1 >= trainer.num_training_batches
         can_save = (batch_idx + 1) % trainer.accumulate_grad_batches == 0 and not is_last
+        if trainer.overfit_batches:  # Lightning then uses a sampler of its own, which resumes only at an epoch's start
+            can_save = False
         loop: Any = trainer.fit_loop
         self._save_after_validation = can_save and loop.epoch_loop._should_check_val_fx(loop._data_fetcher)
         if can_save and not self._save_after_validation:
