@@ -44,6 +44,8 @@ def code_of_steps():
         ("papers.transformer_g.module", ["transformer_g"], ["transformer_g"]),
         ("nn.encoder", EXPERIMENTS, EXPERIMENTS),
         ("training.steps.fit", EXPERIMENTS, []),
+        ("papers.cjrc.best.cues", ["cjrc"], ["cjrc"]),
+        ("training.upstream", EXPERIMENTS, []),
         ("metrics.confidence", [], EXPERIMENTS),
         ("training.steps.store", [], []),
     ],
@@ -53,5 +55,6 @@ def test_an_edit_renames_the_steps_that_run_the_file(module, retrained, rescored
         assert [name for name, code in code_of_steps().items() if f"legal_nlp.{module}" in code[stage]] == [*expected]
 
 
-def test_the_document_readers_rename_no_fit():
-    assert not [module for fit, _ in code_of_steps().values() for module in fit if "legal_nlp.documents" in module]
+def test_the_document_readers_and_the_judgment_parser_rename_no_fit_of_a_paper():
+    modules = {module for fit, _ in code_of_steps().values() for module in fit}
+    assert not [module for module in modules if module.startswith(("legal_nlp.documents", "legal_nlp.judgments"))]

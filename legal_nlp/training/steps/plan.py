@@ -27,7 +27,7 @@ _SCORING_KINDS = ("calibration", "validation", "test")
 # The modules that do the work of each kind of step.
 _MODULES = {
     "preparation": ["legal_nlp.training.preparation"],
-    "fit": ["legal_nlp.training.steps.fit"],
+    "fit": ["legal_nlp.training.steps.fit", "legal_nlp.training.upstream"],
     "ensemble": [],
     **{kind: ["legal_nlp.training.steps.evaluate"] for kind in ("data", *_SCORING_KINDS)},
 }

@@ -14,11 +14,16 @@ from legal_nlp.source.modules import PACKAGE, PACKAGE_FOLDER, imported_files, is
 
 STAMP = Path(__file__).with_name("stamp.json")
 
-_STAMPED_PACKAGES = ("data", "judgments", "metrics", "nn", "papers", "text")
-# The rest of `training` decides where, when and how loudly a step runs, but not what comes out.
-_STAMPED_TRAINING = ("build", "callbacks", "fgm", "preparation", "saved", "steps.evaluate", "steps.fit", "trainer")
-_STAMPED = (*_STAMPED_PACKAGES, *(f"training.{name}" for name in (*_STAMPED_TRAINING, "upstream")))
-_NOT_STAMPED = ("data.downloads", "papers.results", "training.callbacks.monitors", "training.callbacks.progress")
+_STAMPED = (
+    *("data", "judgments", "metrics", "nn", "papers", "text"),
+    # The rest of `training` decides where, when and how loudly a step runs, but not what comes out.
+    *(f"training.{name}" for name in ("build", "callbacks", "fgm", "preparation", "saved", "trainer", "upstream")),
+    *("training.steps.evaluate", "training.steps.fit"),
+)
+_NOT_STAMPED = (
+    *("data.checking", "data.downloads", "data.transfer", "papers.results", "text.escaping"),
+    *(f"training.callbacks.{name}" for name in ("monitors", "progress", "reloading")),
+)
 _SCORE_AGGREGATION = ("metrics.confidence", "metrics.scores")
 
 
