@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from legal_nlp.papers import network
+from legal_nlp.papers.module import TrainedModule
 from tests.support import BERT_ATT, SMALL, SUMMARIZER, TRANSFORMER_G, built
 
 LIMIT = 700
@@ -17,7 +17,7 @@ TENSORS = {
 
 @pytest.mark.parametrize("paper", TENSORS)
 def test_no_batch_is_larger_than_the_limit_with_its_padding_and_none_is_lost(paper, monkeypatch):
-    monkeypatch.setattr(network.Network, "cpu_tokens", 10**6)  # as on a GPU
+    monkeypatch.setattr(TrainedModule, "cpu_tokens", 10**6)  # as on a GPU
     overrides, names = TENSORS[paper]
     _, model, datamodule = built(*overrides, "data.validation=12", f"evaluation_tokens={LIMIT}")
     records = datamodule.corpus.split("validation")
@@ -34,5 +34,5 @@ def test_no_batch_is_larger_than_the_limit_with_its_padding_and_none_is_lost(pap
 def test_a_larger_vocabulary_makes_a_generators_batches_smaller():
     _, model, datamodule = built(*SUMMARIZER, "first_stage=none", f"evaluation_tokens={LIMIT}")
     examples = datamodule.evaluation_examples(datamodule.corpus.split("train"))
-    before, model.size = len(model.prediction_batches(examples)), 32_000
+    before, model.network.embedding.size = len(model.prediction_batches(examples)), 32_000
     assert len(model.prediction_batches(examples)) > before

@@ -1,6 +1,7 @@
 """What every paper's model must do."""
 
 import dataclasses
+import pkgutil
 import shutil
 from itertools import compress
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from pytorch_lightning import callbacks
 from pytorch_lightning.loggers import CSVLogger
 
+from legal_nlp.format1 import current_path
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.papers import papers
 from legal_nlp.papers.summarizer.best.condensing import condensed
@@ -18,7 +20,7 @@ from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
 from legal_nlp.source.class_info import class_info
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.recipe import TRAINED
-from legal_nlp.training.saved import load_model, read_model, save_model
+from legal_nlp.training.saved import load_model, save_model
 from legal_nlp.training.trainer import build_trainer, quiet_lightning
 from tests.papers.models import MODELS, WRITES, built
 
@@ -95,9 +97,7 @@ def test_it_saves_moves_loads_and_predicts_the_same(name, tmp_path):
     records = datamodule.corpus.split("validation")
     torch.testing.assert_close(loaded.state_dict(), model.state_dict(), rtol=0, atol=0)
     assert loaded.outputs(records) == model.outputs(records)
-    light = read_model(tmp_path / "那里")
-    assert (type(loaded), isinstance(light, pl.LightningModule)) == (type(model), False)
-    assert light.outputs(records) == model.outputs(records)
+    assert type(loaded) is type(model)
 
 
 @each_model
@@ -124,3 +124,27 @@ def test_a_plain_trainer_with_stock_callbacks_takes_it_through_every_stage(name,
     restored = type(model).load_from_checkpoint(tmp_path / "end.ckpt")
     assert (restored.outputs(records), restored.optimization) == (model.outputs(records), model.optimization)
     assert type(type(model).load_from_checkpoint(checkpoint.best_model_path)) is type(model)
+
+
+@pytest.mark.parametrize("name", ["TransformerG", "MatchLstm", "Xntl", "ClausePicker"])
+def test_weights_load_under_the_names_that_they_had_in_format_1(name):
+    model, other = built(name)[1], built(name, "seed=1")[1]
+    stored = {key.removeprefix("network."): weight for key, weight in model.state_dict().items()}
+    assert stored.keys() != model.state_dict().keys()
+    other.load_state_dict(stored)
+    torch.testing.assert_close(other.state_dict(), model.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("paper", "module", "name"),
+    [
+        ("bert_att", "module", "RunPicker"),
+        ("bert_att", "datamodule", "RunDataModule"),
+        ("summarizer", "module", "ClausePicker"),
+        ("summarizer", "datamodule", "ClauseDataModule"),
+    ],
+)
+def test_a_class_of_best_is_also_found_beside_the_papers_own(paper, module, name):
+    beside, own = f"legal_nlp.papers.{paper}.{module}.{name}", f"legal_nlp.papers.{paper}.best.module.{name}"
+    assert pkgutil.resolve_name(beside) is pkgutil.resolve_name(own)
+    assert current_path(beside) == own

@@ -12,8 +12,8 @@ from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.nn.encoder import SEPARATOR_IDS, Encoder
 from legal_nlp.nn.optimization import Optimization
 from legal_nlp.nn.sources import Pretrained
-from legal_nlp.papers.cjrc.asking import posed
-from legal_nlp.papers.cjrc.network import ReaderNetwork
+from legal_nlp.papers.cjrc.evidence import as_record
+from legal_nlp.papers.cjrc.module import CjrcReader
 from legal_nlp.training.build import build_pair
 from legal_nlp.training.config import compose
 from legal_nlp.training.fgm import FGM
@@ -23,7 +23,7 @@ from legal_nlp.training.saved import read_model, save_model
 from legal_nlp.training.steps.plan import plan
 from legal_nlp.training.trainer import quiet_lightning
 from tests.encoders import KINDS, save_encoder
-from tests.papers.test_every_model import MODELS
+from tests.papers.models import MODELS
 from tests.support import JUDGMENT, SMALL, multi_hop, web_question, without_steps
 
 QUESTION = "被告人窃得什么？"
@@ -75,7 +75,7 @@ def test_frozen_layers_are_refused_by_name(source):
 @pytest.mark.parametrize(
     ("name", "record", "marks"),
     [
-        ("CjrcReader", posed(JUDGMENT, [QUESTION]), 0),
+        ("CjrcReader", as_record(JUDGMENT, [QUESTION]), 0),
         ("TransformerG", multi_hop([JUDGMENT], QUESTION), 2),
         ("PlainBert", web_question([JUDGMENT], text=QUESTION), 0),
     ],
@@ -92,8 +92,8 @@ def test_a_pair_is_what_the_tokenizer_makes_of_it(name, record, marks, source):
 
 
 def test_the_states_are_those_of_the_model_itself_even_in_a_padded_batch(source):
-    reader = ReaderNetwork(encoder := replace(source, layers=1).build()).eval()
-    batch = reader.collate(reader.prepare([posed(JUDGMENT, [QUESTION]), posed(JUDGMENT * 2, ["谁？"])]))
+    reader = CjrcReader(encoder := replace(source, layers=1).build()).eval()
+    batch = reader.collate(reader.prepare([as_record(JUDGMENT, [QUESTION]), as_record(JUDGMENT * 2, ["谁？"])]))
     own = encoder.tokenizer.pretrained(QUESTION, JUDGMENT, return_tensors="pt")
     if encoder.transformer.config.model_type == "longformer":
         own["global_attention_mask"] = (torch.arange(batch.lengths[0]) <= len(QUESTION))[None].long()

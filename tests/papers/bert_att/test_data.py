@@ -9,7 +9,7 @@ from legal_nlp.data import dureader
 from legal_nlp.errors import UserError
 from legal_nlp.papers.bert_att.corpus import DuReaderFiles
 from legal_nlp.papers.bert_att.datamodule import DuReaderDataModule
-from legal_nlp.papers.bert_att.passages import Selection
+from legal_nlp.papers.bert_att.passages import PassageSelector
 from legal_nlp.papers.bert_att.upstream.warm_start import SquadQuestions
 from legal_nlp.text.cleaning import clean
 from legal_nlp.text.overlap import folded
@@ -20,7 +20,7 @@ ASKED = web_question(["楼上说得对。"], [" "], PAGE, text="书店在哪里"
 
 
 def test_training_picks_by_the_answer_and_evaluation_by_the_question():
-    selection = Selection(100, 1)
+    selection = PassageSelector(100, 1)
     assert [(p.document, p.text) for p in selection(ASKED)] == [(0, "楼上说得对。"), (2, PAGE[0])]
     assert selection(ASKED, ASKED.answers)[1].text == "它在云溪镇汽车站。"
 
@@ -28,12 +28,12 @@ def test_training_picks_by_the_answer_and_evaluation_by_the_question():
 @given(st.lists(st.text("甲乙丙。 ", max_size=30), max_size=6), st.integers(1, 40), st.sampled_from([1, 2, None]))
 def test_a_passage_fits_and_each_span_of_it_leads_back_to_its_page(paragraphs, length, count):
     asked = web_question(paragraphs, text="甲乙")
-    page, passages = clean(asked.documents[0].text), Selection(length, count)(asked)
+    page, passages = clean(asked.documents[0].text), PassageSelector(length, count)(asked)
     assert len(passages) == bool(page)
     for passage in passages:
         assert 0 < len(passage.text) <= length
         for start, end in [(0, len(passage.text)), (1, 5), (4, 17)]:
-            parts = [page[place.start : place.stop] for place in passage.places(start, end)]
+            parts = [page[place.start : place.stop] for place in passage.document_spans(start, end)]
             assert parts == [part for part in passage.text[start:end].split("\n") if part]
 
 
@@ -97,9 +97,9 @@ def test_derived_spans_are_as_close_to_the_answers_as_the_publishers_own(real_fi
     questions, theirs = dureader.read(path), map(json.loads, path.read_text("utf-8").strip().split("\n"))
     datamodule, ours = DuReaderDataModule(corpus_of([]), built(*BERT_ATT)[1], 0, yes_no="all"), {}
     for asked in questions:
-        if not isinstance(lesson := datamodule.teacher.lesson(asked), str):
-            _, number, start, end = lesson.span
-            ours[str(asked.question_id)] = dureader.Prediction(0, [lesson.passages[number].text[start:end]])
+        if not isinstance(labelled := datamodule.labeler.label(asked), str):
+            _, number, start, end = labelled.span
+            ours[str(asked.question_id)] = dureader.Prediction(0, [labelled.passages[number].text[start:end]])
     published = {str(record["question_id"]): dureader.Prediction(0, record["fake_answers"]) for record in theirs}
     assert (
         dureader.score(questions, ours).figure("rouge_l") > dureader.score(questions, published).figure("rouge_l") - 2

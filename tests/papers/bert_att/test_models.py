@@ -8,9 +8,9 @@ from legal_nlp.inference.submission import predict_file
 from legal_nlp.nn.sources import FromScratch, Pretrained
 from legal_nlp.papers.bert_att.baselines.lead import Lead
 from legal_nlp.papers.bert_att.baselines.match_lstm import MatchLayer
-from legal_nlp.papers.bert_att.best.picker import tidied
+from legal_nlp.papers.bert_att.best.module import tidied
+from legal_nlp.papers.bert_att.model import SelfAttention
 from legal_nlp.papers.bert_att.module import PassageBidaf, PlainBert
-from legal_nlp.papers.bert_att.network import SelfAttention
 from legal_nlp.papers.bert_att.opinion import OpinionClassifier
 from legal_nlp.text.cleaning import clean
 from legal_nlp.training.config import compose

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,9 +7,10 @@ from hypothesis import strategies as st
 
 from legal_nlp.data.cjrc import Answer, Judgment, Kind, Question
 from legal_nlp.nn.sources import FromScratch
-from legal_nlp.papers.cjrc.best.cues import CUES, SIGNS, cues, deciding_clause, overlaps
-from legal_nlp.papers.cjrc.best.unfit import as_users_ask, unfit
+from legal_nlp.papers.cjrc.best.cues import CUES, cues, overlaps
+from legal_nlp.papers.cjrc.best.negative_sampling import calibration_sets, mismatched_questions
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
+from legal_nlp.papers.cjrc.evidence import deciding_clause
 from legal_nlp.papers.cjrc.module import CjrcReader
 from tests.support import corpus_of
 
@@ -61,7 +64,7 @@ def asked(deed, done):
 def test_before_any_training_the_cues_tell_yes_from_no_in_new_words():
     taught = [asked(deed, done) for deed in ("归还借款", "出具欠条", "缴纳税款", "投案自首") for done in (True, False)]
     reader = CjrcReader(FromScratch(width=8).build([each.text for each in taught]), cues=True)
-    reader.count_statistics(corpus_of(taught * 4))
+    reader.fit_auxiliary(corpus_of(taught * 4))
     reader.heads.kind.weight.data.zero_()
     reader.heads.kind.bias.data.zero_()
     for done in (True, False):
@@ -74,13 +77,13 @@ def test_an_unfit_question_comes_from_another_cause_and_has_no_answer():
         Judgment(str(n), f"文{n}", (Question(str(n), cause, (Answer("YES"),)),), cause=cause)
         for n, cause in enumerate(["盗窃", "借贷", ""] * 20)
     ]
-    made = unfit(judgments, 0.5, seed=0)
+    made = mismatched_questions(judgments, 0.5, seed=0)
     assert len({j.questions[0].id for j in made}) == 20
     assert {(j.cause, q.text, q.kind) for j in made for q in j.questions} == {
         ("盗窃", "借贷", Kind.UNANSWERABLE),
         ("借贷", "盗窃", Kind.UNANSWERABLE),
     }
-    assert unfit(judgments[::3], 1, seed=0) == []
+    assert mismatched_questions(judgments[::3], 1, seed=0) == []
 
 
 def test_calibration_distrusts_an_answer_to_a_question_that_does_not_fit():
@@ -94,8 +97,8 @@ def test_calibration_distrusts_an_answer_to_a_question_that_does_not_fit():
         Judgment(j.id, j.text, tuple(Question(q.id, q.text, (Answer(said[q.id]),)) for q in j.questions), cause=j.cause)
         for j in records
     ]
-    reader.calibration = reader.calibrate(records, outputs)["calibration"]
-    assert len(reader.calibration["span"]) == 2 + SIGNS
+    reader.decoder = replace(reader.decoder, **reader.calibrate(records, outputs))
+    assert len(reader.decoder.calibration["span"]) == 2 + 4
     fits, misfits = reader.answer(records[0].text, ["被告人盗走被害人的？", "商标何时注册？"])
     assert fits.confidence > misfits.confidence + 0.1
 
@@ -103,7 +106,7 @@ def test_calibration_distrusts_an_answer_to_a_question_that_does_not_fit():
 def test_a_question_that_every_cause_is_asked_is_never_taken_as_unfit():
     asked = (Question("1", "受理费是多少？", (Answer("50元", 3),)),)
     judgments = [Judgment("", "受理费50元", asked, cause=cause) for cause in ["盗窃", "借贷"] * 10]
-    assert (unfit(judgments, 1, seed=0), as_users_ask(judgments)) == ([], [])
+    assert (mismatched_questions(judgments, 1, seed=0), calibration_sets(judgments)) == ([], [])
 
 
 @pytest.mark.parametrize("first", [True, False])

@@ -54,8 +54,8 @@ def test_a_window_is_added_around_an_answer_that_the_chosen_ones_miss():
     reader = CjrcReader(READER.encoder, max_length=14, stride=5, max_question_length=1, windows_per_question=1)
     judgment = Judgment("1", "甲谁" * 3 + "甲" * 43 + "丙丙" + "乙" * 20, (Question("1", "谁", (Answer("丙丙", 49),)),))
     missed, added = CjrcDataModule(corpus_of([judgment]), reader, 0, add_missed=True).training_examples()
-    assert (missed.held.stop < 49, KINDS[missed.target.kind]) == (True, Kind.UNANSWERABLE)
-    assert (added.held, added.characters(added.target.start, added.target.end)) == (range(45, 55), (49, 51))
+    assert (missed.token_span.stop < 49, KINDS[missed.target.kind]) == (True, Kind.UNANSWERABLE)
+    assert (added.token_span, added.characters(added.target.start, added.target.end)) == (range(45, 55), (49, 51))
 
 
 def test_a_smaller_fraction_is_whole_judgments_of_a_larger_one():

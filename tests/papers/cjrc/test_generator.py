@@ -39,7 +39,7 @@ def uncached(model, prompt):
 
     tokenizer = model.encoder.tokenizer
     return tokenizer.join(
-        beam_search(whole(), advance, model.beam_width, model.max_question_length, tokenizer.sep_id)[0]
+        beam_search(whole(), advance, model.beam_width, model.featurizer.max_question_length, tokenizer.sep_id)[0]
     )
 
 

@@ -5,22 +5,22 @@ from hypothesis import strategies as st
 from legal_nlp.data.cjrc import Judgment, Question
 from legal_nlp.errors import UserError
 from legal_nlp.nn.tokenizer import Tokenizer
-from legal_nlp.papers.cjrc.features import Windowing
+from legal_nlp.papers.cjrc.features import WindowFeaturizer
 
 TOKENIZER = Tokenizer.from_characters(["甲乙丙丁ab1。"])
 texts = st.text("甲乙丙𠮷“X İé\u3000\nab1。", max_size=60)
 
 
-def windows_of(windowing, text, question):
-    (windows,) = windowing.by_question([Judgment("1", text, (Question("1", question),))])
+def windows_of(featurizer, text, question):
+    (windows,) = featurizer.by_question([Judgment("1", text, (Question("1", question),))])
     return windows
 
 
 @given(texts, texts, st.integers(9, 30), st.integers(1, 40))
 def test_every_visible_character_is_in_a_window(text, question, max_length, stride):
-    windowing = Windowing(TOKENIZER, max_length, stride, 5, None)
-    windows = windows_of(windowing, text, question)
-    batch, covered = windowing.collate(windows), set()
+    featurizer = WindowFeaturizer(TOKENIZER, max_length, 5, stride)
+    windows = windows_of(featurizer, text, question)
+    batch, covered = featurizer.collate(windows), set()
     assert batch.ids.shape[1] <= max_length
     for window, in_passage in zip(windows, batch.in_passage, strict=True):
         for position in in_passage.nonzero()[:, 0].tolist():
@@ -30,8 +30,8 @@ def test_every_visible_character_is_in_a_window(text, question, max_length, stri
 
 @given(st.lists(st.tuples(texts, texts.filter(str.strip)), min_size=1, max_size=3))
 def test_a_batch_is_what_the_hugging_face_tokenizer_makes(pairs):
-    windowing = Windowing(TOKENIZER, 200, 50, 100, None)
-    batch = windowing.collate([windows_of(windowing, text, question)[0] for question, text in pairs])
+    featurizer = WindowFeaturizer(TOKENIZER, 200, 100, 50)
+    batch = featurizer.collate([windows_of(featurizer, text, question)[0] for question, text in pairs])
     expected = TOKENIZER.pretrained(*map(list, zip(*pairs, strict=True)), padding=True, return_token_type_ids=True)
     assert batch.ids.tolist() == expected["input_ids"]
     assert batch.segments.tolist() == expected["token_type_ids"]
@@ -39,10 +39,10 @@ def test_a_batch_is_what_the_hugging_face_tokenizer_makes(pairs):
 
 
 def test_shared_tokens_are_marked_on_both_sides():
-    windowing = Windowing(TOKENIZER, 20, 5, 5, None)
-    assert windowing.collate(windows_of(windowing, "乙丙乙", "甲乙")).shared.tolist() == [[0, 0, 1, 0, 1, 0, 1, 0]]
+    featurizer = WindowFeaturizer(TOKENIZER, 20, 5, 5)
+    assert featurizer.collate(windows_of(featurizer, "乙丙乙", "甲乙")).shared.tolist() == [[0, 0, 1, 0, 1, 0, 1, 0]]
 
 
 def test_a_window_with_no_room_for_a_passage_is_refused():
     with pytest.raises(UserError, match="no room"):
-        Windowing(TOKENIZER, 35, 5, 32, None)
+        WindowFeaturizer(TOKENIZER, 35, 32, 5)

@@ -18,9 +18,9 @@ from legal_nlp.nn.sources import FromScratch
 from legal_nlp.papers.summarizer.baselines.rules import Opening, Oracle, TextRank
 from legal_nlp.papers.summarizer.corpus import SummaryFile
 from legal_nlp.papers.summarizer.datamodule import ExtractorDataModule, GeneratorDataModule
+from legal_nlp.papers.summarizer.model import LayerNormLstm
 from legal_nlp.papers.summarizer.module import Bertsum, Xntl
 from legal_nlp.papers.summarizer.units import greedy_labels, texts_of, units
-from legal_nlp.papers.summarizer.upstream.extractor import LayerNormLstm
 from legal_nlp.training.build import build_pair
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.job import train

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -12,12 +14,13 @@ from legal_nlp.data.sfzy import Judgment
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.predictor import Origin
 from legal_nlp.papers.summarizer import ycn
-from legal_nlp.papers.summarizer.decoding import Writer
+from legal_nlp.papers.summarizer.datamodule import GeneratorDataModule
+from legal_nlp.papers.summarizer.generation import StepScorer
 from legal_nlp.papers.summarizer.module import Xntl
 from legal_nlp.papers.summarizer.softmax import HierarchicalSoftmax
 from legal_nlp.papers.summarizer.transformer_xl import RelativeAttention
 from legal_nlp.training.saved import load_model, save_model
-from tests.support import SUMMARIZER, built
+from tests.support import SUMMARIZER, built, corpus_of
 
 RARE = Judgment("rare", "被告𠮷某欠Ｘ公司“ABC”款。", "𠮷某欠Ｘ公司“ABC”龘款")
 GENERATORS = {
@@ -34,20 +37,27 @@ def generator(*overrides):
 
 
 def taught(model, *judgments):
-    return model.with_targets(model.prepare(judgments), judgments)
+    return GeneratorDataModule(None, model, 0).evaluation_examples(judgments)
+
+
+def decode_with(model, **settings):
+    model.decoder = replace(model.decoder, **settings)
 
 
 @pytest.mark.parametrize("name", GENERATORS)
 def test_cached_decoding_equals_teacher_forcing(name):
     model = generator(*GENERATORS[name])
-    model.beam_width = 10**6
+    decode_with(model, beam_width=10**6)
     batch = model.collate(taught(model, RARE, *demo.judgments("test", 1)))
-    writer, targets = Writer(model, batch), [tuple(each.target[:10].tolist()) for each in batch.examples]
-    expected = model.distribution(model(batch), batch)
-    writer([(0, ()), (1, ())])
+    scorer, targets = (
+        StepScorer(model.network, model.decoder, model.network.encode_source(batch, None), batch),
+        [tuple(each.target[:10].tolist()) for each in batch.examples],
+    )
+    expected = model.network.log_probs(model(batch), batch)
+    scorer([(0, ()), (1, ())])
     for length in range(1, 10):  # the second runs behind the first, so that their pasts differ in length
         asked = [(0, targets[0][:length]), (1, targets[1][: length // 2 + 1]), (0, targets[0][:length])]
-        for (source, prefix), found in zip(asked, writer(asked), strict=True):
+        for (source, prefix), found in zip(asked, scorer(asked), strict=True):
             token = targets[source][len(prefix)]
             assert dict(found)[token] == pytest.approx(expected[source, len(prefix), token].item(), abs=1e-4)
 
@@ -56,9 +66,9 @@ def test_cached_decoding_equals_teacher_forcing(name):
 @pytest.mark.parametrize("name", ["ycn", *GENERATORS])
 def test_a_batch_is_written_as_each_judgment_is_alone_in_fewer_steps(name, search, monkeypatch):
     model = generator(*GENERATORS.get(name, ["model.segment=4", "model.memory=3"]))
-    model.search, model.min_length, model.max_length, model.no_repeat, model.beam_width = search, 6, 9, 2, 2
-    steps, advance, judgments = [], model.advance, list(demo.judgments("test", 3))
-    monkeypatch.setattr(model, "advance", lambda *given: steps.append(1) or advance(*given))
+    decode_with(model, search=search, min_length=6, max_length=9, no_repeat=2, beam_width=2)
+    steps, advance, judgments = [], model.network.decode_step, list(demo.judgments("test", 3))
+    monkeypatch.setattr(model.network, "decode_step", lambda *given: steps.append(1) or advance(*given))
     together, count = sorted(model.outputs(judgments), key=lambda each: each.id), len(steps)
     assert together == [model.outputs([each])[0] for each in judgments]
     assert 2 * count < len(steps) - count
@@ -76,7 +86,7 @@ def test_a_longer_summary_copies_the_weights_no_more_often(name):
             return operation(*args, **kwargs or {})
 
     for length in (2, 6):
-        model.min_length = model.max_length = length
+        decode_with(model, min_length=length, max_length=length)
         copies.append(0)
         with torch.autocast("cpu", torch.bfloat16), Counting():
             model.predict([RARE])
@@ -87,7 +97,7 @@ def test_a_longer_summary_copies_the_weights_no_more_often(name):
 def test_a_pointers_probabilities_sum_to_one(name):
     model = generator(*GENERATORS[name])
     batch = model.collate(taught(model, RARE, *demo.judgments("test", 1)))
-    totals = model.distribution(model(batch), batch).exp().sum(dim=-1)
+    totals = model.network.log_probs(model(batch), batch).exp().sum(dim=-1)
     torch.testing.assert_close(totals, torch.ones_like(totals))
 
 
@@ -97,7 +107,7 @@ def test_the_hierarchical_softmax_sums_to_one_and_its_paths_give_the_same(counts
     layer.set_counts(torch.tensor(counts))
     chances, lengths = layer(states), (layer.paths < 2 * len(counts) - 2).sum(dim=1)
     torch.testing.assert_close(chances.exp().sum(dim=-1), torch.ones(len(counts)))
-    torch.testing.assert_close(layer.of(states, torch.arange(len(counts))), chances.diagonal())
+    torch.testing.assert_close(layer.log_prob(states, torch.arange(len(counts))), chances.diagonal())
     assert lengths[np.argmax(counts)] <= lengths[np.argmin(counts)]
 
 
@@ -118,7 +128,8 @@ def test_tags_follow_the_longest_common_subsequence():
 @pytest.mark.parametrize("liked", [[5.0, 0, 0], [2.0, 5, 0]], ids=["Y", "C"])
 def test_copying_gives_the_sources_own_characters(liked):
     model = generator("model.max_length=30")
-    model.min_length, model.tagger.bias[:] = 30, 100 * torch.tensor(liked)
+    decode_with(model, min_length=30)
+    model.network.tagger.bias[:] = 100 * torch.tensor(liked)
     (summary,) = model.predict([RARE]).values()
     assert set() < set(summary) <= set(RARE.text)
     if liked[1]:  # each copy runs on to the source's end
@@ -129,14 +140,23 @@ def test_rare_characters_are_taught_by_copying_and_the_rest_are_left_out():
     model = generator()
     (source,) = taught(model, RARE)
     assert model.encoder.tokenizer.unknown_id not in source.target
-    assert source.write(model.encoder.tokenizer, source.target.tolist()) == RARE.summary.replace("龘", "")
+    assert model.featurizer.detokenize(source, source.target.tolist()) == RARE.summary.replace("龘", "")
+
+
+def test_training_summaries_that_are_cut_are_counted_in_the_log(caplog):
+    judgments = [Judgment(str(length), "被告欠款。", "款" * length) for length in (3, 4, 9)]
+    datamodule = GeneratorDataModule(corpus_of(judgments), generator("model.max_length=4"), 0)
+    assert [len(example.target) for example in datamodule.training_examples()] == [4, 4, 4]
+    datamodule.held_out_examples()
+    assert datamodule.counts["summaries_cut"] == 2
+    assert caplog.text.count("2 of 3 training summaries are cut to 4 tokens") == 1
 
 
 def test_a_model_that_wants_to_write_unk_copies_instead_and_both_searches_agree():
     model = generator("model.softmax=flat", "model.ycn=false", "model.max_length=6")
-    model.softmax.logits.bias[model.encoder.tokenizer.unknown_id] = 20
+    model.network.softmax.logits.bias[model.encoder.tokenizer.unknown_id] = 20
     (first,) = model.outputs([RARE])
-    model.search = "beam"
+    decode_with(model, search="beam")
     (second,) = model.outputs([RARE])
     assert first.text == second.text
     assert set() < set(first.text) <= set(RARE.text)

@@ -10,7 +10,7 @@ from legal_nlp.data.sfzy import Judgment
 from legal_nlp.inference.summary import summary_of
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.papers.summarizer.best.condensing import condensed
-from legal_nlp.papers.summarizer.module import ClausePicker
+from legal_nlp.papers.summarizer.best.module import ClausePicker
 from tests.judgments.samples import APPEAL, LOAN, text_of
 
 
@@ -20,7 +20,7 @@ def reworded(sides, said, cause="继承纠纷"):
     text = (
         f"白鹭县人民法院\n民事判决书\n{listed}{'与'.join(sides).replace('：', '')}{cause}一案，现已审理终结。\n{said}"
     )
-    return [clause.text for clause in condensed(ParsedJudgment(text)) if clause.place.stop > len(text) - len(said)]
+    return [clause.text for clause in condensed(ParsedJudgment(text)) if clause.span.stop > len(text) - len(said)]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_no_clause_is_a_stub(said, expected):
 def test_this_court_s_whole_ruling_is_given_even_if_the_picker_thinks_nothing_of_it():
     model = ClausePicker()
     (example,) = model.prepare([Judgment("", text_of(APPEAL), "")])
-    said = "".join(example.clauses[number].text for number in model._choose(example, np.zeros(len(example))))
+    said = model.decoder.choose(example, np.zeros(len(example))).text
     assert said.endswith("二、远帆公司赔偿韩某4.5万元（已付的5，000元从中扣除）；三、驳回韩某的其他诉讼请求。")
     assert "一、撤销" in said
 
@@ -81,11 +81,13 @@ def test_in_parts_it_predicts_what_summarize_shows():
 
 def test_training_further_on_one_judgment_keeps_what_the_regressions_knew():
     first, further = ClausePicker(), ClausePicker()
-    known = first.labelled(demo.judgments("train", 8))
-    learnt = first.regression(known)
-    first.ngram_weights.copy_(first.ngram_weights.new_tensor(learnt))
-    further._training = further.labelled([Judgment("", "会议在上午召开。预算用于修路。", "预算用于修路。")])
+    known = first.featurizer.with_targets(demo.judgments("train", 8))
+    learnt = first.fit_regression(known)
+    first.network.ngram_weights.copy_(first.network.ngram_weights.new_tensor(learnt))
+    further._training_examples = further.featurizer.with_targets(
+        [Judgment("", "会议在上午召开。预算用于修路。", "预算用于修路。")]
+    )
     further.load_starting_weights(first.state_dict())
-    now, (new,) = further.ngram_weights.numpy(), further._training
+    now, (new,) = further.network.ngram_weights.numpy(), further._training_examples
     assert np.corrcoef((known[0].ngrams @ now)[:, 0], (known[0].ngrams @ learnt)[:, 0])[0, 1] > 0.99
     assert np.abs(new.targets - new.ngrams @ now).sum() < np.abs(new.targets - new.ngrams @ learnt).sum()

@@ -5,7 +5,7 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legal_nlp.papers.summarizer.decoding import repeating
+from legal_nlp.papers.summarizer.generation import repeating
 from legal_nlp.papers.summarizer.search import beam, best_first
 
 END = 1

@@ -5,7 +5,7 @@ import sentencepiece
 import transformers
 
 from legal_nlp.nn.tokenizer import Tokenizer
-from legal_nlp.papers.summarizer.features import Source
+from legal_nlp.papers.summarizer.features import SourceFeaturizer
 
 CASES = [
     ("甲欠款。", "甲（乙）欠款，判令：还款；"),  # marks that the source lacks
@@ -36,5 +36,6 @@ def tokenizer(tmp_path_factory):
 
 @pytest.mark.parametrize(("text", "summary"), CASES)
 def test_a_summary_comes_back_as_it_was_written(tokenizer, text, summary):
-    source = Source.of(tokenizer, "1", text, [], 512)
-    assert source.write(tokenizer, source.read(tokenizer, summary, 512).tolist()) == summary
+    featurizer = SourceFeaturizer(tokenizer, None, 512, 512)
+    source = featurizer.with_target(featurizer.source("1", text, []), summary)
+    assert featurizer.detokenize(source, source.target.tolist()) == summary

@@ -78,7 +78,7 @@ def test_a_window_without_the_evidence_is_taught_unknown(answer):
     assert [e.graph.sentences.tolist() for e in examples] == [[0, 1], [1, 2], [2, 3], [3, 4]]
     assert [KINDS[e.target.kind] for e in examples] == ["unknown"] * 3 + [record.kind]
     (best,), _ = taught(record, max_length=20, one_window=True)
-    assert best.window.held == examples[-1].window.held
+    assert best.window.token_span == examples[-1].window.token_span
 
 
 def test_an_answer_that_its_context_lacks_is_counted_and_left_out():

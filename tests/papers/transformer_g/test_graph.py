@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from legal_nlp.files import PROJECT
 from legal_nlp.nn.tokenizer import Tokenizer
 from legal_nlp.papers.transformer_g.drawing import node_texts, to_svg
-from legal_nlp.papers.transformer_g.features import Example, collate
-from legal_nlp.papers.transformer_g.graph import GraphBuilder, Node
+from legal_nlp.papers.transformer_g.features import GraphFeaturizer
+from legal_nlp.papers.transformer_g.graph import GraphBuilder, NodeType
 from legal_nlp.papers.transformer_g.tagger import Tagger
-from legal_nlp.papers.transformer_g.windows import Windowing
 from tests.support import multi_hop
 
 CASE = multi_hop(["被告驾驶货车，", "货车撞坏护栏。", "护栏价值900元。"], "被告撞坏了什么？")
@@ -23,8 +22,8 @@ def letters(texts, cache, gpu):
 
 
 def examples(record, tagger=letters, edges="same_word", max_entities=140, max_nodes=200, max_length=64):
-    (windows,) = Windowing(TOKENIZER, max_length, 8, 59, 1, False).by_question([record])
-    return list(map(Example, windows, GraphBuilder(tagger, edges, max_entities, max_nodes)(windows)))
+    graphs = GraphBuilder(tagger, edges, max_entities, max_nodes)
+    return GraphFeaturizer(TOKENIZER, max_length, 8, 59, 1, False, graphs).prepare([record])
 
 
 def links(example):
@@ -55,18 +54,18 @@ def test_any_context_gives_the_graphs_that_a_plain_reading_does(sentences, quest
     assert {n for e in every for n in e.graph.sentences.tolist()} == {n for n, s in enumerate(sentences) if s.strip()}
     for example in every:
         graph, texts = example.graph, node_texts(example)
-        of = {kind: [i for i, value in enumerate(graph.classes) if value == kind] for kind in Node}
-        assert all(texts[i] in sentences[n] for i, n in zip(of[Node.SENTENCE], graph.sentences, strict=True))
-        words = of[Node.QUESTION_WORD] + of[Node.SENTENCE_WORD]
-        assert [texts[i] for i in words] == [c for i in [0, *of[Node.SENTENCE]] for c in texts[i] if c in "甲乙"]
+        of = {kind: [i for i, value in enumerate(graph.classes) if value == kind] for kind in NodeType}
+        assert all(texts[i] in sentences[n] for i, n in zip(of[NodeType.SENTENCE], graph.sentences, strict=True))
+        words = of[NodeType.QUESTION_WORD] + of[NodeType.SENTENCE_WORD]
+        assert [texts[i] for i in words] == [c for i in [0, *of[NodeType.SENTENCE]] for c in texts[i] if c in "甲乙"]
         expected = {(a, b) for a in words for b in words if a < b and texts[a] == texts[b]}
         expected |= {
-            (a, b) for a in [0, *of[Node.SENTENCE]] for b in words if graph.spans[b, 0] in range(*graph.spans[a])
+            (a, b) for a in [0, *of[NodeType.SENTENCE]] for b in words if graph.spans[b, 0] in range(*graph.spans[a])
         }
-        expected |= {(a, a + 1) for a in of[Node.SENTENCE][:-1]}
+        expected |= {(a, a + 1) for a in of[NodeType.SENTENCE][:-1]}
         both_ways = expected | {(b, a) for a, b in expected} | {(i, i) for i in range(len(texts))}
         assert sorted(map(tuple, graph.edges.T.tolist())) == sorted(both_ways)
-    batch = collate(every, TOKENIZER)
+    batch = GraphFeaturizer(TOKENIZER, max_length, 8, 59, 1, False).collate(every)
     packed = [i for row, length in zip(batch.ids.tolist(), batch.lengths, strict=True) for i in row[:length]]
     pooled = [TOKENIZER.join([packed[i] for i in part]) for part in batch.members.tensor_split(batch.offsets[1:])]
     assert pooled == [text.replace(" ", "") or "[SEP]" for example in every for text in node_texts(example)]

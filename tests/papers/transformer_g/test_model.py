@@ -8,7 +8,6 @@ from legal_nlp.data.cail2020 import Prediction, Question
 from legal_nlp.data.demo import cail2020 as demo
 from legal_nlp.nn.sources import FromScratch, Pretrained
 from legal_nlp.papers.transformer_g.datamodule import Cail2020DataModule
-from legal_nlp.papers.transformer_g.features import input_ids
 from legal_nlp.papers.transformer_g.module import OfficialBaseline
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.job import train
@@ -26,6 +25,12 @@ AWKWARD = [
     multi_hop(["车，"] * 150, "[SEP]" * 50, name="many sentences"),
     Question(7, [("甲", ["甲，", "乙。"]), ("丙", ["丙。"])], "谁？"),
 ]
+
+
+def text_states(model, batch):
+    """Return the paper's C."""
+    states = model.states(batch.ids, batch.segments, batch.lengths, model.cache, model.inputs(batch.shared))
+    return model.network.narrow(states)
 
 
 @pytest.mark.parametrize("baseline", ["none", "official"])
@@ -60,7 +65,7 @@ def test_awkward_contexts_get_answers_from_their_own_text(baseline):
         reading, prediction = readings[str(record.id)], predictions[str(record.id)]
         assert reading.answer == (record.text[slice(*reading.span)] if reading.span else reading.kind)
         assert set(prediction.support) <= set(record.facts)
-    assert {n for w in model.outputs(AWKWARD[4:5]) for n in w.belief.support} == set(range(150))
+    assert {n for w in model.outputs(AWKWARD[4:5]) for n in w.probabilities.support} == set(range(150))
 
 
 @pytest.mark.slow
@@ -79,7 +84,7 @@ def test_on_held_out_demo_cases_it_beats_always_unknown_and_predict_writes_a_sub
 
 def test_fgm_changes_the_fit(on_hardware):
     runs = [train(compose([*TRANSFORMER_G, *on_hardware, f"callbacks={name}"])) for name in ("none", "fgm")]
-    assert not torch.equal(*(read_heads(run.model)["boundaries.weight"] for run in runs))
+    assert not torch.equal(*(read_heads(run.model)["network.boundaries.weight"] for run in runs))
 
 
 @pytest.mark.parametrize(("experiment", "kept"), [("transformer_g", False), ("transformer_g_best", True)])
@@ -92,7 +97,7 @@ def test_what_carries_over_from_the_2019_data(experiment, kept):
     assert before.inputs.match.any()
     for part in ("encoder", "inputs"):
         torch.testing.assert_close(getattr(model, part).state_dict(), getattr(before, part).state_dict())
-    assert torch.equal(model.boundaries.weight, before.boundaries.weight) is kept
+    assert torch.equal(model.network.boundaries.weight, before.network.boundaries.weight) is kept
 
 
 def test_a_frozen_encoder_runs_once_for_all_rows_and_its_cache_changes_nothing(runs, on_hardware):
@@ -104,19 +109,19 @@ def test_a_frozen_encoder_runs_once_for_all_rows_and_its_cache_changes_nothing(r
     assert {path: path.stat().st_mtime_ns for path in runs.glob("cache/states-*/*.f16")} == cached
     model, corpus = load_model(run.model).train(), recipe_of(frozen).data.build()
     examples = model.prepare([*corpus.split("train"), *corpus.split("validation")])
-    assert len(cached) == len({input_ids(e.window, model.encoder.tokenizer).tobytes() for e in examples})
+    assert len(cached) == len({model.collate([e]).ids.numpy().tobytes() for e in examples})
     batch = model.collate(model.prepare(demo.questions("validation", 4)))
     states = model.encoder(batch.ids, batch.segments, batch.lengths, model.inputs(batch.shared))
-    encoded_together = model.narrow(torch.cat([own[:n] for own, n in zip(states, batch.lengths, strict=True)]))
+    encoded_together = model.network.narrow(torch.cat([own[:n] for own, n in zip(states, batch.lengths, strict=True)]))
     model.use_cache(runs / "cache")
     for _ in ("written", "read"):
-        torch.testing.assert_close(model.text(batch), encoded_together, atol=0.01, rtol=0)
+        torch.testing.assert_close(text_states(model, batch), encoded_together, atol=0.01, rtol=0)
     with torch.autocast("cpu", torch.bfloat16):
-        torch.testing.assert_close(model.text(batch).float(), encoded_together, atol=0.2, rtol=0)
+        torch.testing.assert_close(text_states(model, batch).float(), encoded_together, atol=0.2, rtol=0)
     other = load_model(run.model)
     other.inputs.marks += torch.randn_like(other.inputs.marks)
     other.use_cache(runs / "cache")
-    assert not torch.equal(other.text(batch), model.text(batch))
+    assert not torch.equal(text_states(other, batch), text_states(model, batch))
 
 
 def test_cached_frozen_layers_give_the_same_states_and_gradients_whatever_stands_above_them(tmp_path):
@@ -131,7 +136,7 @@ def test_cached_frozen_layers_give_the_same_states_and_gradients_whatever_stands
         return model.train()
 
     def states_and_gradients(model):
-        states = model.text(model.collate(model.prepare(questions)))
+        states = text_states(model, model.collate(model.prepare(questions)))
         states[:, 0].mean().backward()
         return states, {name: p.grad for name, p in model.named_parameters() if p.grad is not None}
 

@@ -66,6 +66,13 @@ def test_rjieba_gives_nouns_and_verbs_at_their_offsets():
     assert words(Tagger(), ["𠮷 " + TEXTS[0], " ", "为什么？"]) == [EXPECTED[0], [], []]
 
 
+@pytest.mark.parametrize("space", [" ", "\u3000", " \n"])
+def test_a_word_that_spans_a_space_is_found_where_it_is_and_not_later(space):
+    text = f"货{space}车 撞 货车"
+    found = tagging.nouns_and_verbs(text, [("货车", "NN"), ("撞", "VV"), ("货车", "NN")])
+    assert [text[start:end] for start, end in found] == [f"货{space}车", "撞", "货车"]
+
+
 def test_cached_words_are_not_tagged_again(tmp_path, monkeypatch):
     first = words(Tagger(), TEXTS, tmp_path)
     monkeypatch.setattr(tagging, "rjieba", None)

@@ -4,7 +4,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from legal_nlp.papers.transformer_g.layers import (
+from legal_nlp.papers.transformer_g.model import (
     CrossAttention,
     GraphAttention,
     SelfAttention,
@@ -33,6 +33,21 @@ def test_a_node_is_the_maximum_of_its_tokens():
     text = torch.randn(6, WIDTH)
     pooled = max_pool(text, torch.tensor([0, 1, 2, 1, 4, 5]), torch.tensor([0, 3, 4]))
     torch.testing.assert_close(pooled, torch.stack([text[:3].amax(0), text[1], text[4:].amax(0)]))
+
+
+def test_deterministic_pooling_gives_the_same_nodes_and_gradients_even_in_a_tie(monkeypatch):
+    text = torch.randint(3, (6, WIDTH)).float().requires_grad_()
+    members, offsets, weights = torch.tensor([0, 1, 2, 1, 4, 5]), torch.tensor([0, 3, 4]), torch.randn(3, WIDTH)
+
+    def pooled():
+        nodes = max_pool(text, members, offsets)
+        return nodes, torch.autograd.grad(nodes, text, weights), nodes.grad_fn.name()
+
+    *expected, operation = pooled()
+    monkeypatch.setattr(torch, "are_deterministic_algorithms_enabled", lambda: True)
+    *found, deterministic_operation = pooled()
+    torch.testing.assert_close(found, expected)
+    assert (operation, deterministic_operation) == ("EmbeddingBagBackward0", "GatherBackward0")
 
 
 @pytest.mark.parametrize("scoring", ["dot_product", "additive"])
