@@ -59,11 +59,10 @@ def build_model(model_class: type[Model], config: dict[str, Any], overrides: dic
         raise UserError(f"This checkpoint's model was given a {target}. Make one, and pass it by its argument's name.")
     arguments = arguments_from("The checkpoint's model", model_class, settings, trusted=False) | overrides
     if config["encoder"] and "encoder" not in overrides:
-        encoder = Encoder.from_dict(config["encoder"])
-        model = model_class(**arguments, encoder=encoder)
-        encoder.restore_changes()
-    else:
-        model = model_class(**arguments)
+        arguments["encoder"] = Encoder.from_dict(config["encoder"])
+    model = model_class(**arguments)
+    if "encoder" in arguments.keys() - overrides.keys():
+        arguments["encoder"].restore_changes()
     model.origin = Origin(*config["origin"])
     if config["first_stage"] and isinstance(model, ReadsFirstStage):
         model.use_first_stage([_build_fold(fold) for fold in config["first_stage"]])

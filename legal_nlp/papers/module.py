@@ -2,13 +2,14 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping, MutableMapping, Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO, Any, Self
 
 import pytorch_lightning as pl
 import torch
+from pytorch_lightning.utilities import AttributeDict
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor
 
@@ -115,9 +116,9 @@ class TrainedModule(Predictor, pl.LightningModule):
             scheduler.optimizer.param_groups = groups
 
     @property
-    def hparams_initial(self) -> MutableMapping[str, Any]:
+    def hparams_initial(self) -> AttributeDict:
         """The hyperparameters that a Trainer logs: the model's settings and its optimiser's."""
-        return hyperparameters_of(self) | {"optimization": asdict(self.optimization)}
+        return AttributeDict(hyperparameters_of(self), optimization=asdict(self.optimization))
 
     # Validation and test. They score whole questions, so outputs are kept until the epoch ends.
 

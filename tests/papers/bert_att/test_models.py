@@ -153,7 +153,7 @@ def test_cached_lower_layers_give_the_same_logits_and_gradients_and_run_once(rea
     expected = logits_and_gradients(plain_model)
     torch.testing.assert_close(logits_and_gradients(cached), expected, atol=0.002, rtol=0.002)
     monkeypatch.delattr(type(encoder), "forward")
-    monkeypatch.delattr(type(encoder), "lower")
+    monkeypatch.delattr(type(encoder), "forward_lower")
     torch.testing.assert_close(logits_and_gradients(cached), expected, atol=0.002, rtol=0.002)
 
 
