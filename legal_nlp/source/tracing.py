@@ -7,6 +7,7 @@ source file that asked for it, since a module that reads a file once may serve m
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType, FrameType
@@ -26,7 +27,7 @@ _BOOKKEEPERS = (
     *("importlib._bootstrap.", "importlib.metadata.", "_frozen_importlib.", "linecache.", "tempfile."),
     *("torch._dynamo.convert_frame.", "torch._inductor.", "triton.", "wandb."),
 )
-_EVENTS = {"exec", "open", "os.listdir", "os.rename", "os.scandir"}
+_EVENTS = {"exec", "open", "os.listdir", "os.rename", "os.scandir", "tempfile.mkdtemp"}
 _SYSTEM_FOLDERS = [Path(folder) for folder in ("/dev", "/etc", "/proc", "/sys")]
 
 
@@ -57,9 +58,10 @@ class Access:
 
 _accesses: dict[str, dict[Path, Access]] = {}  # by watched source file, and by absolute path
 _packages: dict[str, set[str]] = {}  # by watched source file
-_written: set[Path] = set()  # during this step
+_written: dict[Path, Kind] = {}  # files and temporary folders, since this step began
 _named_before: set[Path] = set()  # by the arguments of earlier steps
 _step = 0
+_in_step = False
 _hooked = False
 
 
@@ -97,6 +99,18 @@ def _record(user: str, kind: Kind, path: Path, owners: set[type]) -> None:
     _accesses[user][key] = Access(kind, path, file_state(path), _step, owners)
 
 
+def _serves_a_step(frame: FrameType) -> bool:
+    """Return whether a user's frame is in a step, an import or a method, and not in a script that only calls us."""
+    if _in_step:
+        return True
+    for module, caller in _callers(frame):
+        code = caller.f_code
+        is_users = code.co_filename in _accesses and module != "__main__"
+        if is_users and (code.co_name == "<module>" or code.co_varnames[:1] == ("self",)):
+            return True
+    return False
+
+
 def _on_open(frame: FrameType, given: Any, kind: Kind, writes: bool) -> None:
     """Note a file or folder that is being opened, if a user's code asked for it."""
     if not isinstance(given, str | bytes | os.PathLike):  # a file descriptor
@@ -105,12 +119,20 @@ def _on_open(frame: FrameType, given: Any, kind: Kind, writes: bool) -> None:
         if not writes and f"{module}.".startswith(_BOOKKEEPERS):
             return
         if (user := caller.f_code.co_filename) in _accesses:
+            if not _serves_a_step(caller):
+                return
             path = Path(os.fsdecode(given))
+            full = absolute(path)
             if writes:
-                _written.add(absolute(path))
-            elif _is_users(absolute(path), Path(user)):
+                _written[full] = kind
+                _accesses[user].pop(full, None)
+            elif _is_users(full, Path(user)) and not _is_output(full):
                 _record(user, kind, path, _owners(frame))
             return
+
+
+def _is_output(path: Path) -> bool:
+    return path in _written or any(_written.get(parent) == "folder" for parent in path.parents)
 
 
 def _is_users(path: Path, reader: Path) -> bool:
@@ -129,6 +151,8 @@ def _on_exec(frame: FrameType, code: CodeType) -> None:
         if module.partition(".")[0] in _LIBRARIES:
             return
         if (user := caller.f_code.co_filename) in _accesses:
+            if not _serves_a_step(caller):
+                return
             if is_installed(path):
                 _packages.setdefault(user, set()).add(_package_of(path))
             elif path.suffix == ".py" and path.is_file() and _is_users(absolute(path), Path(user)):
@@ -147,9 +171,12 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _EVENTS or (frame := sys._getframe().f_back) is None:
         return
     if event == "open":
-        _on_open(frame, arguments[0], "file", writes=bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
+        writes = bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
+        _on_open(frame, arguments[0], "file", writes)
     elif event == "os.rename":
         _on_open(frame, arguments[1], "file", writes=True)
+    elif event == "tempfile.mkdtemp":
+        _on_open(frame, arguments[0], "folder", writes=True)
     elif event in ("os.listdir", "os.scandir"):
         _on_open(frame, arguments[0] or ".", "folder", writes=False)
     elif getattr(arguments[0], "co_name", None) == "<module>":
@@ -166,11 +193,16 @@ def watch(files: Iterable[SourceFile]) -> None:
         sys.addaudithook(_hook)
 
 
-def begin_step() -> None:
-    """Mark the start of a step. What the step writes from now on is its output, and not its input."""
-    global _step
-    _step += 1
+@contextmanager
+def running_step() -> Iterator[None]:
+    """Mark a step's work. What it writes is its output, and not its input."""
+    global _step, _in_step
+    _step, _in_step = _step + 1, True
     _written.clear()
+    try:
+        yield
+    finally:
+        _in_step = False
 
 
 def module_name(path: Path) -> str | None:
@@ -247,7 +279,7 @@ def trace(files: Sequence[SourceFile], named: Sequence[Path]) -> Trace:
         found.accesses.setdefault(absolute(path), Access("file", path, file_state(path), _step))
     named_elsewhere = _named_before.difference(map(absolute, named))
     _named_before.update(map(absolute, named))
-    left_out = {file.path for file in files} | _written
+    left_out = {file.path for file in files} | _written.keys()
     accesses = {
         path: access
         for path, access in _with_weights(found.accesses).items()

@@ -234,3 +234,29 @@ def test_an_installed_model_takes_the_files_of_its_package_along(tmp_path, monke
     assert planned() != first.folder.name
     records = recipe_of(SMALL).scored_records("validation")[:1]
     assert set(load_model(first.model, trust_code=True).predict(records).values()) == {"first"}
+
+
+SCRATCH = """
+import tempfile
+
+def script():
+    Path("results.txt").read_text()
+
+def scratch(first=[True]):
+    if first and first.pop():  # as in a fit, and not in the steps after it
+        Path("count.txt").write_text(Path("count.txt").read_text() + "+")
+        with tempfile.TemporaryDirectory() as folder:
+            os.symlink(HERE / "count.txt", Path(folder, "made.txt"))  # as unseen as a compiled library's writing
+            Path(folder, "made.txt").read_text()
+    return ""
+"""
+
+
+def test_scratch_files_and_what_a_script_in_the_module_reads_are_no_inputs():
+    write_model(top=SCRATCH, init="scratch()")
+    say("count.txt", ""), say("results.txt", "")
+    planned()
+    sys.modules["constant"].script()
+    first = run()
+    say("results.txt", "edited")
+    assert planned() == first.folder.name

@@ -87,8 +87,7 @@ def run_step(step: Step, store: Store, logger: Logger | None, rank_info: RankInf
         if reason := why_not_reused(step, store):
             log.info("%s", reason)
         folder, inputs = store.begin(step), store.input_folders(step)
-        tracing.begin_step()
-        with hardware.with_threads(), ResourceMeter(hardware) as meter:
+        with tracing.running_step(), hardware.with_threads(), ResourceMeter(hardware) as meter:
             if step.trains:
                 # A checkpoint must not be resumed after a file that went into it has changed.
                 on_checkpoint = partial(_record_reads, step, store)
