@@ -40,7 +40,7 @@ _RUN = rf"(?:{_ARABIC}|{_CHINESE})(?:{GAP}[{_SCALES}]++|(?<=[{_SCALES}零])零?(
 _AMOUNT = re.compile(
     rf"(?:(?P<before>{_CURRENCY})[：:]?{GAP}[￥¥]?)?(?P<number>{_RUN})(?:{GAP}[余多](?P<scale>[万亿])?)?"
     rf"(?:[（(][^（()）]{{1,20}}[）)](?=元))?"
-    rf"(?:{GAP}(?:(?P<after>{_NAMED})|(?P<yuan>[元圆]|块钱)(?P<trailing>{_NAMED})?"
+    rf"(?:(?:{GAP}|(?<=\d)、(?=元))(?:(?P<after>{_NAMED})|(?P<yuan>[元圆]|块钱)(?P<trailing>{_NAMED})?"
     rf"(?:零?(?P<jiao>[\d{_DIGITS}])[角毛])?(?:零?(?P<cents>[\d{_DIGITS}])分(?!别))?))?"
 )
 _WELL_FORMED = re.compile(r"(?:\d+(?:[,，] ?\d{3})*|\d{1,3}(?: \d{3})+)(?:\.\d+)?")
@@ -94,7 +94,8 @@ def amounts(text: str) -> Iterator[Amount]:
     """Yield each sum of money in the text, in Arabic, Chinese or financial numerals or in a mixture of them."""
     for match in filter(_is_sum, _AMOUNT.finditer(text.translate(NARROW))):
         number = match["number"].translate(_PLAIN_SCALES)
-        value = _value(number) if len(number) <= _LONGEST else None
+        is_tail = re.match(r"0\d", number)  # of a number whose separator was garbled, as in 5?000
+        value = None if is_tail or len(number) > _LONGEST else _value(number)
         if value is not None:
             value *= {"万": 10**4, "亿": 10**8}.get(match["scale"], 1)
             value += Decimal(whole(match["jiao"]) or 0) / 10 + Decimal(whole(match["cents"]) or 0) / 100

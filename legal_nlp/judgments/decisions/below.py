@@ -8,11 +8,13 @@ from legal_nlp.judgments.rules import decisions as rules
 from legal_nlp.judgments.segment.ending import closing_boundaries
 
 _CONTEXT = 200  # characters before a decision that say whose it is
+_BARE_LEAD = 8  # characters: with fewer before it, a decision concludes the sentence before
 
 
 class DecisionBelow(NamedTuple):
     span: range  # of its orders, without the words that announce them and without the costs
     reasoned: bool  # it is given as the conclusion of that court's reasons, rather than reported
+    announced: bool  # by words such as 判决如下
 
 
 def _orders_from(doc: NormalizedText, start: int, section: range) -> range:
@@ -52,4 +54,5 @@ def find_decisions(doc: NormalizedText, sections: Iterable[range]) -> Iterator[D
             reached = orders.stop
             _, *closing = closing_boundaries(doc, orders)
             span = doc.trimmed(range(start, closing[0].start if closing else orders.stop))
-            yield DecisionBelow(span, reasoned=bool(rules.GIVES_BASIS.find(before)) or len(before) < 8)
+            reasoned = bool(rules.GIVES_BASIS.find(before)) or len(before) < _BARE_LEAD
+            yield DecisionBelow(span, reasoned, announced=before.rstrip("\n").endswith(("判决：", "如下：")))

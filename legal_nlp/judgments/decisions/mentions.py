@@ -11,6 +11,7 @@ from rapidfuzz import fuzz
 from legal_nlp.judgments.decisions.orders import blank_out
 from legal_nlp.judgments.normalize import QUOTED, NormalizedText
 from legal_nlp.judgments.rules import mentions as rules
+from legal_nlp.judgments.rules.sentences import ACCUSED
 from legal_nlp.judgments.segment.parties import PartyEntry
 
 _MOST_FUZZY = 30  # parties: with more, a name must be written out to count
@@ -56,6 +57,7 @@ class PartyIndex:
             name = self.names.setdefault(doc.text[span.start : span.stop], doc.written(span))
             for standing in _standings(doc.words(role)):
                 self.holders[standing].append(name)
+        self.has_accused = any(ACCUSED.find(doc.words(role)) for role, _ in parties)
         self.holders = {standing: list(dict.fromkeys(names)) for standing, names in self.holders.items()}
 
     @cached_property
@@ -94,10 +96,13 @@ class PartyIndex:
             if _LONG_NAME <= len(form) <= len(words)
             and (alignment := fuzz.partial_ratio_alignment(form, words, score_cutoff=_ALIKE))
         ]
-        if alignments:
-            best, name = max(alignments, key=lambda pair: pair[0].score)
+        taken: set[int] = set()
+        for best, name in sorted(alignments, key=lambda pair: -pair[0].score):
             ending = rules.ORGANIZATION_END.find(words, best.dest_end - 4, best.dest_end + 4)
-            yield Mention(best.dest_start, ending.end() if ending else best.dest_end, (name,))
+            span = range(best.dest_start, ending.end() if ending else best.dest_end)
+            if taken.isdisjoint(span):
+                taken.update(span)
+                yield Mention(span.start, span.stop, (name,))
 
     def _abbreviated(self, words: str) -> Iterator[Mention]:
         for ending in rules.ORGANIZATION_END.finditer(words):
@@ -113,9 +118,8 @@ class PartyIndex:
         """Resolve a role that no known name follows."""
         standing = _plain_standing(role["standing"])
         holders = self.holders.get(standing, [])
-        if standing == "被害人":
-            victim = rules.VICTIM_NAME.find(words, role.end())
-            return Mention(role.start(), (victim or role).end(), (victim[0],) if victim else ())
+        if standing == "被害人" or not holders:
+            return _written_names(words, role.start(), role.end())
         if role["nth"]:
             index = "一二三四五".index(role["nth"])
             return Mention(*role.span(), tuple(holders[index : index + 1]))
@@ -136,7 +140,25 @@ class PartyIndex:
         for role in rules.ROLE.finditer(blank_out(words, (range(start, end) for start, end, _ in named))):
             following = by_start.pop(role.end(), None)
             by_start[role.start()] = following._replace(start=role.start()) if following else self._by_role(words, role)
-        return join_lists(words, sorted(by_start.values()))
+        known = sorted(by_start.values())
+        rest = blank_out(words, (range(start, end) for start, end, _ in known))
+        outsiders, reached = [], 0
+        for outsider in rules.OUTSIDER.finditer(rest):
+            if outsider.start() >= reached:
+                outsiders.append(_written_names(rest, outsider.start(), outsider.start()))
+                reached = outsiders[-1].end
+        return join_lists(words, sorted([*known, *(outsider for outsider in outsiders if outsider.names)]))
+
+
+def _written_names(words: str, start: int, end: int) -> Mention:
+    """Return a mention that goes on from `end` with the names of those who are not among the parties."""
+    names, position = [], end
+    while len(names) < _MOST_FUZZY and (name := rules.NAME_AFTER_ROLE.find(words, position)):
+        names.append(name[0])
+        end, position = name.end(), name.end() + 1
+        if not words.startswith("、", end):
+            break
+    return Mention(start, end, tuple(names))
 
 
 def join_lists(words: str, mentions: Sequence[Mention]) -> list[Mention]:

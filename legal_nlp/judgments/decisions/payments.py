@@ -50,8 +50,9 @@ def _parts_of(value: Decimal | None, payments: Sequence[Payment]) -> int:
 
 
 def _kind(label: str, verb: str) -> AwardKind:
-    matches = [(match.start(), kind) for rule, kind in rules.KINDS if (match := rule.find(label))]
-    kind = min(matches)[1] if matches else None
+    matches = [(match.start(), kind) for rule, kind in rules.KINDS for match in rule.finditer(label)]
+    nearest = min if rules.TOTAL.find(label) else max
+    kind = nearest(matches)[1] if matches else None
     if rules.COMPENSATES.find(verb) and kind not in ("expenses", "interest", "liquidated_damages", "wages"):
         return "damages"
     if rules.REFUNDS.find(verb) and kind in (None, "price", "damages"):
@@ -62,10 +63,11 @@ def _kind(label: str, verb: str) -> AwardKind:
 class OrderText:
     """An order's operative words with its remarks and parties blanked out, and where its parties and verbs are."""
 
-    def __init__(self, order: Order, parties: PartyIndex) -> None:
+    def __init__(self, order: Order, words: str, parties: PartyIndex) -> None:
         self.order = order
-        mentions = parties.mentions(order.operative)
-        words = blank_out(order.operative, (range(start, end) for start, end, _ in mentions))
+        self.parties = parties
+        mentions = parties.mentions(words)
+        words = blank_out(words, (range(start, end) for start, end, _ in mentions))
         remarks = [range(*remark.span()) for remark in rules.REMARK.finditer(words)]
         self.words = words = _spaced_out(words, remarks)
         self.mentions = [mention for mention in mentions if words[mention.start] != " "]
@@ -108,7 +110,7 @@ class OrderText:
         return bool(rules.PAYEE_BEFORE.find(self.text(mention.start - 6, mention.start)))
 
     def is_subject(self, mention: Mention) -> bool:
-        bystander = rules.BYSTANDER_BEFORE.find(self.text(mention.start - 1, mention.start)) or (
+        bystander = rules.BYSTANDER_BEFORE.find(self.text(mention.start - 2, mention.start)) or (
             rules.BYSTANDER_AFTER.find(self.words, mention.end)
         )
         return not bystander and not self.is_payee(mention)
@@ -143,7 +145,7 @@ def _is_no_payment(text: OrderText, amount: Amount, before: str) -> bool:
         any(rule.find(before) for rule in rules.NOT_PAID_BEFORE)
         or any(rule.find(text.text(amount.end, amount.end + _CONTEXT)) for rule in rules.NOT_PAID_AFTER)
         or rules.CONDITION.find(text.text(statement.start, amount.start).lstrip("\n"))
-        or rules.CONFISCATES.find(text.words, statement.start, statement.stop)
+        or (text.parties.has_accused and rules.CONFISCATES.find(text.words, statement.start, statement.stop))
     )
 
 
@@ -158,7 +160,8 @@ def _payment(text: OrderText, amount: Amount, before: str) -> Payment:
         return payment
     payer, payee = text.sides(verb, amount)
     lead_in = text.text(payer.end if payer else text.statement(verb.start()).start, verb.end())
-    kind = "restitution" if rules.RESTITUTES.find(text.text(verb.start() - _CONTEXT, verb.end())) else payment.kind
+    restitutes = text.parties.has_accused and rules.RESTITUTES.find(text.text(verb.start() - _CONTEXT, verb.end()))
+    kind = "restitution" if restitutes else payment.kind
     payers = payer.names if payer else ()
     joint = len(payers) > 1 and bool(rules.JOINTLY.find(lead_in))
     return replace(payment, kind=kind, payers=payers, payees=payee.names if payee else (), joint=joint, has_verb=True)
@@ -221,25 +224,41 @@ class PaymentReader:
             count = self._same_sides(payment, first)
         self._supersede(count, payment, rules.TOTAL.name if count else payment.rule)
 
-    def _restates(self, payment: Payment, text: OrderText, before: str) -> bool:
-        """Return whether the sum only repeats earlier ones, to set a date for them or to have them guaranteed."""
-        statement = text.statement(payment.span.start - text.order.span.start)
-        guarantees = rules.JOINTLY_LIABLE.find(text.words, payment.span.stop - text.order.span.start, statement.stop)
-        if not guarantees and not rules.REFERS_BACK.find(before):
+    def _set_off(self) -> None:
+        """Drop the payments that two parties owe each other, since only the difference is to be paid."""
+        recent = self.payments[-_MOST_PARTS:]
+        directions = {(payment.payers, payment.payees) for payment in recent}
+        self.payments[-_MOST_PARTS:] = [p for p in recent if (p.payees, p.payers) not in directions]
+
+    def _restates(self, payment: Payment, text: OrderText, amount: Amount, replaces: bool) -> bool:
+        """Return whether the sum only repeats earlier ones, to set a date for them or to have them guaranteed.
+
+        A total, a share or a balance `replaces` those before it, unless it is what a guarantor answers for.
+        """
+        statement = text.statement(amount.start)
+        guarantees = rules.JOINTLY_LIABLE.find(text.words, amount.end, statement.stop)
+        mentions = text.mentions_in(statement.start, amount.start) if guarantees and self.payments else []
+        if any(rules.GUARANTEES.find(text.words, mention.end) for mention in mentions):
+            return self.payments[0].order is not text.order  # a part of an earlier debt, or the limit of the guarantee
+        if replaces or not (guarantees or rules.REFERS_BACK.find(text.words, statement.start, amount.start)):
             return False
-        repeated = any(earlier.value == payment.value for earlier in self.payments[-_MOST_PARTS:])
-        return repeated or bool(guarantees and _parts_of(payment.value, self.payments))
+        recent = self.payments[-_MOST_PARTS:]
+        to_same_payee = [earlier for earlier in recent if earlier.payees == payment.payees]
+        return payment.value in (*(earlier.value for earlier in recent), _total(recent), _total(to_same_payee))
 
     def _add_guarantors(self, text: OrderText, first: int) -> None:
         """Add those who are made jointly liable to the payers of the payments that the words refer to."""
         for liable in rules.JOINTLY_LIABLE.finditer(text.words):
             start = text.statement(liable.start()).start
             mentions = text.mentions_in(start, liable.start())
-            guarantor = next((mention for mention in reversed(mentions) if text.is_subject(mention)), None)
-            if not guarantor or rules.PARTLY_LIABLE.find(text.words, guarantor.end, liable.end()):
+            subjects = [mention for mention in mentions if text.is_subject(mention)]
+            guarantors = [mention for mention in subjects if rules.GUARANTEES.find(text.words, mention.end)] or subjects
+            if not guarantors or rules.NOT_LIABLE.find(text.words, guarantors[-1].end, liable.start()):
                 continue
-            numbers = item_numbers(text.words[start : liable.start()])
+            guarantor = guarantors[-1]
+            numbers = item_numbers(text.words[guarantor.end : liable.start()])
             debtors = {name for m in mentions if m.start > guarantor.start and not text.is_payee(m) for name in m.names}
+            limits = [amount.value or 0 for amount in amounts(text.words[guarantor.end : liable.start()])]
             earliest = first if first < len(self.payments) and not numbers else 0
             for index in range(max(earliest, len(self.payments) - _MOST_PARTS), len(self.payments)):
                 payment = self.payments[index]
@@ -247,46 +266,53 @@ class PaymentReader:
                     meant = payment.order.number in numbers or payment.order.number is None
                 else:
                     meant = not debtors - set(payment.payees) or bool(debtors & set(payment.payers))
-                if meant and not set(guarantor.names) & set(payment.payees):
+                covered = not limits or max(limits) >= (payment.value or 0)
+                if meant and covered and not set(guarantor.names) & set(payment.payees):
                     payers = tuple(dict.fromkeys(payment.payers + guarantor.names))
                     self.payments[index] = replace(payment, payers=payers, joint=len(payers) > 1)
 
     def _read_sums(self, text: OrderText, first: int) -> None:
-        previous_end, deducted = 0, False
+        previous_end = 0
+        deducted: Decimal | None = None  # what the words since the last payment take off it
         to_itemise = Decimal(0)  # what is left of a sum whose parts are being listed
         for amount in text.amounts:
             before = text.text(max(previous_end, amount.start - _CONTEXT), amount.start)
-            verb = text.verb_before(amount.start)
-            has_own_verb = verb is not None and verb.start() >= previous_end
             follows_sum, previous_end = previous_end > 0, amount.end
+            if rules.SETS_OFF.find(before):
+                self._set_off()
             first = min(first, len(self.payments))
             own = self.payments[max(first, len(self.payments) - _MOST_PARTS) :]
 
             balance, paid = rules.BALANCE.find(before), rules.ALREADY_PAID.find(before)
-            deducted = deducted or bool(paid)
             if paid and not (balance and balance.start() > paid.start()):
+                deducted = (deducted or 0) + (amount.value or Decimal(0))
                 continue
             share = follows_sum and rules.SHARE.find(before)
-            if text.is_only_stated(amount) or _is_no_payment(text, amount, "" if share else before):
+            if text.is_only_stated(amount) or rules.OWN_SHARE.find(before):
+                continue
+            if _is_no_payment(text, amount, "" if share else before):
                 continue
             if own and rules.ITEMISES.find(before):
                 to_itemise = own[-1].value or Decimal(0)
-            elif has_own_verb:
+            elif rules.ENDS_ITEMS.find(before) and rules.PAYS.find(before):
                 to_itemise = Decimal(0)
 
             payment, total = _payment(text, amount, before), rules.TOTAL.find(before)
-            if balance and deducted:
+            is_difference = own and deducted and abs(_total(own) - deducted - (payment.value or 0)) < _ROUNDING
+            if self._restates(payment, text, amount, replaces=bool(total or share or balance)):
+                continue
+            if is_difference or (balance and (deducted or "扣" in before)):
                 self._supersede(self._same_sides(payment, first), payment, rules.BALANCE.name)
-                deducted = False
+                deducted = None
             elif share:
                 self._supersede(self._same_sides(payment, first), payment, rules.SHARE.name)
-            elif to_itemise >= _ROUNDING:
+            elif to_itemise + _ROUNDING > (payment.value or 0) and to_itemise > 0:
                 to_itemise -= payment.value or 0
             elif own and rules.INSTALMENT.find(before) and not _parts_of(payment.value, own):
                 self._add_instalment(payment, own[0])
             elif total or _parts_of(payment.value, own) == len(own) > 1:
                 self._add_total(payment, before[: total.start()] if total else "", first)
-            elif not self._restates(payment, text, before):
+            else:
                 self.payments += _one_for_each(payment, text, amount)
 
     def _add_instalment(self, payment: Payment, whole: Payment) -> None:
@@ -300,7 +326,9 @@ class PaymentReader:
         """Add the payments of the next order."""
         if not any(amounts(order.operative)) and not rules.JOINTLY_LIABLE.find(order.operative):
             return
-        text, first = OrderText(order, self.parties), len(self.payments)
+        fees = rules.FEES_FOLLOW.find(order.operative)
+        text = OrderText(order, order.operative[: fees.start() if fees else None], self.parties)
+        first = len(self.payments)
         self._read_sums(text, first)
         own = self.payments[first:]
         if len(own) > 2 and _parts_of(own[0].value, own[1:]) == len(own) - 1:  # a sum, and then its parts

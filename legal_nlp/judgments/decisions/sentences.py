@@ -1,7 +1,7 @@
 """Read each defendant's offences and sentence from the orders of a criminal decision."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
@@ -16,6 +16,11 @@ from legal_nlp.text.figures import quantities
 
 _CONTEXT = 40  # characters before a term that say whether it is imposed
 _PRINCIPAL_PENALTIES = PENALTY.split("|")
+
+
+class Person(NamedTuple):
+    name: str
+    namesakes: int = 0  # how many defendants before this one are masked alike
 
 
 class Penalty(NamedTuple):
@@ -36,9 +41,6 @@ class Sentence:
     span: range = range(0)  # of the words that pass the sentence
     rule: str = rules.IMPOSES.name
     order: Order | None = None
-
-    def is_passed(self) -> bool:
-        return bool(self.penalties or self.fines)
 
     def combine(self) -> None:
         self.fines_before_combining = self.fines or self.fines_before_combining
@@ -80,18 +82,20 @@ def _fines(words: str) -> Iterator[_Token]:
         fine = rules.FINE.find(before)
         if not fine or rules.FINE_RESTATED.find(before):
             continue
+        if "处" not in before[-6:] and rules.FINE_IS_DUE.find(words, end):
+            continue
         if fine[0].startswith("罚金") or words.startswith(("罚金", "的罚金"), end):
             yield _Token(start - len(fine[0]), end, "fine", value)
 
 
-def _defendants(words: str, parties: PartyIndex, names: Sequence[str]) -> list[Mention]:
+def _defendants(words: str, parties: PartyIndex, names: Container[str]) -> list[Mention]:
     """Return the mentions of defendants, each from the start of its role."""
     role_starts = {role.end(): role.start() for role in ROLE.finditer(words)}
     mentions = (mention for mention in parties.by_name(words) if mention.names[0] in names)
     return join_lists(words, [m._replace(start=role_starts.get(m.start, m.start)) for m in mentions])
 
 
-def _tokens(order: Order, parties: PartyIndex, names: Sequence[str]) -> tuple[str, list[_Token]]:
+def _tokens(order: Order, parties: PartyIndex, names: Container[str]) -> tuple[str, list[_Token]]:
     named = [range(start, end) for start, end, _ in parties.by_name(order.operative)]
     remarks = rules.REMARK.finditer(blank_out(order.operative, named))
     words = blank_out(order.operative, (range(*remark.span()) for remark in remarks))
@@ -110,14 +114,24 @@ def _tokens(order: Order, parties: PartyIndex, names: Sequence[str]) -> tuple[st
 class _Reader:
     """Walks the tokens of a decision. A name comes before its offence in 甲犯某罪, and after it in 以某罪判处甲."""
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self.sentences: dict[str, Sentence] = {}
-        self.current: Sequence[str] = names if len(names) == 1 else ()
+    def __init__(self, people: Sequence[Person]) -> None:
+        self.people = set(people)
+        self.sentences: dict[Person, Sentence] = {}
+        self.current: Sequence[Person] = people if len(people) == 1 else ()
         self.offences: list[str] = []  # not yet given to anyone
         self.last_offences: list[str] = []
 
     def _each(self) -> Iterator[Sentence]:
-        return (self.sentences.setdefault(name, Sentence()) for name in self.current)
+        return (self.sentences.setdefault(person, Sentence()) for person in self.current)
+
+    def _person(self, name: str, convicted: bool) -> Person:
+        """Return whom a name stands for. Those who are masked alike are convicted in the order of their listing."""
+        person = Person(name)
+        while Person(name, person.namesakes + 1) in self.sentences:
+            person = Person(name, person.namesakes + 1)
+        following = Person(name, person.namesakes + 1)
+        sentenced = person in self.sentences and self.sentences[person].order
+        return following if convicted and sentenced and following in self.people else person
 
     def assign_offences(self) -> None:
         if self.offences:
@@ -131,7 +145,7 @@ class _Reader:
                 self.assign_offences()
             elif not self.offences:  # 以某罪判处甲…；判处乙…
                 self.offences = self.last_offences
-            self.current = token.value
+            self.current = [self._person(name, words.startswith("犯", token.end)) for name in token.value]
         elif token.kind == "offence":
             self.offences = [*self.offences, token.value][-10:]
         else:
@@ -154,9 +168,9 @@ class _Reader:
         sentence.span, sentence.order = range(sentence.span.start if same_order else span.start, span.stop), order
 
 
-def read_sentences(orders: Iterable[Order], parties: PartyIndex, names: Sequence[str]) -> dict[str, Sentence]:
-    """Return what the orders say of each of the named defendants. Words that an order undoes are not read."""
-    reader = _Reader(names)
+def read_sentences(orders: Iterable[Order], parties: PartyIndex, people: Sequence[Person]) -> dict[Person, Sentence]:
+    """Return what the orders say of each defendant. Words that an order undoes are not read."""
+    reader, names = _Reader(people), {person.name for person in people}
     for order in orders:
         if re.search("[罪刑役制]|罚金", order.operative):
             words, tokens = _tokens(order, parties, names)

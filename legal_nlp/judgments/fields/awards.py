@@ -11,7 +11,7 @@ BELOW_NOT_QUOTED = "the ruling upholds a decision whose orders were not found in
 
 def standing_payments(layout: Layout) -> list[Payment]:
     """Return the ruling's payments, after those of the decision below that it neither undoes nor repeats."""
-    if not layout.ruling:
+    if not layout.ruling or layout.commutes:
         return []
     below = [order for order in layout.appealed_orders if not layout.review.heads_undoing(order, "civil")]
     payments = read_payments([*below, *layout.orders], layout.party_index)

@@ -67,7 +67,7 @@ def _candidates(layout: Layout) -> Iterator[list[Source]]:
         yield _offences(_charges(layout, section))
         yield list(_cause_of_action(layout, section))
     yield list(_labelled_cause(layout))
-    if layout.type and "刑事" in layout.doc.words(layout.type):
+    if "刑事" in layout.document_type:
         yield from (_offences([(span, layout.doc.words(span))]) for span in reversed(layout.decisions_below))
         yield from (_offences(_charges(layout, section)) for section in layout.case_statement()[1:])
 

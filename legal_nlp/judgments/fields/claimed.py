@@ -48,7 +48,7 @@ def claimed_payments(layout: Layout) -> tuple[list[Payment], str | None]:
         amends = rules.AMENDS.find(doc.unquoted, pleading.start, pleading.stop)
         amendment = _request_from(doc, amends.start(), pleading) if amends else range(0)
         if any(amounts(doc.words(amendment))):
-            restates = rules.RESTATES.find(doc.unquoted, max(amendment.start - 1, 0), amendment.stop)
+            restates = rules.RESTATES.find(doc.unquoted, max(amendment.start - len("诉讼"), 0), amendment.stop)
             if not restates:
                 return [], None
             found = range(restates.end(), amendment.stop), rules.RESTATES.name

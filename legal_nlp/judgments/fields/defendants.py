@@ -1,9 +1,11 @@
 """The defendants of a criminal case, each with the sentence that is to be served after this decision."""
 
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 
-from legal_nlp.judgments.decisions.sentences import Penalty, Sentence, read_sentences
+from legal_nlp.judgments.decisions.orders import parse_orders
+from legal_nlp.judgments.decisions.sentences import Penalty, Person, Sentence, read_sentences
 from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source, describe_term
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Defendant, Fields
@@ -11,56 +13,65 @@ from legal_nlp.judgments.rules import sentences as rules
 from legal_nlp.text.amounts import as_number
 
 
-def _accused(layout: Layout) -> dict[str, range]:
-    """Return the span of each defendant's name. Those who only answer a joined civil claim are left out."""
-    doc, accused = layout.doc, {}
-    criminal = bool(layout.type and "刑事" in doc.words(layout.type))
-    for role, name in layout.parties:
-        words = doc.words(role)
-        if rules.ACCUSED.find(words) or (criminal and rules.BRINGS_REVIEW.find(words)):
-            accused.setdefault(doc.written(name), name)
-    # Some civil courts also call the defendant 被告人.
-    convicts = any("罪" in order.text for order in layout.orders)
-    return accused if criminal or convicts or not layout.type else {}
+def _candidates(layout: Layout) -> dict[Person, tuple[range, bool]]:
+    """Return each party that may be a defendant, with its name's span and whether its role leaves no doubt."""
+    doc, criminal = layout.doc, "刑事" in layout.document_type
+    if layout.document_type and not criminal and not any("罪" in order.text for order in layout.orders):
+        return {}  # some civil courts also call the defendant 被告人
+    candidates: dict[Person, tuple[range, bool]] = {}
+    namesakes: Counter[str] = Counter()
+    for role, span in layout.parties:
+        accused = bool(rules.ACCUSED.find(doc.words(role)))
+        if accused or (criminal and rules.MAY_BE_ACCUSED.find(doc.words(role))):
+            name = doc.written(span)
+            candidates[Person(name, namesakes[name])] = span, accused and not namesakes[name]
+            namesakes[name] += 1
+    return candidates
 
 
-def _upheld_below(layout: Layout, names: list[str]) -> dict[str, Sentence]:
-    """Return what is left of the decision below. A conviction may outlast its sentence."""
-    upheld = {}
-    for name, sentence in read_sentences(layout.appealed_orders, layout.party_index, names).items():
-        heads = layout.review.heads_undoing(sentence.order, "criminal") if sentence.order else []
-        named = ([m.names[0] for m in layout.party_index.by_name(head)] for head in heads)
-        undoing = [head for head, whom in zip(heads, named, strict=True) if not whom or name in whom]
+def _left_standing(layout: Layout, people: list[Person]) -> dict[Person, Sentence]:
+    """Return what the ruling leaves of the decision below. A conviction may outlast its sentence."""
+    standing = {}
+    if layout.commutes:
+        for span in layout.decisions_below:
+            below = read_sentences(parse_orders(layout.doc, span), layout.party_index, people)
+            standing |= {person: Sentence(sentence.offences) for person, sentence in below.items() if sentence.offences}
+    for person, sentence in read_sentences(layout.appealed_orders, layout.party_index, people).items():
+        undoing = []
+        for head in layout.review.heads_undoing(sentence.order, "criminal") if sentence.order else []:
+            named = [mention.names[0] for mention in layout.party_index.by_name(head)]
+            if not named or person.name in named:
+                undoing.append(head)
         if not undoing:
-            upheld[name] = sentence
-        elif all(rules.SENTENCE_ONLY.find(head) for head in undoing):
-            upheld[name] = Sentence(sentence.offences)
-    return upheld
+            standing[person] = sentence
+        elif all(map(rules.SENTENCE_ONLY.find, undoing)):
+            standing[person] = Sentence(sentence.offences)
+    return standing
 
 
-def standing_sentences(layout: Layout, names: list[str]) -> dict[str, Sentence]:
+def _sentences(layout: Layout, people: list[Person]) -> dict[Person, Sentence]:
     """Return each defendant's sentence: this court's, or else the one below that it leaves standing."""
-    sentences = _upheld_below(layout, names) if layout.ruling else {}
-    for name, own in read_sentences(layout.orders, layout.party_index, names).items():
-        below = sentences.get(name, Sentence())
-        sentences[name] = replace(own if own.is_passed() else below, offences=own.offences or below.offences)
+    sentences = _left_standing(layout, people) if layout.ruling else {}
+    for person, own in read_sentences(layout.orders, layout.party_index, people).items():
+        below = sentences.get(person, Sentence())
+        sentences[person] = replace(own if own.order else below, offences=own.offences or below.offences)
     return sentences
 
 
 def _to_serve(sentence: Sentence) -> Penalty | None:
-    """Return the one penalty, or None if there are several that the decision does not combine."""
-    penalties = [penalty for penalty in sentence.penalties if penalty.name not in ("无罪", "免予刑事处罚")]
-    penalties = penalties or ([Penalty("罚金")] if sentence.fines else sentence.penalties[:1])
-    return (
-        penalties[0]
-        if len(set(penalties)) == 1 and len(penalties) <= max(2 - (len(sentence.offences) > 1), 1)
-        else None
-    )
+    """Return the one penalty, or None if there is one for each of several offences and nothing combines them."""
+    terms = [penalty for penalty in sentence.penalties if penalty.name not in ("无罪", "免予刑事处罚")]
+    if not terms and sentence.fines:
+        return Penalty("罚金")
+    if not terms:
+        return min(sentence.penalties, key=lambda penalty: penalty.name == "无罪", default=None)
+    only_repeated = len(set(terms)) == 1 and len(sentence.offences) < 2
+    return terms[0] if len(terms) == 1 or only_repeated else None
 
 
 def _fine(sentence: Sentence) -> int | float | None:
     fines = sentence.fines or sentence.fines_before_combining
-    if len(sentence.offences) < 2:
+    if len(sentence.offences) < 2 and sentence.fines:
         fines = fines[:1]  # any other repeats it
     if not fines or None in fines:
         return None
@@ -68,19 +79,22 @@ def _fine(sentence: Sentence) -> int | float | None:
 
 
 def _defendants(layout: Layout) -> Extraction:
-    if not (accused := _accused(layout)):
+    if not (candidates := _candidates(layout)):
         return Extraction([])
-    sentences = standing_sentences(layout, list(accused))
+    sentences = _sentences(layout, list(candidates))
+    any_certain = any(certain for _, certain in candidates.values())
+    must_sentence = layout.ruling and not layout.reviews and "判决" in layout.document_type
     defendants, sources, warnings = [], [], []
-    passes_sentence = not layout.reviews and layout.type and "判决" in layout.doc.words(layout.type)
-    for name, name_span in accused.items():
-        sentence = sentences.get(name, Sentence())
+    for person, (name_span, certain) in candidates.items():
+        if not certain and person not in sentences and (any_certain or person.namesakes):
+            continue
+        sentence = sentences.get(person, Sentence())
         penalty, span = _to_serve(sentence), sentence.span or name_span
-        if not penalty and (sentence.penalties or (layout.ruling and passes_sentence)):
-            warnings.append(f"the sentence of {name} could not be read")
+        if not penalty and (sentence.order or must_sentence):
+            warnings.append(f"the sentence of {person.name} could not be read")
         offences = [] if penalty and penalty.name == "无罪" else sentence.offences
         terms = (*penalty, sentence.suspended_months, _fine(sentence)) if penalty else (None,) * 5
-        defendants.append(Defendant(name, offences, *terms, *layout.doc.locate(span)))
+        defendants.append(Defendant(person.name, offences, *terms, *layout.doc.locate(span)))
         sources.append(Source(span, sentence.rule if penalty else rules.ACCUSED.name, _describe(defendants[-1])))
     return Extraction(defendants, sources, warnings)
 

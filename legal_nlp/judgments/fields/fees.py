@@ -8,7 +8,7 @@ from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Fee, Fields
 from legal_nlp.judgments.rules import fees as rules
-from legal_nlp.judgments.rules.payments import EACH
+from legal_nlp.judgments.rules.payments import EACH, FEES_FOLLOW
 from legal_nlp.text.amounts import Amount, as_number
 
 Share = tuple[Amount, tuple[str, ...]]  # with its payers
@@ -16,7 +16,9 @@ Share = tuple[Amount, tuple[str, ...]]  # with its payers
 
 def _passages(layout: Layout) -> Iterator[range]:
     """Yield the words on the fees: among the ruling's items, and in the costs from the first fee that they name."""
-    yield from (order.span for order in layout.orders if rules.IS_FEE_ITEM.find(order.text))
+    for order in layout.orders:
+        if fee := FEES_FOLLOW.find(order.operative):
+            yield order.span[fee.start() :]
     for section in layout.spans("costs"):
         if fee := rules.NAMES_FEE.find(layout.doc.unquoted, section.start, section.stop):
             yield range(fee.start(), section.stop)
@@ -38,11 +40,11 @@ def _shares(text: OrderText) -> Iterator[Share]:
         payers = text.mentions_in(reached, event.start())[-1:]
         reached = event.end()
         following = events[index + 1] if index + 1 < len(events) else None
-        if not payers:
+        if not payers and "由" not in before:
             continue
-        names = payers[0].names
+        names = payers[0].names if payers else ()
         if isinstance(following, Amount) and rules.SHARE_FOLLOWS.find(text.text(event.end(), following.start)):
-            taken, each = following, EACH.find(text.words, payers[0].end, following.start)
+            taken, each = following, payers and EACH.find(text.words, payers[0].end, following.start)
             yield from ((following, (name,)) for name in names) if each and names else [(following, names)]
         elif not allotted:
             yield from ((fee, names) for fee in fees)
@@ -57,7 +59,7 @@ def _fees(layout: Layout) -> Extraction:
     doc, fees, sources = layout.doc, [], []
     for span in _passages(layout):
         order = Order(span, None, rules.BEARS.name, doc.words(span), ())
-        for amount, payers in _shares(OrderText(order, layout.party_index)):
+        for amount, payers in _shares(OrderText(order, order.text, layout.party_index)):
             if amount.value is not None:
                 written = span[amount.start : amount.end]
                 fees.append(Fee(as_number(amount.value), list(payers), *doc.locate(written)))

@@ -19,10 +19,13 @@ def _cited(layout: Layout, span: range) -> Iterator[tuple[range | None, range | 
             court = here
             challenged = rules.CHALLENGED.find(text, max(here.start - 2, 0), here.start)
             rest = rules.DECISION_FOLLOWS.find(text, here.stop)
-            if challenged and rest and "号" not in rest[0]:
+            decides = rules.DECIDES.find(text, here.stop) and not layout.commutes  # else it is an earlier remission
+            if decides or (challenged and rest and "号" not in rest[0]):
                 yield court, None
         elif match["number"] and rules.DECISION_FOLLOWS.find(text, here.stop):
-            yield court, here
+            # This court's own ruling that admitted the case, or its earlier remission, is no decision below.
+            if court is not layout.court or not court or rules.DECIDES_MERITS.find(match[0]):
+                yield court, here
 
 
 def _lower_courts(layout: Layout) -> Extraction:

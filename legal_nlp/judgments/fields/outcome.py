@@ -10,7 +10,7 @@ from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Outcome
 from legal_nlp.judgments.rules import outcome as rules
 from legal_nlp.judgments.rules.rule import Rule
-from legal_nlp.judgments.rules.sentences import CONVICTS, NO_TERM
+from legal_nlp.judgments.rules.sentences import NO_TERM
 from legal_nlp.text.amounts import amounts
 
 Verdict = tuple[Outcome, range, str]  # with the words that give it, and the rule
@@ -29,8 +29,8 @@ def _on_review(layout: Layout) -> Iterator[Verdict]:
                 yield "changed", order.span, scope.rule
     if len(layout.orders) > 1:  # it may add an order, or pass a new sentence, with no word of quashing
         for order in layout.orders:
-            if not order.scopes and ("判处" in order.text or "改判" in order.text):
-                yield "changed", order.span, CONVICTS.name
+            if not order.scopes and rules.ADDS_ORDER.find(order.text):
+                yield "changed", order.span, rules.ADDS_ORDER.name
     yield from _said(layout, rules.REFUSED, "refused")
     yield from _said(layout, rules.AFFIRMED, "affirmed")
 
@@ -69,23 +69,30 @@ def _of_claim(layout: Layout) -> Iterator[Verdict]:
         )
 
 
+def _verdict_on_charge(layout: Layout) -> Iterator[Verdict]:
+    acquittals = []
+    for order in layout.orders:
+        exempts = NO_TERM.find(order.operative)
+        if exempts and exempts["acquitted"]:
+            acquittals.append(order.span)
+        if rules.PUNISHES.find(order.operative) and any(offence_spans(order.operative)):
+            yield "convicted", order.span, rules.PUNISHES.name
+    yield from (("acquitted", span, NO_TERM.name) for span in acquittals)
+
+
+def _decides_claim(layout: Layout) -> bool:
+    """Return whether the document is a judgment on the merits of a civil or administrative claim."""
+    if layout.document_type:
+        return "判决" in layout.document_type and "刑事" not in layout.document_type
+    return "判决" in layout.doc.words(layout.basis)
+
+
 def _at_trial(layout: Layout) -> Iterator[Verdict]:
-    for order in layout.orders:
-        words = order.operative
-        charge_only = rules.PROCEDURAL.find(words[:20]) or "指控" in words or ("无罪" in words and "判处" not in words)
-        if any(offence_spans(words)) and not charge_only:
-            yield "convicted", order.span, CONVICTS.name
-    for order in layout.orders:
-        if (match := NO_TERM.find(order.operative)) and match["acquitted"]:
-            yield "acquitted", order.span, NO_TERM.name
+    yield from _verdict_on_charge(layout)
+    if _decides_claim(layout):
+        yield from _of_claim(layout)
     yield from _said(layout, rules.WITHDRAWN, "withdrawn")
-    document_type = layout.doc.words(layout.type or range(0))
-    is_judgment = "判决" in document_type or not any(kind in document_type for kind in ("裁定", "决定", "通知", "令"))
-    if (
-        is_judgment
-        and "刑事" not in document_type
-        and (document_type or "判决" in layout.doc.words(layout.basis) or layout.published)
-    ):
+    if layout.published:
         yield from _of_claim(layout)
     yield from _said(layout, rules.NOT_HEARD, "dismissed")
 

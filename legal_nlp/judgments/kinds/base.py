@@ -53,6 +53,11 @@ class Layout:
         return [span for name, span in self.section_spans if name in names]
 
     @cached_property
+    def document_type(self) -> str:
+        """The words of the type, such as 刑事判决书, or "" if the heading has none."""
+        return self.doc.words(self.type or range(0))
+
+    @cached_property
     def ruling(self) -> range | None:
         return next(iter(self.spans("ruling")), None)
 

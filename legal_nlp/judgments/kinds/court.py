@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+from legal_nlp.judgments.decisions.below import DecisionBelow, find_decisions
 from legal_nlp.judgments.decisions.orders import Order, parse_orders
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.normalize import NormalizedText
@@ -164,6 +165,15 @@ class Appeal(CourtDocument):
 
     segmenter = Segmenter(transitions.APPEAL, transitions.APPEAL_OVERRIDES, on_appeal=True)
     reviews = True
+
+    @cached_property
+    def _decisions(self) -> list[DecisionBelow]:
+        """Where the lower court's words were copied with their 本院, its decision may lie in another section."""
+        decisions = super()._decisions
+        if any(decision.reasoned for decision in decisions):
+            return decisions
+        elsewhere = find_decisions(self.doc, self.spans("claims", "defence", "facts", "reasoning", "other"))
+        return [decision for decision in elsewhere if decision.announced and decision.reasoned][-1:] or decisions
 
     @cached_property
     def appealed_orders(self) -> list[Order]:

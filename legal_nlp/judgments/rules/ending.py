@@ -2,18 +2,18 @@
 
 from legal_nlp.judgments.rules.fragments import COURT_FEE, FULL_DATE, ORDINAL
 from legal_nlp.judgments.rules.rule import AT_START, Rule
-from legal_nlp.text.numerals import DATE
+from legal_nlp.text.numerals import DATE, YEAR
 
 JUDGE_ROLE = "(?:代理?|助理)?(?:审判[长员]|人民陪审员|(?<![^\n。])院长)"
 CLERK_ROLE = "(?:代理?|见习|实习)?书记员|法官助理|速录员|本件与原本|执行员|（院印）"
-_MASKED = r"[×xX*＊某\d一二三四五六七八九十]{0,3}"
+_MASKED = r"[×xX*＊某\d一二三四五六七八九十廿卅]{0,3}"
 
 SIGNATURE = Rule(
     "ending.signature",
     rf"(?<![由与和及理代助])(?:（此页无正文）\n?)?{JUDGE_ROLE}"
     rf"(?=(?:(?!担任|独任|组成|适用|审理|参加|记录)[^。，]){{0,200}}?"
     rf"(?:(?<![于在]){FULL_DATE}(?![^\n]{{0,20}}[，作])|{CLERK_ROLE}|\Z))"
-    rf"|(?<![^\n。]){FULL_DATE}(?=[\n、]?(?:{CLERK_ROLE}|\Z))",
+    rf"|(?<![^\n。]){YEAR}年(?:{_MASKED}|元)月{_MASKED}日(?=[\n、]?(?:{CLERK_ROLE}|\Z))",
     ["«审判员»孟某\n二〇二一年四月二十日", "驳回起诉。\n«二〇二一年四月二十日»\n书记员韩某"],
     ["由审判员孟某独任审判。", "审判员孟某于2021年4月2日开庭审理。"],
 )
@@ -99,7 +99,7 @@ COSTS = Rule(
 )
 APPEAL_NOTICE = Rule(
     "ending.appeal_notice",
-    "(?:当事人|双方|[原被]告|各方)?[如若]果?(?:当事人|[原被]告|双方)?(?:不服|对本(?:判决|裁定)[^，]{0,4}不服)"
+    "(?:当事人|双方|[原被]告[^，。；]{0,60}?|各方)?[如若]果?(?:当事人|[原被]告|双方)?(?:不服|对本(?:判决|裁定)[^，]{0,4}不服)"
     "|不服本(?:判决|裁定|决定)|案外人、当事人对本?裁定不服|被申请人如有异议"
     "|本(?:判决|裁定|决定|案)书?(?:为|系|是|即为|实行)[^，。]{0,8}(?:终审|发生法律效力)"
     "|本(?:裁定|决定|调解)书?[^。]{0,30}(?:法律效力|生效|立即执行|立即开始执行)[。，]"

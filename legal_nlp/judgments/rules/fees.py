@@ -5,16 +5,9 @@ from legal_nlp.judgments.rules.rule import AT_START, Rule
 
 NAMES_FEE = Rule(
     "fees.names_fee",
-    f"{COURT_FEE}|案件费|[鉴评][定估]费",
+    f"{COURT_FEE}|案件(?:费|受理)|[鉴评][定估]费",
     ["案件受理费", "案件费", "鉴定费"],
     ["医疗费"],
-)
-IS_FEE_ITEM = Rule(
-    "fees.is_fee_item",
-    COURT_FEE,
-    ["三、本案受理费50元"],
-    ["陆某赔偿韩某保全费900元"],
-    lead="(?:(?![赔补]偿|[支给偿]付|返还|驳回|撤销|维持|变更)[^，。]){0,30}?",
 )
 BEARS = Rule(
     "fees.bears",

@@ -1,12 +1,12 @@
 """Rules for who prevailed. Each is tried on an item's words, with quotations and all that it undoes blanked out."""
 
 from legal_nlp.judgments.records import Outcome
-from legal_nlp.judgments.rules.fragments import COURT_FEE, ORDINAL
+from legal_nlp.judgments.rules.fragments import COURT_FEE, ORDINAL, PAYS
 from legal_nlp.judgments.rules.rule import Rule
 
 WITHDRAWN = Rule(
     "outcome.withdrawn",
-    "准[许予][^；。]{0,120}撤(?:回|诉)|按[^，；。]{0,80}撤(?:回[^，；。]{0,8}|诉)处理",
+    "准[许予][^；。]{0,160}撤(?:回|诉)|按[^，；。]{0,80}撤(?:回[^，；。]{0,8}|诉)处理",
     ["准许韩某撤回起诉", "本案按自动撤回上诉处理"],
     ["不准许撤诉"],
     lead="(?!不准).*?",
@@ -33,6 +33,13 @@ ON_REVIEW: list[tuple[Rule, Outcome]] = [
     ),
     (WITHDRAWN, "withdrawn"),
 ]
+ADDS_ORDER = Rule(
+    "outcome.adds_order",
+    f"判处|改判|{PAYS}[^；。]{{0,100}}元",
+    ["二、严某犯盗窃罪，判处拘役", "二、改判驳回起诉", "二、陆某另赔偿韩某150元"],
+    ["二、受理费50元，退还陆某25元", "二、驳回其他上诉请求"],
+    lead=f"(?!.*{COURT_FEE}).*?",
+)
 REFUSED = Rule(
     "outcome.refused",
     "驳回[^；。]{0,200}(?:再审申请|申请再审|申诉|再审的?[请申][求请])|不予?核准|不予(?:再审|重新审判)",
@@ -45,21 +52,17 @@ AFFIRMED = Rule(
     ["驳回陆某的上诉", "维持原判", "核准原判"],
     ["不核准原判"],
 )
-PROCEDURAL = Rule(
-    "outcome.procedural",
-    "管辖|移送|中止|终[结止](?:审|诉|本|执)|查封|冻结|保全|补正|更正",
+PUNISHES = Rule(
+    "outcome.punishes",
+    "判?处|免[予于除]|徒刑|拘役|管制",
     [
-        "驳回管辖权异议",
-        "本案移送该院",
-        "本案中止诉讼",
-        "终结诉讼",
-        "查封房屋",
-        "冻结存款",
-        "解除保全",
-        "补正为",
-        "更正为",
+        "犯盗窃罪，单处罚金",
+        "犯盗窃罪，免除刑罚",
+        "犯盗窃罪，有期徒刑一年",
+        "犯盗窃罪，拘役一个月",
+        "犯盗窃罪，管制一年",
     ],
-    ["驳回起诉"],
+    ["对严某犯盗窃罪一案中止审理"],
 )
 NOT_HEARD = Rule(
     "outcome.not_heard", "驳回[^；。]{0,200}起诉|不予(?:受理|立案)", ["驳回韩某的起诉", "不予受理"], ["驳回异议"]
