@@ -1,7 +1,5 @@
 """Parse one judgment: normalise its text, find its layout, and extract its fields from that."""
 
-from functools import cached_property
-
 from legal_nlp.judgments.fields import FIELDS
 from legal_nlp.judgments.fields.base import Extraction
 from legal_nlp.judgments.kinds import parse_layout
@@ -30,10 +28,6 @@ class ParsedJudgment:
     @property
     def sections(self) -> list[Section]:
         return self.extraction("sections").value
-
-    @cached_property
-    def cause(self) -> list[range]:
-        return [source.span for source in self.extraction("cause").sources]
 
     def fields(self) -> Fields:
         """Return all the fields."""

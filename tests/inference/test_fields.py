@@ -5,11 +5,14 @@ import pytest
 
 import legal_nlp
 from legal_nlp.inference import fields
+from legal_nlp.judgments.parser import NO_STRUCTURE
+from legal_nlp.judgments.tables import TABLES
 from tests.judgments.samples import APPEAL, LOAN, THEFT, text_of
 
 
 def row(text):
-    return dict(zip(fields.COLUMNS, fields.cells(legal_nlp.extract(text)), strict=True))
+    (cells,) = TABLES["documents"].rows(legal_nlp.extract(text))
+    return cells
 
 
 def test_a_file_gives_what_its_text_does(tmp_path):
@@ -37,9 +40,9 @@ def test_a_row_has_only_the_sums_and_terms_that_stand():
 
 
 def test_a_text_with_no_structure_says_so():
-    assert {column: cell for column, cell in row("今天有雨。").items() if cell} == {"note": fields.NO_STRUCTURE}
+    assert {column: cell for column, cell in row("今天有雨。").items() if cell} == {"note": NO_STRUCTURE}
     assert [line.plain.split(maxsplit=1) for line in fields.lines(legal_nlp.extract("今天有雨。"))] == [
-        ["note", fields.NO_STRUCTURE]
+        ["note", NO_STRUCTURE]
     ]
 
 

@@ -25,7 +25,8 @@ def _orders_from(doc: NormalizedText, start: int, section: range) -> range:
         if end > start and (rules.AFTER_DECISION.find(words) or not rules.IS_ORDER.find(words)):
             break
         end = sentence.stop
-    return range(start, end)
+    runs_on = rules.APPEAL_RUNS_ON.find(doc.unquoted, start, end)
+    return range(start, runs_on.start() if runs_on else end)
 
 
 def _starts(doc: NormalizedText, sentence: range) -> Iterator[int]:
@@ -49,7 +50,12 @@ def find_decisions(doc: NormalizedText, sections: Iterable[range]) -> Iterator[D
             if start is None or start < reached:
                 continue
             before = doc.unquoted[max(sentence.start, start - _CONTEXT) : start]
-            if rules.NOT_THIS_CASE.find(before) or not (orders := _orders_from(doc, start, section)):
+            only_appraised = not before.endswith(("：", "\n")) and rules.APPRAISES.find(
+                doc.unquoted, start, sentence.stop
+            )
+            if only_appraised or rules.NOT_THIS_CASE.find(before):
+                continue
+            if not (orders := _orders_from(doc, start, section)):
                 continue
             reached = orders.stop
             _, *closing = closing_boundaries(doc, orders)

@@ -24,7 +24,8 @@ def _cited(layout: Layout, span: range) -> Iterator[tuple[range | None, range | 
                 yield court, None
         elif match["number"] and rules.DECISION_FOLLOWS.find(text, here.stop):
             # This court's own ruling that admitted the case, or its earlier remission, is no decision below.
-            if court is not layout.court or not court or rules.DECIDES_MERITS.find(match[0]):
+            procedural = court and court is layout.court and not rules.DECIDES_MERITS.find(match[0])
+            if not procedural:
                 yield court, here
 
 

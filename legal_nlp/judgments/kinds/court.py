@@ -168,18 +168,17 @@ class Appeal(CourtDocument):
 
     @cached_property
     def _decisions(self) -> list[DecisionBelow]:
-        """Where the lower court's words were copied with their 本院, its decision may lie in another section."""
+        """The decision under appeal alone, since a court's findings may report those of other cases."""
         decisions = super()._decisions
-        if any(decision.reasoned for decision in decisions):
-            return decisions
-        elsewhere = find_decisions(self.doc, self.spans("claims", "defence", "facts", "reasoning", "other"))
-        return [decision for decision in elsewhere if decision.announced and decision.reasoned][-1:] or decisions
+        reasoned = [decision for decision in decisions if decision.reasoned]
+        if not reasoned:  # where its words were copied with their 本院, it may lie in another section
+            elsewhere = find_decisions(self.doc, self.spans("claims", "defence", "facts", "reasoning", "other"))
+            reasoned = [decision for decision in elsewhere if decision.announced and decision.reasoned]
+        return (reasoned or decisions)[-1:]
 
     @cached_property
     def appealed_orders(self) -> list[Order]:
-        # After a remand there are several decisions, and a court's findings may report those of other cases.
-        decisions = [decision for decision in self._decisions if decision.reasoned] or self._decisions
-        return parse_orders(self.doc, decisions[-1].span) if decisions else []
+        return [order for span in self.decisions_below for order in parse_orders(self.doc, span)]
 
     def upholds_unquoted_orders(self) -> bool:
         return not self.appealed_orders and _upholds_judgment(self)

@@ -6,7 +6,7 @@ from legal_nlp.judgments.rules.rule import AT_START, Rule
 NAMES_FEE = Rule(
     "fees.names_fee",
     f"{COURT_FEE}|案件(?:费|受理)|[鉴评][定估]费",
-    ["案件受理费", "案件费", "鉴定费"],
+    ["保全费", "案件费", "鉴定费"],
     ["医疗费"],
 )
 BEARS = Rule(
