@@ -37,9 +37,7 @@ def _with_its_lead(doc: NormalizedText, orders: range) -> Decision:
 def decisions_below(parsed: ParsedJudgment) -> list[Decision]:
     """Return the decision under appeal, or those that led to a retrial, a review or a commutation, oldest first."""
     layout = parsed.layout
-    if appealed := layout.appealed_orders:
-        spans = [range(appealed[0].span.start, appealed[-1].span.stop)]
-    elif layout.published:  # an editor's report gives the last decision as its ruling
+    if layout.published:  # an editor's report gives the last decision as its ruling
         spans = [decision.span for decision in find_decisions(parsed.doc, parsed.spans("lower_court"))][-1:]
     else:
         spans = [span for span in layout.decisions_below if not rules.APPRAISES.find(parsed.doc.words(span))]
