@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pytorch_lightning as pl
 import torch
-from pytorch_lightning.callbacks import LearningRateFinder, ModelPruning, SpikeDetection
+from pytorch_lightning.callbacks import BaseFinetuning, LearningRateFinder, ModelPruning, SpikeDetection
 
 from legal_nlp.files import replacing
 from legal_nlp.signals import Deferred
 
 log = logging.getLogger(__name__)
 
-# Lightning saves no pruning masks, and fails to load the state of a SpikeDetection.
-_NOT_RESUMABLE = (ModelPruning, SpikeDetection)
+# Lightning restores neither which weights are frozen nor which are pruned, and fails to load a SpikeDetection's state.
+_NOT_RESUMABLE = (BaseFinetuning, ModelPruning, SpikeDetection)
 
 
 class SeedEachBatch(pl.Callback):
