@@ -102,6 +102,8 @@ class Encoder(nn.Module):
                 "encoder.frozen needs a BERT, and must leave it a layer to train. "
                 f"For this {type(transformer).__name__}, give encoder.frozen=0."
             )
+        if transformer.config.model_type == "xlnet":
+            transformer.mask_emb.requires_grad_(False)  # only XLNet's pre-training uses it
         self._wholly_frozen = False
         self._freeze_lower_layers()
         self._stock_layout = layout_of(self)

@@ -177,6 +177,7 @@ def test_it_trains_and_writes_on_a_tiny_xlnet(tmp_path):
         optimizer.zero_grad()
         model.loss(batch).backward()
         optimizer.step()
+    assert [name for name, weight in model.named_parameters() if weight.requires_grad and weight.grad is None] == []
     model.origin = Origin("summarizer")
     save_model(model, tmp_path / "model")
     assert load_model(tmp_path / "model").predict([judgment]) == {"1": judgment.summary}
