@@ -265,6 +265,21 @@ def test_an_editor_s_report_gives_the_decision_that_was_upheld():
     assert parts(text_of(REPORT))["lower_court"].endswith("被告人陆某犯非法采矿罪，判处有期徒刑一年。")
 
 
+@given(st.integers(1, 12), st.integers(1, 12))
+def test_a_shortened_list_of_verdicts_never_gives_one_request_the_verdict_on_another(granted, refused):
+    verdicts = (
+        f"本院认为，韩某要求远帆公司赔偿货损4.5万元，{'运单与照片可以相互印证，' * granted}本院予以支持；"
+        f"韩某要求赔偿仓储费700元，{'仓库出具的收据没有盖章，' * refused}本院对该项请求不予支持。"
+    )
+    assert re.search("仓储费700元.*不予支持", parts(with_reasoning(verdicts))["finding"])
+
+
+def test_an_argument_under_one_heading_does_not_take_the_reply_under_the_next():
+    first = f"一、关于成因问题。远帆公司认为货物出库时已经受潮。该说法没有依据。{FILLER}{ON_CAUSE}"
+    text = with_reasoning(f"本院认为：{first}二、关于数额问题。经审查，{ON_AMOUNT}")
+    assert re.search(f"{ON_CAUSE}.*关于数额问题.*{ON_AMOUNT}", parts(text)["finding"])
+
+
 def test_what_a_plaintiff_says_it_has_found_out_is_its_claim():
     said = parts(LOAN.replace("一直推托。", "一直推托。经查实，陆某川卖掉了名下的货车。"), "陆某川卖掉了名下的货车")
     assert "货车" not in said["finding"]

@@ -68,6 +68,12 @@ class Excerpter:
                 costs[start] = abs(length / budget - 1) + (0 if opens_sentence else 0.4) + (1 if no_subject else 0)
         return min(costs, key=costs.__getitem__, default=None)
 
+    def _statement_at(self, span: range, position: int) -> range:
+        """Return the part of the span around the position that full stops or semicolons enclose."""
+        ends = [clause.stop for clause in self._clauses(span) if rules.STATEMENT_END.find(self.doc.words(clause))]
+        start = max((end for end in ends if end <= position), default=span.start)
+        return range(start, min((end for end in ends if end > position), default=span.stop))
+
     def head_and_tail(self, span: range, budget: int) -> list[range]:
         """Return the opening of a passage, which says what it is about, and its last clauses, which conclude it."""
         if len(span) <= budget * OVERRUN:
@@ -75,10 +81,19 @@ class Excerpter:
         start = self._tail_start(span, budget * 3 // 4)
         if start is None:
             return [self.head(span, budget)]
-        head, tail = self.head(span, budget // 4), range(start, span.stop)
-        if tail.start - head.stop < budget // 4:  # too little would be left out
+        head, tail = self.head(span, budget // 4), [range(start, span.stop)]
+        first, resumed = self._statement_at(span, span.start), self._statement_at(span, start)
+        if first != resumed:
+            # The subject of one statement must not seem to get the verdict of another, so each keeps its own.
+            if len(first) <= budget // 2:
+                head = first
+            if start - resumed.start <= budget // 2:
+                tail = [range(resumed.start, span.stop)]
+            else:
+                tail.insert(0, self.head(resumed, budget // 4))
+        if tail[-1].start - head.stop < budget // 4:  # too little would be left out
             return [span]
-        return [tail] if rules.QUOTES_LAW.find(self.doc.words(head)) else [head, tail]
+        return tail if rules.QUOTES_LAW.find(self.doc.words(head)) else [head, *tail]
 
     def head_and_clause(self, span: range, position: int, budget: int) -> list[range]:
         """Return the opening of a passage, and the clause at the position with those that lead up to it."""

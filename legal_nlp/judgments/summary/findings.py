@@ -9,7 +9,8 @@ from legal_nlp.judgments.summary import passages, rules
 from legal_nlp.judgments.summary.excerpts import Excerpter
 from legal_nlp.judgments.summary.issues import LONGEST_QUESTION, Issue, bigram_recall, disputed_issues
 
-PASSAGE_BUDGET, POINT_BUDGET, ANSWER_BUDGET, SENTENCING_BUDGET = 200, 150, 120, 110  # characters
+PASSAGE_BUDGET, POINT_BUDGET, ANSWER_BUDGET, SENTENCING_BUDGET = 200, 160, 140, 110  # characters
+FAVOURITE_BUDGET = 80  # characters, for the passage that the model makes most of
 WORTH_QUOTING = 0.55  # of a passage's weight and the model's preference together
 MAX_CONVICTIONS = 2
 MIN_POINTS = 3  # the conclusions that are quoted, if the court has as many
@@ -34,7 +35,8 @@ class FindingSelector:
         self.facts = [passage.span for passage in facts]
         self.reasons = [passage.span for passage in reasons if passage.weight] or [span for span, _ in reasons]
         self.weights = dict([*facts, *reasons])
-        self.scores = {span: weight + preference(span) for span, weight in self.weights.items()}
+        self.preferences = {span: preference(span) for span in self.weights}
+        self.scores = {span: weight + self.preferences[span] for span, weight in self.weights.items()}
         # What is in dispute is what the defence says or, on review, what the appeal says.
         contested = parsed.spans("defence" if fields.instance == "一审" else "claims")
         disputed = set(pairwise("".join(map(self.doc.words, contested))))
@@ -51,10 +53,11 @@ class FindingSelector:
         self.selected.setdefault(span, self.excerpter.head_and_tail(span, budget))
 
     def _select_with_reason(self, span: range, budget: int = PASSAGE_BUDGET) -> None:
-        """Select a conclusion and, if it is too short to give a reason, the passage that leads up to it."""
+        """Select a conclusion and, unless it gives its own reason, the passage that leads up to it."""
         self._select(span, budget)
         index = self.reasons.index(span)
-        if len(span) < BARE_ANSWER and index and span.start - self.reasons[index - 1].stop <= 1:
+        reasoned = len(span) >= BARE_ANSWER and rules.GIVES_REASON.find(self.doc.words(span))
+        if not reasoned and index and span.start - self.reasons[index - 1].stop <= 1:
             self._select(self.reasons[index - 1], ANSWER_BUDGET)
 
     def _select_best(self, spans: Iterable[range]) -> None:
@@ -82,12 +85,12 @@ class FindingSelector:
 
         def score(span: range) -> float:
             text = self.doc.words(range(max(span.start, issue.question.stop), span.stop))
-            concludes = bool(self.weights[span]) and passages.concludes(text)
             position = (span.stop - issue.discussion.start) / len(issue.discussion)
             overlap = bigram_recall(asked, text) + bigram_recall(question, text)
-            return concludes + overlap + 0.4 * position + 0.2 * self.scores[span] - 0.3 * (span in self.selected)
+            return overlap + 0.4 * position + 0.2 * self.scores[span] - 0.3 * (span in self.selected)
 
-        return max(candidates, key=score, default=None)
+        conclusions = [span for span in candidates if self.weights[span] and passages.concludes(self.doc.words(span))]
+        return max(conclusions or candidates, key=score, default=None)
 
     def _select_answers(self) -> list[range]:
         """Select the court's answer to each issue, and return the excerpts that state the issues."""
@@ -112,7 +115,8 @@ class FindingSelector:
             points = [span for span in points if span in replies]
         closing = points[-1:]
         points.sort(key=lambda span: -self.scores[span] - 0.3 * (span in replies) - 0.4 * (span in closing))
-        for span in points[: max(MIN_POINTS - covered - bool(self.statement), 0)]:
+        wanted = MIN_POINTS + (self.fields.outcome == "changed") - covered - bool(self.statement)
+        for span in points[: max(wanted, 0)]:
             self._select_with_reason(span, POINT_BUDGET)
 
     def select(self, budget: int, criminal: bool) -> list[range]:
@@ -135,6 +139,9 @@ class FindingSelector:
             self._select(self.facts[0])
         budget = max(budget - sum(map(len, questions)), 0)
         later = [span for span in self.scores if span.start >= self.statement.start and self.weights[span]]
+        favourite = max(later, key=self.preferences.__getitem__, default=None)
+        if favourite and self.preferences[favourite] >= WORTH_QUOTING:
+            self._fill([favourite], self._length() + FAVOURITE_BUDGET)
         self._fill((span for span in later if self.scores[span] >= WORTH_QUOTING), budget)
         self._fill((span for span in later if self.weights[span] > passages.MINOR), budget)
         return self.excerpter.merged([*questions, *(excerpt for spans in self.selected.values() for excerpt in spans)])

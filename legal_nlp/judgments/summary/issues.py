@@ -112,8 +112,13 @@ def _with_discussions(doc: NormalizedText, questions: list[range], rest: range) 
 def _topics(parsed: ParsedJudgment) -> list[Issue]:
     doc, issues = parsed.doc, []
     for section in parsed.spans("reasoning")[-1:]:
-        matches = ((sentence, rules.TOPIC.find(doc.words(sentence))) for sentence in doc.sentences_in(section))
-        headings = [sentence[: match.end()] for sentence, match in matches if match]
+        headings = []
+        for sentence in doc.sentences_in(section):
+            if match := rules.TOPIC.find(doc.words(sentence)) or rules.TAKES_UP_ISSUE.find(doc.words(sentence)):
+                headings.append(sentence[: match.end()])
+        numbered = [heading for heading in headings if rules.ISSUE_NUMBER.find(doc.words(heading)[:12])]
+        if len(numbered) > 1:  # the others divide these further
+            headings = numbered
         for heading, following in pairwise([*headings, range(section.stop, section.stop)]):
             issues.append(Issue(heading, range(heading.start, following.start)))
     return issues[:MAX_ISSUES]

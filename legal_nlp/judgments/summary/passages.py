@@ -48,10 +48,12 @@ def _distance_to_reply(texts: list[str]) -> int | None:
         replies = [rules.REVIEWS.find(text) for text in (first[below.end() :], *following)]
     elif arguments := list(rules.ARGUES.finditer(first)):
         after = first[arguments[-1].start() :]
-        within_reach = following[:NEAR] if rules.REBUTTAL.find(after) else following
-        replies = [rules.VERDICT_ON_ARGUMENT.find(after), *map(rules.COURT_REPLIES.find, within_reach)]
+        sustained = rules.OPENS_ARGUMENT.find(first)
+        within_reach = following if sustained and not rules.REBUTTAL.find(after) else following[:NEAR]
+        replies = [rules.VERDICT_ON_ARGUMENT.find(after)]
+        replies += [rules.COURT_REPLIES.find(text) or rules.UPHOLDS_OR_REJECTS.find(text) for text in within_reach]
         if not any(replies):
-            if not rules.OPENS_ARGUMENT.find(first):
+            if not sustained:
                 return 0  # the court mentions the argument in passing
             replies = [rules.REBUTTAL.find(text) for text in (after, *following[:NEAR])]
     else:
@@ -102,7 +104,7 @@ def _without_statutes(parsed: ParsedJudgment, section: range) -> range:
 def _is_heading(text: str) -> bool:
     """Return whether the sentence only puts a question, or announces what follows."""
     topic = rules.TOPIC.find(text)
-    names_topic = (topic and topic.end() == len(text)) or len(text) <= 5
+    names_topic = (topic and topic.end() == len(text)) or len(text) <= 5 or rules.COUNT_HEADING.find(text)
     announces = len(text) < LONG_SENTENCE // 2 and rules.ANNOUNCES.find(text)
     return bool(names_topic or announces) and not rules.CONCLUDES.find(rules.QUESTION.sub("", text))
 
@@ -140,13 +142,14 @@ def reasons(parsed: ParsedJudgment, names: set[str], questions: list[range]) -> 
     awarded = sums_in(doc.words(parsed.ruling or range(0)))
     facts_end = max((section.stop for section in parsed.spans("facts")), default=0)
     for section in _reasoning(parsed, questions):
-        sentences = [
-            part
-            for sentence in doc.sentences_in(_without_statutes(parsed, section))
-            if not _is_heading(doc.words(sentence)) and not any(sentence.stop == span.stop for span in questions)
-            for part in _parts(doc, sentence)
-        ]
-        for group in _grouped(doc, sentences):
+        topics: list[list[range]] = [[]]  # an argument is answered under its own heading
+        for sentence in doc.sentences_in(_without_statutes(parsed, section)):
+            text = doc.words(sentence)
+            if rules.TOPIC.find(text) or rules.TAKES_UP_ISSUE.find(text):
+                topics.append([])
+            if not _is_heading(text) and not any(sentence.stop == span.stop for span in questions):
+                topics[-1] += _parts(doc, sentence)
+        for group in (group for sentences in topics for group in _grouped(doc, sentences)):
             weight = _weight(doc.words(group), names, awarded)
             # Before the facts are found, the court rules on single exhibits.
             yield Passage(group, min(weight, PLAIN) if section.stop < facts_end else weight)
@@ -176,9 +179,8 @@ def findings(parsed: ParsedJudgment) -> Iterator[Passage]:
     doc = parsed.doc
     for section in parsed.spans("facts"):
         groups = _grouped(doc, list(_sentences_of_findings(doc, section, finding=parsed.layout.published)))
-        for index, group in enumerate(groups):
-            text = doc.words(group)
-            if not rules.ADOPTS_FACTS.find(text) and not _is_heading(text):
+        for index, group in enumerate(group for group in groups if not _is_heading(doc.words(group))):
+            if not rules.ADOPTS_FACTS.find(doc.words(group)):
                 yield Passage(group, PLAIN if index == 0 else MINOR)
 
 
