@@ -1,4 +1,4 @@
-"""A document as the patterns read it, whatever its line breaks, spaces and width of punctuation."""
+"""Normalise a document for the rules, so that its line breaks, spaces and width of punctuation make no difference."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from legal_nlp.text.numerals import NARROW
 
-QUOTED = "〓"
+QUOTED = "〓"  # the filler for words that a rule must not read
 WIDEST_WRAP = 80  # characters: a document with a longer line was not wrapped to a page's width
 
 _MARKS = NARROW | str.maketrans(",;:()?!﹙﹚﹕︰∶", "，；：（）？！（）：：：")
@@ -28,40 +28,71 @@ _LOST_SPACE = re.compile(r"\?+")  # a wrong encoding turns the spaces of 审 判
 _LINE_BREAK = re.compile(r"[\n\r\v\f\u2028\u2029]")
 
 
-def _hidden(quotation: re.Match[str]) -> str:
+def _blanked(quotation: re.Match[str]) -> str:
+    """Return a quotation with a filler between its marks. A full stop that also ends the sentence stays."""
     words = quotation[0][1:-1]
     if "如不服本" in words or "。\n本院认为" in words:  # a mark that was never closed
         return quotation[0]
-    ends_sentence = words[-1] == "。" and not quotation.string.startswith(
-        tuple("的之，、；。等为及和"), quotation.end()
-    )
-    return quotation[0][0] + QUOTED * (len(words) - 1) + ("。" if ends_sentence else QUOTED) + quotation[0][-1]
+    goes_on = quotation.string.startswith(tuple("的之，、；。等为及和"), quotation.end())
+    last = "。" if words[-1] == "。" and not goes_on else QUOTED
+    return quotation[0][0] + QUOTED * (len(words) - 1) + last + quotation[0][-1]
+
+
+def _with_standard_marks(source: str) -> str:
+    """Return the text with full-width punctuation and ASCII digits, character for character."""
+    if "?判?" in source:
+        source = _LOST_SPACE.sub(lambda marks: " " * len(marks[0]), source)
+    with_name_dots, count = _DOT_IN_NAME.subn("·", source) if "．" in source else (source, 0)
+    dots_are_stops = count >= source.count("。")
+    text = (source if dots_are_stops else with_name_dots).translate(_MARKS)
+    return _DOT_FOR_STOP.sub("。", text) if "." in text else text
+
+
+def _gap_replacement(gap: re.Match[str], ends_short_line: bool) -> str:
+    """Return what stands for a run of white space: a line break between paragraphs, a space between words, or ""."""
+    before, after = gap.string[max(gap.start() - 2, 0) : gap.start()], gap.string[gap.end() : gap.end() + 1]
+    if not before or not after:
+        return ""
+    if before[-1] in "。：；！？" or before in ("。”", "。）") or _NEW_TOPIC.match(gap.string, gap.end()):
+        return "" if after in "）”" else "\n"
+    if _LINE_BREAK.search(gap[0]):
+        if ends_short_line or len(gap[0].replace("\r", "")) > 1:
+            return "" if before[-1] in "，、" else "\n"
+        if after.isdigit():
+            return ""
+    neighbours = before[-1] + after
+    return " " if neighbours.isascii() and neighbours.isalnum() else ""
 
 
 class NormalizedText:
-    """`text` has full-width punctuation, ASCII digits, line breaks between paragraphs and next to no other white space.
+    """A document's text in the form that the rules read, with a map back to the source.
 
-    `own` is the same with quotations and titles blanked out: the words for which the court itself answers.
-    Places are ranges of both, and `locate` gives them in `source`.
+    Attributes:
+        source: The text as it was given.
+        text: The same with full-width punctuation, ASCII digits, a line break between paragraphs and next to no other
+            white space. A span is a range of this.
+        unquoted: `text` with its quotations and titles blanked out, which leaves the court's own words.
+        sentences: The span of each sentence.
     """
 
     def __init__(self, source: str) -> None:
         self.source = source
-        spaced = _LOST_SPACE.sub(lambda marks: " " * len(marks[0]), source) if "?判?" in source else source
-        named, dots = _DOT_IN_NAME.subn("·", spaced)
-        marked = _DOT_FOR_STOP.sub("。", (named if dots < source.count("。") else spaced).translate(_MARKS))
+        marked = _with_standard_marks(source)
         widest = max(map(len, marked.splitlines()), default=0)
-        self._full_line = 0.75 * widest if 15 < widest <= WIDEST_WRAP else len(source) + 1
-        self._starts, self._origins = [0], [0]  # of each run of characters that was kept
+        full_line = 0.75 * widest if 15 < widest <= WIDEST_WRAP else len(source) + 1
+        self._starts, self._origins = [0], [0]  # of each run of characters that was kept, in `text` and in `source`
         pieces, line_start = [], 0
         for gap in _GAP.finditer(marked):
-            piece = marked[self._origins[-1] : gap.start()] + self._stand_in(gap, gap.start() - line_start)
+            piece = marked[self._origins[-1] : gap.start()] + _gap_replacement(
+                gap, gap.start() - line_start < full_line
+            )
             pieces.append(piece)
             self._starts.append(self._starts[-1] + len(piece))
             self._origins.append(gap.end())
-            line_start = gap.end() if _LINE_BREAK.search(gap[0]) else line_start
+            if _LINE_BREAK.search(gap[0]):
+                line_start = gap.end()
         self.text = "".join(pieces) + marked[self._origins[-1] :]
-        self.unquoted = _QUOTATION.sub(_hidden, self.text)
+        self.unquoted = _QUOTATION.sub(_blanked, self.text)
         edges = [0, *(match.end() for match in _STOP_LEFT_OUT.finditer(self.unquoted)), len(self.unquoted)]
         self.sentences = [
             range(*match.span())
@@ -70,43 +101,41 @@ class NormalizedText:
         ]
         self._sentence_starts = [sentence.start for sentence in self.sentences]
 
-    def _stand_in(self, gap: re.Match[str], line_length: int) -> str:
-        before, after = gap.string[max(gap.start() - 2, 0) : gap.start()], gap.string[gap.end() : gap.end() + 1]
-        if not before or not after:
-            return ""
-        if before[-1] in "。：；！？" or before in ("。”", "。）") or _NEW_TOPIC.match(gap.string, gap.end()):
-            return "" if after in "）”" else "\n"
-        if _LINE_BREAK.search(gap[0]) and (line_length < self._full_line or len(gap[0].replace("\r", "")) > 1):
-            return "" if before[-1] in "，、" else "\n"
-        if _LINE_BREAK.search(gap[0]) and after.isdigit():
-            return ""
-        return " " if (before[-1] + after).isascii() and (before[-1] + after).isalnum() else ""
+    def origin(self, position: int) -> int:
+        """Return the offset in `source` of a position in `text`."""
+        run = bisect_right(self._starts, position) - 1
+        return self._origins[run] + position - self._starts[run]
 
-    def origin(self, at: int) -> int:
-        run = bisect_right(self._starts, at) - 1
-        return self._origins[run] + at - self._starts[run]
-
-    def trimmed(self, place: range) -> range:
-        words = self.text[place.start : place.stop]
-        start = place.start + len(words) - len(words.lstrip("\n 、"))
+    def trimmed(self, span: range) -> range:
+        """Return the span without the white space and 、 at its ends."""
+        words = self.text[span.start : span.stop]
+        start = span.start + len(words) - len(words.lstrip("\n 、"))
         return range(start, start + len(words.strip("\n 、")))
 
-    def locate(self, place: range) -> tuple[int, int]:
-        """The start and end in `source`, less the white space around it."""
-        place = self.trimmed(place)
-        start = self.origin(place.start)
-        return start, self.origin(place.stop - 1) + 1 if place else start
+    def locate(self, span: range) -> tuple[int, int]:
+        """Return the span's start and end in `source`, without the white space round it."""
+        span = self.trimmed(span)
+        start = self.origin(span.start)
+        return start, self.origin(span.stop - 1) + 1 if span else start
 
-    def verbatim(self, place: range) -> str:
-        return self.source[slice(*self.locate(place))]
+    def verbatim(self, span: range) -> str:
+        """Return the span exactly as `source` has it."""
+        return self.source[slice(*self.locate(span))]
 
-    def written(self, place: range) -> str:
-        """In the source's own characters, without the white space that `text` drops."""
-        kept = (at for at in self.trimmed(place) if self.text[at] != "\n" or self.text[at - 1].isalnum())
-        return "".join(" " if self.text[at].isspace() else self.source[self.origin(at)] for at in kept)
+    def written(self, span: range) -> str:
+        """Return the span in the source's own characters, without the white space that `text` drops."""
+        span = self.trimmed(span)
+        words, verbatim = self.text[span.start : span.stop], self.verbatim(span)
+        if len(words) == len(verbatim) and " " not in words and "\n" not in words:
+            return verbatim
+        kept = (position for position in span if self.text[position] != "\n" or self.text[position - 1].isalnum())
+        return "".join(
+            " " if self.text[position].isspace() else self.source[self.origin(position)] for position in kept
+        )
 
-    def words(self, place: range) -> str:
-        return self.unquoted[place.start : place.stop]
+    def words(self, span: range) -> str:
+        """Return the span of `unquoted`."""
+        return self.unquoted[span.start : span.stop]
 
     def iter_sentences(self, span: range) -> Iterator[range]:
         """Yield the sentences that overlap the span, cut to it."""
@@ -124,8 +153,9 @@ class NormalizedText:
         pieces = re.compile(f"[^{marks}]+[{marks}]?").finditer(self.unquoted, span.start, span.stop)
         return [range(*piece.span()) for piece in pieces]
 
-    def sentence_at(self, at: int) -> range:
-        return self.sentences[max(bisect_right(self._sentence_starts, at) - 1, 0)]
+    def sentence_at(self, position: int) -> range:
+        """Return the sentence that holds the position, or else the last one before it."""
+        return self.sentences[max(bisect_right(self._sentence_starts, position) - 1, 0)]
 
-    def opens_paragraph(self, at: int) -> bool:
-        return at == 0 or self.text[at - 1] == "\n"
+    def opens_paragraph(self, position: int) -> bool:
+        return position == 0 or self.text[position - 1] == "\n"

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from legal_nlp.judgments.decisions.orders import blank_out
-from legal_nlp.judgments.normalize import QUOTED, NormalizedText
+from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.rules import mentions as rules
 from legal_nlp.judgments.rules.sentences import ACCUSED
 from legal_nlp.judgments.segment.parties import PartyEntry
@@ -26,6 +26,11 @@ class Mention(NamedTuple):
     start: int
     end: int
     names: tuple[str, ...]
+
+
+def blank_mentions(words: str, mentions: Iterable[Mention]) -> str:
+    """Return the words with a filler in place of each mention."""
+    return blank_out(words, (range(start, end) for start, end, _ in mentions))
 
 
 def _standings(role: str) -> set[str]:
@@ -74,20 +79,38 @@ class PartyIndex:
         return forms
 
     @cached_property
-    def _any_form(self) -> re.Pattern[str]:
-        # In 韩某1000元 the 1 belongs to the sum, even if there is a 韩某1.
-        forms = (re.escape(form) + ("(?![0.]|[万元])" if form[-1].isdigit() else "") for form in self._forms)
-        return re.compile("|".join(sorted(forms, key=len, reverse=True)) or "(?!)")
+    def _lengths_by_initial(self) -> dict[str, list[int]]:
+        """For each character that starts a form, the lengths of those forms, longest first."""
+        lengths = defaultdict(set)
+        for form in self._forms:
+            lengths[form[0]].add(len(form))
+        return {initial: sorted(own, reverse=True) for initial, own in lengths.items()}
 
-    def without_numbered_names(self, words: str) -> str:
-        """Blank out the names that end in a numeral, such as 韩某1, which would run into a sum that follows."""
-        if not any(form[-1] in "123456789一二三四五六七八九十万元" for form in self.names):
-            return words
-        return self._any_form.sub(lambda name: QUOTED * len(name[0]), words)
+    def _form_at(self, words: str, start: int) -> str | None:
+        for length in self._lengths_by_initial[words[start]]:
+            form = words[start : start + length]
+            # In 韩某1000元 the 1 belongs to the sum, even if there is a 韩某1.
+            starts_sum = form[-1].isdigit() and words.startswith(tuple("0.万元"), start + length)
+            if form in self._forms and not starts_sum:
+                return form
+        return None
 
     def by_name(self, words: str) -> list[Mention]:
         """Return the mentions that write out a party's name or its given short name."""
-        return [Mention(*match.span(), (self._forms[match[0]],)) for match in self._any_form.finditer(words)]
+        mentions, reached, initials = [], 0, self._lengths_by_initial
+        for start in [start for start, character in enumerate(words) if character in initials]:
+            if start >= reached and (form := self._form_at(words, start)):
+                reached = start + len(form)
+                mentions.append(Mention(start, reached, (self._forms[form],)))
+        return mentions
+
+    @cached_property
+    def _has_numbered_name(self) -> bool:
+        return any(form[-1] in "123456789一二三四五六七八九十万元" for form in self.names)
+
+    def without_numbered_names(self, words: str) -> str:
+        """Blank out the names, if one ends in a numeral as 韩某1 does, and would run into a sum that follows."""
+        return blank_mentions(words, self.by_name(words)) if self._has_numbered_name else words
 
     def _misspelt(self, words: str) -> Iterator[Mention]:
         alignments = [
@@ -135,13 +158,13 @@ class PartyIndex:
         named = self.by_name(words)
         if len(self.names) <= _MOST_FUZZY:
             for find in (self._misspelt, self._abbreviated):
-                named += find(blank_out(words, (range(start, end) for start, end, _ in named)))
+                named += find(blank_mentions(words, named))
         by_start = {mention.start: mention for mention in named}
-        for role in rules.ROLE.finditer(blank_out(words, (range(start, end) for start, end, _ in named))):
+        for role in rules.ROLE.finditer(blank_mentions(words, named)):
             following = by_start.pop(role.end(), None)
             by_start[role.start()] = following._replace(start=role.start()) if following else self._by_role(words, role)
         known = sorted(by_start.values())
-        rest = blank_out(words, (range(start, end) for start, end, _ in known))
+        rest = blank_mentions(words, known)
         outsiders, reached = [], 0
         for outsider in rules.OUTSIDER.finditer(rest):
             if outsider.start() >= reached:

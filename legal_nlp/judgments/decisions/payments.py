@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from legal_nlp.judgments.decisions.mentions import Mention, PartyIndex
-from legal_nlp.judgments.decisions.orders import Order, blank_out
+from legal_nlp.judgments.decisions.mentions import Mention, PartyIndex, blank_mentions
+from legal_nlp.judgments.decisions.orders import Order
 from legal_nlp.judgments.decisions.scope import item_numbers
 from legal_nlp.judgments.records import AwardKind
 from legal_nlp.judgments.rules import payments as rules
@@ -67,7 +67,7 @@ class OrderText:
         self.order = order
         self.parties = parties
         mentions = parties.mentions(words)
-        words = blank_out(words, (range(start, end) for start, end, _ in mentions))
+        words = blank_mentions(words, mentions)
         remarks = [range(*remark.span()) for remark in rules.REMARK.finditer(words)]
         self.words = words = _spaced_out(words, remarks)
         self.mentions = [mention for mention in mentions if words[mention.start] != " "]
@@ -324,8 +324,9 @@ class PaymentReader:
 
     def read(self, order: Order) -> None:
         """Add the payments of the next order."""
-        if not any(amounts(order.operative)) and not rules.JOINTLY_LIABLE.find(order.operative):
-            return
+        sums = (order.operative[max(start - 6, 0) : start] for _, _, start, _ in amounts(order.operative))
+        if all("罚金" in before for before in sums) and not rules.JOINTLY_LIABLE.find(order.operative):
+            return  # most orders have no sum, or only a fine
         fees = rules.FEES_FOLLOW.find(order.operative)
         text = OrderText(order, order.operative[: fees.start() if fees else None], self.parties)
         first = len(self.payments)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from legal_nlp.judgments.decisions.mentions import Mention, PartyIndex, join_lists
+from legal_nlp.judgments.decisions.mentions import Mention, PartyIndex, blank_mentions, join_lists
 from legal_nlp.judgments.decisions.orders import Order, blank_out
 from legal_nlp.judgments.rules import sentences as rules
 from legal_nlp.judgments.rules.fragments import PENALTY
@@ -96,11 +96,10 @@ def _defendants(words: str, parties: PartyIndex, names: Container[str]) -> list[
 
 
 def _tokens(order: Order, parties: PartyIndex, names: Container[str]) -> tuple[str, list[_Token]]:
-    named = [range(start, end) for start, end, _ in parties.by_name(order.operative)]
-    remarks = rules.REMARK.finditer(blank_out(order.operative, named))
+    remarks = rules.REMARK.finditer(blank_mentions(order.operative, parties.by_name(order.operative)))
     words = blank_out(order.operative, (range(*remark.span()) for remark in remarks))
     mentions = _defendants(words, parties, names)
-    words = blank_out(words, (range(start, end) for start, end, _ in mentions))
+    words = blank_mentions(words, mentions)
     tokens = [
         *(_Token(start, end, "names", named) for start, end, named in mentions),
         *(_Token(span.start, span.stop, "offence", words[span.start : span.stop]) for span in offence_spans(words)),
