@@ -139,6 +139,7 @@ def load_weights(module: nn.Module, weights: Mapping[str, Tensor], strict: bool 
 
     Raises WeightMismatchError with the keys that differ.
     """
+    module = unwrap_compiled(module)
     weights = {name.replace(f"{_COMPILED}.", ""): weight for name, weight in weights.items()}
     with uncompiled(module):
         try:

@@ -278,7 +278,7 @@ def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool) -> "P
 
 
 def read_model(folder: Path, trust_code: bool = False) -> "Predictor":
-    """On the CPU, and ready to predict."""
+    """Load a saved model or ensemble on the CPU, in eval mode."""
     from legal_nlp.papers.ensemble import Ensemble
 
     config = _read_config(folder)

@@ -49,6 +49,12 @@ class Compiled(CjrcReader):
         layer.output = torch.compile(layer.output, backend="eager")
 
 
+class CompiledTransformer(CjrcReader):
+    def __init__(self, encoder, **settings):
+        super().__init__(encoder, **settings)
+        encoder.transformer = torch.compile(encoder.transformer, backend="eager")
+
+
 class LoraInSetup(CjrcReader):
     def setup(self, stage):
         self.encoder.transformer = peft.get_peft_model(self.encoder.transformer, lora_config())

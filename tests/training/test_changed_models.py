@@ -57,7 +57,7 @@ def merge_lora(model):
     model.encoder.transformer = peft.get_peft_model(model.encoder.transformer, lora_config()).merge_and_unload()
 
 
-@pytest.mark.parametrize("name", ["Lora", "Adapter", "NewTokens", "ResetTopLayer", "Compiled"])
+@pytest.mark.parametrize("name", ["Lora", "Adapter", "NewTokens", "ResetTopLayer", "Compiled", "CompiledTransformer"])
 def test_a_change_by_the_constructor_is_loaded_again(name, tmp_path):
     model = as_if_trained(built(*SMALL, target(name))[1])
     for loaded in reloaded(model, tmp_path):
