@@ -87,7 +87,7 @@ def test_what_someone_did_is_not_answered_with_their_name():
 
 @pytest.mark.parametrize("question", ["判了几年？", "判了多少年？", "法院判了几个月", "被告人判了多少天？"])
 def test_a_term_is_not_answered_with_the_date(question):
-    assert answers_to(THEFT, [question], pointing_at("有期徒刑"))[0].answer == "有期徒刑"
+    assert answers_to(THEFT, [question], pointing_at("本院"))[0].answer == "有期徒刑一年零二个月"
 
 
 def test_a_text_with_no_structure_is_left_to_the_model():

@@ -1,14 +1,16 @@
-"""What a judgment's structure says of a question: its answer among the fields, or where a model should look."""
+"""Answer a question from a judgment's fields, or say where a model should look."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import get_args
 
-from legal_nlp.judgments.normalize import NormalizedText
+from legal_nlp.judgments.fields import FIELDS
 from legal_nlp.judgments.parser import ParsedJudgment
+from legal_nlp.judgments.questions.decision_answers import answer_about_decision
+from legal_nlp.judgments.questions.decision_topics import decision_query
+from legal_nlp.judgments.questions.found import Found, found_at
 from legal_nlp.judgments.questions.topics import topic_of
-from legal_nlp.judgments.records import Fields, Party, SectionName, Sum, Term
+from legal_nlp.judgments.records import Fields, Instance, Party, SectionName, Sum, Term
 from legal_nlp.judgments.rules.fragments import ROLE
 
 _BEFORE_ROLE = "(?:原审|[一二]审|原|本诉|共同|追加|刑事|第[一二三四五六七八九])*"
@@ -33,67 +35,54 @@ _COSTS = re.compile("受理费|诉讼费|上诉费|保全费|公告费|鉴定费
 _OWN_WORDS: tuple[SectionName, ...] = ("facts", "reasoning", "ruling", "costs")
 
 
-class Found(NamedTuple):
-    answer: range  # empty if the judgment has no such party
-    evidence: list[range]
-
-
 def _has_role(written: str, role: str) -> bool:
     return bool(re.fullmatch(f"{_BEFORE_ROLE}(?:{_ROLE_WORDS.get(role, role)})", written))
 
 
 def _parties(parties: Sequence[Party], role: str) -> list[Party]:
-    """By their role in this court or in the court below; failing that, in a counterclaim or a joined civil suit."""
+    """Return those who have the role in this court or below or, failing that, in a joined civil suit."""
     if role == "当事人":
         return list(parties)
     roles = {party: re.split("[（）、，暨兼]", party.role) for party in parties}
-    own = [party for party in parties if any(_has_role(written, role) for written in roles[party])]
+    direct = [party for party in parties if any(_has_role(written, role) for written in roles[party])]
     joined = re.compile(".*附带民事(?:公益)?(?:诉讼)?")
-    return own or [party for party in parties if any(_has_role(joined.sub("", each), role) for each in roles[party])]
+    return direct or [party for party in parties if any(_has_role(joined.sub("", own), role) for own in roles[party])]
 
 
-def _together(text: str, places: Sequence[range]) -> range:
-    """An answer is one span: a list of just these names if the text has one, or else from the first to the last."""
-    names = list(dict.fromkeys(text[place.start : place.stop] for place in places))
-    if len(names) == len(places) > 1 and (listed := re.search(_JOINED.join(map(re.escape, names)), text)):
+def _together(text: str, spans: Sequence[range]) -> range:
+    """Return a list of just these names if the text has one, or else the span from the first to the last."""
+    names = list(dict.fromkeys(text[span.start : span.stop] for span in spans))
+    if len(names) == len(spans) > 1 and (listed := re.search(_JOINED.join(map(re.escape, names)), text)):
         return range(*listed.span())
-    return range(places[0].start, places[-1].stop)
+    return range(spans[0].start, spans[-1].stop)
 
 
-def _around(doc: NormalizedText, place: range) -> range:
-    """Its sentences, or its line in a heading or a signature."""
-    first, last = (
-        doc.sentences[max(bisect_right(doc.sentences, at, key=lambda each: doc.origin(each.start)) - 1, 0)]
-        for at in (place.start, place.stop - 1)
-    )
-    return range(min(doc.locate(first)[0], place.start), max(doc.locate(last)[1], place.stop))
+def asks_for_field(question: str) -> bool:
+    """Return whether the fields may answer the question, whatever the judgment."""
+    instances = (None, *get_args(Instance))
+    return any(topic_of(question, instance) or decision_query(question, instance) for instance in instances)
 
 
 def answer_in(judgment: ParsedJudgment, fields: Fields, question: str) -> Found | None:
-    """None, unless the question asks for a field that was read."""
-    topic = topic_of(question, fields.instance)
+    """Return the answer that the fields give, or None if the question is one for a model."""
+    topic, doc = topic_of(question, fields.instance), judgment.doc
+    if not topic:
+        return answer_about_decision(judgment, fields, question)
     if topic == "ruling":
-        whole = range(fields.ruling.start, fields.ruling.end) if fields.ruling else None
-        return Found(whole, [whole]) if whole else None
+        whole = [range(fields.ruling.start, fields.ruling.end)] if fields.ruling else []
+        return Found("span", "ruling", whole, whole) if whole else None
     if topic == "charge" and not (fields.cause or "").endswith("罪"):
-        return Found(range(0), []) if fields.cause else None
-    if topic in ("court", "case_number", "date", "cause", "charge"):
-        name = "cause" if topic == "charge" else topic
-        places = [range(place.start, place.end) for place in fields.places if place.field == name]
-    elif topic and fields.parties:
-        places = [range(party.start, party.end) for party in _parties(fields.parties, topic)]
-        if not places:
-            return Found(range(0), [])
-    else:
-        return None
-    if not places:
-        return None
-    answer = _together(judgment.doc.source, places)
-    return Found(answer, [_around(judgment.doc, answer)])
+        return Found("unanswerable", "cause") if fields.cause else None
+    name = "cause" if topic == "charge" else topic
+    if name in FIELDS:
+        spans = [range(place.start, place.end) for place in fields.places if place.field == name]
+        return found_at(doc, name, [_together(doc.source, spans)]) if spans else None
+    spans = [range(party.start, party.end) for party in _parties(fields.parties, topic)]
+    return found_at(doc, "parties", [_together(doc.source, spans)] if spans else []) if fields.parties else None
 
 
 def _sections_for(question: str) -> tuple[SectionName, ...]:
-    if not _HOW_MUCH.search(question) or any(each.search(question) for each in (_ANOTHER_CASE, _PROPOSED)):
+    if not _HOW_MUCH.search(question) or any(pattern.search(question) for pattern in (_ANOTHER_CASE, _PROPOSED)):
         return ()
     if _UPHELD.search(question):
         return _OWN_WORDS
@@ -105,23 +94,24 @@ def _sections_for(question: str) -> tuple[SectionName, ...]:
 
 
 def where_to_read(fields: Fields, question: str) -> range | None:
-    """How much the court awarded is read in the court's own words, since the pleadings have other sums.
+    """Return the part of the judgment in which a model should look, or None for all of it.
 
-    For the same reason, how much the plaintiff claimed is read in the claim.
+    How much the court awarded is read in the court's own words, and how much the plaintiff claimed is read in the
+    claim, since each has other sums.
     """
-    claims = [range(each.start, each.end) for each in fields.sections if each.name == "claims"]
+    claims = [range(section.start, section.end) for section in fields.sections if section.name == "claims"]
     if len(claims) == 1 and fields.instance == "一审" and _CLAIMED.match(question) and _HOW_MUCH.search(question):
         return claims[0]
     names = _sections_for(question)
     if not (names and fields.ruling):
         return None
-    last = max(i for i, each in enumerate(fields.sections) if each.name in names)
-    gaps = [i + 1 for i, each in enumerate(fields.sections[:last]) if each.name not in names]
+    last = max(i for i, section in enumerate(fields.sections) if section.name in names)
+    gaps = [i + 1 for i, section in enumerate(fields.sections[:last]) if section.name not in names]
     return range(fields.sections[max(gaps, default=0)].start, fields.sections[last].end)
 
 
-def is_set_aside(fields: Fields, place: range) -> bool:
-    """Whether it takes in a sum or a term that the ruling repeats only to quash, change or refuse."""
+def is_set_aside(fields: Fields, span: range) -> bool:
+    """Return whether the span has a sum or a term that the ruling repeats only to quash, change or refuse."""
     items = fields.ruling.items if fields.ruling else []
-    figures: list[Sum | Term] = [each for item in items for listed in (item.sums, item.terms) for each in listed]
-    return any(each.set_aside and each.start < place.stop and place.start < each.end for each in figures)
+    figures: list[Sum | Term] = [figure for item in items for listed in (item.sums, item.terms) for figure in listed]
+    return any(figure.set_aside and figure.start < span.stop and span.start < figure.end for figure in figures)

@@ -11,7 +11,7 @@ _CHARGE = re.compile(r"(?:构成|犯有?)了?((?:(?!什么|何|哪|犯罪|构成
 
 
 def names_a_stranger(question: str, text: str, parties: Iterable[str]) -> bool:
-    """Whether it has a masked name, such as 李某, whose surname no masked name or party of the judgment has.
+    """Return whether the question has a masked name, such as 李某, whose surname no one in the judgment has.
 
     A judgment that masks no name may have that person in full, so nothing is concluded from it.
     """
@@ -22,5 +22,5 @@ def names_a_stranger(question: str, text: str, parties: Iterable[str]) -> bool:
 
 
 def names_another_charge(question: str, text: str) -> bool:
-    """Whether it asks of a charge that the judgment never mentions."""
+    """Return whether the question asks of a charge that the judgment never mentions."""
     return any(charge[:-1].replace("、", "") not in text.replace("、", "") for charge in _CHARGE.findall(question))

@@ -1,20 +1,18 @@
-"""Which of a judgment's fields a question asks for, if it asks for nothing else.
+"""Recognise which of a judgment's fields a question asks for, if it asks for nothing else.
 
 A question is read as a set of meanings. One word that is not listed, such as the 律师 of 原告的律师是谁, makes it a
 question for a model. So does a construction in which listed words ask for something else.
 """
 
 import re
-import unicodedata
 from typing import Literal, NamedTuple
 
-from legal_nlp.judgments.questions.lexicon import MEANINGS
+from legal_nlp.judgments.questions.lexicon import FIELD_LEXICON, question_words
 from legal_nlp.judgments.records import Instance
 
 Role = Literal["原告", "被告", "上诉人", "被上诉人", "第三人", "公诉机关", "申请人", "被申请人", "当事人"]
 Topic = Literal["court", "case_number", "date", "cause", "charge", "ruling"] | Role
 
-_WORD = re.compile("|".join([*sorted(MEANINGS, key=len, reverse=True), "."]))
 _ROLES: tuple[Role, ...] = ("原告", "被告", "上诉人", "被上诉人", "第三人", "公诉机关", "申请人", "被申请人", "当事人")
 _CONSTRUCTIONS = {
     "yes or no": "^(?!.*(?:能|可以|给我)).*吗|是否|有没有|是不是",
@@ -43,40 +41,41 @@ _WHAT_CHARGE = re.compile("罪名|(?:什么|啥|[何哪].?)罪")
 _A_DOCUMENT = re.compile("书|文[件档]")
 
 
-class _Rule(NamedTuple):
+class _Pattern(NamedTuple):
     topic: Topic
     needs: tuple[str, ...]  # a meaning from each
     allows: str = ""
 
 
 _A_NAME = "who what name 当事人"
-_RULES = [
-    _Rule("case_number", ("number",), "what many how decide court hear"),
-    _Rule("case_number", ("案号",), "number what many decide purpose"),
-    _Rule("date", ("when", "decide sign document"), "what many court"),
-    _Rule("charge", ("what_charge",), "charge what name kind convict decide court 被告 passive"),
-    _Rule("cause", ("cause what_case",), "dispute kind what name convict hear court decide charge 当事人"),
-    _Rule("cause", ("cause",), "what decide purpose"),
-    _Rule("court", ("which_court",), "what where name court decide hear sign"),
-    _Rule("ruling", ("result",), "what how court decide hear content act"),
-    _Rule("ruling", ("decide", "how content"), "what court judge"),
-    _Rule("court", ("court", "name hear"), "what decide sign"),
-    _Rule("court", ("court_last",), "what court decide sign"),
-    _Rule("court", ("where", "decide hear"), "court"),
-    _Rule("ruling", ("decide", "what many"), "court content"),
-    _Rule("ruling", ("decision_last",), "court decide"),
-    _Rule("上诉人", ("appeal object", "who 当事人"), f"{_A_NAME} bring after decide court result"),
-    _Rule("上诉人", ("second_instance", "bring", "who 当事人"), _A_NAME),
-    _Rule("被告", ("tried", "who"), _A_NAME),
-    _Rule("被告", ("sued",), f"{_A_NAME} sue 原告"),
-    _Rule("被告", ("passive", "sue accuse", "who which"), _A_NAME),
-    _Rule("被告", ("公诉机关", "accuse sue", "who"), _A_NAME),
-    _Rule("原告", ("sue", "who 当事人"), f"{_A_NAME} bring court"),
-    _Rule("公诉机关", ("accuse", "bring", "who 公诉机关"), _A_NAME),
-    *(_Rule(role, (role,), _A_NAME) for role in _ROLES),
-    _Rule("当事人", ("原告", "被告"), _A_NAME),
+_PATTERNS = [
+    _Pattern("case_number", ("number",), "what many how decide court hear"),
+    _Pattern("case_number", ("案号",), "number what many decide purpose"),
+    _Pattern("date", ("when", "decide sign document"), "what many court"),
+    _Pattern("charge", ("what_charge",), "charge what name kind convict decide court 被告 passive"),
+    _Pattern("cause", ("cause what_case",), "dispute kind what name convict hear court decide charge 当事人"),
+    _Pattern("cause", ("cause",), "what decide purpose"),
+    _Pattern("court", ("which_court",), "what where name court decide hear sign"),
+    _Pattern("ruling", ("result",), "what how court judge decide hear content act after convict"),
+    _Pattern("ruling", ("decide", "how content"), "what court judge hear act dispute"),
+    _Pattern("ruling", ("court judge", "how_in_the_end"), "how convict"),
+    _Pattern("court", ("court", "name hear"), "what decide sign"),
+    _Pattern("court", ("court_last",), "what court decide sign"),
+    _Pattern("court", ("where", "decide hear"), "court"),
+    _Pattern("ruling", ("decide", "what many"), "court judge content after"),
+    _Pattern("ruling", ("decision_last",), "court decide"),
+    _Pattern("上诉人", ("appeal object", "who 当事人"), f"{_A_NAME} bring after decide court result"),
+    _Pattern("上诉人", ("second_instance", "bring", "who 当事人"), _A_NAME),
+    _Pattern("被告", ("tried", "who"), _A_NAME),
+    _Pattern("被告", ("sued",), f"{_A_NAME} sue 原告"),
+    _Pattern("被告", ("passive", "sue accuse", "who which"), _A_NAME),
+    _Pattern("被告", ("公诉机关", "accuse sue", "who"), _A_NAME),
+    _Pattern("原告", ("sue", "who 当事人"), f"{_A_NAME} bring court"),
+    _Pattern("公诉机关", ("accuse", "bring", "who 公诉机关"), _A_NAME),
+    *(_Pattern(role, (role,), _A_NAME) for role in _ROLES),
+    _Pattern("当事人", ("原告", "被告"), _A_NAME),
 ]
-_PATTERNS = {
+_SIGNS = {
     "sued": _SUED,
     "which_court": _WHICH_COURT,
     "what_case": _WHAT_CASE,
@@ -85,36 +84,27 @@ _PATTERNS = {
     "案号": re.compile("案号"),
     "which": re.compile("哪个$"),
     "document": _A_DOCUMENT,
-    "decision_last": re.compile("(?:法院|最[终后])的?(?:判决|裁判|裁定)$"),
+    "decision_last": re.compile("(?:法院|最[终后])的?(?:判决|裁判|裁定|决定)$"),
+    "how_in_the_end": re.compile("最[终后]是?(?:怎么|咋|如何)[说定]的?$"),
     "court_last": re.compile("(?:法院|机关|机构)(?:是|为|是?哪.{0,2}|是什么|.{0,4}[填写](?:什么|啥))?$"),
 }
 
 
-def _meanings(words: str) -> set[str]:
-    """Less those of the request that surrounds the question."""
-    meanings = [MEANINGS.get(word, "unknown") for word in _WORD.findall(words)]
-    core = [at for at, meaning in enumerate(meanings) if meaning not in ("", "act", "write")]
-    return set(meanings[core[0] : core[-1] + 1]) - {""} if core else set()
-
-
 def _topic(words: str, instance: Instance | None) -> Topic | None:
-    meanings = _meanings(words) - {instance}
-    signs = meanings | {name for name, pattern in _PATTERNS.items() if pattern.search(words)}
-    for topic, needs, allows in _RULES:
+    meanings = FIELD_LEXICON.meanings(words) - {instance}
+    signs = meanings | {name for name, pattern in _SIGNS.items() if pattern.search(words)}
+    for topic, needs, allows in _PATTERNS:
         known = {*" ".join(needs).split(), *allows.split(), *(["一审"] if topic in _ROLES else ["make", "write"])}
-        if meanings <= known and all(signs & set(each.split()) for each in needs):
+        if meanings <= known and all(signs & set(options.split()) for options in needs):
             return topic
     return None
 
 
-def _is_a_purpose(clause: str) -> bool:
-    """Such as 我要引用这份判决."""
-    return "的" not in clause and _meanings(clause) - {"decide", "act", "write"} == {"purpose"}
-
-
 def topic_of(question: str, instance: Instance | None) -> Topic | None:
-    """`instance` is the judgment's. A question about another instance is about another judgment's fields."""
-    clauses = [re.sub(r"[\W_]", "", each) for each in re.split("[,;。]", unicodedata.normalize("NFKC", question))]
-    words = _IDLE.sub("", "".join(clause for clause in clauses if not _is_a_purpose(clause)))
+    """Return the field or the role that the question asks for, if it asks for nothing else.
+
+    `instance` is the judgment's. A question about another instance is about another judgment's fields.
+    """
+    words = _IDLE.sub("", question_words(question))
     topic = None if _SOMETHING_ELSE.search(words) else _topic(words, instance)
     return None if (_NOT_A_NAME if topic in _ROLES else _TWO_FIELDS).search(words) else topic

@@ -199,7 +199,7 @@ AFTER_DECISION = Rule(
 )
 APPEAL_RUNS_ON = Rule(  # where the full stop after a decision was left out
     "decisions.appeal_runs_on",
-    "(?<=[、，；])(?:[一原]审)?宣判后|(?<=、)上诉人[^，。；]{0,40}(?:提出|称)[：，]",
+    "(?<=[、，；])(?:(?:[一原]审)?宣判后|经(?:本院|二审)审理)|(?<=、)上诉人[^，。；]{0,40}(?:提出|称)[：，]",
     ["判处拘役，«宣判后»", "予以没收、«上诉人严某提出：»"],
     ["上诉人严某赔偿韩某"],
 )
