@@ -40,7 +40,8 @@ def building(overrides: list[str]) -> dict[str, float]:
 
 def graph_pass(model: Any, batch: GraphBatch, hardware: Hardware) -> None:
     """Run pooling and each layer's graph attention, forward and backward, on states of the real shape."""
-    text = torch.rand(sum(batch.lengths), model.network.boundaries.in_features, device=hardware.device, requires_grad=True)
+    width = model.network.boundaries.in_features
+    text = torch.rand(sum(batch.lengths), width, device=hardware.device, requires_grad=True)
     with hardware.autocast():
         nodes = max_pool(text, batch.members, batch.offsets)
         for layer in model.network.layers:
