@@ -1,8 +1,8 @@
 """What `summarize` keeps of real judgments: `python -m checks.summaries MODEL [--sample N]`.
 
-The ruling and the issues to keep are found here without the product's rules. With --sample, it prints 40 judgments
-with their summaries instead, to be read against each other. They come from the third of the judgments that a hash
-reserves for this, so develop the rules on the rest. Samples with different numbers share no judgment.
+It reads the third of the judgments that a hash reserves for it, so develop the rules on the rest. The ruling and the
+issues to keep are found here without the product's rules. With --sample, it prints 40 judgments with their summaries
+instead, to be read against each other. Samples with different numbers share no judgment.
 """
 
 import argparse
@@ -29,15 +29,18 @@ SAMPLE = {"焦点": 10, "openlaw-export": 9, "openlaw-more": 10, "judge-criminal
 SAMPLED_LENGTHS = range(1000, 12_000)  # characters: a shorter document hardly needs a summary
 
 
+def is_reserved(document: Document) -> bool:
+    """Return whether the judgment is among those that the rules are not developed on."""
+    return int(short_hash(document.text), 16) % 3 == 0
+
+
 def sample(corpus: list[Document], number: int) -> list[Document]:
     """Return the sample with the number, from the reserved judgments that are not in the labelled sample."""
     labelled = {document.text for _, document in draw(corpus)}
     reserved = [
         document
         for document in corpus
-        if int(short_hash(document.text), 16) % 3 == 0
-        and document.text not in labelled
-        and len(document.text) in SAMPLED_LENGTHS
+        if is_reserved(document) and document.text not in labelled and len(document.text) in SAMPLED_LENGTHS
     ]
     random.Random(0).shuffle(reserved)
     drawn = []
@@ -80,7 +83,7 @@ def main() -> None:
     model = legal_nlp.load(args.model, "cpu")
     corpus = list(documents(Path(os.environ["LEGAL_NLP_DATA"]) / "judgments"))
     if not args.sample:
-        report(corpus, model.summarize)
+        report(list(filter(is_reserved, corpus)), model.summarize)
         return
     for document in sample(corpus, args.sample):
         print(f"## {document.source} {document.row}\n{model.summarize(document.text).summary}\n\n{document.text}\n")

@@ -318,3 +318,13 @@ def test_a_long_order_below_keeps_the_balance_that_it_ends_with():
 def test_a_decision_below_whose_words_are_not_given_is_cited():
     text = text_of([(name, words) for name, words in APPEAL if name != "lower_court"])
     assert parts(text)["lower_court"].startswith("白鹭县人民法院（2021）鹭0421民初90号民事判决")
+
+
+def test_an_argument_that_stands_as_a_heading_is_quoted_with_its_own_answer():
+    heading = "关于辩护人提出的严某系从犯，不应承担主要责任的辩护意见。"
+    answer = "严某独自取走并转卖铜缆，故其不属于从犯。"
+    evidence = "".join(f"证人陆某在第{number}个路口见过严某推着一辆小车。" for number in range(12))
+    other = "关于辩护人提出的严某系自首的辩护意见。经查，严某于次日主动到派出所投案，该意见予以采纳。"
+    head, _, tail = text_of(THEFT).rpartition("依照")
+    finding = parts(f"{head}{heading}{evidence}{answer}{other}依照{tail}")["finding"]
+    assert finding.index(heading) < finding.index(answer) < finding.index(other)
