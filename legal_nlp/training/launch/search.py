@@ -32,9 +32,9 @@ _OPTIONS = ("n_trials", "n_jobs", "metric", "direction", "sampler")
 def _distribution(override: Override) -> BaseDistribution:
     value = override.value()
     if isinstance(value, IntervalSweep):
-        if isinstance(value.start, int) and isinstance(value.end, int):
-            return IntDistribution(value.start, value.end, log="log" in value.tags)
-        return FloatDistribution(value.start, value.end, log="log" in value.tags)
+        whole_numbers = isinstance(value.start, int) and isinstance(value.end, int)
+        distribution: Any = IntDistribution if whole_numbers else FloatDistribution
+        return distribution(value.start, value.end, log="log" in value.tags)
     if isinstance(value, RangeSweep):
         values = list(value.range())
         if values and all(isinstance(number, int) for number in values):

@@ -88,10 +88,7 @@ def _launch_waves(
 
 
 def launch(
-    common: Sequence[str],
-    jobs: Sequence[Sequence[str]],
-    waves: list[list[int]],
-    ready: Callable[[int], bool] = lambda index: True,
+    common: Sequence[str], jobs: Sequence[Sequence[str]], waves: list[list[int]], ready: Callable[[int], bool]
 ) -> dict[int, Failure]:
     """Run a table's jobs with the launcher that the `common` overrides choose, and return their failures by index.
 
@@ -139,12 +136,11 @@ def _ask_node_once(overrides: tuple[str, ...], accelerator: str) -> Precision:
 
 def precision_finder(overrides: Sequence[str]) -> PrecisionFinder | None:
     """Return a function that asks a Slurm node for its precision, if these overrides choose a Slurm launcher."""
-    own = tuple(override for override in overrides if override.lstrip("+").startswith(("hydra", "paths.runs=")))
-    if any(override.startswith("hydra/launcher") for override in own) and _uses_slurm(
-        compose_with_hydra(own)[1].launcher
-    ):
-        return partial(_ask_node_once, own)
-    return None
+    if not any(override.startswith("hydra/launcher") for override in overrides):
+        return None
+    launching = tuple(override for override in overrides if override.lstrip("+").startswith(("hydra", "paths.runs=")))
+    _, hydra_config = compose_with_hydra(launching)
+    return partial(_ask_node_once, launching) if _uses_slurm(hydra_config.launcher) else None
 
 
 def plan_sweep(recipes: Mapping[int, Recipe], find_precision: PrecisionFinder | None) -> PlanSet:
