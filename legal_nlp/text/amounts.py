@@ -45,7 +45,7 @@ _AMOUNT = re.compile(
 )
 _WELL_FORMED = re.compile(r"(?:\d+(?:[,，] ?\d{3})*|\d{1,3}(?: \d{3})+)(?:\.\d+)?")
 _ENDS_IN_SCALE = re.compile(r"[万亿][余多\d]?$")
-_ANNOUNCES_SUM = tuple("币费金款计失付偿担")
+_ANNOUNCES_SUM = tuple("币费金款息计失付偿担")
 _LONGEST = 40  # characters of a number
 
 

@@ -108,3 +108,52 @@ def text_of(sample):
 
 def section(sample, name):
     return "".join(text for own, text in sample if own == name).strip()
+
+
+def civil(ruling, claim="判令被告还款。", parties="原告：韩某。\n被告：陆某。\n被告：乔某。\n", kind="判决", costs=""):
+    """A first-instance civil judgment with the given parts."""
+    return (
+        f"白鹭县人民法院\n民事{kind}书\n（2021）鹭0421民初7号\n{parties}原告与被告合同纠纷一案，本院已审理终结。\n"
+        f"原告向本院提出诉讼请求：{claim}事实和理由：被告欠款未还。\n本院认为，应予处理。依照《民法典》第五条，{kind}如下：\n"
+        f"{ruling}\n{costs}如不服本{kind}，可以上诉。\n审判员　孟某\n二〇二一年四月二十日\n"
+    )
+
+
+def criminal(ruling, parties="被告人严某，男。\n"):
+    """A first-instance criminal judgment with the given ruling."""
+    return (
+        f"白鹭县人民法院\n刑事判决书\n（2021）鹭0421刑初7号\n公诉机关白鹭县人民检察院。\n{parties}"
+        f"检察院指控被告人犯盗窃罪，向本院提起公诉。现已审理终结。\n本院认为，指控成立。依照《刑法》第五条，判决如下：\n{ruling}\n"
+        "如不服本判决，可以上诉。\n审判员　孟某\n二〇二一年四月二十日\n"
+    )
+
+
+def appeal(below, ruling, parties="上诉人（原审被告）：陆某。\n被上诉人（原审原告）：韩某。\n", field="民事"):
+    """A judgment on appeal that quotes the decision below."""
+    return (
+        f"青岚市中级人民法院\n{field}判决书\n（2022）鹭04{field[0]}终7号\n{parties}"
+        f"上诉人因本案一案，不服白鹭县人民法院（2021）鹭0421{field[0]}初7号{field}判决，向本院提起上诉。现已审理终结。\n"
+        f"一审法院认为，应予处理。依照《民法典》第五条之规定，判决：{below}\n上诉人上诉称，原判不当。\n"
+        f"本院认为，应予处理。依照《民法典》第六条之规定，判决如下：\n{ruling}\n本判决为终审判决。\n审判长　孟某\n二〇二二年七月一日\n"
+    )
+
+
+def sentence_review(ruling):
+    """The review of two death sentences."""
+    return (
+        "中华人民共和国最高人民法院\n刑事裁定书\n被告人严某，男。现在押。\n被告人孟某，男。现在押。\n"
+        "青岚市中级人民法院审理青岚市人民检察院指控被告人严某、孟某犯绑架罪一案，于2019年6月3日以（2019）岚01刑初4号刑事判决，"
+        "认定被告人严某、孟某犯绑架罪，均判处无期徒刑。宣判后，检察院提出抗诉。云川省高级人民法院经开庭审理，于2019年12月2日以"
+        "（2019）云川刑终6号刑事判决，撤销原判，认定被告人严某、孟某犯绑架罪，均判处死刑，并依法报请本院核准。"
+        "本院依法组成合议庭进行了复核。现已复核终结。\n经复核确认：严某、孟某绑架一人。\n"
+        f"本院认为，应予处理。依照《刑事诉讼法》第二百五十条的规定，裁定如下：\n{ruling}\n审判长　韩某\n二〇二〇年五月六日\n"
+    )
+
+
+def commutation(ruling):
+    return (
+        "青岚市中级人民法院\n刑事裁定书\n（2022）鹭04刑更3号\n罪犯严某，男，现在青岚监狱服刑。\n"
+        "青岚市中级人民法院于二〇一七年五月八日作出（2017）鹭04刑初2号刑事判决，以被告人严某犯放火罪，判处无期徒刑。"
+        "执行机关青岚监狱于二〇二二年一月四日以该犯确有悔改表现为由，提出减刑建议，报送本院审理。现已审理终结。\n"
+        f"本院认为，可予减刑。依照《刑法》第七十八条之规定，裁定如下：\n{ruling}\n审判长　韩某\n二〇二二年二月九日\n"
+    )

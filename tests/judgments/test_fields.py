@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from legal_nlp.judgments import extract
-from tests.judgments.samples import KINDS, LOAN, text_of
+from tests.judgments.samples import KINDS, LOAN, civil, text_of
 
 HEADING = "白鹭县人民法院\n民事判决书\n"
 
@@ -71,6 +71,13 @@ def test_an_impossible_date_is_none():
         ("原告韩某法定代理人严某，原告母亲被告陆某被告乔某。", [("原告", "韩某"), ("被告", "陆某"), ("被告", "乔某")]),
         ("第三人：Far Sail Co., Ltd.，住所地某岛。", [("第三人", "Far Sail Co.,Ltd.")]),
         ("被告人阿的木某，男。执行机关提出减刑建议。", [("被告人", "阿的木某")]),
+        ("原告：远帆专利代理有限公司。被告：现代家具厂。", [("原告", "远帆专利代理有限公司"), ("被告", "现代家具厂")]),
+        (
+            "原告：乔某；孟某；严某。被告：陆某；汉族。",
+            [("原告", "乔某"), ("原告", "孟某"), ("原告", "严某"), ("被告", "陆某")],
+        ),
+        ("被告人严某，男。被告人严某曾于2009年因盗窃被拘留。", [("被告人", "严某")]),
+        ("上诉人：（原审被告）：陆某，男。", [("上诉人", "陆某")]),
         ("自诉人暨附带民事诉讼原告人乔某，女。", [("自诉人暨附带民事诉讼原告人", "乔某")]),
     ],
 )
@@ -85,6 +92,8 @@ def test_parties_and_their_roles(listed, expected):
         ("原告韩某诉被告陆某等三人生命权、健康权纠纷", "生命权、健康权纠纷"),
         ("原告韩某与被告陆某、松涛公司损害公司利益责任纠纷", "损害公司利益责任纠纷"),  # a short name
         ("原告韩某与被告陆某（以下简称“被告一”）为不当得利纠纷", "不当得利纠纷"),
+        ("原告韩某与被告陆某第三人撤销之诉", "第三人撤销之诉"),  # a role is a part of it
+        ("原告韩某与被告陆某某乙抚养费纠纷", "抚养费纠纷"),  # masked otherwise than above
         ("原告韩某与被告陆某、小乔合伙纠纷", None),  # nothing says where the unknown name ends
     ],
 )
@@ -145,6 +154,8 @@ def test_statutes_are_those_that_the_ruling_rests_on(basis, expected):
             "一、甲赔偿：1、医疗费5元；2、误工费6元。如未按期履行，加倍付息；",
             "二、诉讼费由甲负担。",
         ],
+        ["一、准予离婚；", "2、房屋归甲；", "三、车辆归乙。"],
+        ["1.甲腾退房屋：（1）搬出物品；（2）交还钥匙。", "（二）驳回其他请求。"],
         ["（一）准予离婚；", "（二）房屋归甲。"],
         ["1.甲还款1.5万元；", "2.乙担保。"],
         ["甲犯盗窃罪，判处拘役一个月。（刑期自今日起算。羁押一日折抵一日。）", "乙无罪。"],
@@ -221,3 +232,95 @@ def test_a_sum_that_is_quashed_is_marked(ruling, standing):
 def test_a_term_that_is_replaced_is_marked(ruling, standing):
     terms = [each for item in ruled(ruling).items for each in item.terms if not each.set_aside]
     assert [(each.penalty, each.months) for each in terms] == standing
+
+
+@pytest.mark.parametrize(
+    ("spellings", "title"),
+    [
+        (["民诉法", "民事诉讼法（2021年修正）", "中华人民共和民事诉讼法"], "中华人民共和国民事诉讼法"),
+        (
+            ["关于适用<民事诉讼法>的解释", "最高人民法院关于适用《中华人民共和国民事诉讼法》的解释"],
+            "最高人民法院关于适用〈中华人民共和国民事诉讼法〉的解释",
+        ),
+        (["最高人民法院最高人民检察院关于办理甲案件的解释"], "最高人民法院、最高人民检察院关于办理甲案件的解释"),
+        (["诉讼费用交纳办法"], "诉讼费用交纳办法"),
+    ],
+)
+def test_one_statute_has_one_spelling(spellings, title):
+    basis = "、".join(f"《{spelling}》第{number}条" for number, spelling in enumerate(spellings, 1))
+    (statute,) = extract(f"{HEADING}本院认为，无据。依照{basis}之规定，判决如下：驳回起诉。").statutes
+    assert (statute.name, len(statute.articles)) == (title, len(spellings))
+
+
+@pytest.mark.parametrize("written", ["二〇二三年五月××日", "二〇二三年××月××日", "二〇二三年二月三十日"])
+def test_the_year_is_known_where_the_date_is_not(written):
+    fields = extract(LOAN.replace("二〇二三年五月十八日", written))
+    assert (fields.date, fields.year, fields.sections[-1].name) == (None, 2023, "signature")
+    assert fields.warnings == [f"the date {written} is incomplete or impossible"]
+
+
+@pytest.mark.parametrize("label", ["body:", "正文：", "名称：韩某梅诉陆某川民事判决书\n全文="])
+def test_a_label_before_the_court_is_no_part_of_it(label):
+    assert extract(label + LOAN).court == "白鹭县人民法院"
+
+
+def test_a_decision_of_one_sentence_has_its_ruling():
+    order = "指令青岚市中级人民法院对本案进行再审。"
+    fields = extract(
+        f"云川省高级人民法院\n再审决定书\n依照《刑事诉讼法》第二百五十四条的规定，决定如下：\n{order}\n二〇二二年一月五日"
+    )
+    assert (fields.ruling.text, fields.type, fields.warnings) == (order, "再审决定书", ["no parties were found"])
+
+
+@pytest.mark.parametrize(
+    ("court", "number", "province", "level"),
+    [
+        ("浙江省白鹭县人民法院", "（2013）鹭民初字第8号", "浙江省", "基层"),
+        ("广西青岚市中级人民法院", "（2013）岚民终字第8号", "广西壮族自治区", "中级"),
+        ("青岚海事法院", "（2021）鲁72民初8号", "山东省", "中级"),
+        ("云川省高级人民法院", "（2020）云川行申12号", "云川省", "高级"),
+        ("青岚区人民法院", "（2013）青民初字第8号", None, "基层"),  # an old number abbreviates the district
+        ("中华人民共和国最高人民法院", "（2021）最高法民申8号", None, "最高"),
+    ],
+)
+def test_the_court_s_province_and_level(court, number, province, level):
+    fields = extract(LOAN.replace("白鹭县人民法院", court, 1).replace("（2023）鹭0421民初618号", number))
+    assert (fields.province, fields.court_level) == (province, level)
+
+
+@pytest.mark.parametrize(
+    "signature",
+    [
+        "审 判 长　孟 某\n代理审判员　欧阳某山\n人民陪审员　乔某\n二〇二三年五月十八日\n法官助理　严某\n书记员　陆某",
+        "审判长：孟某代理审判员：欧阳某山人民陪审员：乔某二〇二三年五月十八日书记员：陆某",
+        "审?判?长??孟?某\n代理审判员?欧阳某山\n人民陪审员?乔?某\n二〇二三年五月十八日",
+    ],
+)
+def test_the_judges_are_those_who_sign(signature):
+    judges = extract(LOAN.partition("审判员　孟某舟")[0] + signature).judges
+    assert [(judge.role, judge.name) for judge in judges] == [
+        ("审判长", "孟某"),
+        ("代理审判员", "欧阳某山"),
+        ("人民陪审员", "乔某"),
+    ]
+
+
+def test_each_lawyer_is_listed_for_each_client():
+    parties = (
+        "原告：韩某。\n委托代理人：严某、孟某，均系远帆律师（青岚）事务所律师。\n被告：陆某。\n委托代理人：陆小川，该被告之子。\n"
+        "被告：乔某。\n二被告共同委托代理人：简某，白鹭县法律援助中心律师。\n"
+    )
+    assert [(each.name, each.firm, each.party) for each in extract(civil("驳回起诉。", parties=parties)).lawyers] == [
+        ("严某", "远帆律师（青岚）事务所", "韩某"),
+        ("孟某", "远帆律师（青岚）事务所", "韩某"),
+        ("简某", "白鹭县法律援助中心", "陆某"),
+        ("简某", "白鹭县法律援助中心", "乔某"),
+    ]
+
+
+def test_the_courts_below_are_those_of_this_case():
+    text = text_of(KINDS["appeal"]).replace("货物在途中受潮。", "青石县人民法院（2020）石01民初3号判决另有认定。")
+    assert [(lower.court, lower.case_number) for lower in extract(text).lower_courts] == [
+        ("白鹭县人民法院", "（2021）鹭0421民初90号")
+    ]
+    assert extract(LOAN).lower_courts == []

@@ -41,7 +41,10 @@ def test_the_fields_are_the_same_however_it_was_saved(kind, saved):
         items = [[figure.value for figure in item.sums] for item in fields.ruling.items]
         articles = [(law.name, [article.number for article in law.articles]) for law in fields.statutes]
         named = (fields.court, fields.case_number, fields.type, fields.cause, *(each.name for each in fields.parties))
-        return [letters(name or "") for name in named], fields.instance, fields.date, articles, items
+        named += tuple(each.name for each in (*fields.judges, *fields.lawyers))
+        money = [each.value for each in (*fields.awards, *fields.claimed, *fields.fees)]
+        decided = fields.outcome, money, [(each.months, each.fine) for each in fields.defendants]
+        return [letters(name or "") for name in named], fields.instance, fields.date, articles, items, decided
 
     text = text_of(KINDS[kind])
     assert plain(extract(SAVED_AS[saved](text))) == plain(extract(text))
@@ -108,6 +111,9 @@ def test_sections_cover_any_text_and_offsets_give_back_the_words(text):
     quoted += [article for statute in fields.statutes for article in statute.articles]
     assert all(text[each.start : each.end] == each.text for each in quoted)
     assert all(letters(text[each.start : each.end]) == letters(each.name) for each in fields.parties)
+    records = (*fields.defendants, *fields.awards, *fields.claimed, *fields.lower_courts, *fields.lawyers, *fields.fees)
+    assert all(0 <= each.start < each.end <= len(text) for each in records)
+    assert all(letters(text[each.start : each.end]) == letters(each.name) for each in fields.judges)
     assert letters("".join(item.text for item in items)) == letters(fields.ruling.text if fields.ruling else "")
 
 
@@ -157,3 +163,26 @@ def test_on_appeal_findings_copied_from_the_lower_court_stay_its_own():
     assert [each.name for each in extract(text).sections if each.start <= text.index("途中受潮") < each.end] == [
         "lower_court"
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "before", "name"),
+    [
+        ("经查实，", "借款到期后", "claims"),
+        ("经查，", "借款到期后", "claims"),
+        ("后经多方打听，查明", "借款到期后", "claims"),
+        ("现查明，", "约定的利息过高", "defence"),
+    ],
+)
+def test_what_a_party_says_that_it_found_out_stays_its_pleading(words, before, name):
+    text = LOAN.replace(before, f"{words}对方已转移财产。{before}")
+    names = [each.name for each in extract(text).sections if each.start <= text.index("对方已转移") < each.end]
+    assert names == [name]
+
+
+def test_an_outsider_s_objection_is_a_claim():
+    text = (
+        "白鹭县人民法院\n执行裁定书\n案外人：乔某。\n申请执行人：韩某。\n本院在执行中，案外人提出异议，本院已审查终结。\n"
+        "案外人乔某称，房屋归其所有。\n申请执行人韩某称，异议不实。\n本院认为，异议成立。裁定如下：中止执行。"
+    )
+    assert [each.name for each in extract(text).sections][3:5] == ["claims", "defence"]
