@@ -328,3 +328,13 @@ def test_an_argument_that_stands_as_a_heading_is_quoted_with_its_own_answer():
     head, _, tail = text_of(THEFT).rpartition("依照")
     finding = parts(f"{head}{heading}{evidence}{answer}{other}依照{tail}")["finding"]
     assert finding.index(heading) < finding.index(answer) < finding.index(other)
+
+
+def test_an_issue_named_under_one_heading_does_not_hide_the_other_headings():
+    first = (
+        "（一）关于何时构成违约的问题。双方争议的焦点在于何时付款。远帆公司应当于见票当日支付运费，故该日即为违约之日。"
+    )
+    second = "（二）关于加价款的性质问题。加价款兼有惩罚和补偿的作用，故其属于违约金而非价款。"
+    head, _, tail = text_of(APPEAL).rpartition("本院认为，")
+    finding = parts(f"{head}本院认为，{first}{second}{tail}")["finding"]
+    assert finding.index("故该日即为违约之日") < finding.index(second)

@@ -110,7 +110,7 @@ class FindingSelector:
             return
         points = [span for span in self.reasons if self.weights[span] >= passages.CONCLUSIVE]
         points = [span for span in points if span not in self.selected and span.start >= self.statement.start]
-        replies = set(self._reasons_with(rules.ARGUES.find))
+        replies = {*self._reasons_with(rules.ARGUES.find), *self._reasons_with(rules.ANSWERS_DEFENCE.find)}
         if criminal:
             points = [span for span in points if span in replies]
         closing = points[-1:]
@@ -132,7 +132,7 @@ class FindingSelector:
         if self.fields.outcome in ("changed", "remanded"):
             corrections = self._reasons_with(rules.CORRECTS.find)
             self._select_best([span for span in corrections if not rules.REJECTS.find(self.doc.words(span))])
-        self._select_chief_points(len(self.issues) or int(criminal), criminal)
+        self._select_chief_points(len(self.issues), criminal)
         if not self.selected:
             self._select_best(self.reasons)
         if not self.selected and self.facts:

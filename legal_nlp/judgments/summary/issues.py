@@ -128,7 +128,9 @@ def disputed_issues(parsed: ParsedJudgment) -> Issues:
     """Return the issues that this court decides. Those that a party or a lower court states are left out."""
     doc, opening = parsed.doc, _opening(parsed)
     rest = doc.trimmed(range(opening.stop, parsed.ruling.start if parsed.ruling else len(doc.text)))
-    if not opening or not doc.sentences_in(rest):
-        return Issues(range(0), _topics(parsed))
+    topics = _topics(parsed)
+    under_one_heading = len(topics) > 1 and topics[0].question.stop <= opening.start < topics[-1].question.start
+    if not opening or not doc.sentences_in(rest) or under_one_heading:
+        return Issues(range(0), topics)
     questions = _numbered_questions(doc, rest) or _plain_questions(doc, rest)
     return Issues(opening, _with_discussions(doc, questions, rest))

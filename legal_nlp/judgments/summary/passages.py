@@ -106,8 +106,8 @@ def _is_heading(text: str) -> bool:
     topic = rules.TOPIC.find(text)
     names_topic = (topic and topic.end() == len(text)) or len(text) <= 5 or rules.COUNT_HEADING.find(text)
     announces = len(text) < LONG_SENTENCE // 2 and rules.ANNOUNCES.find(text)
-    if rules.NAMES_ARGUMENT.find(text):
-        return True  # any conclusion in it is the party's
+    if rules.NAMES_ARGUMENT.find(text) or (topic and topic.end() == len(text) and text.endswith(("问题。", "？"))):
+        return True  # what reads like a conclusion is the party's, or is asked
     return bool(names_topic or announces) and not rules.CONCLUDES.find(rules.QUESTION.sub("", text))
 
 
