@@ -195,7 +195,7 @@ def build_trainer(
         configured.append(stock.ModelCheckpoint())
     if folder:
         _write_into(folder, configured)
-    defaults = {
+    defaults: dict[str, Any] = {
         "enable_checkpointing": has_checkpoints,
         "enable_progress_bar": has_progress_bar,
         "enable_model_summary": False,

@@ -104,7 +104,7 @@ class Checkpoints(pl.Callback):
         self._signals.end()
 
     def on_train_batch_end(
-        self, trainer: pl.Trainer, pl_module: pl.LightningModule, outputs: Any, batch: Any, batch_idx: int
+        self, trainer: Any, pl_module: pl.LightningModule, outputs: Any, batch: Any, batch_idx: int
     ) -> None:
         # A checkpoint holds no half-accumulated gradient. Lightning would resume it after any validation that is due,
         # so it is saved only when that has run.
@@ -112,7 +112,7 @@ class Checkpoints(pl.Callback):
         can_save = (batch_idx + 1) % trainer.accumulate_grad_batches == 0 and not is_last
         if trainer.overfit_batches:  # Lightning then uses a sampler of its own, which resumes only at an epoch's start
             can_save = False
-        loop: Any = trainer.fit_loop
+        loop = trainer.fit_loop
         self._save_after_validation = can_save and loop.epoch_loop._should_check_val_fx(loop._data_fetcher)
         if can_save and not self._save_after_validation:
             self._save_if_due(trainer)

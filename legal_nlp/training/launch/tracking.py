@@ -58,7 +58,7 @@ def wandb_environment(mode: str, runs: Path) -> AbstractContextManager[None]:
     # By default it stages logged tables, which quote the data, and keeps its own logs in the user's home.
     folders = {"WANDB_DIR": "", "WANDB_DATA_DIR": "wandb/data", "WANDB_CACHE_DIR": "wandb/cache"}
     variables = {name: os.environ.get(name) or str(runs.resolve() / folder) for name, folder in folders.items()}
-    return _environment(variables | (_OFFLINE if mode == "offline" else {"WANDB_ERROR_REPORTING": "false"}))
+    return _environment({**variables, "WANDB_ERROR_REPORTING": "false", **(_OFFLINE if mode == "offline" else {})})
 
 
 @contextmanager
