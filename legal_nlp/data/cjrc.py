@@ -1,6 +1,7 @@
 """CJRC (CAIL2019 reading): its training, dev/test and unlabelled files, and its submissions.
 
-The format extends SQuAD's, so SQuAD-format files such as CMRC 2018 are read here too.
+The format extends SQuAD's, so SQuAD-format files such as CMRC 2018 are read here too. CAIL2021's format extends it
+in turn, with answers that are lists of spans. That contest scores such an answer as its spans joined into one text.
 """
 
 from collections import Counter
@@ -14,7 +15,7 @@ import msgspec
 from legal_nlp.data.labels import occurrences
 from legal_nlp.data.parsing import BadRecords, Id, read_json, read_leniently, read_strictly, require_unique, scan_list
 from legal_nlp.data.simple import LabelledRow, read_simple
-from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task, multi_span_error
+from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cjrc as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -28,6 +29,7 @@ class Kind(StrEnum):
 
 
 CLOSED_ANSWERS = {Kind.YES: "YES", Kind.NO: "NO", Kind.UNANSWERABLE: ""}
+SPAN_SEPARATOR = "；"  # between the spans of one answer. The official scorers ignore punctuation
 _SHAPE = '{"data": [{"paragraphs": [{"context", "qas": [{"id", "question", "answers"}]}]}]}'
 _Item = TypeVar("_Item")  # raw when a file is read, so that a bad one spoils no other
 KIND_OF_TEXT = {text: kind for kind, text in CLOSED_ANSWERS.items()}
@@ -44,7 +46,29 @@ class Answer(msgspec.Struct, frozen=True):
 
     @property
     def unplaced(self) -> bool:
-        return self.start is None and self.kind is Kind.SPAN
+        return any(part.start is None and part.kind is Kind.SPAN for part in self.parts)
+
+    @property
+    def parts(self) -> tuple["Answer", ...]:
+        """The spans of a multi-span answer. Any other answer is its own only part."""
+        return (self,)
+
+
+class MultiSpanAnswer(Answer, frozen=True):
+    """An answer of several spans. Its `text` joins theirs, and it has no `start` of its own."""
+
+    spans: tuple[Answer, ...] = ()
+
+    @property
+    def parts(self) -> tuple[Answer, ...]:
+        return self.spans
+
+
+def join_answers(parts: Sequence[Answer]) -> Answer:
+    """Return the one answer that consists of these parts. With none, it is the empty answer."""
+    if len(parts) < 2:
+        return parts[0] if parts else Answer("")
+    return MultiSpanAnswer(SPAN_SEPARATOR.join(part.text for part in parts), spans=tuple(parts))
 
 
 class Question(msgspec.Struct, frozen=True):
@@ -111,15 +135,13 @@ def _locate_answer(raw: _Answer, context: str) -> Answer:
     return Answer(raw.text, min(starts, key=lambda start: abs(start - raw.answer_start)), moved=True)
 
 
-def _single(path: Path, name: Id, answer: _Item | list[_Item]) -> _Item:
-    """Refuse the whole file for one multi-span answer. Skipping those would silently drop a kind of question."""
-    if isinstance(answer, list):
-        raise multi_span_error(path, name)
-    return answer
+def _as_list(answer: _Item | list[_Item]) -> list[_Item]:
+    return answer if isinstance(answer, list) else [answer]
 
 
-def _question(path: Path, raw: _Question, context: str, file_has_answers: bool) -> Question:
-    answers = tuple(_locate_answer(_single(path, raw.id, answer), context) for answer in raw.answers or ())
+def _question(raw: _Question, context: str, file_has_answers: bool) -> Question:
+    references = ([_locate_answer(part, context) for part in _as_list(answer)] for answer in raw.answers or ())
+    answers = tuple(map(join_answers, references))
     # The value of is_impossible is often wrong, so it only tells "no answer" from "no label".
     labelled = file_has_answers if raw.is_impossible is None else raw.is_impossible != ""
     if raw.answers == [] and labelled:
@@ -141,7 +163,7 @@ def _scan(bad: BadRecords) -> Iterator[Judgment]:
         return
     has_answers = any(raw.answers for raw in kept.values())
     for case, paragraph, raws in paragraphs:
-        questions = tuple(_question(bad.path, raw, paragraph.context, has_answers) for raw in raws if id(raw) in kept)
+        questions = tuple(_question(raw, paragraph.context, has_answers) for raw in raws if id(raw) in kept)
         if questions or not paragraph.qas:
             domain = case.domain.strip().lower()
             yield Judgment(str(case.caseid), paragraph.context, questions, domain, paragraph.casename)
@@ -173,9 +195,13 @@ def read_training(path: Path) -> list[Judgment]:
 def write(path: Path, judgments: Sequence[Judgment]) -> None:
     """Write judgments in the official dev and test form."""
 
+    def reference(answer: Answer) -> _Answer | list[_Answer]:
+        parts = [_Answer(part.text, -1 if part.start is None else part.start) for part in answer.parts]
+        return parts if len(parts) > 1 else parts[0]
+
     def question(q: Question) -> _Question:
-        answers = [_Answer(a.text, -1 if a.start is None else a.start) for a in q.answers]
-        return _Question(q.id, q.text, [*answers], str(q.kind is Kind.UNANSWERABLE).lower() if answers else "")
+        answers = list(map(reference, q.answers))
+        return _Question(q.id, q.text, answers, str(q.kind is Kind.UNANSWERABLE).lower() if answers else "")
 
     cases = [
         _Case([_Paragraph(j.text, [question(q) for q in j.questions], j.cause)], j.id, j.domain) for j in judgments
@@ -193,7 +219,7 @@ def count(judgments: Sequence[Judgment]) -> dict[str, int]:
         **{kind.value: kinds[kind] for kind in Kind},
         "yes_or_no": kinds[Kind.YES] + kinds[Kind.NO],
         "unlabelled": len(questions) - kinds.total(),
-        "moved_answers": sum(answer.moved for answer in answers),
+        "moved_answers": sum(part.moved for answer in answers for part in answer.parts),
         "unplaced_answers": sum(answer.unplaced for answer in answers),
     }
 
@@ -201,11 +227,16 @@ def count(judgments: Sequence[Judgment]) -> dict[str, int]:
 def read_predictions(path: Path) -> dict[str, str]:
     records = read_json(path, list[_Prediction], 'a CJRC submission: [{"id", "answer"}, ...]')
     require_unique(path, (record.id for record in records))
-    return {str(record.id): _single(path, record.id, record.answer) for record in records}
+    return {str(record.id): SPAN_SEPARATOR.join(_as_list(record.answer)) for record in records}
 
 
 def write_predictions(path: Path, predictions: Mapping[str, str]) -> None:
     write_json(path, [_Prediction(name, answer) for name, answer in predictions.items()])
+
+
+def _subsets(question: Question, domain: str) -> tuple[str, ...]:
+    multi_span = "multi_span" if isinstance(question.answers[0], MultiSpanAnswer) else ""
+    return tuple(filter(None, (question.kind.value, multi_span, domain)))
 
 
 def score(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> Scores:
@@ -213,7 +244,7 @@ def score(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> Scor
         Item(
             id=question.id,
             document=str(number),  # case ids are optional
-            subsets=(question.kind.value, judgment.domain) if judgment.domain else (question.kind.value,),
+            subsets=_subsets(question, judgment.domain),
             values=metric.score(predictions.get(question.id), [answer.text for answer in question.answers]),
         )
         for number, judgment in enumerate(judgments)

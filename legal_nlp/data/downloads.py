@@ -47,6 +47,7 @@ _CJRC = f"{_RAW}/china-ai-law-challenge/CAIL2019/010ebcedb4a1faf0ae25576254d134f
 _DUREADER = f"{_RAW}/baidu/DuReader/c625076b06da8f56d59f19c41c73bd580a98a347/DuReader-2.0/data/demo"
 _LAIW = f"{_RAW}/yuwenhan07/LawLLM-cupl-buaa/96f4c8cf65d356d4587afe85ea89912b23098b43/finetune/data"
 _ABRIDGED = f"{_RAW}/rattlesnakey/Chinese-Summary-Generation/3b9d4fd2553c4e2328c7f6ae8dbbc4f9c7ed359c/sfzy/data"
+_ELEMENTS = f"{_RAW}/HuiResearch/cail2019_track2/930ea95d7510efb924ca614c6a00aecdb7f32c5f/data"
 _CAIL_TERMS = "Published by the Challenge of AI in Law (CAIL), with no licence that we could find."
 _CJRC_TERMS = f"{_CAIL_TERMS} Cite CJRC (Duan et al., 2019)."
 
@@ -115,6 +116,47 @@ DATA_SETS = {
                 "cail2020/train.json",
                 f"{_RAW}/china-ai-law-challenge/CAIL2020/d4e3c1486f444014197f41078ee3bb7317318e09/ydlj/data/train.json",
                 "sha256:dedc9a5cad0050a66ed79214770c979792be74a70ae12004091304fcdc6b40ee",
+            ),
+        ),
+    ),
+    "cail2021": DataSet(
+        f"Two samples of CAIL2021's reading questions, from contestants' copies. {_CAIL_TERMS}",
+        (
+            Download(
+                "cail2021/cail2021_mrc_small.json",
+                f"{_RAW}/davidfan1224/CAIL2021_Multi-span_MRC/d050a05fd8e31fe8fa84f080d970f62e4e70c850"
+                "/data_sample/cail2021_mrc_small.json",
+                "sha256:1873efbb878292b8527e6314290017534392e58826b3e2c601a8beb06d2aa592",
+            ),
+            Download(
+                "cail2021/cjrc3_small_train.json",
+                f"{_RAW}/cipolee/CAIL2021_Lee/e40c3849b26cc6557e0eafc6a0ce472daa8dfa6e/ydlj_cjrc3.0_small_train.json",
+                "sha256:ab8441493cbecbc16ee0781ade464c0b04518d2b2951020a77fff181ef343849",
+            ),
+        ),
+    ),
+    "judge": DataSet(
+        "501 whole criminal judgments of the JuDGE benchmark. MIT.",
+        (
+            Download(
+                "judgments/judge-criminal.jsonl",
+                f"{_RAW}/oneal2000/JuDGE/2457c65eb4fbeff65f60dba617f6c9cbc221e71b/data/test.json",
+                "sha256:cce4478ce5c434e260e485f8d1fd654efc40cbdf8b4fa5ce2bbbcf9a5f1ac8eb",
+            ),
+        ),
+    ),
+    "elements": DataSet(
+        f"551 judgments whose sentences CAIL2019's annotators tagged, from a contestant's copy. {_CAIL_TERMS}",
+        (
+            Download(
+                "elements/divorce.jsonl",
+                f"{_ELEMENTS}/divorce/data_small_selected.json",
+                "sha256:d1e5c81edaa46b767e6422c891984bb587b2908abb3111ba07c3e1fc6ccc8f1a",
+            ),
+            Download(
+                "elements/labour.jsonl",
+                f"{_ELEMENTS}/labor/data_small_selected.json",
+                "sha256:a5a7b30b04ae373d32eb11cf1e0d6ff19561c67a49138d432d9c55934039d63d",
             ),
         ),
     ),

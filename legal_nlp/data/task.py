@@ -56,13 +56,6 @@ def _is_answers_by_id(path: Path) -> bool:
     return False
 
 
-def multi_span_error(path: Path, name: object) -> UserError:
-    return UserError(
-        f"{path} is a multi-span file, as CAIL2021's are: the answer of {str(name)!r} is a list of spans. "
-        "Here an answer is one span. Use a file whose answers are single, or CAIL2021's own tools."
-    )
-
-
 @dataclass(frozen=True)
 class SimpleFormat(Generic[Record]):
     """The two halves of a task's `from_simple`, so that `data check` can show how the labels were understood."""
@@ -138,10 +131,8 @@ class Task(Generic[Record, Prediction]):
                 raise
         pairs = json.loads(read_text(path), object_pairs_hook=list)  # a dict would hide a repeated id
         require_unique(path, (name for name, _ in pairs))
-        for name, answer in pairs:
-            if isinstance(answer, list):
-                raise multi_span_error(path, name)
-        return {name: self.from_answer(name, answer) for name, answer in pairs}
+        # A list of spans counts as their texts joined, as in CAIL2021.
+        return {name: self.from_answer(name, "".join(answer)) for name, answer in pairs}
 
     def score_files(self, gold: Path, predictions: Path, options: Sequence[str] = ()) -> Scores:
         """Score a file of predictions against a labelled file. `options` are among `score_options`."""

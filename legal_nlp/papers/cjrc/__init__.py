@@ -14,6 +14,7 @@ PAPER = Paper(
         "prediction_length",
         "prediction_windows",
         "enough_share",
+        "calibrate_on_lists",
         "by_expected_f1",
         "no_bias",
         "refusal_bias",

@@ -14,6 +14,7 @@ from legal_nlp.data.cjrc import Answer, Judgment, Question
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
+from legal_nlp.papers import load_best
 from legal_nlp.papers.splits import DataFiles, DemoSplits, Splits, without_repeats
 
 
@@ -41,6 +42,8 @@ class CjrcFiles(DataFiles, Splits):
     cail2020: str | None = None  # a CAIL2020 reading file, whose questions join the training split
     more: Sequence[str] = ()  # further CJRC files to train on
     laiw: str | None = None  # LAiW's file of CJRC questions, to train on too
+    cail2021: Sequence[str] = ()  # CAIL2021 reading files, four fifths of whose multi-span questions are trained on
+    unlabelled: Sequence[str] = ()  # files of whole judgments, of which `datamodule.near_misses` asks its questions
 
     @cached_property
     def _test(self) -> list[Judgment]:
@@ -71,6 +74,8 @@ class CjrcFiles(DataFiles, Splits):
         train = train + [judgment for file in self.more for judgment in cjrc.read_training(self.path(file))]
         if self.laiw is not None:
             train = train + laiw.read_questions(self.path(self.laiw))
+        if self.cail2021:
+            train = train + load_best(__package__, "sources.multi_span_split")(map(self.path, self.cail2021)).train
         if self.drop_overlap:
             train = without_repeats(train, self._validation + self._test)
         return [msgspec.structs.replace(j, questions=j.questions[: self.questions_per_judgment]) for j in train]
@@ -79,6 +84,13 @@ class CjrcFiles(DataFiles, Splits):
         if name == "train":
             return self._train
         return self._validation if name == "validation" else self._test
+
+    def unlabelled_judgments(self) -> list[Judgment]:
+        """Return the judgments with no questions that may be trained on."""
+        if not self.unlabelled:
+            return []
+        judgments = load_best(__package__, "sources.unlabelled_judgments")(map(self.path, self.unlabelled))
+        return without_repeats(judgments, self._validation + self._test) if self.drop_overlap else judgments
 
     def describe(self) -> str:
         train, test = Path(self.train).name, Path(self.test).name
@@ -93,6 +105,10 @@ class CjrcFiles(DataFiles, Splits):
             parts.append(f"CAIL2020's {Path(self.cail2020).name} is added for training")
         if added := [Path(file).name for file in (*self.more, self.laiw) if file]:
             parts.append(f"more CJRC questions are added from {' and '.join(added)}")
+        if self.cail2021:
+            parts.append("four fifths of CAIL2021's multi-span questions are added")
+        if unlabelled := [Path(file).name for file in self.unlabelled]:
+            parts.append(f"generated questions are also asked of the second half of {' and '.join(unlabelled)}")
         if self.drop_overlap:
             parts.append("training judgments that repeat held-out ones are dropped")
         return "; ".join(parts)
@@ -100,6 +116,7 @@ class CjrcFiles(DataFiles, Splits):
     def checksums(self) -> dict[str, str | None]:
         files = {"train": self.train, "validation": self.validation, "test": self.test, "cail2020": self.cail2020}
         added = {"more": self.checksum(*self.more), "laiw": self.checksum(self.laiw)}
+        added |= {"cail2021": self.checksum(*self.cail2021), "unlabelled": self.checksum(*self.unlabelled)}
         return {"root": None} | {key: self.checksum(file) for key, file in files.items()} | added
 
 

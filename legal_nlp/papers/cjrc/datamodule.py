@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from legal_nlp.bounds import Count, Share
-from legal_nlp.data.cjrc import Kind
+from legal_nlp.data.cjrc import Kind, MultiSpanAnswer
 from legal_nlp.data.labels import occurrences, stands_alone
 from legal_nlp.data.task import Corpus
 from legal_nlp.errors import UserError
@@ -26,9 +26,10 @@ log = logging.getLogger(__name__)
 REFUSAL = Target(KINDS.index(Kind.UNANSWERABLE))
 
 
-def _answer_tokens(window: QuestionWindow, anywhere: bool) -> list[range]:
+def answer_tokens(window: QuestionWindow, anywhere: bool) -> list[range]:
     """Return the passage tokens of each span reference, and with `anywhere` those of its other occurrences."""
-    answers = [(answer.start, answer.text) for answer in window.question.answers if answer.start is not None]
+    parts = [part for answer in window.question.answers for part in answer.parts]
+    answers = [(part.start, part.text) for part in parts if part.start is not None]
     spans = [range(start, start + len(text)) for start, text in answers]
     if anywhere:
         others = (range(start, start + len(text)) for _, text in answers for start in occurrences(text, window.text))
@@ -37,7 +38,7 @@ def _answer_tokens(window: QuestionWindow, anywhere: bool) -> list[range]:
     return [tokens for tokens in token_spans if tokens]
 
 
-def _target(window: QuestionWindow, answers: list[range]) -> Target | None:
+def target_of(window: QuestionWindow, answers: list[range]) -> Target | None:
     """Return the window's target, or None if its question has span references and it contains none of them whole."""
     if window.question.kind is not Kind.SPAN:
         return Target(KINDS.index(window.question.kind))
@@ -47,7 +48,7 @@ def _target(window: QuestionWindow, answers: list[range]) -> Target | None:
     return None
 
 
-def _centred_on(answer: range, window: QuestionWindow, stride: int) -> QuestionWindow:
+def centred_on(answer: range, window: QuestionWindow, stride: int) -> QuestionWindow:
     """Return the question's sliding window whose middle is nearest to the answer's."""
     spans = slide(len(window.passage), len(window.token_span), stride)
     nearest = min(spans, key=lambda span: abs(span.start + span.stop - answer.start - answer.stop))
@@ -63,6 +64,8 @@ class CjrcDataModule(PaperDataModule):
         fraction: the share of the training judgments to use.
         answers_anywhere: count any occurrence of the answer's text as the answer.
         unfit: the share of the questions that are also asked of other cases, as negative samples. See `best/`.
+        near_misses: the generated questions that nearly have an answer, and their counterparts that do have one, as a
+            share of the labelled questions. See `best/`.
     """
 
     featurizer: WindowFeaturizer
@@ -78,28 +81,37 @@ class CjrcDataModule(PaperDataModule):
         fraction: Annotated[float, Meta(gt=0, le=1)] = 1.0,
         answers_anywhere: bool = False,
         unfit: Share = 0.0,
+        near_misses: Share = 0.0,
     ) -> None:
         super().__init__(corpus, model, seed, batch_size)
-        self.drop_missed, self.add_missed = drop_missed, add_missed
+        self.drop_missed, self.add_missed, self.near_misses = drop_missed, add_missed, near_misses
         self.fraction, self.answers_anywhere, self.unfit = fraction, answers_anywhere, unfit
 
     def training_examples(self) -> list[QuestionWindow]:
         judgments = sample(self.corpus.split("train"), self.fraction, self.seed)
+        featurizer = self.featurizer.for_training()
+        examples: list[QuestionWindow] = []
+        if self.near_misses:
+            generate = load_best(__package__, "training_windows.near_miss_windows")
+            examples += generate(featurizer, self.corpus, judgments, self.near_misses, self.seed)
         if self.unfit:
             judgments += load_best(__package__, "negative_sampling.mismatched_questions")(
                 judgments, self.unfit, self.seed
             )
-        examples: list[QuestionWindow] = []
-        questions = unplaced = missed = 0
-        for windows in self.featurizer.for_training().by_question(judgments):
+        questions, unplaced, missed = len(examples), 0, 0
+        for windows in featurizer.by_question(judgments):
             questions += 1
-            answers = _answer_tokens(windows[0], self.answers_anywhere)
+            is_multi_span = isinstance(windows[0].question.answers[0], MultiSpanAnswer)
+            answers = answer_tokens(windows[0], self.answers_anywhere and not is_multi_span)
             if windows[0].question.kind is Kind.SPAN and not answers:
                 unplaced += 1
                 continue
-            if self.add_missed and not any(_target(window, answers) for window in windows):
-                windows.append(_centred_on(answers[0], windows[0], self.featurizer.stride))
-            targets = [_target(window, answers) for window in windows]
+            if self.add_missed and is_multi_span:
+                complete = load_best(__package__, "training_windows.multi_span_windows")
+                windows = complete(windows, answers, featurizer.stride, self.seed)
+            elif self.add_missed and not any(target_of(window, answers) for window in windows):
+                windows.append(centred_on(answers[0], windows[0], featurizer.stride))
+            targets = [target_of(window, answers) for window in windows]
             missed += not any(targets)
             examples += [
                 replace(window, target=target or REFUSAL)

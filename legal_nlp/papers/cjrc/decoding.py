@@ -33,6 +33,9 @@ class WindowOutput(NamedTuple):
     spans: list[TextSpan]  # its n-best
     char_span: tuple[int, int] = (0, 0)  # not a range, which Lightning cannot move between devices
     prior: float = 1.0  # that the window holds the answer
+    # Only a multi-span head gives these two.
+    several: float = 0.0  # the probability that the answer has several spans
+    tagged: Sequence[TextSpan] = ()  # the runs of tokens that it takes for parts of the answer
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,13 @@ class DecodedAnswer:
     confidence: float = 0.0  # the answer's expected F1, from 0 to 1
     window: range = range(0)  # the characters of the window that decided the kind
     prior: float = 1.0  # that window's
+    parts: Sequence[TextSpan] = ()  # of an answer of several spans, in the text's order. `answer` then joins them
+
+    @property
+    def spans(self) -> list[range]:
+        """The characters of each of the answer's spans. Other kinds of answer have none."""
+        chosen = self.parts or self.n_best[:1]
+        return [range(span.start, span.end) for span in chosen] if self.kind is Kind.SPAN else []
 
 
 def expected_f1(text: str, spans: Sequence[TextSpan]) -> Floats:

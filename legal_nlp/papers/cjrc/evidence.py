@@ -18,7 +18,7 @@ YES_NO_MARKER = re.compile(
 NEGATION = re.compile(
     r"[不未没](?!过|仅|但|满|动产|成年|收|遂|当|良|足|同程度|特定)|无(?!异议|效|故|证|名)|并非|非(?!法|常|机动)|否认|拒|尚欠|在逃"
 )
-_CLAUSE = re.compile(r"(?:[^，,。；;：:！？\s]|(?<=\d)[,，:](?=\d))(?:[^，,。；;：:！？\n]|(?<=\d)[,，:](?=\d))*")
+CLAUSE = re.compile(r"(?:[^，,。；;：:！？\s]|(?<=\d)[,，:](?=\d))(?:[^，,。；;：:！？\n]|(?<=\d)[,，:](?=\d))*")
 
 
 class ScoredClause(NamedTuple):
@@ -56,7 +56,7 @@ def with_context(text: str, window: range) -> range:
 def scored_clauses(question: str, text: str, span: range) -> list[ScoredClause]:
     """Score each clause within `span` by the question's words that it contains, of which rare ones count for more."""
     subject, predicate = map(terms_of, subject_and_predicate(question))
-    matches = list(_CLAUSE.finditer(text, span.start, span.stop))
+    matches = list(CLAUSE.finditer(text, span.start, span.stop))
     if not (matches and predicate):
         return []
     counts = {term: text.count(term, span.start, span.stop) or 1 for term in sorted(subject | predicate)}

@@ -15,8 +15,9 @@ from legal_nlp.text.windows import closest, slide
 
 KINDS = tuple(Kind)  # the order of the answer type head's outputs
 
-# From the windows' token spans, the passage, the question and a limit, it gives those to read, each with its prior.
-WindowSelector = Callable[[list[range], Ids, Ids, int], list[tuple[range, float]]]
+# From the windows' token spans, the passage's and the question's ids, a limit and the question's text, it gives the
+# windows to read, each with its prior.
+WindowSelector = Callable[[list[range], Ids, Ids, int, str], list[tuple[range, float]]]
 
 
 class Target(NamedTuple):
@@ -41,9 +42,10 @@ class WindowBatch(PairBatch):
     windows: Sequence[QuestionWindow]
     targets: Tensor  # (batch, 3): kind, start, end
     type_features: Tensor | None = None  # (batch, features): further inputs of the type head. The paper has none
+    tags: Tensor | None = None  # (batch, length): the targets of a multi-span head. The paper has none
 
 
-def _by_overlap(spans: list[range], passage: Ids, question: Ids, limit: int) -> list[tuple[range, float]]:
+def _by_overlap(spans: list[range], passage: Ids, question: Ids, limit: int, text: str) -> list[tuple[range, float]]:
     return [(span, 1.0) for span in closest(spans, passage, question, limit)]
 
 
@@ -76,6 +78,7 @@ class WindowFeaturizer(PairFeaturizer):
             for question in judgment.questions:
                 ids = next(questions).ids
                 spans = slide(len(passage), self.passage_room(len(ids)), self.stride)
+                limit = self.windows_per_question or len(spans)
                 yield [
                     QuestionWindow(
                         question_ids=ids,
@@ -86,7 +89,7 @@ class WindowFeaturizer(PairFeaturizer):
                         text=judgment.text,
                         prior=prior,
                     )
-                    for span, prior in select(spans, passage.ids, ids, self.windows_per_question or len(spans))
+                    for span, prior in select(spans, passage.ids, ids, limit, question.text)
                 ]
 
     def prepare(self, records: Sequence[Judgment]) -> list[QuestionWindow]:

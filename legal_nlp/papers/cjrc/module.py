@@ -54,7 +54,10 @@ class TypedReader(PaperModule):
 
     def predict_step(self, batch: WindowBatch) -> list[WindowOutput]:
         """Return each window's type probabilities and n-best spans. The decoder merges a question's windows."""
-        output, decoder = self(batch), self.decoder
+        return self.window_outputs(self(batch), batch)
+
+    def window_outputs(self, output: ReaderOutput, batch: WindowBatch) -> list[WindowOutput]:
+        decoder = self.decoder
         n_best = best_spans(output.start, output.end, batch.in_passage, decoder.n_best, decoder.max_answer_length)
         return [
             WindowOutput(
@@ -95,7 +98,7 @@ class TypedReader(PaperModule):
 class CjrcReader(TypedReader):
     """Section 1.1: the paper's reader, an encoder under a type head and two pointers.
 
-    Its arguments are the `model` keys of `experiment=cjrc`. `locator` and `cues` switch on parts from `best/`.
+    Its arguments are the `model` keys of `experiment=cjrc`. Those from `locator` on switch on parts from `best/`.
     """
 
     def __init__(
@@ -117,6 +120,8 @@ class CjrcReader(TypedReader):
         locator: bool = False,
         cues: bool = False,
         enough_share: Share = 1.0,
+        multi_span: bool = False,
+        calibrate_on_lists: bool = False,
     ) -> None:
         featurizer = WindowFeaturizer(
             encoder.tokenizer,
@@ -130,13 +135,23 @@ class CjrcReader(TypedReader):
         decoder = AnswerDecoder(n_best, max_answer_length, by_expected_f1, no_bias, refusal_bias, calibration)
         super().__init__(encoder, featurizer, decoder)
         self.heads = ReaderHeads(encoder.width, encoder.embedding_size, match_embedding)
-        self.is_extended = locator or cues
+        self.multi_span, self.is_extended = multi_span, locator or cues or multi_span or calibrate_on_lists
         if self.is_extended:
-            load_best(__package__, "extension.extend")(self, locator, cues, enough_share)
+            extend = load_best(__package__, "extension.extend")
+            extend(self, locator, cues, enough_share, multi_span, calibrate_on_lists)
 
     def forward(self, batch: WindowBatch) -> ReaderOutput:
         hidden = encode(self.encoder, batch, self.heads.match)
         return self.heads(hidden, batch.in_passage, batch.type_features)
+
+    def loss(self, batch: WindowBatch) -> Tensor:
+        output = self(batch)
+        loss = typed_loss(output, batch)
+        return loss + load_best(__package__, "tagger.tagging_loss")(output, batch) if self.multi_span else loss
+
+    def window_outputs(self, output: ReaderOutput, batch: WindowBatch) -> list[WindowOutput]:
+        windows = super().window_outputs(output, batch)
+        return load_best(__package__, "tagger.with_tags")(windows, output, batch) if self.multi_span else windows
 
     def fit_auxiliary(self, corpus: Corpus) -> None:
         if self.is_extended:
@@ -147,7 +162,7 @@ class CjrcReader(TypedReader):
 
     def load_starting_weights(self, weights: Mapping[str, Tensor]) -> None:
         """Load another reader's weights, though either may lack the extensions. Cues that it lacks start at zero."""
-        optional = ("locator.", "heads.cues")
+        optional = ("locator.", "heads.cues", "heads.tagger.")
         own = {name: weight for name, weight in self.state_dict().items() if name.startswith(optional)}
         if "heads.cues" in own:
             own["heads.cues"] = torch.zeros_like(own["heads.cues"])
