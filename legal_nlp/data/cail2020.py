@@ -10,6 +10,7 @@ from legal_nlp.data.labels import occurrences
 from legal_nlp.data.parsing import BadRecords, Id, read_json, read_leniently, read_strictly, scan_list
 from legal_nlp.data.simple import LabelledRow, read_simple
 from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task
+from legal_nlp.errors import UserError
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cail2020 as metric
 from legal_nlp.metrics.scores import Item, Scores
@@ -161,6 +162,8 @@ def cases(question: Question, predictions: Mapping[str, Prediction]) -> list[Cas
 def _from_row(row: LabelledRow) -> Question:
     """Convert a user's row. If it gives no support, the clauses that hold its answer are its support."""
     sentences = clauses(row.text)
+    if row.further:
+        raise UserError(f"{row.id}: the answer is a list, which only the CJRC reader takes. Give one quotation.")
     answer = {"span": row.span, "unanswerable": "unknown"}.get(row.kind, row.kind)
     quotations = row.support or ([row.offsets] if row.offsets else [])
     support = [

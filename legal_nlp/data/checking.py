@@ -39,6 +39,8 @@ def _interpretation(row: LabelledRow, needs: LabelType) -> str:
         return row.kind if needs == "span" or row.support else f"{row.kind}; not trained on, as it has no support"
     if row.offsets is None:
         return "an answer in its own words"
+    if row.further:
+        return "a list of quotations"
     if row.span != row.written.strip():
         return "a quotation, found by its value"
     return "a quotation" if row.text.find(row.span) == row.offsets.start else "a quotation, at a later occurrence"

@@ -271,7 +271,10 @@ def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:
 def _from_rows(rows: Iterable[LabelledRow]) -> list[Judgment]:
     by_text: dict[str, list[Question]] = {}
     for row in rows:
-        answer = Answer(CLOSED_ANSWERS[Kind(row.kind)]) if row.offsets is None else Answer(row.span, row.offsets.start)
+        if row.offsets is None:
+            answer = Answer(CLOSED_ANSWERS[Kind(row.kind)])
+        else:
+            answer = join_answers([Answer(row.quoted(span), span.start) for span in (row.offsets, *row.further)])
         by_text.setdefault(row.text, []).append(Question(row.id, row.question, (answer,)))
     return [Judgment(questions[0].id, text, tuple(questions)) for text, questions in by_text.items()]
 

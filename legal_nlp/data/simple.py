@@ -42,6 +42,7 @@ class LabelledRow(NamedTuple):
     kind: Kind = "span"
     offsets: range | None = None  # of a span answer in the text, for a model that extracts one
     support: tuple[range, ...] = ()
+    further: tuple[range, ...] = ()  # the spans after `offsets`, of an answer that is a list
 
     @property
     def span(self) -> str:
@@ -100,10 +101,14 @@ def _support(cell: Any, text: str) -> tuple[range, ...]:
     return tuple(find_span(quotation, text) for quotation in quotations if quotation)
 
 
-def _answer(cell: Any) -> str:
-    if isinstance(cell, dict) or (isinstance(cell, list) and (len(cell) > 1 or any(isinstance(c, dict) for c in cell))):
-        raise LabelError("the answer is a list or an object. Give one quotation")
-    return cell_text(cell)
+def _quotations(cell: Any, text: str) -> list[str]:
+    """Return an answer's quotations: a JSON list, or the lines of a cell unless the text has them together."""
+    items = cell if isinstance(cell, list) else [cell]
+    if any(isinstance(item, dict | list) for item in items):
+        raise LabelError("the answer is an object. Give a quotation, or a list of them")
+    if len(items) == 1 and cell_text(items[0]).strip() not in text:
+        items = cell_text(items[0]).splitlines()
+    return list(dict.fromkeys(filter(None, (cell_text(item).strip() for item in items))))
 
 
 def _parse_row(name: str, cells: dict[str, Any], needs: LabelType) -> LabelledRow:
@@ -123,8 +128,16 @@ def _parse_row(name: str, cells: dict[str, Any], needs: LabelType) -> LabelledRo
         raise LabelError("it has half of a character, as a \\u escape. Export it again") from error
     if needs == "summary":
         return LabelledRow(name, text, "", summary)
-    written, support = _answer(cells["answer"]), _support(cells.get("support"), text)
-    label, start = written.strip(), _start(cells.get("start"))
+    quotations, support = _quotations(cells["answer"], text), _support(cells.get("support"), text)
+    written, start = cell_text(cells["answer"]), _start(cells.get("start"))
+    if len(quotations) > 1 and needs == "span":
+        if start is not None:
+            raise LabelError("the answer is a list, and `start` is one offset. Leave it out")
+        first, *further = sorted((find_span(label, text, support, question) for label in quotations), key=min)
+        return LabelledRow(name, text, question, written, "span", first, support, tuple(further))
+    if len(quotations) > 1 and isinstance(cells["answer"], list):
+        raise LabelError("the answer is a list, which only the CJRC reader takes. Give one answer")
+    label = written.strip()
     if label and start is not None and (label in text or kind_of(label, question) == "span"):
         return LabelledRow(name, text, question, written, "span", span_at(label, text, start), support)
     kind = kind_of(label, question)

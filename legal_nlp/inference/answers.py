@@ -1,19 +1,33 @@
 """Answers as a user is given them: from a judgment's fields where a question asks for one, and else from a model."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from legal_nlp.inference.evidence import shown
+from legal_nlp.inference.excerpts import Excerpt, readable_spans
+from legal_nlp.inference.support import CLOSE_SUPPORT, Statement, Topic, bearing_out
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.questions.answers import answer_in, is_set_aside, where_to_read
 from legal_nlp.judgments.questions.mismatch import names_a_stranger, names_another_charge
 from legal_nlp.judgments.questions.topics import topic_of
-from legal_nlp.judgments.records import Instance
+from legal_nlp.judgments.records import Fields, Instance
 from legal_nlp.papers.results import Answer
+
+Read = Callable[[str, list[str]], list[Answer]]  # a model's answers to questions about a text
 
 QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
 FIELD_CONFIDENCE = 0.95  # about the share of fields that are right; see docs/judgments.md
+UNSUPPORTED_CONFIDENCE = 0.9  # that there is no answer, where no words bear one out; see docs/documents.md
+PARAPHRASE_CONFIDENCE = 0.6  # from which a trusted model is believed though the text has other words than the question
+SPAN_CONTEXT = 150  # characters on each side of a span, among which the question's words must be
+SHORT_LINE = 20  # characters. A longer line that ends in no punctuation was only wrapped
+# What follows a name in a signature, where a document may have lost its line breaks
+_NEXT_IN_SIGNATURE = re.compile(
+    r"\s*(?:(?:代\s*理\s*)?(?:审\s*判\s*[长员]|书\s*记\s*员)|(?:人\s*民\s*)?陪\s*审\s*员|法\s*官\s*助\s*理|\w{4}年)"
+)
 
 
 def is_about_fields(question: str) -> bool:
@@ -21,56 +35,116 @@ def is_about_fields(question: str) -> bool:
     return any(topic_of(question, instance) for instance in (None, *get_args(Instance)))
 
 
-def without_model(text: str, questions: list[str]) -> list[Answer]:
-    """Stand in for a model where there is none: give no answer, with no confidence, and say why."""
-    return [
-        replace(
-            Answer.closed(question, text, "unanswerable", 0.0, []),
-            warnings=[f"its fields do not answer {question}, and there is no model to read it"],
-        )
-        for question in questions
-    ]
+def _refusal(question: str, confidence: float) -> Answer:
+    return Answer.closed(question, "", "unanswerable", confidence, [])
 
 
-def _shifted(answer: Answer, by: int) -> Answer:
-    evidence = [replace(piece, start=piece.start + by, end=piece.end + by) for piece in answer.evidence]
-    if answer.start is None or answer.end is None:
-        return replace(answer, evidence=evidence)
-    return replace(answer, start=answer.start + by, end=answer.end + by, evidence=evidence)
+def _from_fields(judgment: ParsedJudgment, fields: Fields, question: str) -> Answer | None:
+    """Return the answer that the fields give, or None if the question is one for a model."""
+    text = judgment.doc.source
+    if names_a_stranger(question, text, (party.name for party in fields.parties)):
+        return _refusal(question, FIELD_CONFIDENCE)
+    if not (found := answer_in(judgment, fields, question)):
+        return None
+    if not found.answer:
+        return _refusal(question, FIELD_CONFIDENCE)
+    return Answer.span(question, text, found.answer, FIELD_CONFIDENCE, found.evidence)
+
+
+def _within_line(text: str, span: range, fields: Fields) -> range:
+    """Cut a span where it runs on from one line of a heading or a signature into the next."""
+    line_end = text.find("\n", span.start + 1, span.stop)
+    if line_end > 0 and line_end - text.rfind("\n", 0, line_end) <= SHORT_LINE and text[line_end - 1].isalnum():
+        span = range(span.start, line_end)
+    signed = any(part.name == "signature" and part.start <= span.start < part.end for part in fields.sections)
+    if signed and (following := _NEXT_IN_SIGNATURE.search(text, span.start + 2, span.stop + 4)):
+        span = range(span.start, min(following.start(), span.stop))
+    return span
+
+
+@dataclass(frozen=True)
+class _Checker:
+    """Asks a model about an excerpt of a judgment, and keeps the answers that the excerpt bears out."""
+
+    text: str
+    fields: Fields
+    excerpt: Excerpt
+    trusted: bool  # the model's confidence was fitted on question lists, so it may answer in other words
+
+    def _located(self, spans: Iterable[range]) -> list[range]:
+        return [located for span in spans for located in self.excerpt.locate(span.start, span.stop)]
+
+    def _is_sure(self, answer: Answer) -> bool:
+        return self.trusted and answer.confidence >= PARAPHRASE_CONFIDENCE
+
+    def _spans(self, answer: Answer, topic: Topic, evidence: Sequence[range]) -> Answer:
+        question, excerpt = answer.question, self.excerpt
+        near = "\n".join(excerpt.text[max(s.start - SPAN_CONTEXT, 0) : s.end + SPAN_CONTEXT] for s in answer.spans)
+        if topic.asks_for_figure and not (topic.is_near(near) or self._is_sure(answer)):
+            return _refusal(question, UNSUPPORTED_CONFIDENCE)
+        located = [first for span in answer.spans for first in excerpt.locate(span.start, span.end)[:1]]
+        spans = [_within_line(self.text, span, self.fields) for span in located]
+        quashed = where_to_read(self.fields, question) and any(is_set_aside(self.fields, span) for span in spans)
+        if quashed or not spans:
+            return _refusal(question, 0.0)
+        return Answer.of_spans(question, self.text, spans, answer.confidence, self._located(evidence))
+
+    def _yes_or_no(self, answer: Answer, statements: Sequence[Statement], evidence: Sequence[range]) -> Answer:
+        question, says_yes = answer.question, answer.kind == "yes"
+        if clause := bearing_out(says_yes, statements, evidence):
+            evidence = [clause]
+        elif not self._is_sure(answer) or any(statement.support >= CLOSE_SUPPORT for statement in statements):
+            evidence = []
+        # An excerpt with no ruling may describe a crime and not name it.
+        if not evidence or (says_yes and self.fields.ruling and names_another_charge(question, self.text)):
+            return _refusal(question, UNSUPPORTED_CONFIDENCE)
+        return Answer.closed(question, self.text, answer.kind, answer.confidence, self._located(evidence))
+
+    def answers(self, read: Read, questions: Sequence[str]) -> Iterator[Answer]:
+        """Yield the answers in any order. The model is not asked what it could not be believed on."""
+        topics = {question: Topic(question) for question in questions}
+        statements = {question: list(topic.statements(self.excerpt.text)) for question, topic in topics.items()}
+        asked = []
+        for question, topic in topics.items():
+            if self.excerpt.text.strip() and (self.trusted or statements[question] or not topic.asks_whether):
+                asked.append(question)
+            else:
+                yield _refusal(question, UNSUPPORTED_CONFIDENCE)
+        for question, answer in zip(asked, read(self.excerpt.text, asked) if asked else [], strict=True):
+            evidence = [range(piece.start, piece.end) for piece in answer.evidence]
+            if answer.kind == "span":
+                checked = self._spans(answer, topics[question], evidence)
+            elif answer.kind == "unanswerable":
+                checked = _refusal(question, answer.confidence)
+            else:
+                checked = self._yes_or_no(answer, statements[question], evidence)
+            yield replace(checked, question=question, warnings=answer.warnings)
 
 
 def answers_to(
-    text: str, questions: Sequence[str], read: Callable[[str, list[str]], list[Answer]], warnings: Sequence[str] = ()
+    text: str, questions: Sequence[str], read: Read | None, warnings: Sequence[str] = (), trusted: bool = False
 ) -> list[Answer]:
     """Answer each question about a judgment.
 
-    `read` returns a model's answers to questions about a text. `warnings` are those of the file's reader, which each
-    answer carries before the parser's.
+    `read` is the model, without which only the fields answer. `warnings` are those of the file's reader, which each
+    answer carries before the parser's. A `trusted` model is one whose confidence was fitted on question lists.
     """
     fields = (judgment := ParsedJudgment(text)).fields()
     answers: dict[str, Answer] = {}
-    by_span: dict[range | None, list[str]] = {}
+    by_spans: dict[tuple[range, ...], list[str]] = defaultdict(list)
     for question in dict.fromkeys(questions):
-        if names_a_stranger(question, text, (party.name for party in fields.parties)):
-            answers[question] = Answer.closed(question, text, "unanswerable", FIELD_CONFIDENCE, [])
-        elif not (field_answer := answer_in(judgment, fields, question)):
-            by_span.setdefault(where_to_read(fields, question), []).append(question)
-        elif field_answer.answer:
-            answers[question] = Answer.span(
-                question, text, field_answer.answer, FIELD_CONFIDENCE, field_answer.evidence
-            )
+        if answer := _from_fields(judgment, fields, question):
+            answers[question] = answer
+        elif read:
+            by_spans[readable_spans(judgment, fields, question)].append(question)
         else:
-            answers[question] = Answer.closed(question, text, "unanswerable", FIELD_CONFIDENCE, [])
-    for span, asked in by_span.items():
-        part = text[span.start : span.stop] if span else text
+            warning = f"its fields do not answer {question}, and there is no model to read it"
+            answers[question] = replace(_refusal(question, 0.0), warnings=[warning])
+    for spans, asked in by_spans.items():
+        assert read is not None
+        checker = _Checker(text, fields, Excerpt(text, spans), trusted)
         for first in range(0, len(asked), QUESTIONS_AT_ONCE):
-            batch = asked[first : first + QUESTIONS_AT_ONCE]
-            for question, model_answer in zip(batch, read(part, batch), strict=True):
-                answer = _shifted(model_answer, span.start if span else 0)
-                quashed = span and is_set_aside(fields, range(answer.start or 0, answer.end or 0))
-                # An excerpt with no ruling may describe a crime and not name it.
-                if quashed or (answer.kind == "yes" and fields.ruling and names_another_charge(question, text)):
-                    answer = Answer.closed(question, text, "unanswerable", 0.0, [])
-                answers[question] = answer
+            batch = checker.answers(read, asked[first : first + QUESTIONS_AT_ONCE])
+            answers |= {answer.question: answer for answer in batch}
     finished = [shown(answers[question], text, fields.sections) for question in questions]
     return [replace(answer, warnings=[*warnings, *fields.warnings, *answer.warnings]) for answer in finished]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from legal_nlp.judgments.records import Section
-from legal_nlp.papers.results import Answer, Evidence, evidence_of
-from legal_nlp.text.sentences import whole_figures, whole_numbers
+from legal_nlp.papers.results import Answer, AnswerSpan, Evidence, evidence_of
+from legal_nlp.text.sentences import merged_spans, whole_figures, whole_numbers
 
 
 def named(evidence: Iterable[Evidence], sections: Sequence[Section]) -> list[Evidence]:
@@ -26,15 +26,10 @@ def named(evidence: Iterable[Evidence], sections: Sequence[Section]) -> list[Evi
 
 def shown(answer: Answer, text: str, sections: Sequence[Section]) -> Answer:
     """Widen an answer and its evidence to whole numbers such as 86，500元, and label the evidence's sections."""
-    spans: list[range] = []
-    for piece in sorted(answer.evidence, key=lambda piece: piece.start):
-        span = whole_numbers(text, range(piece.start, piece.end))
-        if spans and span.start < spans[-1].stop:
-            spans[-1] = range(spans[-1].start, max(spans[-1].stop, span.stop))
-        else:
-            spans.append(span)
-    answer = replace(answer, evidence=named(evidence_of(text, spans), sections))
-    if answer.start is None or answer.end is None:
+    pieces = merged_spans(whole_numbers(text, range(piece.start, piece.end)) for piece in answer.evidence)
+    answer = replace(answer, evidence=named(evidence_of(text, pieces), sections))
+    if not answer.spans:
         return answer
-    whole = whole_figures(text, range(answer.start, answer.end))
-    return replace(answer, answer=text[whole.start : whole.stop], start=whole.start, end=whole.stop)
+    widened = merged_spans(whole_figures(text, range(span.start, span.end)) for span in answer.spans)
+    spans = [AnswerSpan(text[span.start : span.stop], span.start, span.stop) for span in widened]
+    return replace(answer, answer=spans[0].text, start=spans[0].start, end=spans[0].end, spans=spans)

@@ -55,8 +55,9 @@ class Model:
             return self.ask(document, [question])[0]
         reader, questions = self.reader(), list(map(checked_question, question))
         text, warnings = text_and_warnings(document)
+        trusted = getattr(reader, "is_calibrated_on_lists", False)
         with self._lock, self.hardware.autocast():
-            return answers_to(text, questions, reader.answer, warnings)
+            return answers_to(text, questions, reader.answer, warnings, trusted)
 
     def summarize(self, document: DocumentInput) -> Summary:
         """Return a summary in labelled parts, of which the ruling is whole and verbatim."""

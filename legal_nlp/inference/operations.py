@@ -19,7 +19,7 @@ from legal_nlp.documents.collection import Document
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.files import json_sha256
 from legal_nlp.inference import fields
-from legal_nlp.inference.answers import answers_to, without_model
+from legal_nlp.inference.answers import answers_to
 from legal_nlp.judgments.records import Explanation, Fields
 from legal_nlp.judgments.tables import TABLES, Row
 from legal_nlp.papers.results import Answer, Evidence, Summary
@@ -198,7 +198,7 @@ class Ask(Operation[list[Answer]]):
     def run(self, document: Document) -> list[Answer]:
         if self.model:
             return self.model.load().ask(document, self.questions)
-        return answers_to(document.text, self.questions, without_model, document.warnings)
+        return answers_to(document.text, self.questions, None, document.warnings)
 
     def settings(self) -> object:
         return [self.model and self.model.stamp, self.questions]
@@ -212,7 +212,7 @@ class Ask(Operation[list[Answer]]):
     def rows(self, result: list[Answer]) -> list[Row]:
         row: Row = {"note": _note(_warnings(result))}
         for answer in result:
-            cells = answer.answer or NO_ANSWER, round(answer.confidence, 2), _evidence_cell(answer.evidence)
+            cells = answer.in_full or NO_ANSWER, round(answer.confidence, 2), _evidence_cell(answer.evidence)
             row |= zip(question_columns(answer.question), cells, strict=True)
         return [row]
 
@@ -226,8 +226,7 @@ class Ask(Operation[list[Answer]]):
 
     def marks(self, result: list[Answer]) -> Iterator[Mark]:
         for answer in result:
-            if answer.start is not None and answer.end is not None:
-                yield Mark(answer.start, answer.end, "answer", answer.question)
+            yield from (Mark(span.start, span.end, "answer", answer.question) for span in answer.spans)
             yield from (Mark(piece.start, piece.end, "evidence", answer.question) for piece in answer.evidence)
 
     def doubts(self, result: list[Answer]) -> list[str]:
@@ -301,18 +300,21 @@ def _evidence_cell(evidence: Sequence[Evidence]) -> str | None:
 
 
 def _highlighted(evidence: Evidence, answer: Answer) -> Text:
-    """Return the evidence with the answer in brackets, which show where there is no colour."""
-    start, end = (max((offset or 0) - evidence.start, 0) for offset in (answer.start, answer.end))
-    text = printable(evidence.text)
-    if not text[start:end]:
-        return Text(text.strip())
-    return Text.assemble(text[:start].lstrip(), (f"【{text[start:end]}】", "bold reverse"), text[end:].rstrip())
+    """Return the evidence with the answer's spans in brackets, which show where there is no colour."""
+    text, line = printable(evidence.text), Text()
+    done = len(text) - len(text.lstrip())
+    for span in answer.spans:
+        start, end = (max(offset - evidence.start, done) for offset in (span.start, span.end))
+        if text[start:end]:
+            line.append(text[done:start]).append(f"【{text[start:end]}】", "bold reverse")
+            done = end
+    return line.append(text[done:].rstrip())
 
 
 def answer_lines(answer: Answer) -> Iterator[Text]:
     """Yield a question, its answer and its evidence as lines for a terminal."""
     yield Text(f"  Q: {one_line(answer.question)}")
-    text = one_line(answer.answer) or NO_ANSWER
+    text = one_line(answer.in_full) or NO_ANSWER
     yield Text.assemble("  A: ", (text, "bold"), (f"  (confidence {answer.confidence:.2f})", "dim"))
     for evidence in answer.evidence:
         yield Text.assemble((f"     | {_section_label(evidence)}", "dim"), _highlighted(evidence, answer))

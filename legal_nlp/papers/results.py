@@ -1,6 +1,6 @@
 """The answers and summaries that a model gives of a user's document. Offsets count the characters of its text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
@@ -22,20 +22,44 @@ def evidence_of(text: str, places: Iterable[range]) -> list[Evidence]:
 
 
 @dataclass(frozen=True)
+class AnswerSpan:
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
 class Answer:
     question: str
     kind: AnswerKind
-    answer: str  # a span's text, "yes", "no", or empty
-    start: int | None  # of a span
+    answer: str  # the first span's text, "yes", "no", or empty
+    start: int | None  # of the first span
     end: int | None
     confidence: float  # from 0 to 1
     evidence: list[Evidence]
     warnings: list[str] = field(default_factory=list)  # what the file reader or the parser doubts
+    spans: list[AnswerSpan] = field(default_factory=list)  # all of the answer's spans, in the text's order
+
+    def __post_init__(self) -> None:
+        if not self.spans and self.start is not None and self.end is not None:
+            object.__setattr__(self, "spans", [AnswerSpan(self.answer, self.start, self.end)])
+
+    @property
+    def in_full(self) -> str:
+        """The answer with all of its spans, as a table's cell has it."""
+        return "；".join(span.text for span in self.spans) or self.answer
+
+    @classmethod
+    def of_spans(
+        cls, question: str, text: str, places: Sequence[range], confidence: float, evidence: Iterable[range]
+    ) -> Self:
+        spans = [AnswerSpan(text[place.start : place.stop], place.start, place.stop) for place in places]
+        first, pieces = spans[0], evidence_of(text, evidence)
+        return cls(question, "span", first.text, first.start, first.end, min(confidence, 1.0), pieces, spans=spans)
 
     @classmethod
     def span(cls, question: str, text: str, place: range, confidence: float, evidence: Iterable[range]) -> Self:
-        answer = text[place.start : place.stop]
-        return cls(question, "span", answer, place.start, place.stop, min(confidence, 1.0), evidence_of(text, evidence))
+        return cls.of_spans(question, text, [place], confidence, evidence)
 
     @classmethod
     def closed(cls, question: str, text: str, kind: AnswerKind, confidence: float, evidence: Iterable[range]) -> Self:

@@ -54,6 +54,17 @@ def whole_figures(text: str, place: range) -> range:
     return range(start, whole.stop if _cuts_a_figure(text, place.stop) else place.stop)
 
 
+def merged_spans(spans: Iterable[range]) -> list[range]:
+    """Return the spans in the text's order, with those that overlap joined."""
+    merged: list[range] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if merged and span.start < merged[-1].stop:
+            merged[-1] = range(merged[-1].start, max(merged[-1].stop, span.stop))
+        else:
+            merged.append(span)
+    return merged
+
+
 def whole_clauses(text: str) -> list[range]:
     """Clauses for a person to read, which cover the text: none ends inside a number, a bracket or a quotation."""
     ends = [match.end() for match in _CLAUSE_END.finditer(text) if match["mark"]]

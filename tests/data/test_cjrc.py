@@ -51,16 +51,34 @@ def test_a_submission_is_a_list_of_ids_and_answers(tmp_path):
     assert load(tmp_path / "out.json") == [{"id": "1_1", "answer": "甲某"}, {"id": "1_2", "answer": ""}]
 
 
-@pytest.mark.parametrize("reader", [cjrc.read, cjrc.read_gold, cjrc.read_training])
-def test_a_multi_span_file_is_refused_whole(tmp_path, reader):
-    spans = question(3) | {"answers": [question(3, "甲某", "860元")["answers"]]}
-    with pytest.raises(UserError, match=r"multi-span file.*'3'"):
-        reader(save(tmp_path / "file.json", cjrc_file(question(1, "860元"), question(2, "NO"), spans)))
+def several(name, *texts):
+    return question(name) | {"answers": [question(name, *texts)["answers"]]}
 
 
-def test_a_multi_span_submission_is_refused(tmp_path):
-    with pytest.raises(UserError, match=r"multi-span file.*'3'"):
-        cjrc.read_predictions(save(tmp_path / "file.json", [{"id": 3, "answer": ["甲某", "860元"]}]))
+def test_a_list_of_spans_is_one_reference_and_is_written_back(tmp_path):
+    judgments = read(tmp_path, several(1, "甲某", "860元"), several(2, "860元"), question(3, "甲某", "860元"))
+    (both,), (single,), alternatives = (q.answers for q in judgments[0].questions)
+    assert [(part.text, part.start) for part in both.parts] == [(t, JUDGMENT.index(t)) for t in ("甲某", "860元")]
+    assert (single, len(alternatives)) == (both.parts[1], 2)
+    assert cjrc.count(judgments)["unplaced_answers"] == 0
+    cjrc.write(tmp_path / "again.json", judgments)
+    assert cjrc.read(tmp_path / "again.json") == judgments
+
+
+@pytest.mark.parametrize(
+    ("answer", "em", "f1"),
+    [
+        (["甲某", "860元"], 100, 100),
+        ("甲某；860元", 100, 100),
+        (["860元", "甲某"], 0, 100),
+        (["860元"], 0, 80),
+        ([], 0, 0),
+    ],
+)
+def test_several_spans_are_scored_as_their_texts_joined(tmp_path, answer, em, f1):
+    predictions = cjrc.read_predictions(save(tmp_path / "guess.json", [{"id": 1, "answer": answer}]))
+    subset = cjrc.score(read(tmp_path, several(1, "甲某", "860元")), predictions).summary()["subsets"]["multi_span"]
+    assert (subset["em"], subset["f1"]) == pytest.approx((em, f1))
 
 
 @pytest.mark.real_data

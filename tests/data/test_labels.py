@@ -173,6 +173,21 @@ def test_an_offset_or_the_support_says_which_occurrence_is_meant(tmp_path):
     assert [q.answers[0].start for q in judgment.questions] == [second, second, second, unknown]
 
 
+@pytest.mark.parametrize("answer", [["2450元", "无锡"], "2450元\r\n无锡\n", ["无锡", " 2450元", "无锡", ""]])
+def test_a_list_or_the_lines_of_a_cell_are_several_spans(tmp_path, answer):
+    path = save_lines(tmp_path / "a.jsonl", [line(answer)])
+    (judgment,) = cjrc.from_simple(path)
+    parts = judgment.questions[0].answers[0].parts
+    assert [(part.text, part.start) for part in parts] == [(text, TEXT.index(text)) for text in ("无锡", "2450元")]
+    with pytest.raises(UserError, match="only the CJRC reader"):
+        cail2020.from_simple(path)
+
+
+def test_a_quotation_with_a_line_break_stays_one_span(tmp_path):
+    (judgment,) = cjrc.from_simple(save_lines(tmp_path / "a.jsonl", [line("甲\n乙") | {"text": "丙\n甲\n乙"}]))
+    assert judgment.questions[0].answers == (cjrc.Answer("甲\n乙", 2),)
+
+
 def test_a_reader_of_free_answers_is_not_taught_to_quote_a_no(tmp_path):
     lines = [
         line("在无锡借的"),
@@ -190,7 +205,9 @@ BAD = [
     (line("九百元"), "not in the text"),
     (line("没有", "担保情况"), "several things"),
     (line("丙某", start=3), "at `start` 3"),
-    (line(["丙某", "丁某"]), "a list"),
+    (line(["丙某", "丁某"]), "'丁某' is not in the text"),
+    (line(["丙某", "无锡"], start=9), "one offset"),
+    (line([{"text": "丙某"}]), "an object"),
     (line(None), "a value is missing"),
     (line("丙某", 起始位子=3), "Did you mean 'start'"),
     (line("丙某", suport=["丙某"]), "Did you mean 'support'"),

@@ -57,10 +57,10 @@ def test_an_object_of_ids_and_answers_is_scored_as_a_submission_is(tmp_path, nam
     text = {"cail2020": "860元", "sfzy": "甲某盗窃自行车。"}.get(name, "价值860元")
     scores = task.score_files(gold, save(tmp_path / "guess", {"7": text, "8": ""}, "utf-16"))
     assert (scores.figure(task.metrics[1]), scores.unexpected) == (100, 1)
-    for content, message in [('{"7": "甲", "7": "乙"}', "occurs 2 times"), ('{"7": ["甲", "乙"]}', "multi-span")]:
-        (tmp_path / "guess").write_text(content, encoding="utf-8")
-        with pytest.raises(UserError, match=message):
-            task.score_files(gold, tmp_path / "guess")
+    assert task.score_files(gold, save(tmp_path / "guess", {"7": [text[:2], text[2:]], "8": []})) == scores
+    (tmp_path / "guess").write_text('{"7": "甲", "7": "乙"}', encoding="utf-8")
+    with pytest.raises(UserError, match="occurs 2 times"):
+        task.score_files(gold, tmp_path / "guess")
 
 
 def test_crlf_and_blank_lines_change_nothing(tmp_path, name):

@@ -51,6 +51,7 @@ def test_a_folder_gives_a_sheet_and_a_bad_file_stops_no_other(small_run, folder,
         "confidence",
         "evidence",
         "warnings",
+        "spans",
     ]
     assert "坏.pdf is not a .pdf file" in caplog.text
     assert "Skipped: ./文书/清单.xlsx" in caplog.text

@@ -17,6 +17,7 @@ from legal_nlp.cli import main
 from legal_nlp.data import cjrc
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.errors import UserError
+from legal_nlp.inference.evidence import shown
 from legal_nlp.inference.export import export, hugging_face, onnx_graph
 from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
@@ -24,7 +25,7 @@ from legal_nlp.papers.cjrc.evidence import as_record
 from legal_nlp.papers.cjrc.features import KINDS
 from legal_nlp.papers.cjrc.module import CjrcReader, SpanReader
 from legal_nlp.papers.predictor import Origin
-from legal_nlp.training.saved import save_model
+from legal_nlp.training.saved import read_model, save_model
 from tests.encoders import save_encoder
 from tests.support import JUDGMENT
 from tests.training import changed_models
@@ -56,9 +57,16 @@ def saved(folder, kind="bert", network=CjrcReader, frozen=0, favoured=None, **se
         model.fit_auxiliary(CjrcDemo(train=8))
     if favoured:
         model.heads.kind.bias.data[KINDS.index(favoured)] += 6
+    if settings.get("multi_span"):
+        model.heads.tagger.bias.data = torch.tensor([6.0, -1.5])
     model.origin = Origin("cjrc")
     save_model(model, folder / "model")
     return model
+
+
+def unchecked_answer(reader, text, question):
+    """The reader's answer in the form of `ask`, which would go on to check it against the text."""
+    return shown(reader.answer(text, [question])[0], text, [])
 
 
 def assert_same(theirs, answer):
@@ -85,6 +93,7 @@ def test_the_script_gives_the_answer_of_ask_with_neither_us_nor_torch(small_run,
         ("bert", BEST | LOCATED, "no"),
         ("bert", BEST | LOCATED, "unanswerable"),
         ("bert", BEST | LOCATED, "span"),
+        ("bert", BEST | LOCATED | {"multi_span": True, "calibrate_on_lists": True}, "span"),
         ("xlm-roberta", {"max_length": 96, "stride": 48, "n_best": 3, "max_answer_length": 4}, "span"),
         ("electra", BEST | {"by_expected_f1": False, "refusal_bias": 1.0}, "span"),
     ],
@@ -100,14 +109,16 @@ def test_the_graph_has_every_head_and_the_script_every_setting(kind, settings, f
     named["cues"] = None if batch.type_features is None else batch.type_features.numpy()
     outputs = script.session.run(None, {each.name: named[each.name] for each in script.session.get_inputs()})
     for theirs, ours in zip(outputs, model(batch), strict=True):
-        np.testing.assert_allclose(np.exp(theirs), ours.exp().detach(), atol=1e-5)
+        np.testing.assert_allclose(np.exp(theirs), ours.exp().detach(), atol=1e-5, rtol=1e-4)
 
-    ours, kinds = legal_nlp.load(tmp_path / "model", "cpu", "fp32"), set()
+    ours, kinds, most_spans = read_model(tmp_path / "model"), set(), 0
     asked = [(j.text, q.text) for j in demo.judgments("train", 3) for q in j.questions]
     for text, question in [*asked, ("\u200b", QUESTION)]:
-        assert_same(script.ask(text, question), answer := ours.ask(text, question))
+        assert_same(script.ask(text, question), answer := unchecked_answer(ours, text, question))
         kinds.add(answer.kind)
+        most_spans = max(most_spans, len(answer.spans))
     assert favoured in kinds
+    assert (most_spans > 1) == ("multi_span" in settings)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import legal_nlp
 from legal_nlp.data.demo import cjrc as demo
+from legal_nlp.inference.answers import UNSUPPORTED_CONFIDENCE
 from legal_nlp.papers.cjrc.long_context import LongContext
 from legal_nlp.papers.ensemble import Ensemble
 from legal_nlp.text.sentences import whole_figures
@@ -68,7 +69,7 @@ def test_offsets_give_back_the_answer_and_the_evidence(overrides, text, question
 @pytest.mark.parametrize("overrides", [READERS[0], *READERS[2:]], ids=" ".join)
 def test_at_the_longest_a_document_may_be_its_end_is_read(overrides):
     text = ("本院经审理查明。" * 25000 + JUDGMENT)[-200_000:]
-    answer = untrained(*overrides).ask(text, "自行车价值多少？")
+    answer = untrained(*overrides).ask(text, "自行车价值如何？")
     assert (answer.kind, text[answer.start : answer.end]) == ("span", answer.answer)
     assert answer.start > 198_000
 
@@ -78,8 +79,11 @@ def test_ask_gives_the_answers_that_were_scored(small_run, tmp_path):
     scored = {each["id"]: each["answer"] for each in load(small_run.folder / "predictions.json")}
     (tmp_path / "a.txt").write_text(judgment.text, encoding="gbk")
     answers = model.ask(tmp_path / "a.txt", [question.text for question in judgment.questions] * 3)
+    assert sum(answer.kind != "unanswerable" for answer in answers) > len(answers) / 2
     for answer, question in zip(answers, judgment.questions * 3, strict=True):
         expected = scored[question.id]
+        if (answer.kind, answer.confidence) == ("unanswerable", UNSUPPORTED_CONFIDENCE):
+            continue  # only `ask` refuses what no words bear out
         if answer.kind == "span":  # only `ask` makes whole a figure that the span cuts
             start = judgment.text.index(expected, answer.start)
             whole = whole_figures(judgment.text, range(start, start + len(expected)))

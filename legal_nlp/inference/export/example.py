@@ -4,7 +4,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -16,14 +16,18 @@ from tokenizers import Tokenizer
 from legal_nlp.data.cjrc import Kind
 from legal_nlp.papers.cjrc.best.cues import confidence_features, cues
 from legal_nlp.papers.cjrc.best.locating import block_probs, most_probable_windows
+from legal_nlp.papers.cjrc.best.multi_span import enough_share, tagged_spans, with_several_spans
 from legal_nlp.papers.cjrc.decoding import AnswerDecoder, DecodedAnswer, TextSpan, WindowOutput
-from legal_nlp.text.sentences import whole_figures
+from legal_nlp.text.sentences import merged_spans, whole_figures
 from legal_nlp.text.windows import closest, slide
 
 Ids = NDArray[np.int64]
 
 
 class Decoder(AnswerDecoder):
+    def merge(self, text: str, windows: Sequence[WindowOutput]) -> DecodedAnswer:
+        return with_several_spans(super().merge(text, windows), text, windows)
+
     def confidence_features(self, question: str, text: str, answer: DecodedAnswer) -> list[float]:
         return confidence_features(question, text, answer.window, answer.prior)
 
@@ -40,7 +44,7 @@ class Reader:
         self.session = onnxruntime.InferenceSession(folder / "model.onnx", providers=["CPUExecutionProvider"])
         self.locator = dict(np.load(folder / "locator.npz")) if self.settings["locator"] else None
 
-    def select_windows(self, question: Ids, passage: Ids) -> list[tuple[range, float]]:
+    def select_windows(self, question: Ids, passage: Ids, question_text: str) -> list[tuple[range, float]]:
         """Return the token spans to read, each with its prior probability of holding the answer."""
         settings = self.settings
         room = settings["max_length"] - len(question) - sum(map(len, settings["marks"].values()))
@@ -48,11 +52,14 @@ class Reader:
         limit = settings["windows_per_question"] or len(spans)
         if self.locator and len(spans) > 1:
             probs = block_probs(self.locator, passage, question)
-            return most_probable_windows(spans, probs, limit, settings["enough_share"])
+            enough = settings["enough_share"]
+            if settings["multi_span"]:
+                enough = enough_share(question_text, enough)
+            return most_probable_windows(spans, probs, limit, enough)
         return [(span, 1.0) for span in closest(spans, passage, question, limit)]
 
-    def run(self, question: Ids, passage: Ids, window_cues: NDArray[Any]) -> tuple[Any, Any, Any]:
-        """Return one window's log-probabilities: of each kind of answer, and of a start and an end at each token."""
+    def run(self, question: Ids, passage: Ids, window_cues: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """Return the graph's outputs for one window. Those that have a value for each token keep the passage's."""
         marks, same = self.settings["marks"], question[:, None] == passage[None]
         parts = [marks["before"], question, marks["between"], passage, marks["after"]]
         part = np.repeat(range(5), [len(ids) for ids in parts])
@@ -67,8 +74,12 @@ class Reader:
         }
         inputs = {name: values.astype(np.int64) for name, values in inputs.items()} | {"cues": window_cues}
         batch = {node.name: inputs[node.name][None] for node in self.session.get_inputs()}
-        kind, start, end = self.session.run(["kind", "start", "end"], batch)
-        return kind[0], start[0, part == 3], end[0, part == 3]
+        names = [node.name for node in self.session.get_outputs()]
+        outputs = {name: values[0] for name, values in zip(names, self.session.run(names, batch), strict=True)}
+        if "tags" in outputs:
+            probs = (1 + np.tanh(outputs["tags"] / 2)) / 2
+            outputs |= {"several": probs[0], "tags": probs[part == 3]}
+        return outputs | {"start": outputs["start"][part == 3], "end": outputs["end"][part == 3]}
 
     def best_spans(self, start: NDArray[Any], end: NDArray[Any], offsets: list[tuple[int, int]]) -> list[TextSpan]:
         extent = np.arange(len(offsets))[None] - np.arange(len(offsets))[:, None]
@@ -82,25 +93,31 @@ class Reader:
         passage, all_offsets = np.array(encoding.ids, np.int64), encoding.offsets
         question_ids = np.array(self.tokenizer.encode(question, add_special_tokens=False).ids, np.int64)
         question_ids = question_ids[: self.settings["max_question_length"]]
-        for span, prior in self.select_windows(question_ids, passage):
+        for span, prior in self.select_windows(question_ids, passage, question):
             offsets = all_offsets[span.start : span.stop]
             char_span = (offsets[0][0], offsets[-1][1]) if offsets else (0, 0)
             window_cues = cues(question, text, range(*char_span))
-            kind, start, end = self.run(question_ids, passage[span.start : span.stop], window_cues)
-            kinds = dict(zip(map(Kind, self.settings["kinds"]), np.exp(kind).tolist(), strict=True))
-            yield WindowOutput("", span.start, kinds, self.best_spans(start, end, offsets), char_span, prior)
+            outputs = self.run(question_ids, passage[span.start : span.stop], window_cues)
+            kinds = dict(zip(map(Kind, self.settings["kinds"]), np.exp(outputs["kind"]).tolist(), strict=True))
+            spans = self.best_spans(outputs["start"], outputs["end"], offsets)
+            window = WindowOutput("", span.start, kinds, spans, char_span, prior)
+            if "tags" in outputs:
+                tagged = tagged_spans(outputs["tags"].tolist(), offsets)
+                window = window._replace(several=float(outputs["several"]), tagged=tagged)
+            yield window
 
     def ask(self, text: str, question: str) -> dict[str, Any]:
         merged = self.decoder.merge(text, list(self.window_outputs(text, question)))
         decoded = self.decoder.calibrated(question, text, merged)
-        answer, start, end = "", None, None
-        if decoded.kind is Kind.SPAN:
-            span = whole_figures(text, range(*decoded.n_best[0][:2]))
-            answer, start, end = text[span.start : span.stop], span.start, span.stop
-        elif decoded.kind is not Kind.UNANSWERABLE:
-            answer = decoded.kind.value
-        result = {"question": question, "kind": decoded.kind.value, "answer": answer, "start": start, "end": end}
-        return result | {"confidence": min(decoded.confidence, 1.0)}
+        widened = merged_spans(whole_figures(text, span) for span in decoded.spans)
+        spans = [{"text": text[span.start : span.stop], "start": span.start, "end": span.stop} for span in widened]
+        result: dict[str, Any] = {"question": question, "kind": decoded.kind.value}
+        if spans:
+            result |= {"answer": spans[0]["text"], "start": spans[0]["start"], "end": spans[0]["end"]}
+        else:
+            answer = "" if decoded.kind is Kind.UNANSWERABLE else decoded.kind.value
+            result |= {"answer": answer, "start": None, "end": None}
+        return result | {"confidence": min(decoded.confidence, 1.0), "spans": spans}
 
 
 def main(arguments: list[str]) -> None:

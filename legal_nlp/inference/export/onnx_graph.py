@@ -19,6 +19,7 @@ from legal_nlp.nn.attention import Packing
 from legal_nlp.nn.modifications import uncompiled
 from legal_nlp.nn.sources import quietly
 from legal_nlp.papers.cjrc.best.cues import CUES
+from legal_nlp.papers.cjrc.best.tagger import TaggedOutput
 from legal_nlp.papers.cjrc.evidence import as_record
 from legal_nlp.papers.cjrc.features import KINDS, WindowBatch
 from legal_nlp.papers.cjrc.model import ReaderOutput
@@ -33,8 +34,8 @@ pip install onnxruntime tokenizers numpy
 python example.py DOCUMENT.txt QUESTION
 ```
 
-`example.py` needs Python 3.11 or later. It prints the answer of `legal-nlp ask --precision fp32`, as a line of JSON. It
-takes its settings from `settings.json`. Two answers that differ only by rounding may change places.
+`example.py` needs Python 3.11 or later. It prints the reader's answer as `legal-nlp ask --precision fp32 --json`
+does, and takes its settings from `settings.json`. Two answers that differ only by rounding may change places.
 
 Each input of `model.onnx` other than `cues` is int64, of the shape (windows, length), and is padded on the right.
 
@@ -47,13 +48,14 @@ Each input of `model.onnx` other than `cues` is int64, of the shape (windows, le
 | `in_passage` | 1 at the passage's tokens |
 | `cues`, if the model has them | float32, (windows, cues): what `cues` in `example.py` gives |
 
-| output | holds the log-probabilities of |
+| output | holds |
 |---|---|
-| `kind`, (windows, 4) | a span, yes, no, and no answer |
-| `start`, `end`, (windows, length) | the span's first and last token, over the passage |
+| `kind`, (windows, 4) | the log-probabilities of a span, yes, no, and no answer |
+| `start`, `end`, (windows, length) | the log-probabilities of the span's first and last token, over the passage |
+| `tags`, likewise, if the model has them | logits: at `[CLS]` of several spans, elsewhere of a token being in one |
 """
 _LEFT_OUT = [
-    "The evidence that `ask` shows beside an answer.",
+    "The evidence that `ask` shows beside an answer, and its refusal of an answer that no words bear out.",
     "The use of a whole judgment's structure, by which `ask` finds its court, parties, ruling and awarded sums.",
     "The reading of any document other than UTF-8 text.",
 ]
@@ -101,7 +103,8 @@ class OnnxExporter:
         return self.reader.collate([windows[0] for windows in by_question])
 
     def _trace(self, file: Path) -> None:
-        axes = {name: {0: "windows", 1: "length"} for name in INPUTS + ReaderOutput._fields}
+        outputs = (TaggedOutput if self.reader.multi_span else ReaderOutput)._fields
+        axes = {name: {0: "windows", 1: "length"} for name in INPUTS + outputs}
         self.reader.encoder.transformer.set_attn_implementation("eager")
         with warnings.catch_warnings(action="ignore"), quietly():  # they warn of what `_check` tests
             torch.onnx.export(
@@ -109,7 +112,7 @@ class OnnxExporter:
                 _inputs(self._batch(_TEXT)),
                 file,
                 input_names=INPUTS,
-                output_names=ReaderOutput._fields,
+                output_names=outputs,
                 dynamic_axes=axes | {"kind": {0: "windows"}, "cues": {0: "windows"}},
                 opset_version=17,
                 dynamo=False,
@@ -123,8 +126,9 @@ class OnnxExporter:
         batch = self._batch(_TEXT * self.reader.featurizer.max_length, _TEXT[:5])
         inputs = {name: tensor.numpy() for name, tensor in zip(INPUTS, _inputs(batch), strict=True)}
         outputs = session.run(None, {node.name: inputs[node.name] for node in session.get_inputs()})
-        for ours, theirs in zip(self.reader(batch), outputs, strict=True):
-            if not np.allclose(ours.exp().numpy(), np.exp(theirs), rtol=0, atol=TOLERANCE):
+        for (name, ours), theirs in zip(self.reader(batch)._asdict().items(), outputs, strict=True):
+            to_probs = torch.sigmoid if name == "tags" else torch.exp
+            if not np.allclose(to_probs(ours), to_probs(torch.from_numpy(theirs)), rtol=0, atol=TOLERANCE):
                 raise self._refusal("the graph gives other outputs than the model")
 
     def _settings(self) -> dict[str, Any]:
@@ -135,6 +139,7 @@ class OnnxExporter:
             **{key: getattr(featurizer, key) for key in window_keys},
             "enough_share": getattr(featurizer, "enough_share", 1.0),
             "cues": getattr(featurizer, "cues", False),
+            "multi_span": self.reader.multi_span,
             "locator": hasattr(self.reader, "locator"),
             "kinds": KINDS,
             **asdict(self.reader.decoder),

@@ -8,7 +8,8 @@ from legal_nlp.nn.modifications import unwrap_compiled
 from legal_nlp.papers.predictor import Predictor
 
 TOLERANCE = 1e-3  # by which an exported probability may differ from the model's own
-_PREDICTION_METHODS = ("prepare", "collate", "forward", "predict_step", "run", "outputs", "decode", "read", "answer")
+_PREDICTION_METHODS: tuple[str, ...] = ("prepare", "collate", "forward", "predict_step", "window_outputs")
+_PREDICTION_METHODS += ("run", "outputs", "decode", "read", "answer")
 
 
 def check_exportable(model: Predictor, classes: tuple[type[Any], ...], format: str, supported: str) -> None:

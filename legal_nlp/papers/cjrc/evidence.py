@@ -1,6 +1,5 @@
 """Find the clause that bears out a yes or a no, and give a reader's answers to users with their evidence."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,16 +8,10 @@ import numpy as np
 from legal_nlp.data.cjrc import Judgment, Kind, Question
 from legal_nlp.papers.results import Answer
 from legal_nlp.text.context import around
+from legal_nlp.text.questions import CLAUSE, NEGATION, subject_and_predicate
 
 CONTEXT = 300  # characters on each side of a window that are searched too
 NEGATION_SCOPE = 6  # characters after a negation
-YES_NO_MARKER = re.compile(
-    r"是否|有[无無否]|有没有|是不是|能否|可否|应否|(.)[不没]\1|(?:[吗嗎嘛否]|没有?)\W*$|(?<![什怎])么\W*$"
-)
-NEGATION = re.compile(
-    r"[不未没](?!过|仅|但|满|动产|成年|收|遂|当|良|足|同程度|特定)|无(?!异议|效|故|证|名)|并非|非(?!法|常|机动)|否认|拒|尚欠|在逃"
-)
-CLAUSE = re.compile(r"(?:[^，,。；;：:！？\s]|(?<=\d)[,，:](?=\d))(?:[^，,。；;：:！？\n]|(?<=\d)[,，:](?=\d))*")
 
 
 class ScoredClause(NamedTuple):
@@ -39,14 +32,6 @@ def terms_of(text: str) -> set[str]:
 
 def recall(terms: set[str], text: str) -> float:
     return sum(term in text for term in terms) / max(len(terms), 1)
-
-
-def subject_and_predicate(question: str) -> tuple[str, str]:
-    """Split a yes-or-no question at its marker: 被告是否已还款？ gives 被告 and 已还款."""
-    marker = YES_NO_MARKER.search(question)
-    parts = (question[: marker.start()], question[marker.end() :]) if marker else (question, "")
-    subject, predicate = (re.sub(r"\W", "", part) for part in parts)
-    return (subject, predicate) if predicate else (subject[:-6], subject[-6:])
 
 
 def with_context(text: str, window: range) -> range:
@@ -96,9 +81,10 @@ def as_record(text: str, questions: Sequence[str]) -> Judgment:
     return Judgment("", text, tuple(Question(str(number), question) for number, question in enumerate(questions)))
 
 
-def with_evidence(text: str, question: str, answer: Kind | range, confidence: float, window: range) -> Answer:
-    """Return a span, or another kind of answer, with its evidence. `window` has the characters that decided it."""
-    if isinstance(answer, range):
-        return Answer.span(question, text, answer, confidence, [around(text, answer.start, answer.stop)])
+def with_evidence(text: str, question: str, answer: Kind | list[range], confidence: float, window: range) -> Answer:
+    """Return spans, or another kind of answer, with its evidence. `window` has the characters that decided it."""
+    if isinstance(answer, list):
+        evidence = [around(text, span.start, span.stop) for span in answer]
+        return Answer.of_spans(question, text, answer, confidence, evidence)
     clause = None if answer is Kind.UNANSWERABLE else deciding_clause(question, text, window, answer is Kind.NO)
     return Answer.closed(question, text, answer.value, confidence, [clause] if clause else [])

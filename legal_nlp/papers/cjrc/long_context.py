@@ -7,7 +7,7 @@ from random import Random
 from msgspec.structs import replace
 
 from legal_nlp.bounds import Count, Seed
-from legal_nlp.data.cjrc import Answer, Judgment
+from legal_nlp.data.cjrc import Answer, Judgment, join_answers
 from legal_nlp.errors import UserError
 
 
@@ -34,6 +34,8 @@ class LongContext:
         before, after = "".join(padding[:position]), "".join(padding[position:])
 
         def moved(answer: Answer) -> Answer:
+            if len(answer.parts) > 1:
+                return join_answers(list(map(moved, answer.parts)))
             return answer if answer.start is None else replace(answer, start=answer.start + len(before))
 
         questions = tuple(replace(q, answers=tuple(map(moved, q.answers))) for q in judgment.questions)

@@ -78,7 +78,7 @@ class TypedReader(PaperModule):
     def answer(self, text: str, questions: Sequence[str]) -> list[Answer]:
         answers = []
         for question, decoded in zip(questions, self.read([as_record(text, questions)]).values(), strict=True):
-            answer = range(*decoded.n_best[0][:2]) if decoded.kind is Kind.SPAN else decoded.kind
+            answer = decoded.spans or decoded.kind
             answers.append(with_evidence(text, question, answer, decoded.confidence, decoded.window))
         return answers
 
@@ -136,6 +136,7 @@ class CjrcReader(TypedReader):
         super().__init__(encoder, featurizer, decoder)
         self.heads = ReaderHeads(encoder.width, encoder.embedding_size, match_embedding)
         self.multi_span, self.is_extended = multi_span, locator or cues or multi_span or calibrate_on_lists
+        self.is_calibrated_on_lists = calibrate_on_lists and calibration is not None  # `ask` then believes it more
         if self.is_extended:
             extend = load_best(__package__, "extension.extend")
             extend(self, locator, cues, enough_share, multi_span, calibrate_on_lists)
@@ -243,7 +244,7 @@ class SpanReader(PaperModule):
         best = self.decoder.best(self.outputs([record]))
         for question in record.questions:
             _, _, answer, log_prob, window = best[question.id]
-            answer = answer if isinstance(answer, Kind) else range(answer.start, answer.stop)
+            answer = answer if isinstance(answer, Kind) else [range(answer.start, answer.stop)]
             window = range(window.start, window.stop)
             answers.append(with_evidence(text, question.text, answer, math.exp(log_prob), window))
         return answers

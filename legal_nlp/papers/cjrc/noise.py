@@ -8,7 +8,7 @@ from random import Random
 from msgspec.structs import replace
 
 from legal_nlp.bounds import Seed, Share
-from legal_nlp.data.cjrc import Answer, Judgment, Kind
+from legal_nlp.data.cjrc import Answer, Judgment, Kind, join_answers
 from legal_nlp.text.noise import NoiseKind, corrupt
 
 
@@ -25,11 +25,14 @@ class Noise:
 
     def _judgment(self, judgment: Judgment) -> Judgment:
         rng = Random(f"{self.seed} {judgment.text}")
-        anchors = {a.start + _anchor(a.text) for q in judgment.questions for a in q.answers if a.start is not None}
+        parts = [part for question in judgment.questions for answer in question.answers for part in answer.parts]
+        anchors = {part.start + _anchor(part.text) for part in parts if part.start is not None}
         pieces = corrupt(judgment.text, self.kind, self.rate, rng, anchors)
         offsets = [0, *accumulate(map(len, pieces))]
 
         def moved(answer: Answer) -> Answer:
+            if len(answer.parts) > 1:
+                return join_answers(list(map(moved, answer.parts)))
             if answer.start is None:
                 return answer
             noisy = Answer("".join(pieces[answer.start : answer.start + len(answer.text)]), offsets[answer.start])

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from legal_nlp.data.cjrc import Judgment
 from legal_nlp.papers.cjrc.best.generated import Generated, SupportedAnswer, is_criminal, polarity
-from legal_nlp.papers.cjrc.evidence import CLAUSE, recall, terms_of
+from legal_nlp.papers.cjrc.evidence import recall, terms_of
+from legal_nlp.text.questions import CLAUSE
 
 CANDIDATES = 4  # judgments among which the nearest miss is chosen
 MAX_CLAUSE = 80  # characters

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from legal_nlp.data.cjrc import Answer, Judgment
-from legal_nlp.papers.cjrc.evidence import NEGATION
+from legal_nlp.text.questions import NEGATION
 
 # A clause with one of these asks, argues, supposes or recalls another case, and so states nothing of this one.
 NOT_A_STATEMENT = re.compile(

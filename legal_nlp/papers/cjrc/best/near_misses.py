@@ -16,7 +16,7 @@ from legal_nlp.data.labels import occurrences
 from legal_nlp.papers.cjrc.best.checklist import checklist_questions
 from legal_nlp.papers.cjrc.best.generated import Generated
 from legal_nlp.papers.cjrc.best.phrases import phrase_questions
-from legal_nlp.papers.cjrc.evidence import subject_and_predicate
+from legal_nlp.text.questions import subject_and_predicate
 from legal_nlp.text.sentences import clauses, places_of
 
 MAX_PASSAGES = 2500  # that phrases and the checklist are looked for in, besides the whole judgments

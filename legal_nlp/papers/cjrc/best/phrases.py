@@ -14,7 +14,8 @@ import rjieba
 
 from legal_nlp.data.cjrc import Judgment
 from legal_nlp.papers.cjrc.best.generated import Generated, SupportedAnswer, is_criminal, polarity
-from legal_nlp.papers.cjrc.evidence import CLAUSE, NEGATION, recall, terms_of
+from legal_nlp.papers.cjrc.evidence import recall, terms_of
+from legal_nlp.text.questions import CLAUSE, NEGATION
 
 MAX_WORDS, MAX_CLAUSE = 5, 50  # in a phrase, and characters in its clause
 CANDIDATES = 30  # judgments among which the nearest miss is chosen
@@ -27,7 +28,14 @@ _USED_AS_VERB = re.compile("(?:[未已]|已经|没有)(?=(..))|(?=(..)了)")  # 
 _LIGHT_VERBS = ("进行", "予以")
 _SUBJECT = re.compile("被告人|被害人|原、?被告|被告|原告|双方|第三人|上诉人")
 _ASPECT = re.compile("(?:已经?|并|又|也|还|均)+$")
-_VERB_FORMS = (*["{}是否{}？"] * 5, "{}是否已{}？", "{}是否曾{}？", "{}有没有{}？", "{}有无{}？", "{}{}了吗？")
+_VERB_FORMS: tuple[str, ...] = (
+    *["{}是否{}？"] * 5,
+    "{}是否已{}？",
+    "{}是否曾{}？",
+    "{}有没有{}？",
+    "{}有无{}？",
+    "{}{}了吗？",
+)
 _VERB_FORMS += ("{}是否存在{}的情形？", "{}是否有{}的行为？", "{}是否具有{}情节？")
 _NOUN_FORMS = ("是否有{}？", "是否存在{}？", "本案是否涉及{}？", "有没有{}？")
 
