@@ -57,8 +57,9 @@ def saved(folder, kind="bert", network=CjrcReader, frozen=0, favoured=None, **se
         model.fit_auxiliary(CjrcDemo(train=8))
     if favoured:
         model.heads.kind.bias.data[KINDS.index(favoured)] += 6
-    if settings.get("multi_span"):
-        model.heads.tagger.bias.data = torch.tensor([6.0, -1.5])
+    if settings.get("multi_span"):  # it wants several spans, and tags about half of the tokens
+        batch = model.collate(model.prepare([as_record(JUDGMENT, [QUESTION])]))
+        model.heads.tagger.bias.data += torch.tensor([30, -1.4 - model(batch).tags[batch.in_passage].median().item()])
     model.origin = Origin("cjrc")
     save_model(model, folder / "model")
     return model
