@@ -11,7 +11,7 @@ from random import Random
 
 import legal_nlp
 from checks.extraction import openlaw
-from legal_nlp.inference.answers import FIELD_CONFIDENCE
+from legal_nlp.judgments.questions.answers import asks_for_field
 from legal_nlp.papers.cjrc.corpus import CjrcFiles
 
 QUESTIONS, SURE = 400, 0.5
@@ -34,7 +34,7 @@ def main() -> None:
         for question, own in rng.sample([(q.text, j.cause) for j in passages for q in j.questions], QUESTIONS):
             text = rng.choice([text for text, cause in texts if own not in cause and cause not in own])
             answers.append(model.ask(text, question))
-        given = [each for each in answers if each.kind != "unanswerable" and each.confidence != FIELD_CONFIDENCE]
+        given = [each for each in answers if each.kind != "unanswerable" and not asks_for_field(each.question)]
         sure = [each for each in given if each.confidence > SURE]
         print(f"{name}: of {QUESTIONS} questions the model answers {len(given)}, and {len(sure)} above {SURE}.")
         for each in sure:

@@ -140,9 +140,9 @@ def _saved_model(args: argparse.Namespace) -> "SavedModel":
 
 def _reader_model(args: argparse.Namespace, questions: Sequence[str]) -> "SavedModel | None":
     """Find `ask`'s model. Questions about fields need none, so for those it may be left out, or not be trained yet."""
-    from legal_nlp.inference.answers import is_about_fields
+    from legal_nlp.judgments.questions.answers import asks_for_field
 
-    others = [question for question in questions if not is_about_fields(question)]
+    others = [question for question in questions if not asks_for_field(question)]
     try:
         model = _saved_model(args)
     except UnavailableError as error:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
 
 from legal_nlp.inference.evidence import shown
 from legal_nlp.inference.excerpts import Excerpt, readable_spans
@@ -12,14 +11,12 @@ from legal_nlp.inference.support import CLOSE_SUPPORT, Statement, Topic, bearing
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.questions.answers import answer_in, is_set_aside, where_to_read
 from legal_nlp.judgments.questions.mismatch import names_a_stranger, names_another_charge
-from legal_nlp.judgments.questions.topics import topic_of
-from legal_nlp.judgments.records import Fields, Instance
+from legal_nlp.judgments.records import Fields
 from legal_nlp.papers.results import Answer
 
 Read = Callable[[str, list[str]], list[Answer]]  # a model's answers to questions about a text
 
 QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
-FIELD_CONFIDENCE = 0.95  # about the share of fields that are right; see docs/judgments.md
 UNSUPPORTED_CONFIDENCE = 0.9  # that there is no answer, where no words bear one out; see docs/documents.md
 PARAPHRASE_CONFIDENCE = 0.6  # from which a trusted model is believed though the text has other words than the question
 SPAN_CONTEXT = 150  # characters on each side of a span, among which the question's words must be
@@ -30,11 +27,6 @@ _NEXT_IN_SIGNATURE = re.compile(
 )
 
 
-def is_about_fields(question: str) -> bool:
-    """Return whether the question asks for a field, such as a party or the ruling, and so needs no model."""
-    return any(topic_of(question, instance) for instance in (None, *get_args(Instance)))
-
-
 def _refusal(question: str, confidence: float) -> Answer:
     return Answer.closed(question, "", "unanswerable", confidence, [])
 
@@ -43,12 +35,14 @@ def _from_fields(judgment: ParsedJudgment, fields: Fields, question: str) -> Ans
     """Return the answer that the fields give, or None if the question is one for a model."""
     text = judgment.doc.source
     if names_a_stranger(question, text, (party.name for party in fields.parties)):
-        return _refusal(question, FIELD_CONFIDENCE)
+        return _refusal(question, UNSUPPORTED_CONFIDENCE)
     if not (found := answer_in(judgment, fields, question)):
         return None
-    if not found.answer:
-        return _refusal(question, FIELD_CONFIDENCE)
-    return Answer.span(question, text, found.answer, FIELD_CONFIDENCE, found.evidence)
+    if found.spans:
+        answer = Answer.of_spans(question, text, found.spans, found.confidence, found.evidence)
+    else:
+        answer = Answer.closed(question, text, found.kind, found.confidence, found.evidence)
+    return replace(answer, warnings=list(found.warnings))
 
 
 def _within_line(text: str, span: range, fields: Fields) -> range:

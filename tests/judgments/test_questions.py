@@ -1,14 +1,17 @@
+from functools import partial
 from itertools import product
 
 import pytest
 
 from legal_nlp.files import PROJECT
-from legal_nlp.inference.answers import answers_to
+from legal_nlp.inference import answers as inference
 from legal_nlp.papers.results import Answer
 from tests.judgments import samples
 from tests.judgments.samples import LOAN
 
 THEFT, APPEAL = ("".join(text for _, text in sample) for sample in (samples.THEFT, samples.APPEAL))
+# The models here are believed whatever their words, so that the tests see where a question is sent.
+answers_to = partial(inference.answers_to, trusted=True)
 
 
 def pointing_at(words):
@@ -18,7 +21,7 @@ def pointing_at(words):
         place = range(at := text.find(words), at + len(words))
         if at < 0:
             return [Answer.closed(question, text, "unanswerable", 0.5, []) for question in questions]
-        return [Answer.span(question, text, place, 0.5, [place]) for question in questions]
+        return [Answer.span(question, text, place, 0.9, [place]) for question in questions]
 
     return read
 
@@ -125,7 +128,7 @@ def test_answers_keep_the_order_of_their_questions():
 
 
 def agreeing(text, questions):
-    return [Answer.closed(question, text, "yes", 0.9, []) for question in questions]
+    return [Answer.closed(question, text, "yes", 0.9, [range(4)]) for question in questions]
 
 
 @pytest.mark.parametrize(

@@ -33,10 +33,6 @@ class Found(NamedTuple):
     def confidence(self) -> float:
         return CONFIDENCE[self.field]
 
-    @property
-    def answer(self) -> range:
-        return range(self.spans[0].start, self.spans[-1].stop) if self.spans else range(0)
-
 
 def sentences_round(doc: NormalizedText, span: range) -> range:
     """Return the sentences that hold a span of the source, or its line in a heading or a signature."""
