@@ -219,6 +219,11 @@ def check_output(output: Path, inputs: Iterable[Path], folder: bool = False) -> 
         raise UserError(f"{output} cannot be written, since {above} is no folder that you may write in. Name another.")
 
 
+def scratch_path(path: Path) -> Path:
+    """Return a new, hidden path beside `path`, at which to write what is to replace it."""
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+
+
 def create_like(path: Path, original: Path) -> None:
     """Create `path` with the permissions and group of `original`, if that exists. Its owner can always write it."""
     if not original.is_file():
@@ -244,7 +249,7 @@ def move_into_place(scratch: Path, path: Path) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` if the block succeeds, so that no reader sees half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    scratch = scratch_path(path)
     try:
         create_like(scratch, path)
         yield scratch

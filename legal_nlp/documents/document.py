@@ -94,8 +94,9 @@ def file_text(raw: bytes, path: Path, ocr: bool = False) -> tuple[str, list[str]
     text = decode_file(raw, context)
     check_length(path, len(text))
     if not text.strip():
-        fix = "; ".join(context.warnings).capitalize() or "Check that it is the right file"
-        raise UserError(f"{path} has no text. {fix}.")
+        if context.warnings:
+            raise UserError(f"{path} has no text. It has {'; '.join(context.warnings)}.")
+        raise UserError(f"{path} has no text. Check that it is the right file.")
     return text, [*context.warnings, *character_warnings(text)]
 
 

@@ -24,7 +24,7 @@ import filelock
 from legal_nlp.documents.collection import NO_TEXT, STANDARD_INPUT, InputFile, RawDocument, Reader
 from legal_nlp.documents.formats import TABLE_SUFFIXES
 from legal_nlp.errors import UserError, escape_controls, require_extra
-from legal_nlp.files import json_sha256, move_into_place, replacing
+from legal_nlp.files import json_sha256, move_into_place, scratch_path
 from legal_nlp.inference.batch import Batch
 from legal_nlp.inference.operations import Extract
 from legal_nlp.inference.output.writers import ParquetWriter
@@ -87,12 +87,13 @@ def _partitions(files: Sequence[InputFile], settings: object) -> Iterator[_Parti
 def _write_part(path: Path, documents: Iterable[RawDocument], batch: Batch[Any]) -> None:
     """Write one part. If a collection broke off in it, it gets another name, so that a rerun tries it again."""
     incomplete, is_whole = path.with_stem(f"{path.stem}-incomplete"), True
-    with replacing(incomplete) as scratch, closing(ParquetWriter(scratch, batch, with_ids=True)) as writer:
+    scratch = scratch_path(path)
+    with closing(ParquetWriter(scratch, batch, with_ids=True)) as writer:
         for processed in batch.run(documents):
             is_whole &= not processed.document.loses_rest
             writer.add(processed)
-    if is_whole:
-        move_into_place(incomplete, path)
+    incomplete.unlink(missing_ok=True)
+    move_into_place(scratch, path if is_whole else incomplete)
 
 
 def _write_parts(
@@ -133,7 +134,7 @@ def _claimed(folder: Path, partitions: Sequence[_Partition]) -> Iterator[None]:
     try:
         with filelock.FileLock(folder / ".lock", timeout=0):
             yield
-            for scratch in folder.glob(".*.part"):  # of workers that were killed
+            for scratch in folder.glob(".*.part"):  # of tasks that did not finish
                 scratch.unlink(missing_ok=True)
     except filelock.Timeout as error:
         raise UserError(f"Another command is writing to {folder}. Wait for it, or name another folder.") from error

@@ -126,3 +126,11 @@ def workbook(*sheets, change=lambda book: None):
 def parquet(columns, **options):
     pyarrow.parquet.write_table(pyarrow.table(columns), file := io.BytesIO(), **options)
     return file.getvalue()
+
+
+def joined_pdf(*files):
+    writer, file = pypdf.PdfWriter(), io.BytesIO()
+    for raw in files:
+        writer.append(io.BytesIO(raw))
+    writer.write(file)
+    return file.getvalue()

@@ -66,7 +66,7 @@ class Page(NamedTuple):
     box: Box
     glyphs: list[Glyph]
     rules: list[Box]  # thin lines, which may part a table's cells or strike text out
-    is_picture: bool  # pictures cover most of it
+    is_picture: bool  # pictures cover over a quarter of it
 
 
 def _address(page_object: Any) -> int:
@@ -156,7 +156,7 @@ def _page(page: Any, text: Any, widened: set[int]) -> Page:
     glyphs = list(_glyphs(text.raw, paper, _opacities(page)))
     blank = widened - {glyph.run for glyph in glyphs if not glyph.text.isspace()}  # a space that only pads a line
     shown = [glyph for glyph in glyphs if glyph.run not in blank]
-    return Page(paper, shown, rules, pictures > area / 2)
+    return Page(paper, shown, rules, pictures > area / 4)
 
 
 @contextmanager
