@@ -14,6 +14,7 @@ from legal_nlp.files import BAD_BYTE
 DELIMITERS = ",\t;|"
 MAX_TEXT_LINES = 500  # past which lines are no longer one judgment's, so that rows need not begin like earlier ones
 IsHeader = Callable[[Sequence[Any]], bool]
+_HIDDEN_QUOTE = re.compile(f'{BAD_BYTE}+"')
 _DECLARED = re.compile(r'"?sep=([^\w"\n])"?\n')  # a first line that tells Excel the delimiter
 
 
@@ -141,6 +142,9 @@ def csv_rows(lines: Iterator[str], is_header: IsHeader, progress: Callable[[], f
                 skipped = f"line {first_line} is"
             yield GridRow("", number, [], progress(), f"{cause}, so {skipped} not read. Double each mark in the text")
         elif cells:
-            shapes.append(_shape(cells, parser.lines[0]))
             problem = BAD_BYTES if any(BAD_BYTE in cell for cell in cells) else ""
+            if problem and any(map(_HIDDEN_QUOTE.match, cells)):
+                _skip_to_next_row(parser, list(shapes), delimiter)  # the byte hid the mark that opens a cell
+            else:
+                shapes.append(_shape(cells, parser.lines[0]))
             yield GridRow("", number, cells if delimiter else [",".join(cells).rstrip(",")], progress(), problem)

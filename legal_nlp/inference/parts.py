@@ -202,7 +202,7 @@ def write_parts(
 @contextmanager
 def connect(address: str | None = None, workers: int = 1) -> Iterator["Client"]:
     """Yield a client of the Dask scheduler at `address`, or else of a new cluster that listens on loopback only."""
-    require_extra("dask", "Writing parts", "distributed", "pyarrow")
+    require_extra("dask", "Writing parts", "cryptography", "distributed", "pyarrow")
     from distributed import Client, LocalCluster
 
     if address:
@@ -220,6 +220,7 @@ def connect(address: str | None = None, workers: int = 1) -> Iterator["Client"]:
         dashboard_address="127.0.0.1:0",
         worker_dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
+        security=True,  # with a key made for this run, since whoever can connect can run code as this user
         silence_logs=logging.ERROR,
     )
     with cluster, Client(cluster) as client:

@@ -231,6 +231,7 @@ DAMAGE = {
     "stray mark": lambda cell: cell[:3] + '"' + cell[3:],
     "unescaped pair": lambda cell: cell[:-3] + '"好"' + cell[-3:],
     "no closing mark": lambda cell: cell[:-1],
+    "bad byte before the mark": lambda cell: "\udcff" + cell,
     "bad byte": lambda cell: cell[:3] + "\udcff" + cell[3:],
 }
 
@@ -453,6 +454,15 @@ def test_a_collection_is_not_held_in_memory(name, tmp_path):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
+
+
+def test_a_parquet_files_one_large_row_group_is_not_held_in_memory(tmp_path):
+    chance = random.Random(0)
+    texts = [JUDGMENT + chance.randbytes(5000).hex() for _ in range(3000)]
+    (tmp_path / "a.parquet").write_bytes(parquet({"text": texts}, write_batch_size=64))
+    before = pyarrow.total_allocated_bytes()
+    peak = max(pyarrow.total_allocated_bytes() for _ in read_documents(tmp_path / "a.parquet"))
+    assert peak - before < sum(map(len, texts)) / 3
 
 
 def damaged(raw, chance):

@@ -15,7 +15,10 @@ from tests.documents.files import body, docx, drawing, joined_pdf, paragraph, pd
 pytest.importorskip("rapidocr")
 
 SCAN = Image.open(Path(__file__).with_name("scan.png")).convert("L")
-TEXT = "云溪县人民法院\n被告乙某于本判决生效之日起十日内偿还原告甲某借款本金36500.75元，并支付逾期利息1200元。\n驳回其他诉讼请求。"
+TEXT = (
+    "云溪县人民法院\n被告乙某于本判决生效之日起十日内偿还原告甲某借款本金36500.75元，并支付逾期利息1200元。\n"
+    "驳回其他诉讼请求。"
+)
 FROM_OCR = "pages that were read by OCR, which makes mistakes: "
 
 

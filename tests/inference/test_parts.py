@@ -15,13 +15,17 @@ from legal_nlp.inference import parts
 from tests.documents.files import delimited, packed
 from tests.inference.test_batch import LOAN
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 
 @pytest.fixture(scope="module")
 def client():
-    with parts.connect(workers=2) as connected:
-        yield connected
+    addresses = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **addresses) as cluster,
+        cluster.get_client() as own,
+    ):
+        yield own
 
 
 @pytest.fixture(autouse=True)
@@ -43,14 +47,16 @@ def in_order(path):
     return pandas.read_parquet(path).sort_values("document", kind="stable", ignore_index=True)
 
 
-def test_it_listens_on_loopback_only(client):
-    processes = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]
-    listening = [each for process in processes for each in process.net_connections() if each.status == "LISTEN"]
-    assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
+def test_the_commands_own_cluster_listens_on_loopback_only_and_needs_its_key():
+    with parts.connect(workers=1) as own:
+        processes = [psutil.Process(), *map(psutil.Process, own.run(os.getpid).values())]
+        listening = [each for process in processes for each in process.net_connections() if each.status == "LISTEN"]
+        assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
+        assert own.scheduler.address.startswith("tls://")
 
 
 def test_the_parts_hold_what_one_process_writes_though_a_worker_is_killed(client, tmp_path):
-    Path("dump/a.csv").write_bytes(table(200))
+    Path("dump/a.csv").write_bytes(table(100))
     Path("dump/b.csv").write_bytes(table(15, 200).replace(b"\n203,", b"\n203,\xff"))
     Path("dump/c.txt").write_text(LOAN, encoding="utf-8")
     victim = psutil.Process(min(client.run(os.getpid).values()))
@@ -61,7 +67,7 @@ def test_the_parts_hold_what_one_process_writes_though_a_worker_is_killed(client
         victim.kill()
         at_the_kill = versions()
         totals = running.result()
-    assert len(at_the_kill) < len(versions()) == 23
+    assert len(at_the_kill) < len(versions()) == 13
     assert at_the_kill.items() < versions().items()
     assert main(["extract", str(tmp_path / "dump"), "--rows", "awards", "--parquet", "alone.parquet"]) == 1
     pandas.testing.assert_frame_equal(in_order("out"), alone := in_order("alone.parquet"))
