@@ -191,7 +191,6 @@ def summarize(args: argparse.Namespace) -> int:
 
 def text(args: argparse.Namespace) -> int:
     from legal_nlp.documents.collection import Reader, log_warnings
-    from legal_nlp.inference.output.terminal import json_line
     from legal_nlp.text.escaping import one_line
 
     reader = Reader(args.column, ocr=args.ocr)
@@ -209,7 +208,7 @@ def text(args: argparse.Namespace) -> int:
         elif document.error:
             continue
         elif args.json:
-            print(json_line(document, {"text": document.text, "warnings": document.warnings}))
+            print(document.json_line({"text": document.text, "warnings": document.warnings}))
         elif len(first) == 1:
             print(document.text, end="")
         else:

@@ -15,7 +15,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from legal_nlp.documents import archives, formats
 from legal_nlp.documents.cells import row_text
@@ -25,7 +25,7 @@ from legal_nlp.documents.limits import MAX_BYTES, MAX_CHARACTERS, check_length, 
 from legal_nlp.documents.rows import Row
 from legal_nlp.documents.tables import Table, has_tabbed_header, plain_name, read_tables
 from legal_nlp.errors import UserError, escape_controls, require_extra
-from legal_nlp.files import explaining, open_member, opened, size_of, zip_members
+from legal_nlp.files import explaining, open_member, opened, size_of, to_json, zip_members
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +55,11 @@ class Document:
     @property
     def failed(self) -> bool:
         return self.error not in ("", NO_TEXT)
+
+    def json_line(self, record: dict[str, Any]) -> str:
+        """Return a line of `--json`: the document's name, its id if it is a table's row, and then the record."""
+        names = {"document": self.name} | ({} if self.id is None else {"id": self.id})
+        return to_json(names | record, indent=-1)
 
 
 @dataclass(frozen=True)

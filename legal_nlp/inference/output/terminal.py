@@ -5,11 +5,10 @@ from collections.abc import Generator, Iterable
 from contextlib import nullcontext
 from typing import Any
 
-import msgspec
 from rich.console import Console
 from rich.text import Text
 
-from legal_nlp.documents.collection import Document, log_warnings
+from legal_nlp.documents.collection import log_warnings
 from legal_nlp.inference.batch import Processed
 from legal_nlp.inference.operations import Operation
 from legal_nlp.progress import Progress, discard_standard_output
@@ -19,16 +18,10 @@ log = logging.getLogger(__name__)
 PROGRESS_STEPS = 100_000
 
 
-def json_line(document: Document, record: dict[str, Any]) -> str:
-    """Return a line of `--json`: the document's name, its id if it is a table's row, and the record."""
-    names = {"document": document.name} | ({} if document.id is None else {"id": document.id})
-    return msgspec.json.encode(names | record).decode()
-
-
 def _print(processed: Processed[Any], operation: Operation[Any], as_json: bool, console: Console) -> None:
     document = processed.document
     if as_json:
-        print(*(json_line(document, record) for record in operation.records(processed.result)), sep="\n", flush=True)
+        print(*map(document.json_line, operation.records(processed.result)), sep="\n", flush=True)
         return
     title = Text.assemble((one_line(document.name), "bold underline"), f"  {one_line(document.id or '')}".rstrip())
     lines = [title, *operation.lines(processed.result)]
