@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from legal_nlp.inference.evidence import shown
+from legal_nlp.inference.evidence import widen_and_label
 from legal_nlp.inference.excerpts import Excerpt, readable_spans
 from legal_nlp.inference.support import CLOSE_SUPPORT, Statement, Topic, bearing_out
 from legal_nlp.judgments.parser import ParsedJudgment
@@ -140,5 +140,5 @@ def answers_to(
         for first in range(0, len(asked), QUESTIONS_AT_ONCE):
             batch = checker.answers(read, asked[first : first + QUESTIONS_AT_ONCE])
             answers |= {answer.question: answer for answer in batch}
-    finished = [shown(answers[question], text, fields.sections) for question in questions]
+    finished = [widen_and_label(answers[question], text, fields.sections) for question in questions]
     return [replace(answer, warnings=[*warnings, *fields.warnings, *answer.warnings]) for answer in finished]

@@ -9,7 +9,7 @@ from legal_nlp.papers.results import Answer, AnswerSpan, Evidence, evidence_of
 from legal_nlp.text.sentences import merged_spans, whole_figures, whole_numbers
 
 
-def named(evidence: Iterable[Evidence], sections: Sequence[Section]) -> list[Evidence]:
+def label_sections(evidence: Iterable[Evidence], sections: Sequence[Section]) -> list[Evidence]:
     """Label each piece of evidence with its section. One that runs over a section's end is split there."""
     starts, pieces = [section.start for section in sections], []
     for whole in evidence:
@@ -24,10 +24,10 @@ def named(evidence: Iterable[Evidence], sections: Sequence[Section]) -> list[Evi
     return pieces
 
 
-def shown(answer: Answer, text: str, sections: Sequence[Section]) -> Answer:
+def widen_and_label(answer: Answer, text: str, sections: Sequence[Section]) -> Answer:
     """Widen an answer and its evidence to whole numbers such as 86，500元, and label the evidence's sections."""
     pieces = merged_spans(whole_numbers(text, range(piece.start, piece.end)) for piece in answer.evidence)
-    answer = replace(answer, evidence=named(evidence_of(text, pieces), sections))
+    answer = replace(answer, evidence=label_sections(evidence_of(text, pieces), sections))
     if not answer.spans:
         return answer
     widened = merged_spans(whole_figures(text, range(span.start, span.end)) for span in answer.spans)

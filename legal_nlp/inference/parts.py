@@ -205,6 +205,7 @@ def connect(address: str | None = None, workers: int = 1) -> Iterator["Client"]:
     require_extra("dask", "Writing parts", "cryptography", "distributed", "pyarrow")
     from distributed import Client, LocalCluster
 
+    logging.getLogger("distributed").setLevel(logging.WARNING)  # on import it asks for a line at every event
     if address:
         try:
             client = Client(address)

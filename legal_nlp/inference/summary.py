@@ -1,6 +1,6 @@
 """A summary as a user is shown it: in labelled parts, with its evidence and any figure that the document lacks."""
 
-from legal_nlp.inference.evidence import named
+from legal_nlp.inference.evidence import label_sections
 from legal_nlp.judgments.normalize import NormalizedText
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.summary.composition import compose
@@ -20,5 +20,5 @@ def summary_of(text: str, draft: Summary) -> Summary:
     judgment = ParsedJudgment(text)
     drawn_on = [range(piece.start, piece.end) for piece in draft.evidence]
     summary, parts, spans = compose(judgment, Draft(draft.summary, drawn_on))
-    evidence = named(evidence_of(text, spans), judgment.sections)
+    evidence = label_sections(evidence_of(text, spans), judgment.sections)
     return Summary(summary, evidence, _unsupported_figures(summary, judgment.doc), parts)

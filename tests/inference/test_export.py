@@ -17,7 +17,7 @@ from legal_nlp.cli import main
 from legal_nlp.data import cjrc
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.errors import UserError
-from legal_nlp.inference.evidence import shown
+from legal_nlp.inference.evidence import widen_and_label
 from legal_nlp.inference.export import export, hugging_face, onnx_graph
 from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers.cjrc.corpus import CjrcDemo
@@ -67,7 +67,7 @@ def saved(folder, kind="bert", network=CjrcReader, frozen=0, favoured=None, **se
 
 def unchecked_answer(reader, text, question):
     """The reader's answer in the form of `ask`, which would go on to check it against the text."""
-    return shown(reader.answer(text, [question])[0], text, [])
+    return widen_and_label(reader.answer(text, [question])[0], text, [])
 
 
 def assert_same(theirs, answer):

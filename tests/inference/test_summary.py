@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legal_nlp.inference.evidence import shown
+from legal_nlp.inference.evidence import widen_and_label
 from legal_nlp.inference.summary import summary_of
 from legal_nlp.judgments import extract
 from legal_nlp.judgments.records import Part
@@ -110,7 +110,7 @@ def test_evidence_names_its_section():
         place = range(at := LOAN.index(words), at + len(words))
         return [
             each.section
-            for each in shown(Answer.span("", LOAN, place, 1, [place]), LOAN, extract(LOAN).sections).evidence
+            for each in widen_and_label(Answer.span("", LOAN, place, 1, [place]), LOAN, extract(LOAN).sections).evidence
         ]
 
     assert section_of("偿还借款本金200000元") == ["claims"]
@@ -121,7 +121,7 @@ def test_evidence_names_its_section():
 
 def test_an_answer_from_a_clause_that_ends_inside_a_number_has_the_number_whole():
     text = "共赔偿86，500元，已付清。"
-    answer = shown(Answer.span("", text, range(6, 10), 1, [range(6), range(6, 11)]), text, [])
+    answer = widen_and_label(Answer.span("", text, range(6, 10), 1, [range(6), range(6, 11)]), text, [])
     assert answer.answer == text[answer.start : answer.end] == "86，500元"
     assert [(each.text, each.section) for each in answer.evidence] == [("共赔偿86，500元，", None)]
 
