@@ -83,7 +83,7 @@ def main() -> None:
     model = legal_nlp.load(args.model, "cpu")
     corpus = list(documents(Path(os.environ["LEGAL_NLP_DATA"]) / "judgments"))
     if not args.sample:
-        report(list(filter(is_reserved, corpus)), model.summarize)
+        report([document for document in corpus if is_reserved(document) and _letters(document.text)], model.summarize)
         return
     for document in sample(corpus, args.sample):
         print(f"## {document.source} {document.row}\n{model.summarize(document.text).summary}\n\n{document.text}\n")
