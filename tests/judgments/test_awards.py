@@ -24,6 +24,10 @@ def awards(text):
         "被告陆某于本判决生效之日起十日内偿还原告韩某借款900元。",
         "陆某向韩某支付货款人民币九百元。",
         "限被告陆某赔偿900元给原告。",
+        "被告陆某欠原告韩某借款900元，于十日内付清。",
+        "陆某赔付韩某租赁物价值900元。",
+        "陆某给付韩某900元；存款300元归乔某所有。",
+        "陆某支付韩某900元。本案给付标的900元，占诉讼标的1200元的75%，受理费50元由陆某负担。",
         "原告韩某的损失900元，由被告陆某赔偿。",
         # A base, a limit, a rate and a condition are no awards.
         "陆某偿还韩某借款本金900元及利息（以900元为基数，按年利率6%计算）。",
@@ -111,7 +115,10 @@ def test_an_award_has_its_kind(words, kind):
 
 
 def test_restitution_is_an_award_and_a_fine_or_a_forfeiture_is_not():
-    ruling = "一、严某犯盗窃罪，判处拘役一个月，并处罚金500元；二、追缴违法所得70元，上缴国库；三、责令严某退赔被害人韩某900元、乔某80元。"
+    ruling = (
+        "一、严某犯盗窃罪，判处拘役一个月，并处罚金500元；二、追缴违法所得70元，上缴国库；"
+        "三、责令严某退赔被害人韩某900元、乔某80元。"
+    )
     assert awards(criminal(ruling)) == ["严某>韩某 900", "严某>乔某 80"]
     assert {award.kind for award in extract(criminal(ruling)).awards} == {"restitution"}
 

@@ -5,13 +5,12 @@ all (a base, a limit, a fine, a sum already paid), a part of the last one, or a 
 place of those before it.
 """
 
-import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from legal_nlp.judgments.decisions.mentions import Mention, PartyIndex, blank_mentions
+from legal_nlp.judgments.decisions.mentions import PartyIndex
+from legal_nlp.judgments.decisions.order_text import OrderText
 from legal_nlp.judgments.decisions.orders import Order
 from legal_nlp.judgments.decisions.scope import item_numbers
 from legal_nlp.judgments.records import AwardKind
@@ -60,85 +59,6 @@ def _kind(label: str, verb: str) -> AwardKind:
     return kind or "other"
 
 
-class OrderText:
-    """An order's operative words with its remarks and parties blanked out, and where its parties and verbs are."""
-
-    def __init__(self, order: Order, words: str, parties: PartyIndex) -> None:
-        self.order = order
-        self.parties = parties
-        mentions = parties.mentions(words)
-        words = blank_mentions(words, mentions)
-        remarks = [range(*remark.span()) for remark in rules.REMARK.finditer(words)]
-        self.words = words = _spaced_out(words, remarks)
-        self.mentions = [mention for mention in mentions if words[mention.start] != " "]
-        self.verbs = list(rules.PAYS.finditer(words))
-        self.amounts = list(amounts(words))
-        self.stops = [match.end() for match in re.finditer("[；。]", words)]
-
-    def statement(self, position: int) -> range:
-        """Return the words between the semicolons or full stops round a position."""
-        index = bisect_right(self.stops, position)
-        end = self.stops[index] if index < len(self.stops) else len(self.words)
-        return range(
-            max(self.stops[index - 1] if index else 0, position - 4 * _CONTEXT), min(end, position + 4 * _CONTEXT)
-        )
-
-    def text(self, start: int, end: int) -> str:
-        return self.words[max(start, 0) : end].replace(" ", "")
-
-    def mentions_in(self, start: int, end: int) -> list[Mention]:
-        first, last = (bisect_left(self.mentions, edge, key=lambda mention: mention.start) for edge in (start, end))
-        return self.mentions[max(first, last - _MOST_PARTS) : last]
-
-    def verb_before(self, position: int) -> re.Match[str] | None:
-        index = bisect_left(self.verbs, position, key=re.Match.start)
-        return self.verbs[index - 1] if index else None
-
-    def verb_after(self, position: int) -> re.Match[str] | None:
-        index = bisect_left(self.verbs, position, key=re.Match.start)
-        return self.verbs[index] if index < len(self.verbs) else None
-
-    def is_only_stated(self, amount: Amount) -> bool:
-        """Return whether the sum is a loss that is set out before the order itself, as in 损失9元，由甲赔偿5元."""
-        verb = self.verb_after(amount.end)
-        if self.verb_before(amount.start) or not verb:
-            return False
-        index = bisect_left(self.amounts, verb.end(), key=lambda later: later.start)
-        return index < len(self.amounts) and self.amounts[index].start < self.statement(verb.end()).stop
-
-    def is_payee(self, mention: Mention) -> bool:
-        return bool(rules.PAYEE_BEFORE.find(self.text(mention.start - 6, mention.start)))
-
-    def is_subject(self, mention: Mention) -> bool:
-        bystander = rules.BYSTANDER_BEFORE.find(self.text(mention.start - 2, mention.start)) or (
-            rules.BYSTANDER_AFTER.find(self.words, mention.end)
-        )
-        return not bystander and not self.is_payee(mention)
-
-    def sides(self, verb: re.Match[str], amount: Amount) -> tuple[Mention | None, Mention | None]:
-        """Return the payer, who is the verb's subject, and the payee, who is its object."""
-        before = self.mentions_in(0, verb.start())
-        payer = next((mention for mention in reversed(before) if self.is_subject(mention)), None)
-        others = [
-            m for m in self.mentions_in(0, self.statement(amount.end).stop) if not payer or m.names != payer.names
-        ]
-        earlier = [mention for mention in others if mention.start < amount.start]
-        later = [mention for mention in others if mention.start >= amount.end and self.is_payee(mention)]
-        after_verb = [mention for mention in earlier if mention.start >= verb.end()]
-        # In 赔偿甲5元、乙6元 the second payee has no verb of its own.
-        listed = [m for m in after_verb if self.is_payee(m) or self.words[m.start - 1] in "、，；"]
-        marked = [m for m in earlier if self.is_payee(m) and m.start > (payer.start if payer else 0)]
-        candidates = [*listed[-1:], *marked[-1:], *later[:1], *after_verb[:1], *earlier[:1]]
-        return payer, next(iter(candidates), None)
-
-
-def _spaced_out(words: str, spans: Iterable[range]) -> str:
-    characters = list(words)
-    for span in spans:
-        characters[span.start : span.stop] = " " * len(span)
-    return "".join(characters)
-
-
 def _is_no_payment(text: OrderText, amount: Amount, before: str) -> bool:
     statement = text.statement(amount.start)
     return bool(
@@ -150,6 +70,7 @@ def _is_no_payment(text: OrderText, amount: Amount, before: str) -> bool:
 
 
 def _payment(text: OrderText, amount: Amount, before: str) -> Payment:
+    """Return the sum as a payment, with the parties of its verb. `before` is the words since the previous sum."""
     verb = text.verb_before(amount.start) or text.verb_after(amount.end)
     span = text.order.span[amount.start : amount.end]
     label = before.rpartition(verb[0])[2] if verb and verb.start() < amount.start else before
@@ -179,19 +100,16 @@ def _one_for_each(payment: Payment, text: OrderText, amount: Amount) -> list[Pay
     return [payment]
 
 
-class PaymentReader:
+class _PaymentReader:
     """Reads the orders of one decision or claim in turn, since one may add up or guarantee those before it."""
 
     def __init__(self, parties: PartyIndex) -> None:
         self.parties = parties
         self.payments: list[Payment] = []
 
-    def _last(self, count: int) -> list[Payment]:
-        return self.payments[len(self.payments) - count :]
-
     def _supersede(self, count: int, payment: Payment, rule: str) -> None:
         """Put the payment in the place of the last `count`. It is for what the first of them was for."""
-        parts = self._last(count)
+        parts = self.payments[len(self.payments) - count :]
         del self.payments[len(self.payments) - count :]
         first = parts[0] if parts else payment
         self.payments.append(
@@ -216,6 +134,7 @@ class PaymentReader:
         return count
 
     def _add_total(self, payment: Payment, label: str, first: int) -> None:
+        """Put a total in the place of its parts. `label` is the words between the last of them and 合计."""
         count, same = _parts_of(payment.value, self.payments), self._same_sides(payment, 0)
         if count > same:
             return  # it adds up payments between different parties, which stay apart
@@ -267,11 +186,12 @@ class PaymentReader:
                 else:
                     meant = not debtors - set(payment.payees) or bool(debtors & set(payment.payers))
                 covered = not limits or max(limits) >= (payment.value or 0)
-                if meant and covered and not set(guarantor.names) & set(payment.payees):
+                if meant and covered and payment.payers and not set(guarantor.names) & set(payment.payees):
                     payers = tuple(dict.fromkeys(payment.payers + guarantor.names))
                     self.payments[index] = replace(payment, payers=payers, joint=len(payers) > 1)
 
     def _read_sums(self, text: OrderText, first: int) -> None:
+        """Read each sum of an order, whose payments start at index `first`."""
         previous_end = 0
         deducted: Decimal | None = None  # what the words since the last payment take off it
         to_itemise = Decimal(0)  # what is left of a sum whose parts are being listed
@@ -339,7 +259,7 @@ class PaymentReader:
 
 def read_payments(orders: Iterable[Order], parties: PartyIndex) -> list[Payment]:
     """Return the payments that the orders of one decision or claim name, each once."""
-    reader = PaymentReader(parties)
+    reader = _PaymentReader(parties)
     for order in orders:
         reader.read(order)
     return reader.payments

@@ -1,9 +1,10 @@
 """The court's fees that this decision allots, as a record for each share."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 
+from legal_nlp.judgments.decisions.order_text import OrderText
 from legal_nlp.judgments.decisions.orders import Order
-from legal_nlp.judgments.decisions.payments import OrderText
 from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Fee, Fields
@@ -12,6 +13,8 @@ from legal_nlp.judgments.rules.payments import EACH, FEES_FOLLOW
 from legal_nlp.text.amounts import Amount, as_number
 
 Share = tuple[Amount, tuple[str, ...]]  # with its payers
+
+_CONTEXT = 40  # characters before a sum that say what it is
 
 
 def _passages(layout: Layout) -> Iterator[range]:
@@ -24,35 +27,44 @@ def _passages(layout: Layout) -> Iterator[range]:
             yield range(fee.start(), section.stop)
 
 
+def _set_out(text: OrderText, listed: Sequence[Amount]) -> list[Amount]:
+    """Return the fees that a run of sums leaves to be borne. A half or a total takes the place of those before it."""
+    fees: list[Amount] = []
+    reached = 0
+    for amount in listed:
+        before = text.text(max(reached, amount.start - _CONTEXT), amount.start)
+        reached = amount.end
+        if rules.REPLACES_TOTAL.find(before) and not rules.NOT_A_FEE.find(before):
+            fees = [amount]
+        elif not rules.NOT_A_FEE.find(before):
+            fees.append(amount)
+    return fees
+
+
 def _shares(text: OrderText) -> Iterator[Share]:
-    """Yield each share. A party that bears no named sum bears the fees that were last set out."""
-    events = sorted([*text.amounts, *rules.BEARS.finditer(text.words)], key=_start)
-    fees: list[Amount] = []  # set out, and not yet allotted
-    allotted, reached, taken = False, 0, None
-    for index, event in enumerate(events):
-        before = text.text(max(reached, _start(event) - 40), _start(event))
-        if isinstance(event, Amount):
-            if event is not taken and not rules.NOT_A_FEE.find(before):
-                starts_anew = allotted or rules.REPLACES_TOTAL.find(before) or "其中" in before
-                fees, allotted = [event] if starts_anew else [*fees, event], False
-            reached = event.end
+    """Yield each share. A party that bears no named sum bears the fees that were set out just before."""
+    unread, reached = deque(text.amounts), 0
+    for verb in rules.BEARS.finditer(text.words):
+        listed = []
+        while unread and unread[0].start < verb.start():
+            listed.append(unread.popleft())
+        clause_start = listed[-1].end if listed else reached
+        reached = verb.end()
+        payer = next(reversed(text.mentions_in(clause_start, verb.start())), None)
+        if not payer and "由" not in text.words[clause_start : verb.start()]:
             continue
-        payers = text.mentions_in(reached, event.start())[-1:]
-        reached = event.end()
-        following = events[index + 1] if index + 1 < len(events) else None
-        if not payers and "由" not in before:
+        names = payer.names if payer else ()
+        if not unread or not rules.SHARE_FOLLOWS.find(
+            text.text(verb.end(), min(unread[0].start, verb.end() + _CONTEXT))
+        ):
+            yield from ((fee, names) for fee in _set_out(text, listed))
             continue
-        names = payers[0].names if payers else ()
-        if isinstance(following, Amount) and rules.SHARE_FOLLOWS.find(text.text(event.end(), following.start)):
-            taken, each = following, payers and EACH.find(text.words, payers[0].end, following.start)
-            yield from ((following, (name,)) for name in names) if each and names else [(following, names)]
-        elif not allotted:
-            yield from ((fee, names) for fee in fees)
-        allotted = True
-
-
-def _start(event: object) -> int:
-    return event.start if isinstance(event, Amount) else event.start()  # type: ignore[attr-defined]
+        share = unread.popleft()
+        reached = share.end
+        if payer and names and EACH.find(text.words, payer.end, share.start):
+            yield from ((share, (name,)) for name in names)
+        else:
+            yield share, names
 
 
 def _fees(layout: Layout) -> Extraction:

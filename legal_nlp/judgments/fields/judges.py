@@ -7,17 +7,16 @@ from legal_nlp.judgments.rules.people import JUDGE
 
 
 def _judges(layout: Layout) -> Extraction:
-    doc = layout.doc
-    judges: dict[tuple[str, str], Judge] = {}
-    sources = []
+    doc, judges, sources, seen = layout.doc, [], [], set()
     for signature in layout.spans("signature"):
         for match in JUDGE.finditer(doc.text, signature.start, signature.stop):
             span = range(*match.span("name"))
-            key = match["role"], doc.written(span)
-            if key not in judges or "某" in key[1]:  # two judges may be masked alike
-                judges[key if key not in judges else (key[0], str(span))] = Judge(*key, *doc.locate(span))
+            role, name = match["role"], doc.written(span)
+            if (role, name) not in seen or "某" in name:  # one judge may sign twice, and two may be masked alike
+                seen.add((role, name))
+                judges.append(Judge(role, name, *doc.locate(span)))
                 sources.append(Source(span, JUDGE.name))
-    return Extraction(list(judges.values()), sources)
+    return Extraction(judges, sources)
 
 
 def _lines(fields: Fields) -> str:

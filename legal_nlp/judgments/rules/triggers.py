@@ -72,6 +72,7 @@ _REASONING = [
         ["鉴定人分析如下："],
         lead="[^：；]{0,120}本院[^，：；]{0,20}",
     ),
+    Rule("triggers.reasons_heading", "裁判理由", ["三、裁判理由与结果"], ["据此，其裁判理由有误"], lead="[^，]{0,16}"),
 ]
 _REPLY = [
     Rule(
@@ -327,6 +328,13 @@ _CLAIMS = [
         ],
         ["驳回韩某的诉讼请求。"],
         lead=_ANY_SPEAKER,
+    ),
+    Rule(
+        "triggers.claims_heading",
+        "原告的?诉讼请求：",
+        ["案件事实：一、原告的诉讼请求："],
+        ["判决如下：驳回原告的诉讼请求："],
+        lead="[^，：]{0,12}：(?:.、)?",
     ),
     Rule(
         "triggers.charges",
