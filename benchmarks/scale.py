@@ -48,7 +48,8 @@ def measure(dump: Path, count: int, jobs: int, option: str) -> Run:
     """Run `extract` once, while sampling the memory and the CPU time of its processes."""
     output = dump.with_name(f"{dump.name}-{jobs}{option}.parquet")
     command = [sys.executable, "-m", "legal_nlp", "extract", str(dump), "--jobs", str(jobs), option, str(output)]
-    started, peak, cpu = time.perf_counter(), 0, {}
+    cpu: dict[int, float] = {}
+    started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL)
     while True:
         with suppress(psutil.Error):  # a worker may end at any moment

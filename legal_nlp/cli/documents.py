@@ -138,6 +138,15 @@ def _saved_model(args: argparse.Namespace) -> "SavedModel":
     return SavedModel(find_model(args.model, runs_folder()).absolute(), args.device, args.precision, args.trust_code)
 
 
+def _names_documents(name: str) -> bool:
+    """Return whether an argument that names no model is meant as documents, which may be mistyped or a table's row."""
+    from legal_nlp.documents.formats import DOCUMENT_SUFFIXES, TABLE_SUFFIXES
+
+    path = Path(name).expanduser()
+    has_suffix = path.suffix.lower().partition("#")[0] in (*DOCUMENT_SUFFIXES, *TABLE_SUFFIXES, ".zip")
+    return name == "-" or has_suffix or (path.exists() and not (path / "config.json").exists())
+
+
 def _reader_model(args: argparse.Namespace, questions: Sequence[str]) -> "SavedModel | None":
     """Find `ask`'s model. Questions about fields need none, so for those it may be left out, or not be trained yet."""
     from legal_nlp.judgments.questions.answers import asks_for_field
@@ -146,8 +155,7 @@ def _reader_model(args: argparse.Namespace, questions: Sequence[str]) -> "SavedM
     try:
         model = _saved_model(args)
     except UnavailableError as error:
-        path = Path(args.model).expanduser()
-        is_document = args.model == "-" or (path.exists() and not (path / "config.json").exists())
+        is_document = _names_documents(args.model)
         is_recipe = (PROJECT / "conf/experiment" / f"{args.model}.yaml").is_file() and bool(args.documents)
         if others and is_document and not is_recipe:
             raise UserError(

@@ -294,6 +294,15 @@ def test_a_frame_gives_a_typed_frame_with_its_own_index():
         legal_nlp.extract_frame(frame, "全文本")
 
 
+def test_a_frames_label_repeats_for_each_defendant_and_award():
+    crime = "被告人甲某犯盗窃罪，判处拘役三个月。\n被告人乙某犯盗窃罪，判处有期徒刑一年。"
+    criminal = f"云溪县人民法院\n刑事判决书\n被告人甲某。\n被告人乙某。\n本院认为，属实。判决如下：\n{crime}"
+    texts = pandas.Series({"loan": LOAN, "theft": criminal})
+    defendants = legal_nlp.extract_frame(texts, rows="defendants")
+    assert list(defendants[["name", "months"]].itertuples(name=None)) == [("theft", "甲某", 3), ("theft", "乙某", 12)]
+    assert legal_nlp.extract_frame(texts, rows="awards")["value"].dropna().to_dict() == {"loan": 158000}
+
+
 @pytest.mark.parametrize("cell", [None, float("nan"), pandas.NA, " "])
 def test_an_empty_cell_gets_a_clear_error(cell):
     with pytest.raises(UserError, match=r"empty cell|no text"):

@@ -130,12 +130,20 @@ def test_questions_about_fields_need_no_trained_model(model, folder, capsys):
     [
         ([LOAN, "-q", "借款多少？"], "needs a model"),
         (["cjrc_best", LOAN, "-q", "原告是谁？", "-q", "借款多少？"], "not a saved model"),
-        (["typo.txt", LOAN, "-q", "原告是谁？"], "typo.txt"),
+        (["cjrc_bset", LOAN, "-q", "原告是谁？"], "not a saved model"),
     ],
 )
 def test_any_other_question_or_a_mistyped_name_is_refused_with_no_model(line, message, capsys):
     assert main(["ask", *line]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_with_no_model_the_first_document_may_be_a_row_or_be_mistyped(tmp_path, capsys, caplog):
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": "云溪县人民法院\n民事判决书\n原告：甲某。"}))
+    assert main(["ask", f"{tmp_path}/a.jsonl#1", "-q", "原告是谁？", "--json"]) == 0
+    assert len(printed(capsys)) == 1
+    assert main(["ask", "typo.txt", LOAN, "-q", "原告是谁？"]) == 1
+    assert "typo.txt: No such file" in caplog.text
 
 
 def test_a_model_of_the_wrong_kind_is_one_error_and_not_one_for_each_document(small_run, folder, capsys):
