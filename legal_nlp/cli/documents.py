@@ -45,16 +45,16 @@ def _counting(results: Iterable["Processed[Any]"], counts: Counter[str]) -> Iter
 
 def _run_here(args: argparse.Namespace, operation: "Operation[Any]", other_inputs: Sequence[Path]) -> int:
     """Run a batch on this machine, and return the exit code."""
-    from legal_nlp.documents.collection import Reader
-    from legal_nlp.inference.batch import Batch
+    from legal_nlp.documents.collection import DocumentFinder
+    from legal_nlp.inference.batch import BatchJob
     from legal_nlp.inference.journal import open_journal
     from legal_nlp.inference.output.files import unfinished, write_results
     from legal_nlp.inference.output.terminal import printing
 
-    outputs, batch = _outputs(args), Batch(operation, args.ocr, keep_text=bool(args.html))
-    reader = Reader(args.column, [*other_inputs, *outputs, *map(unfinished, outputs)], args.ocr)
-    files = reader.list_files(args.documents)
-    with_ids = bool(args.column) or any(reader.may_have_rows(file.name) for file in files)
+    outputs, batch = _outputs(args), BatchJob(operation, args.ocr, keep_text=bool(args.html))
+    finder = DocumentFinder(args.column, [*other_inputs, *outputs, *map(unfinished, outputs)], args.ocr)
+    files = finder.list_files(args.documents)
+    with_ids = bool(args.column) or any(finder.may_have_rows(file.name) for file in files)
     if args.jobs == 1:
         operation.prepare()
     counts: Counter[str] = Counter()
@@ -62,7 +62,7 @@ def _run_here(args: argparse.Namespace, operation: "Operation[Any]", other_input
     try:
         with ExitStack() as stack:
             journal = stack.enter_context(open_journal(first_output)) if first_output else None
-            results = stack.enter_context(closing(batch.run(reader.read(files), args.jobs, journal)))
+            results = stack.enter_context(closing(batch.run(finder.read(files), args.jobs, journal)))
             printed = stack.enter_context(closing(printing(results, operation, args.json, bool(outputs))))
             write_results(_counting(printed, counts), outputs, batch, with_ids)
     except Stopped as stop:
@@ -73,8 +73,8 @@ def _run_here(args: argparse.Namespace, operation: "Operation[Any]", other_input
         return 128 + stop.signal_number
     if not counts:
         raise UserError(f"There is no document in {', '.join(args.documents)}. Check the path.")
-    if reader.skipped:
-        log.warning("Files or sheets that were skipped, as named above: %d.", reader.skipped)
+    if finder.skipped:
+        log.warning("Files or sheets that were skipped, as named above: %d.", finder.skipped)
     if counts["failed"] and counts["documents"] > 1:
         log.error("%d of %d documents could not be read.", counts["failed"], counts["documents"])
     if counts["unfinished"] and counts["documents"]:
@@ -83,7 +83,7 @@ def _run_here(args: argparse.Namespace, operation: "Operation[Any]", other_input
 
 
 def _run_on_cluster(args: argparse.Namespace, operation: "Operation[Any]", other_inputs: Sequence[Path]) -> int:
-    from legal_nlp.inference.batch import Batch
+    from legal_nlp.inference.batch import BatchJob
     from legal_nlp.inference.parts import connect, write_parts
 
     if _outputs(args) or args.json or getattr(args, "explain", False):
@@ -92,7 +92,7 @@ def _run_on_cluster(args: argparse.Namespace, operation: "Operation[Any]", other
         raise UserError("The cluster at --scheduler has its own workers. Give it without --jobs.")
     try:
         with connect(args.scheduler, args.jobs) as client:
-            batch = Batch(operation, args.ocr)
+            batch = BatchJob(operation, args.ocr)
             totals = write_parts(args.documents, args.parts, batch, client, args.column, other_inputs)
     except Stopped as stop:
         print(f"Stopped. The same command writes the parts that {args.parts} lacks.", file=sys.stderr)
@@ -175,11 +175,11 @@ def _reader_model(args: argparse.Namespace, questions: Sequence[str]) -> "SavedM
 
 
 def extract(args: argparse.Namespace) -> int:
-    from legal_nlp.inference.operations import Extract
+    from legal_nlp.inference.operations import ExtractFields
 
     if args.rows and not (args.csv or args.parquet or args.html or args.parts):
         raise UserError("--rows chooses the rows of a table. Give --csv, --parquet, --html or --parts with it.")
-    return _run_batch(args, lambda: Extract(args.rows or "documents", args.explain))
+    return _run_batch(args, lambda: ExtractFields(args.rows or "documents", args.explain))
 
 
 def ask(args: argparse.Namespace) -> int:
@@ -198,11 +198,11 @@ def summarize(args: argparse.Namespace) -> int:
 
 
 def text(args: argparse.Namespace) -> int:
-    from legal_nlp.documents.collection import Reader, log_warnings
+    from legal_nlp.documents.collection import DocumentFinder, log_warnings
     from legal_nlp.text.escaping import one_line
 
-    reader = Reader(args.column, ocr=args.ocr)
-    documents = (log_warnings(raw.decode(args.ocr)) for raw in reader.read(reader.list_files([args.document])))
+    finder = DocumentFinder(args.column, ocr=args.ocr)
+    documents = (log_warnings(raw.decode(args.ocr)) for raw in finder.read(finder.list_files([args.document])))
     first = list(islice(documents, 2))
     if not first:
         raise UserError(f"There is no document in {args.document}. Check the path.")

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from legal_nlp.documents import json_records
-from legal_nlp.documents.columns import NoTextColumnError, find_layout
+from legal_nlp.documents.columns import NoTextColumnError, find_text_columns
 from legal_nlp.documents.limits import check_length, check_size
-from legal_nlp.documents.rows import MAX_DEPTH, Row, cell_text, flatten
+from legal_nlp.documents.rows import MAX_DEPTH, InputRow, cell_text, flatten
 from legal_nlp.documents.tables import make_table
 from legal_nlp.errors import UserError
 
@@ -46,9 +46,9 @@ def _unwrap_json(text: str, where: str, depth: int = 1) -> str:
         value = value[0]
     unclear = UserError(f"{where} has JSON in its text, and it is not clear which part of that is the judgment.")
     if isinstance(value, dict):
-        row = Row(1, dict(flatten(value)), 1)
+        row = InputRow(1, dict(flatten(value)), 1)
         try:
-            layout = find_layout(make_table(where, "record", iter([row])), given=(), guess=False)
+            layout = find_text_columns(make_table(where, "record", iter([row])), given=(), guess=False)
         except NoTextColumnError as error:
             raise unclear from error
         value = "\n".join(layout.sections_of(row))

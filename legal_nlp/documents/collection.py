@@ -1,7 +1,7 @@
 """The documents in whatever a user names: a file, a folder, a zip, or a table with a judgment in each row.
 
-Finding a document is cheap, and turning its bytes into text can be slow. So `Reader` yields `RawDocument`s, which any
-process can decode.
+Finding a document is cheap, and turning its bytes into text can be slow. So `DocumentFinder` yields `RawDocument`s,
+which any process can decode.
 """
 
 import logging
@@ -19,10 +19,10 @@ from typing import IO, Any, NamedTuple
 
 from legal_nlp.documents import archives, formats
 from legal_nlp.documents.cells import row_text
-from legal_nlp.documents.columns import KNOWN_NAMES, TEXT_NAMES, Layout, NoTextColumnError, find_layout
+from legal_nlp.documents.columns import KNOWN_NAMES, TEXT_NAMES, NoTextColumnError, TextColumns, find_text_columns
 from legal_nlp.documents.document import character_warnings, file_text
 from legal_nlp.documents.limits import MAX_BYTES, MAX_CHARACTERS, check_length, check_size
-from legal_nlp.documents.rows import Row
+from legal_nlp.documents.rows import InputRow
 from legal_nlp.documents.tables import Table, has_tabbed_header, plain_name, read_tables
 from legal_nlp.errors import UserError, escape_controls, require_extra
 from legal_nlp.files import explaining, open_member, opened, size_of, to_json, zip_members
@@ -123,7 +123,7 @@ def _failure(name: str, message: str, loses_rest: bool = False) -> RawDocument:
     return RawDocument(Document(name, error=escape_controls(message), loses_rest=loses_rest))
 
 
-class Reader:
+class DocumentFinder:
     """Finds the documents in files and folders. A bad one is yielded with its error, and stops no other.
 
     `columns` name a table's text. `leave_out` are a command's own other files, which may lie among the documents.
@@ -274,12 +274,12 @@ class Reader:
         for reason in unclear:
             self._skip(reason)
 
-    def _layout(self, table: Table, guess: bool) -> Layout:
+    def _layout(self, table: Table, guess: bool) -> TextColumns:
         if not table.sample:
             raise NoTextColumnError(f"{table.name} has no rows.")
         if not any(any(row.cells.values()) for row in table.sample) and table.sample[0].problem:
             raise UserError(f"{table.place(table.sample[0])}: {table.sample[0].problem}.")
-        layout = find_layout(table, self.columns, guess)
+        layout = find_text_columns(table, self.columns, guess)
         if guess or (not self.columns and len(table.sample) > 1):
             log.info("%s", escape_controls(f"{table.name}: the text is read from {layout.listed()}."))
         return layout
@@ -301,7 +301,7 @@ def _read_file(source: _Source, file: IO[bytes]) -> RawDocument:
     return RawDocument(Document(source.name), file.read(min(size or MAX_BYTES, MAX_BYTES) + 1), where)
 
 
-def row_document(table: Table, layout: Layout, row: Row) -> RawDocument:
+def row_document(table: Table, layout: TextColumns, row: InputRow) -> RawDocument:
     """Return the document in one row of a table."""
     is_only_record = table.unit == "record" and len(table.sample) == 1
     name = table.file if is_only_record else f"{table.file}#{table.key(row)}"
@@ -319,7 +319,7 @@ def row_document(table: Table, layout: Layout, row: Row) -> RawDocument:
     return RawDocument(document, sections, table.place(row))
 
 
-def table_documents(table: Table, layout: Layout) -> Iterator[RawDocument]:
+def table_documents(table: Table, layout: TextColumns) -> Iterator[RawDocument]:
     """Yield the document in each row, and then log which rows had no text."""
     count, empty, listed = 0, 0, []
     for row in table.rows:
@@ -350,6 +350,6 @@ def read_documents(path: str | Path, columns: Sequence[str] = (), ocr: bool = Fa
     `columns` name the columns that hold a table's text, if that is unclear. With `ocr`, scanned pages and pictures
     are read too. A document that cannot be read has an `error` and no text, and stops no other.
     """
-    reader = Reader([columns] if isinstance(columns, str) else columns, ocr=ocr)
-    files = reader.list_files([str(Path(path).expanduser())])
-    return (log_warnings(raw.decode(ocr)) for raw in reader.read(files))
+    finder = DocumentFinder([columns] if isinstance(columns, str) else columns, ocr=ocr)
+    files = finder.list_files([str(Path(path).expanduser())])
+    return (log_warnings(raw.decode(ocr)) for raw in finder.read(files))

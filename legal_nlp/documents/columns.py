@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 
-from legal_nlp.documents.rows import Row, cell_text
+from legal_nlp.documents.rows import InputRow, cell_text
 from legal_nlp.documents.tables import Table, plain_name
 from legal_nlp.errors import UserError, nearest
 
@@ -45,7 +45,7 @@ class NoTextColumnError(UserError):
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextColumns:
     """Where a table's rows have their text and their id."""
 
     sections: list[list[str]]  # each a column, with those that it overflows into
@@ -55,16 +55,16 @@ class Layout:
     def listed(self) -> str:
         return ", ".join(columns[0] for columns in self.sections)
 
-    def id_of(self, row: Row) -> str:
+    def id_of(self, row: InputRow) -> str:
         return cell_text(row.cells.get(self.id or "")).strip()
 
-    def is_cut_off(self, row: Row) -> bool:
+    def is_cut_off(self, row: InputRow) -> bool:
         """Return whether a section fills its last cell to the most that a spreadsheet's cell holds."""
         texts = (cell_text(row.cells.get(columns[-1])) for columns in self.sections)
         long_texts = (text for text in texts if len(text) > MAX_CELL / 2)
         return any(MAX_CELL in (len(text), len(text.encode("utf-16-le", "replace")) / 2) for text in long_texts)
 
-    def sections_of(self, row: Row) -> list[str]:
+    def sections_of(self, row: InputRow) -> list[str]:
         """Return the text of each of the row's sections that has any."""
         sections = [
             _restore_lines(columns[0], "".join(cell_text(row.cells.get(column)) for column in columns))
@@ -159,7 +159,7 @@ def _id_column(table: Table, text_column: str) -> str | None:
 def _check_body_is_whole(table: Table, body: str) -> None:
     """Refuse a 正文 that is only what lies between a judgment's heading and its ruling."""
 
-    def is_outside(column: str, row: Row) -> bool:
+    def is_outside(column: str, row: InputRow) -> bool:
         part, text = ("".join(filter(str.isalnum, cell_text(row.cells.get(name)))) for name in (column, body))
         return len(part) > 10 and part[-10:] not in text
 
@@ -173,12 +173,12 @@ def _check_body_is_whole(table: Table, body: str) -> None:
             )
 
 
-def find_layout(table: Table, given: Sequence[str], guess: bool) -> Layout:
-    """Return the layout with the `given` text columns, or find them. Without `guess`, they need a usual name."""
+def find_text_columns(table: Table, given: Sequence[str], guess: bool) -> TextColumns:
+    """Return the `given` text columns, or find them, with the column of ids. Without `guess`, a name must be usual."""
     chosen = [_given_column(table, name) for name in given] or _text_columns(table, guess)
     if not given:
         _check_body_is_whole(table, chosen[0])
     sections = [
         [column, *(later for later in _overflow_columns(table, column) if later not in chosen)] for column in chosen
     ]
-    return Layout(sections, _id_column(table, chosen[0]), [] if given else _court_site_sections(table))
+    return TextColumns(sections, _id_column(table, chosen[0]), [] if given else _court_site_sections(table))

@@ -19,7 +19,7 @@ _DECLARED = re.compile(r'"?sep=([^\w"\n])"?\n')  # a first line that tells Excel
 
 
 def _detect_delimiter(lines: Sequence[str], is_header: IsHeader) -> str | None:
-    """Return None for a single column. Judgments are full of commas, so a known header counts for more than rows."""
+    """Return the delimiter, or None for a single column. A known header counts for more than the rows' commas."""
 
     def score(delimiter: str) -> tuple[int, int]:
         rows = [row for row in csv.reader(lines, delimiter=delimiter) if any(row)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from legal_nlp.documents.limits import MAX_BYTES
-from legal_nlp.documents.rows import BAD_BYTES, MAX_DEPTH, Row, flatten
+from legal_nlp.documents.rows import BAD_BYTES, MAX_DEPTH, InputRow, flatten
 from legal_nlp.errors import UserError
 from legal_nlp.files import BAD_BYTE
 
@@ -21,36 +21,36 @@ def parse(text: str) -> Any:
         raise ValueError("it is nested too deeply") from error
 
 
-def _row(number: int, record: Any, progress: float) -> Row:
+def _row(number: int, record: Any, progress: float) -> InputRow:
     if isinstance(record, dict):
-        return Row(number, dict(flatten(record)), progress)
+        return InputRow(number, dict(flatten(record)), progress)
     if isinstance(record, str):
-        return Row(number, {"text": record}, progress)
-    return Row(number, {}, progress, "it is no JSON object. Give item record in braces, with its keys")
+        return InputRow(number, {"text": record}, progress)
+    return InputRow(number, {}, progress, "it is no JSON object. Give item record in braces, with its keys")
 
 
-def _line_row(number: int, line: str, progress: float, is_record: IsRecord) -> Row:
+def _line_row(number: int, line: str, progress: float, is_record: IsRecord) -> InputRow:
     if BAD_BYTE in line:
-        return Row(number, {}, progress, BAD_BYTES)
+        return InputRow(number, {}, progress, BAD_BYTES)
     try:
         value = parse(line)
     except ValueError as error:
         reason = f"{error.msg}, at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
-        return Row(number, {}, progress, f"it is not JSON, or is cut off ({reason}). Fix that line")
+        return InputRow(number, {}, progress, f"it is not JSON, or is cut off ({reason}). Fix that line")
     page = _page_records(value, is_record, 1)
     if len(page) > 1:
         fix = "Give item a line of its own, or put the pages in one JSON list"
-        return Row(number, {}, progress, f"it is a page of {len(page)} records. {fix}")
+        return InputRow(number, {}, progress, f"it is a page of {len(page)} records. {fix}")
     return _row(number, value, progress)
 
 
-def line_rows(lines: Iterator[str], progress: Callable[[], float], is_record: IsRecord) -> Iterator[Row]:
-    """Yield a row for item line of JSON Lines that is not blank. A bad line is a row with a problem."""
+def line_rows(lines: Iterator[str], progress: Callable[[], float], is_record: IsRecord) -> Iterator[InputRow]:
+    """Yield a row for each line of JSON Lines that is not blank. A bad line is a row with a problem."""
     for number, line in enumerate(lines, start=1):
         if len(line) > MAX_BYTES:
             while not line.endswith("\n"):
                 line = next(lines, "\n")
-            yield Row(number, {}, progress(), "it is over the limit of 50 MB. Divide it")
+            yield InputRow(number, {}, progress(), "it is over the limit of 50 MB. Divide it")
         elif line.strip():
             yield _line_row(number, line, progress(), is_record)
 
@@ -93,7 +93,7 @@ def _holds_records(items: list[Any], is_record: IsRecord) -> bool:
     return any(isinstance(item, dict) and is_record(item) for item in items)
 
 
-def json_rows(text: str, where: str, is_record: IsRecord) -> list[Row]:
+def json_rows(text: str, where: str, is_record: IsRecord) -> list[InputRow]:
     """Return a row for each record of a JSON file."""
     try:
         value = parse(text)

@@ -6,7 +6,7 @@ from typing import IO, Any
 import pyarrow
 import pyarrow.parquet
 
-from legal_nlp.documents.rows import Row, decoded, flatten
+from legal_nlp.documents.rows import InputRow, decoded, flatten
 from legal_nlp.errors import UserError
 
 BATCH_ROWS = 64
@@ -25,7 +25,7 @@ def _values(column: Any) -> list[Any]:
         return column.cast(pyarrow.large_binary()).to_pylist()
 
 
-def parquet_rows(file: IO[bytes], where: str) -> Iterator[Row]:
+def parquet_rows(file: IO[bytes], where: str) -> Iterator[InputRow]:
     """Yield a Parquet file's rows, in memory that does not grow with the file or its row groups."""
     number = 0
     try:
@@ -34,7 +34,9 @@ def parquet_rows(file: IO[bytes], where: str) -> Iterator[Row]:
             for values in zip(*map(_values, batch.columns), strict=True):
                 number += 1
                 cells = flatten(dict(zip(batch.schema.names, values, strict=True)))
-                yield Row(number, {name: decoded(value) for name, value in cells}, number / table.metadata.num_rows)
+                yield InputRow(
+                    number, {name: decoded(value) for name, value in cells}, number / table.metadata.num_rows
+                )
     except MemoryError:
         raise
     except (pyarrow.ArrowException, OSError, ValueError) as error:

@@ -23,7 +23,7 @@ class GridRow(NamedTuple):
     problem: str = ""  # why it cannot be used
 
 
-class Row(NamedTuple):
+class InputRow(NamedTuple):
     """A row with its cells by column name."""
 
     number: int  # of its row, its line or its record, from 1

@@ -14,7 +14,7 @@ from typing import IO, Any
 from legal_nlp.documents import delimited, json_records, spreadsheets, xml_exports
 from legal_nlp.documents.formats import OLE, PARQUET, ZIP
 from legal_nlp.documents.limits import MAX_BYTES, MAX_TABLE_BYTES, check_table_size
-from legal_nlp.documents.rows import SAMPLE_ROWS, GridRow, Row, cell_text
+from legal_nlp.documents.rows import SAMPLE_ROWS, GridRow, InputRow, cell_text
 from legal_nlp.errors import UserError, require_extra
 from legal_nlp.files import BAD_BYTE, not_text_error, text_lines, to_text
 
@@ -32,19 +32,19 @@ class Table:
     sheet: str  # empty but for a workbook's later sheets
     unit: str  # what its rows are called: row, line or record
     columns: list[str]
-    sample: list[Row]  # its first rows, which `rows` gives too
-    rows: Iterator[Row]
+    sample: list[InputRow]  # its first rows, which `rows` gives too
+    rows: Iterator[InputRow]
     headed: bool = True  # or else its columns are called A, B and so on
 
     @property
     def name(self) -> str:
         return f"{self.file}, sheet {self.sheet}" if self.sheet else self.file
 
-    def place(self, row: Row) -> str:
+    def place(self, row: InputRow) -> str:
         """Name a row for a message."""
         return f"{self.name}, {self.unit} {row.number}"
 
-    def key(self, row: Row) -> str:
+    def key(self, row: InputRow) -> str:
         """Return what tells the row from the file's others: its number, after its sheet if that is not the first."""
         return f"{self.sheet}!{row.number}" if self.sheet else str(row.number)
 
@@ -65,7 +65,7 @@ def plain_name(column: str) -> str:
 
 
 def make_table(
-    file: str, unit: str, rows: Iterator[Row], sheet: str = "", headed: bool = True, columns: Sequence[str] = ()
+    file: str, unit: str, rows: Iterator[InputRow], sheet: str = "", headed: bool = True, columns: Sequence[str] = ()
 ) -> Table:
     """Return a table of those rows. Without `columns`, its columns are those of its first rows."""
     sample = list(islice(rows, SAMPLE_ROWS))
@@ -111,18 +111,18 @@ def _column_names(header: Sequence[Any], width: int) -> list[str]:
     return names
 
 
-def _with_names(row: GridRow, columns: Sequence[str]) -> Row:
+def _with_names(row: GridRow, columns: Sequence[str]) -> InputRow:
     cells = dict(zip(columns, chain(row.cells, [""] * len(columns)), strict=False))
-    return Row(row.number, cells, row.progress, row.problem)
+    return InputRow(row.number, cells, row.progress, row.problem)
 
 
-def _checked_csv_rows(rows: Iterable[GridRow], columns: Sequence[str]) -> Iterator[Row]:
+def _checked_csv_rows(rows: Iterable[GridRow], columns: Sequence[str]) -> Iterator[InputRow]:
     """Name the cells of a CSV file's rows, and report the signs that a text has lost its quotation marks.
 
     Its commas then make more cells, and its later lines make rows of one cell. Each row is held back until the next
     shows whether it was whole.
     """
-    held: list[Row] = []
+    held: list[InputRow] = []
     try:
         for is_lone_cell, group in groupby(rows, lambda row: len(row.cells) == 1 < len(columns)):
             first = list(islice(group, SAMPLE_ROWS if is_lone_cell else 0))
@@ -131,12 +131,12 @@ def _checked_csv_rows(rows: Iterable[GridRow], columns: Sequence[str]) -> Iterat
                 last = max(row.number for row in chain(first, group))
                 extent = f" So are the rows up to {last}." if last > first[0].number else ""
                 problem = f"it is a line of text with no cells, so the text above it may be cut short.{extent}"
-                held = [Row(first[0].number, {}, first[0].progress, f"{problem} {_ADD_QUOTES}")]
+                held = [InputRow(first[0].number, {}, first[0].progress, f"{problem} {_ADD_QUOTES}")]
                 continue
             for row in chain(first, group):
                 yield from held
                 if _filled(row.cells[len(columns) :]):
-                    held = [Row(row.number, {}, row.progress, f"it has more cells than the header. {_ADD_QUOTES}")]
+                    held = [InputRow(row.number, {}, row.progress, f"it has more cells than the header. {_ADD_QUOTES}")]
                 else:
                     held = [_with_names(row, columns)]
     except Exception:
@@ -240,7 +240,7 @@ def read_tables(file: IO[bytes], name: str, size: int, known: Collection[str]) -
             yield from _grid_tables(name, grid, known, is_csv=False)
         elif suffix == ".xml":
             records = xml_exports.records(to_text(whole_file(), name), name, is_record)
-            rows = (Row(number, cells, number / len(records)) for number, cells in enumerate(records, start=1))
+            rows = (InputRow(number, cells, number / len(records)) for number, cells in enumerate(records, start=1))
             yield make_table(name, "record", rows)
         elif not first or _is_json_lines(opening, suffix):
             yield make_table(name, "line", json_records.line_rows(chain(opening, lines), progress, is_record))

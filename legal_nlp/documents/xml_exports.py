@@ -1,4 +1,4 @@
-"""XML exports: a court's, which has node judgment whole in a `QW` element, and those with an element for node row."""
+"""XML exports: a court's, which has each judgment whole in a `QW` element, and those with an element for each row."""
 
 from collections import Counter, defaultdict
 from pathlib import Path

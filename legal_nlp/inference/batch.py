@@ -1,7 +1,7 @@
 """One operation on many documents, in this process or in several. A bad document stops no other.
 
 The calling process finds the documents and hands the results on in order. Decoding a file and the operation itself
-happen in `Batch.work`, which is the same code in this process, in a worker of `--jobs`, and on a Dask cluster.
+happen in `BatchJob.work`, which is the same code in this process, in a worker of `--jobs`, and on a Dask cluster.
 """
 
 import gc
@@ -53,7 +53,7 @@ class Processed(Generic[Result]):
 
 
 @dataclass(frozen=True)
-class Batch(Generic[Result]):
+class BatchJob(Generic[Result]):
     """An operation, and how documents are read for it. `keep_text` returns each text and its sections as well."""
 
     operation: Operation[Result]
@@ -142,7 +142,7 @@ class _Item:
         return _Item(raw, work, key=None if work else digest.digest())
 
 
-def _in_this_process(batch: Batch[Result], items: Iterable[_Item]) -> Iterator[_Item]:
+def _in_this_process(batch: BatchJob[Result], items: Iterable[_Item]) -> Iterator[_Item]:
     for item in items:
         if item.is_pending:
             item.work = batch.work(item.raw)
@@ -165,7 +165,7 @@ def _chunks(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
         yield chunk
 
 
-def _in_workers(batch: Batch[Result], items: Iterable[_Item], jobs: int) -> Iterator[_Item]:
+def _in_workers(batch: BatchJob[Result], items: Iterable[_Item], jobs: int) -> Iterator[_Item]:
     """Yield the items in order with their work, which `jobs` processes do a few chunks ahead."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     # A forked copy of a process that has started threads, as torch does, can hang.
@@ -211,7 +211,7 @@ def _start_worker(threads: int) -> None:
     gc.set_threshold(100_000)  # as the command's own process has it
 
 
-def _work_on_chunk(batch: Batch[Result], documents: Sequence[RawDocument]) -> list[bytes]:
+def _work_on_chunk(batch: BatchJob[Result], documents: Sequence[RawDocument]) -> list[bytes]:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # so that Ctrl-C does not wait for a long scan
     try:
         return [batch.work(raw) for raw in documents]

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from legal_nlp.documents import rows as table_rows
 from legal_nlp.documents.collection import row_document
-from legal_nlp.documents.columns import NoTextColumnError, find_layout
+from legal_nlp.documents.columns import NoTextColumnError, find_text_columns
 from legal_nlp.documents.tables import make_table
 from legal_nlp.errors import UserError
-from legal_nlp.inference.batch import Batch
-from legal_nlp.inference.operations import Extract
+from legal_nlp.inference.batch import BatchJob
+from legal_nlp.inference.operations import ExtractFields
 
 if TYPE_CHECKING:
     import pandas
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _DTYPES = {str: "string", int: "Int64", float: "Float64", bool: "boolean", datetime.date: "datetime64[s]"}
 
 
-def _rows(frame: "pandas.DataFrame") -> Iterator[table_rows.Row]:
+def _rows(frame: "pandas.DataFrame") -> Iterator[table_rows.InputRow]:
     import pandas
 
     def plain(value: Any) -> Any:
@@ -29,7 +29,7 @@ def _rows(frame: "pandas.DataFrame") -> Iterator[table_rows.Row]:
 
     for number, values in enumerate(frame.itertuples(index=False, name=None), start=1):
         record = dict(zip(map(str, frame.columns), map(plain, values), strict=True))
-        yield table_rows.Row(number, dict(table_rows.flatten(record)), number / len(frame))
+        yield table_rows.InputRow(number, dict(table_rows.flatten(record)), number / len(frame))
 
 
 def extract_frame(
@@ -54,11 +54,11 @@ def extract_frame(
         frame, given = frame.to_frame("text"), ["text"]
     if not isinstance(frame, pandas.DataFrame):
         raise UserError(f"extract_frame takes a pandas DataFrame or Series, and was given a {type(frame).__name__}.")
-    batch, records, positions = Batch(Extract(rows)), [], []
+    batch, records, positions = BatchJob(ExtractFields(rows)), [], []
     if len(frame):
         table = make_table("The frame", "row", _rows(frame))
         try:
-            layout = find_layout(table, given, guess=True)
+            layout = find_text_columns(table, given, guess=True)
         except NoTextColumnError as error:
             raise UserError(str(error).replace("with --column", "with column=")) from error
         documents = (row_document(table, layout, row) for row in table.rows)

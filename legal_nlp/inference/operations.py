@@ -95,7 +95,7 @@ class Extracted:
 
 
 @dataclass(frozen=True)
-class Extract(Operation[Extracted]):
+class ExtractFields(Operation[Extracted]):
     """Reads a judgment's fields. `table` is what a row stands for, and `explain` adds the rule behind each field."""
 
     command, result_type, chunk_size = "extract", Extracted, 32

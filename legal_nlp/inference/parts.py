@@ -21,12 +21,12 @@ from typing import TYPE_CHECKING, Any
 
 import filelock
 
-from legal_nlp.documents.collection import NO_TEXT, STANDARD_INPUT, InputFile, RawDocument, Reader
+from legal_nlp.documents.collection import NO_TEXT, STANDARD_INPUT, DocumentFinder, InputFile, RawDocument
 from legal_nlp.documents.formats import TABLE_SUFFIXES
 from legal_nlp.errors import UserError, escape_controls, require_extra
 from legal_nlp.files import json_sha256, move_into_place, scratch_path
-from legal_nlp.inference.batch import Batch
-from legal_nlp.inference.operations import Extract
+from legal_nlp.inference.batch import BatchJob
+from legal_nlp.inference.operations import ExtractFields
 from legal_nlp.inference.output.writers import ParquetWriter
 from legal_nlp.progress import Progress
 
@@ -84,7 +84,7 @@ def _partitions(files: Sequence[InputFile], settings: object) -> Iterator[_Parti
     return (_Partition(group, json_sha256([settings, list(map(version, group))])[:16]) for group in groups)
 
 
-def _write_part(path: Path, documents: Iterable[RawDocument], batch: Batch[Any]) -> None:
+def _write_part(path: Path, documents: Iterable[RawDocument], batch: BatchJob[Any]) -> None:
     """Write one part. If a collection broke off in it, it gets another name, so that a rerun tries it again."""
     incomplete, is_whole = path.with_stem(f"{path.stem}-incomplete"), True
     scratch = scratch_path(path)
@@ -97,16 +97,16 @@ def _write_part(path: Path, documents: Iterable[RawDocument], batch: Batch[Any])
 
 
 def _write_parts(
-    partition: _Partition, share: tuple[int, int], folder: Path, batch: Batch[Any], columns: Sequence[str], size: int
+    partition: _Partition, share: tuple[int, int], folder: Path, batch: BatchJob[Any], columns: Sequence[str], size: int
 ) -> tuple[int, list[str]]:
     """Write the missing parts whose index is `share[0]` modulo `share[1]`. It is the task that Dask runs.
 
     Returns the number of files that were skipped, and the errors that ended a collection early.
     """
-    reader, unfinished = Reader(columns, ocr=batch.ocr), []
+    finder, unfinished = DocumentFinder(columns, ocr=batch.ocr), []
 
     def numbered() -> Iterator[tuple[int, RawDocument]]:
-        for number, raw in enumerate(reader.read(partition.files)):
+        for number, raw in enumerate(finder.read(partition.files)):
             if raw.document.loses_rest:
                 unfinished.append(raw.document.error)
             yield number // size, raw
@@ -115,7 +115,7 @@ def _write_parts(
         path = partition.part(folder, index)
         if index % share[1] == share[0] and not path.exists():
             _write_part(path, (raw for _, raw in group), batch)
-    return reader.skipped if share[0] == 0 else 0, unfinished
+    return finder.skipped if share[0] == 0 else 0, unfinished
 
 
 @contextmanager
@@ -155,7 +155,7 @@ def _count_rows(folder: Path) -> tuple[int, int]:
 def write_parts(
     inputs: Sequence[str],
     folder: Path,
-    batch: Batch[Any],
+    batch: BatchJob[Any],
     client: "Client",
     columns: Sequence[str] = (),
     leave_out: Sequence[Path] = (),
@@ -170,7 +170,9 @@ def write_parts(
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"{missing[0]} does not exist. Check the path.")
     folder = folder.expanduser().absolute()
-    files = list(dict.fromkeys(Reader(columns, [folder, *leave_out], batch.ocr).list_files(list(map(str, paths)))))
+    files = list(
+        dict.fromkeys(DocumentFinder(columns, [folder, *leave_out], batch.ocr).list_files(list(map(str, paths))))
+    )
     settings = [batch.settings(), list(batch.columns()), columns, PART_DOCUMENTS]
     partitions = list(_partitions(files, settings))
     skipped, unfinished = 0, set()
@@ -252,7 +254,7 @@ def extract_parts(
     """
     names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     given = [columns] if isinstance(columns, str) else list(columns)
-    totals = write_parts(names, Path(folder), Batch(Extract(rows), ocr), client, given)
+    totals = write_parts(names, Path(folder), BatchJob(ExtractFields(rows), ocr), client, given)
     for error in totals.unfinished:
         log.error("Not read to its end: %s", error)
     return totals

@@ -391,11 +391,11 @@ def test_in_a_folder_a_table_that_is_no_collection_is_skipped(tmp_path, caplog):
     (tmp_path / "results.csv").write_bytes(delimited([["document", "summary"], ["a", JUDGMENT]]))
     if os.name == "posix":
         (tmp_path / "loop").symlink_to(tmp_path)
-    reader = collection.Reader()
+    finder = collection.DocumentFinder()
     assert [
-        [raw.document.id, raw.decode().text] for raw in reader.read(reader.list_files([str(tmp_path)]))
+        [raw.document.id, raw.decode().text] for raw in finder.read(finder.list_files([str(tmp_path)]))
     ] == CASE_ROWS
-    assert reader.skipped == 1
+    assert finder.skipped == 1
     assert "results.csv" in caplog.text
 
 

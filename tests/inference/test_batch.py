@@ -18,12 +18,12 @@ import pytest
 import legal_nlp
 from legal_nlp import judgments
 from legal_nlp.cli import main
-from legal_nlp.documents.collection import Reader
+from legal_nlp.documents.collection import DocumentFinder
 from legal_nlp.errors import Stopped, UserError
 from legal_nlp.files import PROJECT
-from legal_nlp.inference.batch import Batch
+from legal_nlp.inference.batch import BatchJob
 from legal_nlp.inference.inputs import gather_questions
-from legal_nlp.inference.operations import Extract
+from legal_nlp.inference.operations import ExtractFields
 from legal_nlp.inference.output import writers
 from tests.documents.files import PICTURE, body, delimited, docx, packed, paragraph, pdf, workbook
 from tests.documents.test_word import NUMBERING, listed, row
@@ -182,8 +182,8 @@ def test_several_processes_resume_and_give_the_same_output_in_the_same_order(mon
 
 def test_a_worker_that_is_killed_ends_the_batch_with_a_message():
     Path("a.csv").write_bytes(delimited([["全文"], *[[RULINGS[0]]] * 2000]))
-    reader, others = Reader(), set(multiprocessing.active_children())
-    results = Batch(Extract()).run(reader.read(reader.list_files(["a.csv"])), jobs=2)
+    finder, others = DocumentFinder(), set(multiprocessing.active_children())
+    results = BatchJob(ExtractFields()).run(finder.read(finder.list_files(["a.csv"])), jobs=2)
     next(results)
     (set(multiprocessing.active_children()) - others).pop().kill()
     with pytest.raises(UserError, match="fewer --jobs"):

@@ -8,11 +8,11 @@ from itertools import groupby
 
 from legal_nlp.documents.pdf.glyphs import Box, Glyph
 
-Row = list[Glyph]  # on one baseline
-Cell = list[Row]
+GlyphRow = list[Glyph]  # on one baseline
+Cell = list[GlyphRow]
 
 
-def _borders(row: Row, vertical_rules: Sequence[Box]) -> list[int]:
+def _borders(row: GlyphRow, vertical_rules: Sequence[Box]) -> list[int]:
     """Return where the vertical rules that pass a row stand. A rule may be drawn twice, or as its two edges."""
     positions = sorted(round(rule.left) for rule in vertical_rules if rule.top < row[0].y - 1 < rule.bottom)
     return [position for before, position in zip([-99, *positions], positions, strict=False) if position - before > 3]
@@ -23,7 +23,7 @@ def _column(borders: Sequence[int], glyph: Glyph) -> int:
 
 
 def split_cells(
-    rows: Sequence[Row], horizontal_rules: Sequence[float], vertical_rules: Sequence[Box]
+    rows: Sequence[GlyphRow], horizontal_rules: Sequence[float], vertical_rules: Sequence[Box]
 ) -> Iterator[list[Cell]]:
     """Yield the cells of each of a table's rows. Any other line comes alone, as one cell.
 

@@ -13,7 +13,7 @@ MIN_WIDTH = 9  # ems, of a column of prose
 FULL = 0.8  # of a column's width
 
 
-class Column(NamedTuple):
+class PageColumn(NamedTuple):
     """Lines that are read one after another: a whole page, or one of its columns."""
 
     lines: Sequence[Line]
@@ -45,9 +45,9 @@ def _crosses(gutter: float, line: Line) -> bool:
     return line.ruled or any(piece.left < gutter < piece.right for piece in line.pieces)
 
 
-def _split_columns(lines: Sequence[Line], page_width: float | None, gutters: Sequence[float]) -> Iterator[Column]:
+def _split_columns(lines: Sequence[Line], page_width: float | None, gutters: Sequence[float]) -> Iterator[PageColumn]:
     if not gutters:
-        yield Column(lines, page_width)
+        yield PageColumn(lines, page_width)
         return
     gutter, *further = gutters
     undivided: list[Line] = []
@@ -58,13 +58,13 @@ def _split_columns(lines: Sequence[Line], page_width: float | None, gutters: Seq
             undivided += block
             continue
         yield from _split_columns(undivided, page_width, further)
-        yield Column(left, None)
+        yield PageColumn(left, None)
         yield from _split_columns(right, None, further)
         undivided = []
     yield from _split_columns(undivided, page_width, further)
 
 
-def in_reading_order(page: TextPage) -> list[Column]:
+def in_reading_order(page: TextPage) -> list[PageColumn]:
     """Return a page's columns in reading order. A title across them ends those above it, and new ones begin below."""
     starts = Counter(round(piece.left) for line in page.lines for piece in line.pieces)
     inner = [start for start, _ in starts.most_common() if 0.3 < start / page.width < 0.75]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from legal_nlp.documents.pdf.columns import Column
+from legal_nlp.documents.pdf.columns import PageColumn
 from legal_nlp.documents.pdf.lines import Line
 
 FULL = 0.85  # of the column's width. A line of digits may break early
@@ -28,7 +28,7 @@ class _MeasuredLine(NamedTuple):
         return self.full and self.room < 1.2
 
 
-def _measure_lines(columns: Sequence[Column]) -> Iterator[_MeasuredLine]:
+def _measure_lines(columns: Sequence[PageColumn]) -> Iterator[_MeasuredLine]:
     """Measure each line against its margins. Pages of one width share those, since few lines cannot tell them."""
     by_width: defaultdict[object, list[Line]] = defaultdict(list)
     keys = [id(column) if column.page_width is None else round(column.page_width) for column in columns]
@@ -52,7 +52,7 @@ def _edges(lines: Sequence[Line]) -> tuple[float, float]:
     return sorted(line.left for line in lines)[outliers], sorted(line.right for line in lines)[-1 - outliers]
 
 
-def _has_own_edges(column: Column, left: float, right: float) -> bool:
+def _has_own_edges(column: PageColumn, left: float, right: float) -> bool:
     """Return whether a column has enough lines for margins of its own, as a book's left and right pages need."""
     own_left, own_right = _edges(column.lines)
     return len(column.lines) >= 10 and own_right - own_left >= FULL * (right - left)
@@ -75,7 +75,7 @@ def _continues(above: _MeasuredLine, below: _MeasuredLine, indents: bool) -> boo
     return above.flush or not below.indented
 
 
-def paragraphs(columns: Sequence[Column]) -> str:
+def paragraphs(columns: Sequence[PageColumn]) -> str:
     """Return the text of the columns, with a line for each paragraph."""
     lines = list(_measure_lines(columns))
     openings = [below.indented for above, below in pairwise(lines) if below.full and not above.full]

@@ -8,7 +8,7 @@ from typing import Any
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import check_output, create_like, move_into_place
-from legal_nlp.inference.batch import Batch, Processed
+from legal_nlp.inference.batch import BatchJob, Processed
 from legal_nlp.inference.output.writers import Writer
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def check_outputs(outputs: Outputs, inputs: Sequence[Path]) -> None:
                 raise UserError(f"{target} has more than earlier results, and would be lost. Name a new file.")
 
 
-def write_results(results: Iterable[Processed[Any]], outputs: Outputs, batch: Batch[Any], with_ids: bool) -> None:
+def write_results(results: Iterable[Processed[Any]], outputs: Outputs, batch: BatchJob[Any], with_ids: bool) -> None:
     """Write results to each output's unfinished file, and then put those in place.
 
     Nothing is touched until a document has a result, since a mistyped path or column must not cost earlier results.

@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 
 from legal_nlp.files import read_bytes
-from legal_nlp.inference.batch import Batch, Processed
+from legal_nlp.inference.batch import BatchJob, Processed
 from legal_nlp.inference.output.writers import Writer, plain_cell
 
 _GENERATOR = b'<meta name="generator" content="legal-nlp review">'
@@ -39,7 +39,7 @@ class HtmlWriter(Writer):
 
     suffixes = (".html", ".htm")
 
-    def __init__(self, path: Path, batch: Batch[Any], with_ids: bool) -> None:
+    def __init__(self, path: Path, batch: BatchJob[Any], with_ids: bool) -> None:
         self._batch = batch
         # The page shows a row's note and error in a column of its own, with its other doubts.
         self._columns = [name for name in batch.columns(with_ids) if name not in ("note", "error")]

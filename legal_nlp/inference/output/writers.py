@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from legal_nlp.errors import UserError, require_extra
 from legal_nlp.files import read_bytes, read_lines
-from legal_nlp.inference.batch import Batch, Processed
+from legal_nlp.inference.batch import BatchJob, Processed
 from legal_nlp.inference.operations import SUMMARY_COLUMNS, question_columns
 from legal_nlp.judgments.tables import TABLES, Cell, Row
 from legal_nlp.text.escaping import EXCEL, to_sheet
@@ -23,7 +23,7 @@ class Writer(ABC):
     suffixes: ClassVar[tuple[str, ...]]  # of which the first also names the option
 
     @abstractmethod
-    def __init__(self, path: Path, batch: Batch[Any], with_ids: bool) -> None:
+    def __init__(self, path: Path, batch: BatchJob[Any], with_ids: bool) -> None:
         """Open `path`. `with_ids` adds a column for the ids of a table's rows."""
 
     @classmethod
@@ -66,7 +66,7 @@ class CsvWriter(Writer):
 
     suffixes = (".csv",)
 
-    def __init__(self, path: Path, batch: Batch[Any], with_ids: bool) -> None:
+    def __init__(self, path: Path, batch: BatchJob[Any], with_ids: bool) -> None:
         self._batch, self._columns = batch, list(batch.columns(with_ids))
         self._file = path.open("w", encoding=EXCEL, newline="")
         self._file.write(to_sheet([self._columns]))
@@ -92,7 +92,7 @@ class ParquetWriter(Writer):
 
     suffixes = (".parquet", ".parq", ".pq")
 
-    def __init__(self, path: Path, batch: Batch[Any], with_ids: bool) -> None:
+    def __init__(self, path: Path, batch: BatchJob[Any], with_ids: bool) -> None:
         import pyarrow
         import pyarrow.parquet
 
