@@ -175,7 +175,8 @@ class PartyIndex:
 
 def _written_names(words: str, start: int, end: int) -> Mention:
     """Return a mention that goes on from `end` with the names of those who are not among the parties."""
-    names, position = [], end
+    names: list[str] = []
+    position = end
     while len(names) < _MOST_FUZZY and (name := rules.NAME_AFTER_ROLE.find(words, position)):
         names.append(name[0])
         end, position = name.end(), name.end() + 1
@@ -188,7 +189,8 @@ def join_lists(words: str, mentions: Sequence[Mention]) -> list[Mention]:
     """Join the mentions that only 、 or 和 separates."""
     lists: list[list[Mention]] = []
     for mention in mentions:
-        if lists and rules.LIST_GOES_ON.find(words[lists[-1][-1].end : mention.start]):
+        link = words[lists[-1][-1].end : mention.start] if lists else None
+        if link is not None and rules.LIST_GOES_ON.find(link) and (link or not words.startswith("被害", mention.start)):
             lists[-1].append(mention)
         else:
             lists.append([mention])

@@ -37,7 +37,7 @@ class Payment:
 
 
 def _total(payments: Iterable[Payment]) -> Decimal:
-    return sum((payment.value or 0 for payment in payments), Decimal(0))
+    return sum((payment.value or Decimal(0) for payment in payments), Decimal(0))
 
 
 def _parts_of(value: Decimal | None, payments: Sequence[Payment]) -> int:
@@ -90,9 +90,11 @@ def _payment(text: OrderText, amount: Amount, before: str) -> Payment:
 
 def _one_for_each(payment: Payment, text: OrderText, amount: Amount) -> list[Payment]:
     """Split 甲、乙各赔偿5元 or 赔偿甲、乙各5元 into a payment for each party."""
-    mentions = text.mentions_in(text.statement(amount.start).start, amount.start)
+    statement = text.statement(amount.start)
+    mentions = text.mentions_in(statement.start, amount.start)
     for mention, following in zip(mentions, [*(m.start for m in mentions[1:]), amount.start], strict=False):
-        if len(mention.names) > 1 and rules.EACH.find(text.words, mention.end, following + 2):
+        each = rules.EACH.find(text.words, mention.end, statement.stop)
+        if len(mention.names) > 1 and each and each.start() < following:
             if mention.names == payment.payers:
                 return [replace(payment, payers=(name,)) for name in mention.names]
             if mention.names == payment.payees:
@@ -177,6 +179,8 @@ class _PaymentReader:
             guarantor = guarantors[-1]
             numbers = item_numbers(text.words[guarantor.end : liable.start()])
             debtors = {name for m in mentions if m.start > guarantor.start and not text.is_payee(m) for name in m.names}
+            if rules.MUTUALLY.find(text.words, guarantor.end, liable.start()):
+                debtors = set(guarantor.names)
             limits = [amount.value or 0 for amount in amounts(text.words[guarantor.end : liable.start()])]
             earliest = first if first < len(self.payments) and not numbers else 0
             for index in range(max(earliest, len(self.payments) - _MOST_PARTS), len(self.payments)):
@@ -218,6 +222,8 @@ class _PaymentReader:
                 to_itemise = Decimal(0)
 
             payment, total = _payment(text, amount, before), rules.TOTAL.find(before)
+            if own and payment.kind == "other" and own[-1].kind == "damages" and before.startswith("、"):
+                payment = replace(payment, kind="damages")  # a list of losses has many names for them
             is_difference = own and deducted and abs(_total(own) - deducted - (payment.value or 0)) < _ROUNDING
             if self._restates(payment, text, amount, replaces=bool(total or share or balance)):
                 continue

@@ -1,7 +1,7 @@
 """The sums that the plaintiff asks for, each once. On appeal they are those of the claim at first instance."""
 
 from legal_nlp.judgments.decisions.orders import parse_orders
-from legal_nlp.judgments.decisions.payments import Payment, read_payments
+from legal_nlp.judgments.decisions.payments import read_payments
 from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source, total_in_yuan
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.normalize import NormalizedText
@@ -37,39 +37,36 @@ def _find_request(doc: NormalizedText, pleading: range) -> tuple[range, str] | N
     return None
 
 
-def claimed_payments(layout: Layout) -> tuple[list[Payment], str | None]:
-    """Return the payments that are asked for, and the rule that found the request. It is None for an unclear claim."""
-    doc = layout.doc
-    for section in layout.claim_sections()[:1]:
-        ends = rules.PLEADING_ENDS.find(doc.unquoted, section.start, section.stop)
-        pleading = range(
-            section.start, max(doc.sentence_at(ends.start()).start, section.start) if ends else section.stop
-        )
-        amends = rules.AMENDS.find(doc.unquoted, pleading.start, pleading.stop)
-        amendment = _request_from(doc, amends.start(), pleading) if amends else range(0)
-        if any(amounts(doc.words(amendment))):
-            restates = rules.RESTATES.find(doc.unquoted, max(amendment.start - len("诉讼"), 0), amendment.stop)
-            if not restates:
-                return [], None
-            found = range(restates.end(), amendment.stop), rules.RESTATES.name
-        else:
-            found = _find_request(doc, range(pleading.start, amends.start() if amends else pleading.stop))
-        if found and doc.trimmed(found[0]):
-            return read_payments(parse_orders(doc, found[0]), layout.party_index), found[1]
-    return [], ""
+def _first_pleading(doc: NormalizedText, section: range) -> range:
+    """Return the section up to the sentence in which another party, or the court, speaks."""
+    ends = rules.PLEADING_ENDS.find(doc.unquoted, section.start, section.stop)
+    return range(section.start, max(doc.sentence_at(ends.start()).start, section.start)) if ends else section
 
 
-def _claimed(layout: Layout) -> Extraction:
-    payments, rule = claimed_payments(layout)
-    if rule is None:
+def extract_claimed(layout: Layout) -> Extraction:
+    """Return the sums of the request as it finally stood, or none if an amendment leaves that unclear."""
+    doc, sections = layout.doc, layout.claim_sections()
+    if not sections:
+        return Extraction([])
+    pleading = _first_pleading(doc, sections[0])
+    amends = rules.AMENDS.find(doc.unquoted, pleading.start, pleading.stop)
+    amendment = _request_from(doc, amends.start(), pleading) if amends else range(pleading.stop, pleading.stop)
+    if not any(amounts(doc.words(amendment))):
+        request = _find_request(doc, range(pleading.start, amendment.start))
+    elif restates := rules.RESTATES.find(doc.unquoted, max(amendment.start - len("诉讼"), 0), amendment.stop):
+        request = range(restates.end(), amendment.stop), rules.RESTATES.name
+    else:
         return Extraction([], warnings=[AMENDED])
+    if not request or not doc.trimmed(request[0]):
+        return Extraction([])
+    span, rule = request
     claims, sources = [], []
-    for payment in payments:
+    for payment in read_payments(parse_orders(doc, span), layout.party_index):
         if payment.value is None:
-            return Extraction([], warnings=[f"the sum {layout.doc.verbatim(payment.span)} could not be read"])
-        claims.append(Claim(as_number(payment.value), payment.currency, payment.kind, *layout.doc.locate(payment.span)))
+            return Extraction([], warnings=[f"the sum {doc.verbatim(payment.span)} could not be read"])
+        claims.append(Claim(as_number(payment.value), payment.currency, payment.kind, *doc.locate(payment.span)))
         sources.append(Source(payment.span, rule))
     return Extraction(claims, sources)
 
 
-CLAIMED = Field("claimed", _claimed, {"claimed": Column(float, lambda fields: total_in_yuan(fields.claimed))})
+CLAIMED = Field("claimed", extract_claimed, {"claimed": Column(float, lambda fields: total_in_yuan(fields.claimed))})

@@ -31,7 +31,7 @@ def _candidates(layout: Layout) -> dict[Person, tuple[range, bool]]:
 
 def _left_standing(layout: Layout, people: list[Person]) -> dict[Person, Sentence]:
     """Return what the ruling leaves of the decision below. A conviction may outlast its sentence."""
-    standing = {}
+    standing: dict[Person, Sentence] = {}
     if layout.commutes:
         for span in layout.decisions_below:
             below = read_sentences(parse_orders(layout.doc, span), layout.party_index, people)
@@ -75,7 +75,7 @@ def _fine(sentence: Sentence) -> int | float | None:
         fines = fines[:1]  # any other repeats it
     if not fines or None in fines:
         return None
-    return as_number(sum((fine or 0 for fine in fines), Decimal(0)))
+    return as_number(sum(filter(None, fines), Decimal(0)))
 
 
 def _defendants(layout: Layout) -> Extraction:
@@ -93,8 +93,10 @@ def _defendants(layout: Layout) -> Extraction:
         if not penalty and (sentence.order or must_sentence):
             warnings.append(f"the sentence of {person.name} could not be read")
         offences = [] if penalty and penalty.name == "无罪" else sentence.offences
-        terms = (*penalty, sentence.suspended_months, _fine(sentence)) if penalty else (None,) * 5
-        defendants.append(Defendant(person.name, offences, *terms, *layout.doc.locate(span)))
+        name, months, days = penalty or (None, None, None)
+        suspended, fine = (sentence.suspended_months, _fine(sentence)) if penalty else (None, None)
+        start, end = layout.doc.locate(span)
+        defendants.append(Defendant(person.name, offences, name, months, days, suspended, fine, start, end))
         sources.append(Source(span, sentence.rule if penalty else rules.ACCUSED.name, _describe(defendants[-1])))
     return Extraction(defendants, sources, warnings)
 

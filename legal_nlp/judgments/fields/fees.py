@@ -34,10 +34,13 @@ def _set_out(text: OrderText, listed: Sequence[Amount]) -> list[Amount]:
     for amount in listed:
         before = text.text(max(reached, amount.start - _CONTEXT), amount.start)
         reached = amount.end
-        if rules.REPLACES_TOTAL.find(before) and not rules.NOT_A_FEE.find(before):
-            fees = [amount]
-        elif not rules.NOT_A_FEE.find(before):
-            fees.append(amount)
+        if rules.NOT_A_FEE.find(before):
+            continue
+        if rules.REPLACES_ALL.find(before):
+            fees = []
+        elif rules.HALVES.find(before):
+            fees = fees[:-1]
+        fees.append(amount)
     return fees
 
 

@@ -13,7 +13,7 @@ from legal_nlp.text.numerals import whole
 _MOST_CLIENTS = 200
 
 
-def _clients(layout: Layout, lead: str, above: Sequence[PartyEntry]) -> list[str]:
+def _clients(layout: Layout, lead: str, above: Sequence[PartyEntry]) -> Sequence[str | None]:
     """Return whom a lawyer acts for: those that the words before 代理人 name or count, or else the party above."""
     doc = layout.doc
     if named := [mention.names[0] for mention in layout.party_index.by_name(lead)]:
@@ -23,11 +23,12 @@ def _clients(layout: Layout, lead: str, above: Sequence[PartyEntry]) -> list[str
     if count is None:
         standing = [doc.words(entry.role).partition("（")[0] for entry in reversed(above)]
         count = next((n for n, own in enumerate(standing) if own != standing[0]), len(above)) if shared else 1
-    return [doc.written(entry.name) for entry in above[-count:]]
+    return [doc.written(entry.name) for entry in above[-count:]] or [None]
 
 
 def _lawyers(layout: Layout) -> Extraction:
-    doc, lawyers, sources = layout.doc, [], []
+    doc, sources = layout.doc, []
+    lawyers: list[Lawyer] = []
     for section in layout.spans("parties"):
         if "律师" not in doc.words(section):
             continue
@@ -39,7 +40,7 @@ def _lawyers(layout: Layout) -> Extraction:
                 clients = _clients(layout, match["lead"], layout.parties[max(index - _MOST_CLIENTS, 0) : index])
                 firm = doc.written(range(*match.span("firm")))
                 for span in doc.split(range(*match.span("names")), "、"):
-                    lawyers += (Lawyer(doc.written(span), firm, name, *doc.locate(span)) for name in clients or [None])
+                    lawyers += (Lawyer(doc.written(span), firm, name, *doc.locate(span)) for name in clients)
                     sources.append(Source(span, rules.REPRESENTATIVE.name))
     return Extraction(lawyers, sources)
 

@@ -38,8 +38,8 @@ def _lower_courts(layout: Layout) -> Extraction:
             span = number or court or range(0)
             key = "".join(filter(str.isalnum, doc.words(span)))
             if key not in decisions and not (layout.case_number and doc.words(span) == doc.words(layout.case_number)):
-                names = (doc.written(part) if part else None for part in (court, number))
-                decisions[key] = LowerCourt(*names, *doc.locate(span))
+                name, case_number = (doc.written(part) if part else None for part in (court, number))
+                decisions[key] = LowerCourt(name, case_number, *doc.locate(span))
                 sources.append(Source(span, rules.COURT_OR_NUMBER.name, _describe(decisions[key])))
         if decisions:
             break

@@ -1,11 +1,12 @@
 """The outcome: who prevailed at trial, or what became of the decision below."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from legal_nlp.judgments.decisions.sentences import offence_spans
 from legal_nlp.judgments.fields.awards import standing_payments
 from legal_nlp.judgments.fields.base import Extraction, Source, plain_field
-from legal_nlp.judgments.fields.claimed import claimed_payments
+from legal_nlp.judgments.fields.claimed import extract_claimed
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Outcome
 from legal_nlp.judgments.rules import outcome as rules
@@ -37,11 +38,11 @@ def _on_review(layout: Layout) -> Iterator[Verdict]:
 
 def _falls_short(layout: Layout) -> bool:
     """Return whether less is awarded than was claimed, even with the sums that are allowed as costs."""
-    claimed, awarded = claimed_payments(layout)[0], standing_payments(layout)
-    if not claimed or not awarded or any(payment.value is None for payment in (*claimed, *awarded)):
+    claimed, awarded = extract_claimed(layout).value, standing_payments(layout)
+    if not claimed or not awarded or any(payment.value is None for payment in awarded):
         return False
     # Interest may be claimed as a sum and awarded as a rate.
-    claims = [payment.value or 0 for payment in claimed if payment.kind not in ("interest", "liquidated_damages")]
+    claims = [Decimal(str(claim.value)) for claim in claimed if claim.kind not in ("interest", "liquidated_damages")]
     shortfall = sum(claims) - sum(payment.value or 0 for payment in awarded)
     costs = {amount.value for span in layout.spans("costs") for amount in amounts(layout.doc.words(span))}
     return shortfall >= 1 and shortfall not in costs

@@ -159,6 +159,13 @@ TRIAL_ROLES = Rule(
     ["韩某辩称，"],
     lead=within(59),
 )
+APPELLANT_ARGUES = Rule(
+    "body.appellant_argues",
+    "上诉人(?![^，：]*(?:针对|答辩))",
+    ["2、上诉人严某辩称，"],
+    ["2、上诉人韩某针对陆某的上诉辩称，", "被上诉人辩称，"],
+    lead=r"(?:\d{1,2}[、.])",
+)
 OWN_COUNSEL = Rule("body.own_counsel", "辩护", ["其辩护人提出，"], ["韩某辩称，"], lead=within(39))
 APPEAL_COURT_SPEAKS = Rule(
     "body.appeal_court_speaks",

@@ -207,7 +207,12 @@ BYSTANDER_AFTER = Rule(
     lead=AT_START,
 )
 JOINTLY = Rule("payments.jointly", "连带|共同", ["连带赔偿", "共同偿还"], ["各赔偿"])
-EACH = Rule("payments.each", "各(?![项种类自])|每人|分别", ["«各»赔偿", "每人赔偿", "分别赔偿"], ["各项损失"])
+EACH = Rule(
+    "payments.each",
+    "各(?![项种类自])|每人|分别(?!.*元.*元)",
+    ["«各»赔偿", "每人赔偿", "分别赔偿5元"],
+    ["各项损失", "分别赔偿甲5元、乙6元"],
+)
 JOINTLY_LIABLE = Rule(
     "payments.jointly_liable",
     "(?:[承负]担?|互付)(?:连带|共同)[^，；。]{0,8}责任|连带[^，；。]{0,4}(?:清偿|赔偿|偿还)(?=[，；。]|$)",
@@ -215,14 +220,17 @@ JOINTLY_LIABLE = Rule(
     ["承担补充责任"],
 )
 GUARANTEES = Rule("payments.guarantees", "[^，；。〓]{0,20}?[对就]", ["应对上述债务"], ["的上述债务"], lead=AT_START)
-NOT_LIABLE = Rule("payments.not_liable", "不能清偿|不$", ["对不能清偿部分", "〓〓不"], ["对上述债务"])
+MUTUALLY = Rule("payments.mutually", "对其所|对各自", ["对其所承担的费用", "对各自的份额"], ["对其中的本金"])
+NOT_LIABLE = Rule(
+    "payments.not_liable", "不能[清偿][偿还]|不足部分|不$", ["对不能清偿部分", "对不足部分", "〓〓不"], ["对上述债务"]
+)
 
 # What a sum is for. The word nearest to it counts or, before a total, the first.
 KINDS: list[tuple[Rule, AwardKind]] = [
     (
         Rule(
             "payments.principal",
-            "[借贷]款|(?<![货程价让]款)本[金息]|欠款|透支|代偿",
+            "[借贷]款|(?<![货程价让]款)(?<!股)本[金息]|欠款|透支|代偿",
             ["偿还借款", "本金", "欠款", "透支款", "代偿款"],
             ["货款"],
         ),

@@ -104,6 +104,7 @@ def _review(
         _T("prosecutor_protests", PLEADINGS, ("prosecutor",), "claims", when=("protested",)),
         _T("prosecutor_answers", PLEADINGS, ("prosecutor",), "defence"),
         _T("appellants_counsel", ("claims",), ("defence",), STAY, when=(body.OWN_COUNSEL,), unless=("protested",)),
+        _T("appellants_further_ground", ("claims",), ("defence",), STAY, when=(body.APPELLANT_ARGUES,)),
         _T("pleadings_below", ("procedure",), PLEADINGS, "lower_court", when=(body.TRIAL_ROLES,)),
         *FIRST_INSTANCE,
     )

@@ -214,6 +214,13 @@ _APPEAL = [
         lead=_PREAMBLE,
     ),
     Rule(
+        "triggers.appellant_objects",
+        f"不服{IN_CLAUSE}{{0,12}}，(?:其?认为|称)",
+        ["上诉人陆某不服一审判决，认为"],
+        ["上诉人陆某不服处罚，申请复议"],
+        lead=f"上诉人{_SPEAKER}",
+    ),
+    Rule(
         "triggers.own_grounds",
         "[上抗]诉(?:称|理由|意见)",
         ["严某不服，认为量刑过重，其上诉理由如下"],
