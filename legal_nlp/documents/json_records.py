@@ -26,7 +26,7 @@ def _row(number: int, record: Any, progress: float) -> InputRow:
         return InputRow(number, dict(flatten(record)), progress)
     if isinstance(record, str):
         return InputRow(number, {"text": record}, progress)
-    return InputRow(number, {}, progress, "it is no JSON object. Give item record in braces, with its keys")
+    return InputRow(number, {}, progress, "it is no JSON object. Give each record in braces, with its keys")
 
 
 def _line_row(number: int, line: str, progress: float, is_record: IsRecord) -> InputRow:
@@ -39,7 +39,7 @@ def _line_row(number: int, line: str, progress: float, is_record: IsRecord) -> I
         return InputRow(number, {}, progress, f"it is not JSON, or is cut off ({reason}). Fix that line")
     page = _page_records(value, is_record, 1)
     if len(page) > 1:
-        fix = "Give item a line of its own, or put the pages in one JSON list"
+        fix = "Give each a line of its own, or put the pages in one JSON list"
         return InputRow(number, {}, progress, f"it is a page of {len(page)} records. {fix}")
     return _row(number, value, progress)
 
