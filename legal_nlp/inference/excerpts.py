@@ -12,13 +12,15 @@ from legal_nlp.text.questions import YES_NO_MARKER
 
 # What a question is about
 ABOUT_A_PLEADING = re.compile(
-    "主张|请求|诉请|诉求|要求|申请|提[出交供起]|[诉辩]称|[答抗]辩|辩[护解]|认为|建议|指控|[上抗起反]诉|异议|同意|愿意|[承自否]认|认可"
+    "主张|请求|诉请|诉求|要求|申请|提[出交供起]|[答抗]辩|辩[护解]|认为|建议|指控|[上抗起反]诉"
+    "|(?<!名)称|说|陈述|索[赔要]|希望|想|异议|同意|愿意|[承自否]认|认可"
 )
 ABOUT_THE_PAST = re.compile("曾|原[审判来]|[一二]审|[另同]案|前[科罪案]|[此之以]前|[判处罚刑罪]过|上次|仲裁|释放|累犯")
 _ABOUT_THE_ORDERS = re.compile(
     "(?<![审评谈研])判(?!断|决书|决?[中里前后时])|[并单]处|宣告|责令|准[予许]|驳回|维持|撤销"
 )
 _ABOUT_THE_OUTCOME = re.compile("支持|采[纳信]|适用")
+_ABOUT_A_SUM = re.compile("多少|[数金]额")
 _ABOUT_A_PENALTY = re.compile("罚金|[徒缓死]刑|拘役|管制(?!刀)|刑期")
 
 _EARLIER_CONVICTION = re.compile(r"因犯?[^。；\n]{1,40}?罪[^。；\n]{0,60}?判处[^。；\n]*")
@@ -59,7 +61,7 @@ def _sections_left_out(fields: Fields, question: str) -> set[SectionName]:
     about_the_ruling = _ABOUT_A_PENALTY.search(question) or (asks_whether and _ABOUT_THE_ORDERS.search(question))
     if about_the_ruling and not ABOUT_A_PLEADING.search(question):
         return present - {"ruling", "costs", "lower_court"}
-    if not asks_whether:
+    if not (asks_whether or _ABOUT_A_SUM.search(question)):
         return set()
     if _ABOUT_THE_OUTCOME.search(question):
         return set(_PLEADINGS)
@@ -72,8 +74,8 @@ def _sections_left_out(fields: Fields, question: str) -> set[SectionName]:
 def readable_spans(judgment: ParsedJudgment, fields: Fields, question: str) -> tuple[range, ...]:
     """Return the spans of the judgment in which to look for the answer.
 
-    The appendix is never among them. Unless the question asks about those, nor are the parties' arguments for a yes or
-    a no, a defendant's earlier convictions, and a decision below that did not stand.
+    The appendix is never among them. Unless the question asks about those, nor are the parties' arguments for a yes, a
+    no or a sum, a defendant's earlier convictions, and a decision below that did not stand.
     """
     text = judgment.doc.source
     if span := where_to_read(fields, question):
