@@ -1,1 +1,1 @@
-"""Long checks that are run by hand. docs/faults.md and docs/paper-profile.md have their results."""
+"""Long checks that are run by hand. docs/development.md lists them."""

@@ -20,7 +20,7 @@ def short_hash(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Document:
+class CorpusJudgment:
     source: str
     row: int  # counted from 0, without a header row
     kind: str  # from the source's own columns, such as 民事一审判决书
@@ -36,8 +36,8 @@ def _zipped_records(path: Path) -> list[dict[str, str]]:
         return [json.loads(line) for line in archive.read(f"{path.stem}.jsonl").splitlines()]
 
 
-def documents(folder: Path) -> Iterator[Document]:
-    """Yield every whole judgment in the folder. SimuCourt is left out, since it has only extracts."""
+def documents(folder: Path) -> Iterator[CorpusJudgment]:
+    """Yield every whole judgment in the folder."""
     header, *rows = CalamineWorkbook.from_path(folder / "openlaw-export.xlsx").get_sheet_by_index(0).to_python()
     for number, cells in enumerate(rows):
         row: dict[str, str] = defaultdict(str)
@@ -45,14 +45,14 @@ def documents(folder: Path) -> Iterator[Document]:
             row[str(column).rstrip("23456")] += str(cell)  # a long section runs on into numbered columns
         if row["头部"]:
             text = "\n".join(row[name] for name in _OPENLAW_SECTIONS if row[name])
-            yield Document("openlaw-export", number, _openlaw_kind(row), text)
+            yield CorpusJudgment("openlaw-export", number, _openlaw_kind(row), text)
     for number, row in enumerate(_zipped_records(folder / "openlaw-more.zip")):
-        yield Document("openlaw-more", number, _openlaw_kind(row), row["text"])
+        yield CorpusJudgment("openlaw-more", number, _openlaw_kind(row), row["text"])
     for number, line in enumerate((folder / "judge-criminal.jsonl").read_bytes().splitlines()):
         text = json.loads(line)["fd"]
         several = len(set(re.findall(r"被告人(\w{2,5}?)犯\w+罪，判处", text))) > 1
-        yield Document("judge-criminal", number, "several defendants" if several else "one defendant", text)
+        yield CorpusJudgment("judge-criminal", number, "several defendants" if several else "one defendant", text)
     for number, row in enumerate(_zipped_records(folder / "supreme-court.zip")):
-        yield Document("supreme-court", number, "复核" if "复核" in row["title"] else "other", row["text"])
+        yield CorpusJudgment("supreme-court", number, "复核" if "复核" in row["title"] else "other", row["text"])
     for number, path in enumerate(sorted((folder / "civil").iterdir())):
-        yield Document("civil", number, "民事", path.read_text(encoding="utf-8"))
+        yield CorpusJudgment("civil", number, "民事", path.read_text(encoding="utf-8"))

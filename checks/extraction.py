@@ -26,6 +26,8 @@ Row = dict[str, str]
 
 
 class Verdict(NamedTuple):
+    """One field of one judgment, compared with its label."""
+
     field: str
     agrees: bool
     borne_out: bool  # the text itself has what the label says
@@ -42,7 +44,7 @@ def _plain(text: str | None) -> str:
 
 
 def openlaw(folder: Path, held_out: bool) -> Iterator[tuple[str, Row]]:
-    """The rows that have a judgment's text, with its sections joined. A long section runs on into numbered columns."""
+    """Yield each judgment's joined sections, and its row. A long section runs on into numbered columns."""
     header, *rows = CalamineWorkbook.from_path(folder / "openlaw-export.xlsx").get_sheet_by_index(0).to_python()
     for cells in rows:
         row: Row = defaultdict(str)
@@ -53,6 +55,7 @@ def openlaw(folder: Path, held_out: bool) -> Iterator[tuple[str, Row]]:
 
 
 def judge(folder: Path, held_out: bool) -> Iterator[tuple[str, set[int]]]:
+    """Yield each JuDGE judgment's text, with the numbers of the Criminal Law's articles that it cites."""
     for line in (folder / "judge-criminal.jsonl").read_text(encoding="utf-8").splitlines():
         record = json.loads(line)
         if _held_out(record["fd"]) == held_out:
@@ -60,7 +63,7 @@ def judge(folder: Path, held_out: bool) -> Iterator[tuple[str, set[int]]]:
 
 
 def _in_chinese(date: str) -> str:
-    """A pattern for a date as a signature writes it."""
+    """Return a pattern for a date as a signature writes it."""
     year, month, day = re.findall(r"\d+", date)
     digits = ["[^一二三四五六七八九]", *"一二三四五六七八九"]
     tens = [
@@ -70,7 +73,7 @@ def _in_chinese(date: str) -> str:
 
 
 def _parties(fields: Fields, row: Row) -> Iterator[Verdict]:
-    """OpenLaw lists plaintiffs, defendants and third parties. Its names may be those of lawyers, or stray phrases."""
+    """Compare the parties with OpenLaw's, whose names may be those of lawyers, or stray phrases."""
     label = {name for column in ("原告", "被告", "第三人") for name in row[column].split("、") if name}
     role = r"(?:^|。、)(?![^。，:（]*(?:代理|辩护|代表|负责))[^。，:（]{0,12}(?:人|告|机关|单位)(?:（[^（）]*）)?:?"
     listed = all(re.search(rf"{role}{re.escape(name)}(?:[，,。（(；]|$)", row["当事人"]) for name in label)
@@ -83,7 +86,7 @@ def _parties(fields: Fields, row: Row) -> Iterator[Verdict]:
 
 
 def _ruling(text: str, fields: Fields, row: Row) -> Iterator[Verdict]:
-    """OpenLaw's section runs from the statutes applied to the end of the costs."""
+    """Compare the ruling with OpenLaw's section, which runs from the statutes applied to the end of the costs."""
     if not (label := row["判决结果"]):
         return
     start = text.rindex(label)
@@ -148,8 +151,8 @@ def main() -> None:
     read = dict(zip(texts, map(extract, texts), strict=True))
     speed = len(texts) / (time.process_time() - began)
 
-    verdicts = [(text, each) for text, row in rows for each in openlaw_verdicts(text, read[text], row)]
-    verdicts += [(text, each) for text, label in criminal for each in judge_verdicts(read[text], label)]
+    verdicts = [(text, verdict) for text, row in rows for verdict in openlaw_verdicts(text, read[text], row)]
+    verdicts += [(text, verdict) for text, label in criminal for verdict in judge_verdicts(read[text], label)]
     by_field = defaultdict(list)
     for text, verdict in verdicts:
         by_field[verdict.field].append(verdict)

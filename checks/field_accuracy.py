@@ -15,7 +15,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-from checks.corpus import Document, documents, short_hash
+from checks.corpus import CorpusJudgment, documents, short_hash
 from checks.labelled_sample import Split
 from legal_nlp.judgments import extract
 
@@ -52,7 +52,7 @@ def with_names(label: Record, text: str) -> Record:
     }
 
 
-def labelled_judgments(folder: Path, split: Split) -> Iterator[tuple[Document, Record]]:
+def labelled_judgments(folder: Path, split: Split) -> Iterator[tuple[CorpusJudgment, Record]]:
     """Yield each judgment of the split with its label, after checking that its text is the one that was labelled."""
     corpus = {(document.source, document.row): document for document in documents(folder)}
     for line in (LABELS / f"{split}.jsonl").read_bytes().splitlines():

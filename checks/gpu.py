@@ -29,9 +29,9 @@ TABLES = ("summary-comparison", "cail2020-comparison", "cjrc-comparison", "durea
 SECONDS = 510  # on a GPU, for all the parts together
 
 
-class Part(NamedTuple):
+class GpuCheck(NamedTuple):
     title: str
-    arguments: list[str]  # Python's
+    arguments: list[str]  # of the `python` command
 
 
 def _benchmark_overrides(scratch: Path) -> list[str]:
@@ -46,21 +46,23 @@ def _benchmark_overrides(scratch: Path) -> list[str]:
     return [f"paths.data={quote(str(scratch))}", f"encoder.name={quote(encoder)}", "data.drop_overlap=false"]
 
 
-def _parts(overrides: list[str], on_gpu: bool, scratch: Path) -> list[Part]:
+def _parts(overrides: list[str], on_gpu: bool, scratch: Path) -> list[GpuCheck]:
     tests = ["-m", "gpu", "-k", "bf16 or fp16"] if on_gpu else ["-k", "cpu-bf16"]
     has_profile = any(override.startswith("profile=") for override in overrides)
     given = overrides if has_profile else ["profile=paper", *overrides]
     preflight = ["-m", "legal_nlp", "table", ",".join(TABLES), "seed=0", *given, "--preflight", "--stand-ins"]
-    hardware = [each for each in overrides if each.startswith(("trainer=", "trainer.devices=", "precision="))]
+    hardware = [
+        override for override in overrides if override.startswith(("trainer=", "trainer.devices=", "precision="))
+    ]
     benchmark = ["--only", "reader", "--deep", "0", "--rounds", "1", *hardware, *_benchmark_overrides(scratch)]
     return [
-        Part("Tests in 16 bits", ["-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]),
-        Part("Preflight, with stand-ins", preflight),
-        Part("Benchmark, with stand-ins", ["-m", "benchmarks", *benchmark]),
+        GpuCheck("Tests in 16 bits", ["-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]),
+        GpuCheck("Preflight, with stand-ins", preflight),
+        GpuCheck("Benchmark, with stand-ins", ["-m", "benchmarks", *benchmark]),
     ]
 
 
-def _run(part: Part, deadline: float | None, scratch: Path) -> tuple[bool, str]:
+def _run(part: GpuCheck, deadline: float | None, scratch: Path) -> tuple[bool, str]:
     """Run a part, and return whether it passed and its section of the report."""
     print(f"{part.title}...", file=sys.stderr, flush=True)
     variables = {"HF_HUB_OFFLINE": "1", "LEGAL_NLP_DATA": str(scratch / "none"), "LEGAL_NLP_RUNS": str(scratch)}

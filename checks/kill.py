@@ -30,16 +30,17 @@ TABLES = {
 Moment = Callable[[Path], bool]
 
 
-class Table(NamedTuple):
+class TableCommand(NamedTuple):
     name: str
     overrides: list[str]
 
 
 def _unfinished(kind: str) -> Moment:
+    """Return a test of whether a step of this kind has begun and not finished."""
     return lambda runs: any(not (step / "step.json").exists() for step in runs.glob(f"steps/*-{kind}-*"))
 
 
-# How each shows in the runs folder, the narrower ones first.
+# How each phase of a run shows in the runs folder. The narrower tests come first.
 MOMENTS: dict[str, Moment] = {
     "saving a checkpoint": lambda runs: any(runs.glob("steps/*/.last.ckpt.*.part")),
     "training": lambda runs: any(runs.glob("steps/*/last.ckpt")),
@@ -50,13 +51,13 @@ MOMENTS: dict[str, Moment] = {
 }
 
 
-def _run(table: Table, runs: Path) -> None:
+def _run(table: TableCommand, runs: Path) -> None:
     logging.disable(logging.INFO)
     reproduce(table.name, [*table.overrides, f"paths.runs={quote(str(runs))}"])
 
 
-def _started(table: Table, runs: Path) -> Any:
-    """Forked from a server that has done the imports, so that the moments fall on work."""
+def _started(table: TableCommand, runs: Path) -> Any:
+    """Start the table in a process that has its imports done, so that a kill interrupts real work."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
         ["legal_nlp.tables.reproduce", "legal_nlp.training.steps.execute", "transformers.models.bert.modeling_bert"]
@@ -66,8 +67,8 @@ def _started(table: Table, runs: Path) -> Any:
     return process
 
 
-def _finished(table: Table, runs: Path) -> object:
-    """The table's numbers, and every model's weights."""
+def _finished(table: TableCommand, runs: Path) -> object:
+    """Run the table to its end, and return its metrics, its claims and the checksums of its weights."""
     process = _started(table, runs)
     process.join()
     if process.exitcode or not (made := read_table(runs / "tables" / table.name / "demo/table.json")).succeeded:
@@ -76,8 +77,8 @@ def _finished(table: Table, runs: Path) -> object:
     return [(row.name, row.metrics) for row in made.rows], made.claims, weights
 
 
-def _killed(table: Table, runs: Path, delay: float, moment: Moment) -> str | None:
-    """At the first such moment after the delay. Returns what it was doing, or None if it finished first."""
+def _killed(table: TableCommand, runs: Path, delay: float, moment: Moment) -> str | None:
+    """Run the table, and kill it at the first `moment` after `delay`. Return its phase, or None if it finished."""
     process = _started(table, runs)
     process.join(delay)
     while process.is_alive():
@@ -90,8 +91,8 @@ def _killed(table: Table, runs: Path, delay: float, moment: Moment) -> str | Non
     return None
 
 
-def trials(table: Table, aims: Sequence[str], folder: Path, rng: random.Random) -> Iterator[tuple[str, bool]]:
-    """For each aim: when the table was killed, and whether it then ended as an undisturbed one does."""
+def trials(table: TableCommand, aims: Sequence[str], folder: Path, rng: random.Random) -> Iterator[tuple[str, bool]]:
+    """Yield, for each phase in `aims`, when the table was killed and whether its rerun matched an undisturbed run."""
     started = time.monotonic()
     expected = _finished(table, folder / "undisturbed")
     seconds = time.monotonic() - started
@@ -115,7 +116,7 @@ def main() -> int:
         aims = ["saving a checkpoint", "training", "writing the table", *["generating data"] * 2 * (name == "cjrc-fgm")]
         with tempfile.TemporaryDirectory() as folder:
             for doing, same in trials(
-                Table(name, overrides), [*aims, *["any"] * args.trials][: args.trials], Path(folder), rng
+                TableCommand(name, overrides), [*aims, *["any"] * args.trials][: args.trials], Path(folder), rng
             ):
                 print(f"{name}, killed {doing}: {'identical' if same else 'DIFFERENT'}", file=sys.stderr)
                 counts[doing, same] += 1

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from checks.corpus import Document, documents, short_hash
+from checks.corpus import CorpusJudgment, documents, short_hash
 
 Split = Literal["dev", "held-out"]
 SEED = 2027
@@ -40,11 +40,11 @@ STRATA = {
 }
 
 
-def draw(corpus: Iterable[Document]) -> list[tuple[Split, Document]]:
+def draw(corpus: Iterable[CorpusJudgment]) -> list[tuple[Split, CorpusJudgment]]:
     """Return the sample, each judgment with its split. A text that occurs twice is drawn at most once."""
     distinct = list({document.text: document for document in corpus}.values())
     rng = random.Random(SEED)
-    sample: list[tuple[Split, Document]] = []
+    sample: list[tuple[Split, CorpusJudgment]] = []
     for stratum, size in STRATA.items():
         drawn = rng.sample([document for document in distinct if (document.source, document.kind) == stratum], size)
         sample += [("dev", document) for document in drawn[: size // 2]]

@@ -119,7 +119,7 @@ def answers(ask: Callable[[str, list[str]], list[Answer]], asked: Sequence[Case]
 
 
 def is_right(case: Case, answer: Answer) -> bool:
-    """Where the judgment does not say so, both a no and no answer are right."""
+    """Return whether the answer is right. Where the judgment is silent, both a no and a refusal are."""
     if case.question.kind != "spans":
         return (answer.kind == "yes") == bool(case.expected)
     return case.expected in answer.answer if case.expected else answer.kind == "unanswerable"

@@ -1,4 +1,4 @@
-"""Declare that finished steps still stand under the code as it is now: python -m checks.stamp
+"""Declare that finished steps remain valid under the code as it is now: python -m checks.stamp
 
 It trains each pinned case for a few steps. If a case's losses have changed while its step's name has not, users
 would be given old results for new code, so nothing is written.
@@ -19,6 +19,7 @@ Pins = dict[str, dict[str, Any]]  # by case: its step's name, and its losses
 
 
 def measure() -> Pins:
+    """Train each pinned case for a few steps, and return its step's name and its losses."""
     from tests.papers.models import built
     from tests.papers.test_pinned_losses import CASES, losses_of
 

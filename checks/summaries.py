@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import legal_nlp
-from checks.corpus import Document, documents, short_hash
+from checks.corpus import CorpusJudgment, documents, short_hash
 from checks.labelled_sample import draw
 from legal_nlp.papers.results import Summary
 
@@ -29,12 +29,12 @@ SAMPLE = {"焦点": 10, "openlaw-export": 9, "openlaw-more": 10, "judge-criminal
 SAMPLED_LENGTHS = range(1000, 12_000)  # characters: a shorter document hardly needs a summary
 
 
-def is_reserved(document: Document) -> bool:
+def is_reserved(document: CorpusJudgment) -> bool:
     """Return whether the judgment is among those that the rules are not developed on."""
     return int(short_hash(document.text), 16) % 3 == 0
 
 
-def sample(corpus: list[Document], number: int) -> list[Document]:
+def sample(corpus: list[CorpusJudgment], number: int) -> list[CorpusJudgment]:
     """Return the sample with the number, from the reserved judgments that are not in the labelled sample."""
     labelled = {document.text for _, document in draw(corpus)}
     reserved = [
@@ -54,7 +54,7 @@ def _letters(text: str) -> str:
     return re.sub(r"\W", "", text)
 
 
-def report(corpus: list[Document], summarize: Callable[[str], Summary]) -> None:
+def report(corpus: list[CorpusJudgment], summarize: Callable[[str], Summary]) -> None:
     """Print how many summaries keep the ruling and the issues, and how long they are."""
     rulings, issues, lengths, unsupported, dangling = [], [], [], 0, 0
     for document in corpus:

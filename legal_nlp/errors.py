@@ -65,7 +65,7 @@ def escape_controls(text: str, keep: str = "") -> str:
 
 def nearest(name: str, known: Iterable[str]) -> str:
     """Return a sentence that suggests the closest of `known`, or an empty string."""
-    return "".join(f"Did you mean {found!r}? " for found in difflib.get_close_matches(name, list(known), n=1))
+    return "".join(f"Did you mean {closest!r}? " for closest in difflib.get_close_matches(name, list(known), n=1))
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> UserError:

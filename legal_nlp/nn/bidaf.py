@@ -23,8 +23,8 @@ class AttentionFlow(nn.Module):
         # S_tj = w · [h; u; h ∘ u], without building the (batch, T, J, 3 * width) tensor
         similarity = (passage @ w_passage)[..., None] + (question @ w_question)[:, None]
         similarity = _masked(similarity + (passage * w_product) @ question.mT, in_question[:, None])
-        attended_question = similarity.softmax(dim=-1) @ (question * in_question[..., None])  # Ũ
-        attended_passage = _masked(similarity.amax(dim=-1), in_passage).softmax(dim=-1)[:, None] @ passage  # H̃
+        attended_question = similarity.softmax(dim=-1) @ (question * in_question[..., None])  # Ũ = a U
+        attended_passage = _masked(similarity.amax(dim=-1), in_passage).softmax(dim=-1)[:, None] @ passage  # H̃ = b H
         parts = [passage, attended_question, passage * attended_question, passage * attended_passage]
         return torch.cat(parts, dim=-1) * in_passage[..., None]
 

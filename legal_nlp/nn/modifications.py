@@ -112,7 +112,7 @@ def check_same_modules(module: nn.Module, expected: Any) -> None:
     """Raise WeightMismatchError if the two have different submodules. Compiling a part changes nothing."""
     with uncompiled(module), uncompiled(expected):
         # By name, since torch makes a new class for each module that it parametrizes.
-        ours, theirs = ({(path, kind.__name__) for path, kind in layout_of(each)} for each in (module, expected))
+        ours, theirs = ({(path, kind.__name__) for path, kind in layout_of(root)} for root in (module, expected))
     if ours != theirs:
         raise WeightMismatchError(_listed("Modules that differ", sorted({path for path, _ in ours ^ theirs})))
 

@@ -28,7 +28,7 @@ class Paper:
 @cache
 def papers() -> dict[str, Paper]:
     """Return the package's own papers by name."""
-    packages = [found.name for found in pkgutil.iter_modules(__path__) if found.ispkg]
+    packages = [module.name for module in pkgutil.iter_modules(__path__) if module.ispkg]
     descriptors = [importlib.import_module(f"{__name__}.{package}").PAPER for package in packages]
     return {paper.name: paper for paper in descriptors}
 

@@ -89,7 +89,7 @@ def _build_callback(config: dict[str, Any]) -> pl.Callback | None:
 
 
 def build_callbacks(configs: list[dict[str, Any]]) -> list[pl.Callback]:
-    """Rebuild our own callbacks, such as FGM. Any other would run code that the checkpoint names, so it is named."""
+    """Rebuild our own callbacks, such as FGM. Any other is only logged, since building it would run its code."""
     callbacks = []
     for config in configs:
         if callback := _build_callback(config):

@@ -177,7 +177,7 @@ class TrainedModule(Predictor, pl.LightningModule):
     # Prediction without a Trainer
 
     def padded_tokens(self, examples: Sequence[Any]) -> int:
-        """Return the size of the examples' batch, which bounds its memory. A token stands for at most about 250 kB."""
+        """Return the size of the examples' batch, which bounds its memory. A token takes up to about 250 kB."""
         return len(examples) * max(map(len, examples))
 
     @property

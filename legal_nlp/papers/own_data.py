@@ -40,10 +40,10 @@ def _split_by_hash(documents: Sequence[_Document], unseen: Sequence[_Document]) 
     """Hold out the unseen documents with the lowest draws. A split that would be empty takes the next document."""
     ranked = sorted(unseen, key=lambda document: document.draw)[: len(documents) - 1]
     tested = min(max(sum(document.draw < HELD_OUT for document in ranked), 1), len(ranked) - 1)
-    held = max(sum(document.draw < 2 * HELD_OUT for document in ranked), tested + 1)
-    held_out = {document.text for document in ranked[:held]}
+    held_out_count = max(sum(document.draw < 2 * HELD_OUT for document in ranked), tested + 1)
+    held_out = {document.text for document in ranked[:held_out_count]}
     train = [document for document in documents if document.text not in held_out]
-    return {"test": ranked[:tested], "validation": ranked[tested:held], "train": train}
+    return {"test": ranked[:tested], "validation": ranked[tested:held_out_count], "train": train}
 
 
 def _split_documents(documents: list[_Document], start_from: Path | None) -> _Split:

@@ -11,18 +11,22 @@ AnswerKind = Literal["span", "yes", "no", "unanswerable"]
 
 @dataclass(frozen=True)
 class Evidence:
+    """A part of the document that an answer or a summary rests on."""
+
     start: int
     end: int
     text: str
     section: SectionName | None = None  # None in a document that is not laid out as a judgment
 
 
-def evidence_of(text: str, places: Iterable[range]) -> list[Evidence]:
-    return [Evidence(place.start, place.stop, text[place.start : place.stop]) for place in places if place]
+def evidence_of(text: str, spans: Iterable[range]) -> list[Evidence]:
+    return [Evidence(span.start, span.stop, text[span.start : span.stop]) for span in spans if span]
 
 
 @dataclass(frozen=True)
 class AnswerSpan:
+    """One of the quotations that make up an answer."""
+
     text: str
     start: int
     end: int
@@ -30,6 +34,8 @@ class AnswerSpan:
 
 @dataclass(frozen=True)
 class Answer:
+    """The answer to a question about a document: one or more spans, yes, no, or no answer."""
+
     question: str
     kind: AnswerKind
     answer: str  # the first span's text, "yes", "no", or empty
@@ -51,15 +57,15 @@ class Answer:
 
     @classmethod
     def of_spans(
-        cls, question: str, text: str, places: Sequence[range], confidence: float, evidence: Iterable[range]
+        cls, question: str, text: str, offsets: Sequence[range], confidence: float, evidence: Iterable[range]
     ) -> Self:
-        spans = [AnswerSpan(text[place.start : place.stop], place.start, place.stop) for place in places]
+        spans = [AnswerSpan(text[span.start : span.stop], span.start, span.stop) for span in offsets]
         first, pieces = spans[0], evidence_of(text, evidence)
         return cls(question, "span", first.text, first.start, first.end, min(confidence, 1.0), pieces, spans=spans)
 
     @classmethod
-    def span(cls, question: str, text: str, place: range, confidence: float, evidence: Iterable[range]) -> Self:
-        return cls.of_spans(question, text, [place], confidence, evidence)
+    def span(cls, question: str, text: str, span: range, confidence: float, evidence: Iterable[range]) -> Self:
+        return cls.of_spans(question, text, [span], confidence, evidence)
 
     @classmethod
     def closed(cls, question: str, text: str, kind: AnswerKind, confidence: float, evidence: Iterable[range]) -> Self:
@@ -70,6 +76,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Summary:
+    """A document's summary in labelled parts, with the evidence that it was made from."""
+
     summary: str  # all the parts, each on a new line after its caption
     evidence: list[Evidence]  # the parts of the document that it was made from
     # A model's own output leaves these two to `summarize`.

@@ -27,7 +27,7 @@ WINDOW_COUNTS = (
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Window:
-    """A question with a part of its passage. A position counts the encoder's input, and a token counts the passage."""
+    """A question with a part of its passage. Positions index the encoder's input, and tokens the passage."""
 
     question_ids: Ids
     passage: Tokens  # the whole passage, shared between its windows

@@ -213,15 +213,15 @@ def imported_files(paths: Iterable[str], follow: Callable[[str, str], bool]) -> 
         files = [file for end in range(len(parts)) if (file := read(".".join(parts[: end + 1])))]
         return files[-1:] if is_ours(path) else files  # a user's `__init__.py` may change what its modules do
 
-    found: dict[str, SourceFile] = {}
+    reached: dict[str, SourceFile] = {}
     pending = [("", path) for path in paths]
     while pending:
         importer, path = pending.pop()
         for file in files_along(path):
-            if file.name not in found and follow(importer, file.name):
-                found[file.name] = file
+            if file.name not in reached and follow(importer, file.name):
+                reached[file.name] = file
                 pending += [(file.name, imported) for imported in file.imports]
-    return [found[name] for name in sorted(found)]
+    return [reached[name] for name in sorted(reached)]
 
 
 def user_files(paths: Iterable[str]) -> list[SourceFile]:

@@ -250,22 +250,22 @@ def _accesses_of(file: SourceFile) -> dict[Path, Access]:
 
 def _follow(files: Sequence[SourceFile]) -> Trace:
     """Gather what these source files have used, and what the code that they loaded has."""
-    found, pending, seen = Trace({}, set()), list(files), set[Path]()
+    used, pending, seen = Trace({}, set()), list(files), set[Path]()
     while pending:
         if (file := pending.pop()).path in seen:
             continue
         seen.add(file.path)
         accesses = _accesses_of(file)
-        found.accesses |= accesses
+        used.accesses |= accesses
         roots = {path.partition(".")[0] for path in [file.name, *file.imports]}
-        found.packages |= set(filter(_is_third_party, roots | _packages.get(str(file.path), set())))
+        used.packages |= set(filter(_is_third_party, roots | _packages.get(str(file.path), set())))
         for path in (path for path, access in accesses.items() if access.kind == "code" and path.is_file()):
             script = SourceFile(module_name(path) or path.stem, accesses[path].path, path.read_bytes())
             imported = [other for other in user_files(script.imports) if not is_installed(other.path)]
             for other in imported:
-                found.accesses.setdefault(other.path, Access("code", other.path, file_state(other.path), _step))
+                used.accesses.setdefault(other.path, Access("code", other.path, file_state(other.path), _step))
             pending += [script, *imported]
-    return found
+    return used
 
 
 def trace(files: Sequence[SourceFile], named: Sequence[Path]) -> Trace:
@@ -274,18 +274,18 @@ def trace(files: Sequence[SourceFile], named: Sequence[Path]) -> Trace:
     `named` are the paths that the arguments of their classes name. A file among them always counts, since a compiled
     library can read it unseen. What only an earlier step's arguments named is left out.
     """
-    found = _follow(files)
+    used = _follow(files)
     for path in filter(Path.is_file, named):
-        found.accesses.setdefault(absolute(path), Access("file", path, file_state(path), _step))
+        used.accesses.setdefault(absolute(path), Access("file", path, file_state(path), _step))
     named_elsewhere = _named_before.difference(map(absolute, named))
     _named_before.update(map(absolute, named))
     left_out = {file.path for file in files} | _written.keys()
     accesses = {
         path: access
-        for path, access in _with_weights(found.accesses).items()
+        for path, access in _with_weights(used.accesses).items()
         if path not in left_out and (access.step == _step or not any(map(path.is_relative_to, named_elsewhere)))
     }
-    return Trace(accesses, found.packages)
+    return Trace(accesses, used.packages)
 
 
 def paths_in(value: Any) -> list[Path]:

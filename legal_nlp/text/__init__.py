@@ -1,1 +1,1 @@
-"""Windows, offsets and overlap between texts. Nothing here imports torch."""
+"""Sentences, windows, offsets, numbers and citations in Chinese text. Nothing here imports torch."""

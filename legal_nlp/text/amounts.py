@@ -68,8 +68,8 @@ def _value(number: str) -> Decimal | None:
     if not re.search(r"\d", number):
         return value_of(number)
     for mark, scale in (("亿", 10**8), ("万", 10**4), ("千", 1000), ("百", 100), ("十", 10)):
-        head, found, tail = number.partition(mark)
-        if not found:
+        head, separator, tail = number.partition(mark)
+        if not separator:
             continue
         multiple = _value(head.strip()) if head else None
         rest = _value(tail.removeprefix("零")) if tail else Decimal(0)

@@ -33,8 +33,10 @@ _LINK = re.compile(
 
 
 class Citation(NamedTuple):
+    """A cited article, or a statute's title alone."""
+
     statute: str  # as written, or empty where the text does not say
-    statute_place: range
+    statute_span: range
     number: int | None  # of the article. None for a title alone
     addition: int | None  # the 1 of 第一百三十三条之一
     start: int
@@ -42,7 +44,7 @@ class Citation(NamedTuple):
 
 
 def _numbers(listed: str, last: int) -> Iterator[int]:
-    """With those that 至 spans. `last` is the article before the list."""
+    """Yield the listed article numbers, with each 至 range filled in. `last` is the article before the list."""
     for link, numeral in re.findall(rf"(至?)第?({_NUMERAL})", listed):
         if (number := whole(numeral)) is not None:
             yield from range(last + 1, number) if link and number - last < 10 else ()
@@ -50,22 +52,22 @@ def _numbers(listed: str, last: int) -> Iterator[int]:
 
 
 def citations(text: str) -> Iterator[Citation]:
-    """Every title, and every article. An article belongs to the title before it, if a list joins the two."""
+    """Yield each cited title and article. An article belongs to the title before it, if a list joins the two."""
     text = text.translate(NARROW)
-    statute, place, reached, last = "", range(0), 0, 0
+    statute, span, reached, last = "", range(0), 0, 0
     for token in _TOKEN.finditer(text):
         if not token["numbers"]:
             statute = (token["issuer"] or "").strip("、 ") + (token["title"] or token["unmarked"])
-            place, reached = range(*token.span()), token.end()
-            yield Citation(statute, place, None, None, *token.span())
+            span, reached = range(*token.span()), token.end()
+            yield Citation(statute, span, None, None, *token.span())
             continue
         if not _LINK.fullmatch(text, reached, token.start()):
-            statute, place = "", range(0)
+            statute, span = "", range(0)
         reached = token.end()
         if token["marked"] or statute:  # 三条 alone may count anything
             spanning = "至" * text.endswith("条至", 0, token.start())
             for number in _numbers(spanning + token["numbers"], last):
-                yield Citation(statute, place, last := number, whole(token["addition"]), *token.span())
+                yield Citation(statute, span, last := number, whole(token["addition"]), *token.span())
 
 
 def _core(statute: str) -> str:
@@ -74,7 +76,10 @@ def _core(statute: str) -> str:
 
 
 def names_statute(name: str, statute: str) -> bool:
-    """A law needs its own name, as 合同法 is not 劳动合同法. The long title of any other statute may be abridged."""
+    """Return whether `name` refers to `statute`.
+
+    A law needs its own name, as 合同法 is not 劳动合同法. The long title of any other statute may be abridged.
+    """
     name, statute = _core(name), _core(statute)
     if name.endswith(("法", "法典")) or statute.endswith(("法", "法典")):
         return name == statute

@@ -1,4 +1,4 @@
-"""Web text without its markup, addresses and garbage, and the way back to the original's offsets."""
+"""Clean web text of markup, URLs and control codes, and map offsets back to the original."""
 
 import html
 import re
@@ -24,11 +24,12 @@ def _replacement(match: re.Match[str]) -> str:
 
 
 def clean(text: str) -> str:
-    """Line breaks stay, since they part paragraphs. Any other gap becomes one space."""
+    """Remove tags, URLs and control codes. Line breaks stay, and any other gap becomes one space."""
     return _DIRT.sub(_replacement, text)
 
 
 def _origins(text: str) -> Iterator[tuple[int, int]]:
+    """Yield, for each character of `clean(text)`, the start and end in `text` that it came from."""
     done = 0
     for match in _DIRT.finditer(text):
         if (new := _replacement(match)) != match[0]:
@@ -38,7 +39,7 @@ def _origins(text: str) -> Iterator[tuple[int, int]]:
     yield from ((i, i + 1) for i in range(done, len(text)))
 
 
-def original_places(text: str, places: list[range]) -> list[tuple[int, int]]:
-    """The start and end in `text` of some non-empty ranges of `clean(text)`."""
+def original_spans(text: str, spans: list[range]) -> list[tuple[int, int]]:
+    """Map non-empty spans of `clean(text)` back to their start and end in `text`."""
     origins = list(_origins(text))
-    return [(origins[place[0]][0], origins[place[-1]][1]) for place in places]
+    return [(origins[span[0]][0], origins[span[-1]][1]) for span in spans]

@@ -7,12 +7,12 @@ import numpy as np
 from legal_nlp.text.windows import closest, slide
 
 REACH = 80  # characters on each side
-# Of sentences, and of clauses.
+# The ends of sentences, and those of clauses.
 _ENDS = (re.compile(r"[。？！?!\n][”’）]*"), re.compile(r"[；;]|(?<!\d)[,，]|[,，](?!\d{3}(?!\d))"))
 
 
 def around(text: str, start: int, end: int) -> range:
-    """`start` to `end`, widened to whole sentences, or to clauses where a sentence reaches too far."""
+    """Return the span from `start` to `end`, widened to whole sentences, or to clauses where those are too long."""
     low, high = max(start - REACH, 0), min(end + REACH, len(text))
     sentences, clauses = ([mark.end() for mark in ends.finditer(text, low, high)] for ends in _ENDS)
     furthest = 0 if low == 0 else min((at for at in clauses if at <= start), default=low)
@@ -23,9 +23,9 @@ def around(text: str, start: int, end: int) -> range:
 
 
 def nearest_part(text: str, question: str, size: int) -> range:
-    """About `size` characters that overlap most with the question. A text that is no longer is given whole."""
+    """Return the span of about `size` characters that overlaps most with the question, or all of a shorter text."""
     if len(text) <= size:
         return range(len(text))
-    ours, theirs = (np.fromiter(map(ord, each), np.int64) for each in (text, question[:64]))
+    ours, theirs = (np.fromiter(map(ord, string), np.int64) for string in (text, question[:64]))
     (part,) = closest(slide(len(text), size, max(size // 4, 1)), ours, theirs, 1)
     return around(text, part.start, part.stop)

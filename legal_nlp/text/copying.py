@@ -1,4 +1,4 @@
-"""Which parts of a summary or an answer stand in its source, and where."""
+"""Find the parts of a summary or an answer that are copied from its source."""
 
 from typing import NamedTuple
 
@@ -6,14 +6,19 @@ SHORTEST = 4  # characters. Shorter runs are found anywhere by chance
 
 
 class Copy(NamedTuple):
-    at: int
-    source: int
+    """A run of characters that a text has in common with its source."""
+
+    at: int  # its offset in the text
+    source: int  # its offset in the source
     length: int
 
 
 def copies(text: str, source: str, near: int = 0) -> list[Copy]:
-    """From the left, the longest run that the source has: at its first place after the last run, or from `near`."""
-    found, at = [], 0
+    """Return the runs that `text` copies from `source`, taking the longest each time from the left.
+
+    Each is located at its first occurrence after the run before it, or after offset `near`, or else at its last.
+    """
+    runs, at = [], 0
     while at < len(text):
         length = 0
         while at + length < len(text) and text[at : at + length + 1] in source:
@@ -22,6 +27,6 @@ def copies(text: str, source: str, near: int = 0) -> list[Copy]:
             at += 1
             continue
         run = text[at : at + length]
-        found.append(Copy(at, start if (start := source.find(run, near)) >= 0 else source.rfind(run), length))
-        at, near = at + length, found[-1].source + length
-    return found
+        runs.append(Copy(at, start if (start := source.find(run, near)) >= 0 else source.rfind(run), length))
+        at, near = at + length, runs[-1].source + length
+    return runs

@@ -11,7 +11,7 @@ _UNPRINTABLE = re.compile(
     "[\0-\x1f\x7f-\xa0\xad\u061c\u180e\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ud800-\udfff\ufeff\ufff9-\ufffb"
     "\U000e0000-\U000e007f]"
 )
-EXCEL = "utf-8-sig"  # Excel needs the mark to show Chinese
+EXCEL = "utf-8-sig"  # Excel needs the byte-order mark to show Chinese
 
 
 def printable(text: str) -> str:
@@ -20,6 +20,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    """Return the printable text, with each run of white space made one space."""
     return " ".join(printable(text).split())
 
 
@@ -31,7 +32,7 @@ def _cell(value: object) -> object:
 
 
 def to_sheet(rows: Iterable[Iterable[object]]) -> str:
-    """CSV in which every string stays text."""
+    """Return the rows as CSV, escaped so that a spreadsheet keeps every string as text."""
     file = io.StringIO()
     csv.writer(file).writerows(map(_cell, row) for row in rows)
     return file.getvalue()

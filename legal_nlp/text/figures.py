@@ -1,4 +1,4 @@
-"""A text's sums, terms, rates, dates and articles, by their values and units, and those that its source lacks."""
+"""Find a text's figures (sums, terms, rates, dates and cited articles), and those that its source lacks."""
 
 import re
 from collections import defaultdict
@@ -66,7 +66,8 @@ _BARE = re.compile(rf"{ARABIC}(?=[，,。；;、）)\s+=＋＝×]|$)")
 
 
 class Figure(NamedTuple):
-    """
+    """A sum, term, rate, date or cited article, with its offsets in the text.
+
     | kind | value | unit, or empty where the text gives none |
     | sum | the amount | its currency's ISO code |
     | term | months, days | the penalty |
@@ -126,20 +127,24 @@ def _read(match: re.Match[str]) -> tuple[Kind, Value, str] | None:
 
 
 def quantities(text: str) -> Iterator[Figure]:
-    """Every figure but the articles."""
+    """Yield the text's sums, terms, rates and dates."""
     for match in _FIGURE.finditer(text.translate(NARROW)):
         if read := _read(match):
             yield Figure(*read, *match.span())
 
 
 def figures(text: str) -> list[Figure]:
-    """In the text's order."""
-    cited = [each for each in citations(text) if each.number is not None]
-    articles = [Figure("article", (each.number, each.addition), each.statute, each.start, each.end) for each in cited]
+    """Return the text's sums, terms, rates, dates and cited articles, in order."""
+    cited = [citation for citation in citations(text) if citation.number is not None]
+    articles = [
+        Figure("article", (citation.number, citation.addition), citation.statute, citation.start, citation.end)
+        for citation in cited
+    ]
     return sorted([*quantities(text), *articles], key=lambda figure: figure.start)
 
 
 def _units_by_value(text: str) -> dict[tuple[Kind, Value], set[str]]:
+    """Return the units that the text gives each value. A date also counts in its less detailed forms."""
     known = defaultdict(set)
     for kind, value, unit, _, _ in figures(text):
         known[kind, value].add(unit)
@@ -154,7 +159,7 @@ def _units_by_value(text: str) -> dict[tuple[Kind, Value], set[str]]:
 
 
 def _agrees(figure: Figure, unit: str) -> bool:
-    """Whether a figure of the same value, with this unit, bears it out."""
+    """Return whether the same value with `unit`, found in the source, supports the summary's `figure`."""
     if figure.unit == unit:
         return True
     if "倍" in (figure.unit, unit):
@@ -167,7 +172,7 @@ def _agrees(figure: Figure, unit: str) -> bool:
 
 
 def unsupported(summary: str, text: str) -> list[Figure]:
-    """The summary's figures that the text lacks. It may leave out a unit, or give a date in less detail."""
+    """Return the summary's figures that the text lacks. A summary may omit a unit, or give a date in less detail."""
     known = _units_by_value(text)
     return [
         figure

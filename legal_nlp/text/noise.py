@@ -1,4 +1,4 @@
-"""The damage that typing and scanning do to Chinese text."""
+"""Simulate the errors that typing and scanning make in Chinese text."""
 
 import unicodedata
 from collections.abc import Container
@@ -12,7 +12,7 @@ NEGATIONS = "不未没无非否"  # left alone and never put in, or a yes could 
 
 @cache
 def _sound_alikes() -> dict[str, list[str]]:
-    """GB 2312 lists its 3,755 common characters by pinyin, so neighbours there mostly sound the same."""
+    """Return each common character's neighbours in GB 2312, which is in pinyin order, so that they sound alike."""
     codes = [bytes([row, cell]) for row in range(0xB0, 0xD8) for cell in range(0xA1, 0xFF)][:3755]
     common = [c for c in b"".join(codes).decode("gb2312") if c not in NEGATIONS]
     return {c: [near for near in common[max(i - 1, 0) : i + 2] if near != c] for i, c in enumerate(common)}
@@ -28,7 +28,7 @@ def _damaged(character: str, kind: NoiseKind, draw: float) -> str:
 
 
 def corrupt(text: str, kind: NoiseKind, rate: float, rng: Random, keep: Container[int] = ()) -> list[str]:
-    """What each character becomes: itself, another, or nothing. Those at the offsets in `keep` stay.
+    """Return what each character becomes: itself, another, or "". Those at the offsets in `keep` stay.
 
     From one `rng` state, a higher rate damages all that a lower one does.
     """

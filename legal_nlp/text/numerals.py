@@ -4,14 +4,14 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-# One character for one, so that offsets stay.
+# Full-width digits and traditional numerals become the plain ones, one for one, so that offsets stay.
 NARROW = str.maketrans("０１２３４５６７８９．％萬億圓兩貳參陸", "0123456789.%万亿圆两贰叁陆")
 ZEROS = "〇○◯零0OoＯｏΟО"  # typists use any round character in a year
 _DIGITS = "一二两三四五六七八九壹贰叁肆伍陆柒捌玖"
 _SCALES = {"百": 100, "千": 10**3, "万": 10**4, "十万": 10**5, "百万": 10**6, "千万": 10**7, "亿": 10**8}
 _PLAIN = str.maketrans(dict.fromkeys(ZEROS[:3] + ZEROS[5:], "零") | dict.fromkeys(",， \u3000\xa0"))
 
-GAP = "[ \u3000\xa0]?"  # as PDFs leave round digits
+GAP = "[ \u3000\xa0]?"  # the space that a PDF may leave beside digits
 ARABIC = (
     r"(?<!\d)(?:\d{1,3}(?:[,，] ?\d{3}(?!\d)){1,5}|\d{1,3}(?: \d{3}(?!\d)){1,3}(?= ?元)|\d{1,20}(?!\d))(?:\.\d{1,6})?"
 )
@@ -26,7 +26,7 @@ _SCALED = re.compile(rf"(\d+(?:\.\d+)?)({'|'.join(_SCALES)})?")
 
 @lru_cache(maxsize=4096)
 def value_of(number: str) -> Decimal | None:
-    """None for numerals that make no number, such as 三四十."""
+    """Return the numerals' value, or None if they make no number, as 三四十 does not."""
     plain = number.translate(_PLAIN).replace("卅", "三十").replace("元", "一")
     if scaled := _SCALED.fullmatch(plain):
         return Decimal(scaled[1]) * _SCALES.get(scaled[2], 1)
@@ -42,5 +42,6 @@ def value_of(number: str) -> Decimal | None:
 
 
 def whole(number: str | None) -> int | None:
+    """Return the numerals' value as an integer, or None if there are none or they make no number."""
     value = value_of(number) if number else None
     return None if value is None else int(value)

@@ -9,7 +9,7 @@ SHARE = 0.5
 
 
 def folded(question: str) -> str:
-    """A short text's letters and digits, in one case and width."""
+    """Return the text's letters and digits, in one case and width."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", question).casefold()))
 
 
@@ -21,7 +21,7 @@ def _runs(text: str) -> set[str]:
 
 
 def repeats(texts: Iterable[str], held_out: Iterable[str]) -> list[bool]:
-    """For each text, whether it and one held-out text share half of the shorter one's 12-character runs."""
+    """Return, for each text, whether it and one held-out text share half of the shorter one's 12-character runs."""
     owners: defaultdict[str, list[int]] = defaultdict(list)
     sizes = []
     for index, runs in enumerate(map(_runs, held_out)):

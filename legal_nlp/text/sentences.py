@@ -18,40 +18,40 @@ _CLAUSE_END = re.compile(
 
 
 def clauses(text: str) -> list[str]:
-    """Cut as CAIL2020's contexts are. Joined, the clauses give the text back."""
+    """Split the text into clauses as CAIL2020's contexts are split. Joined, they give the text back."""
     # An ASCII comma between digits, as in 1,200, ends no clause.
     return re.findall(r".+?(?:(?:[，。；？！;?!]|(?<!\d),|,(?!\d))[，。；？！”’）]*|\Z)", text, flags=re.DOTALL)
 
 
 def in_number(text: str, at: int) -> bool:
-    """Whether a cut just before `text[at]` would divide a number, or part it from its unit."""
+    """Return whether a cut just before `text[at]` would divide a number, or part it from its unit."""
     near = max(at - 40, 0)
     return any(number.start() < at < number.end() for number in _NUMBER.finditer(text, near, at + 40))
 
 
-def whole_numbers(text: str, place: range) -> range:
-    """The place, widened so that neither end lies inside a number."""
-    start, end = place.start, place.stop
-    while start > place.start - 40 and in_number(text, start):
+def whole_numbers(text: str, span: range) -> range:
+    """Return the span, widened so that neither end lies inside a number."""
+    start, end = span.start, span.stop
+    while start > span.start - 40 and in_number(text, start):
         start -= 1
-    while end < place.stop + 40 and in_number(text, end):
+    while end < span.stop + 40 and in_number(text, end):
         end += 1
     return range(start, end)
 
 
 def _cuts_a_figure(text: str, at: int) -> bool:
-    """Digits also meet where a year follows an item's number, and where a masked name such as 张x1 ends."""
+    """Return whether a cut at `at` divides a number. One before a year or after a masked name (张x1) does not."""
     before = text[max(at - 4, 0) : at]
     if YEAR.match(text, at) or re.search(r"[某×xX]\d{1,2}\Z", before):
         return False
     return bool(_IN_FIGURE.match(text, at)) and in_number(text, at)
 
 
-def whole_figures(text: str, place: range) -> range:
-    """An answer's place, widened where it would misstate a figure: as 500元 does 86，500元, and 4% does 15.4%."""
-    whole = whole_numbers(text, place)
-    start = whole.start if _cuts_a_figure(text, place.start) else place.start
-    return range(start, whole.stop if _cuts_a_figure(text, place.stop) else place.stop)
+def whole_figures(text: str, span: range) -> range:
+    """Widen an answer's span if it cuts a number, so that 86，500元 is not given as 500元, nor 15.4% as 4%."""
+    whole = whole_numbers(text, span)
+    start = whole.start if _cuts_a_figure(text, span.start) else span.start
+    return range(start, whole.stop if _cuts_a_figure(text, span.stop) else span.stop)
 
 
 def merged_spans(spans: Iterable[range]) -> list[range]:
@@ -66,25 +66,25 @@ def merged_spans(spans: Iterable[range]) -> list[range]:
 
 
 def whole_clauses(text: str) -> list[range]:
-    """Clauses for a person to read, which cover the text: none ends inside a number, a bracket or a quotation."""
+    """Return clause spans that cover the text. None ends inside a number, a bracket or a quotation."""
     ends = [match.end() for match in _CLAUSE_END.finditer(text) if match["mark"]]
     return [range(*pair) for pair in pairwise(sorted({0, *ends, len(text)}))]
 
 
 def places_of(parts: Iterable[str], start: int = 0) -> list[range]:
-    """Of texts that follow one another from `start`."""
+    """Return the span of each part, if the parts follow one another from `start`."""
     return [range(*ends) for ends in pairwise(accumulate(map(len, parts), initial=start))]
 
 
 def sentence_ranges(text: str, longest: int) -> list[range]:
-    """The sentences of each line, less the white space around them. One of over `longest` characters is cut."""
-    found = re.finditer(r"\S[^。？！；?!;\n]*[。？！；?!;”’）]*", text)
-    ranges = [range(match.start(), match.start() + len(match[0].rstrip())) for match in found]
+    """Return the sentences' spans, less the white space around them. One of over `longest` characters is cut."""
+    matches = re.finditer(r"\S[^。？！；?!;\n]*[。？！；?!;”’）]*", text)
+    ranges = [range(match.start(), match.start() + len(match[0].rstrip())) for match in matches]
     return [whole[at : at + longest] for whole in ranges for at in range(0, len(whole), longest)]
 
 
 def slide_sentences(bounds: Iterable[int], room: int, stride: int, most: int) -> list[range]:
-    """Windows of at most `room` tokens and `most` whole sentences, `stride` sentences apart, that hold every token.
+    """Return windows of at most `room` tokens and `most` sentences, `stride` sentences apart, that cover the text.
 
     `bounds` has each sentence's first token, and then the text's length. A sentence longer than the room slides
     in pieces of half the room. A window that would reach no further than the one before is left out, and the

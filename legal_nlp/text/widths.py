@@ -1,4 +1,4 @@
-"""Giving a text back the full-width marks that a SentencePiece tokenizer has narrowed."""
+"""Restore the full-width marks that a SentencePiece tokenizer has made half-width."""
 
 import re
 import unicodedata
@@ -13,12 +13,12 @@ def _narrowed(character: str) -> str:
 
 
 def widened(text: str, source: str) -> str:
-    """A character is written as the source has it between the same neighbours.
+    """Restore full-width marks, writing each character as the source has it between the same neighbours.
 
     Any other mark is full-width, unless it stands inside a number or the source has only its narrow form.
     """
     source = "".join(source.split())
-    theirs, ours = (f" {''.join(map(_narrowed, each))} " for each in (source, text))
+    theirs, ours = (f" {''.join(map(_narrowed, string))} " for string in (source, text))
     forms = {theirs[at : at + 3]: character for at, character in enumerate(source)}
     prose = _IN_NUMBER.sub("", source)
     usual = {narrow: wide for narrow, wide in _WIDE.items() if wide in prose or narrow not in prose}

@@ -24,7 +24,7 @@ class Tokens:
         return len(self.ids)
 
     def covering(self, start: int, end: int) -> range:
-        """The tokens that share a character with `text[start:end]`; empty if that is only white space."""
+        """Return the tokens that share a character with `text[start:end]`, which are none if it is white space."""
         return range(
             int(np.searchsorted(self.ends, start, side="right")),
             int(np.searchsorted(self.starts, end, side="left")),
@@ -32,7 +32,7 @@ class Tokens:
 
 
 def slide(length: int, room: int, stride: int) -> list[range]:
-    """Windows of `room` tokens that start `stride` apart and together hold all `length` tokens.
+    """Return windows of `room` tokens that start `stride` apart and together hold all `length` tokens.
 
     A stride beyond the room would skip tokens, so it shrinks to the room. The last window is moved
     back to end with the text, so that it is as full as the others. An empty text has one empty window.
@@ -45,7 +45,7 @@ def slide(length: int, room: int, stride: int) -> list[range]:
 
 
 def _nearness(passage: NDArray[np.int64], question: NDArray[np.int64], at: NDArray[np.int64]) -> NDArray[np.float64]:
-    """How near each position `at` is to the question's tokens and token pairs; rare ones count for more."""
+    """Return how near each position `at` is to the question's tokens and token pairs; rare ones count for more."""
     same = question[:, None] == passage[None, :]  # (question, passage)
     pairs = np.pad(same[:-1, :-1] & same[1:, 1:], ((0, 0), (0, 1)))
     terms, positions = np.nonzero(np.concatenate([same, pairs]))
@@ -60,7 +60,7 @@ def _nearness(passage: NDArray[np.int64], question: NDArray[np.int64], at: NDArr
 
 
 def closest(windows: list[range], passage: NDArray[np.int64], question: NDArray[np.int64], count: int) -> list[range]:
-    """The `count` windows most likely to hold the answer by overlap with the question, in the text's order.
+    """Return the `count` windows most likely to hold the answer by overlap with the question, in the text's order.
 
     Answers tend to stand a little after the question's words. Each pick takes the window with the most
     such positions that earlier picks lack.
@@ -75,8 +75,8 @@ def closest(windows: list[range], passage: NDArray[np.int64], question: NDArray[
     chosen: list[int] = []
     for _ in range(count):
         running = np.concatenate([[0], mass.cumsum()])
-        held = running[lasts] - running[firsts]
-        held[chosen] = -np.inf
-        chosen.append(int(held.argmax()))
+        window_scores = running[lasts] - running[firsts]
+        window_scores[chosen] = -np.inf
+        chosen.append(int(window_scores.argmax()))
         mass[firsts[chosen[-1]] : lasts[chosen[-1]]] = 0
     return [windows[i] for i in sorted(chosen)]

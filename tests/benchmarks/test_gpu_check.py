@@ -10,5 +10,5 @@ from checks import gpu
 )
 def test_a_part_of_the_gpu_check_reports_how_it_ended(code, state, tmp_path):
     deadline = time.monotonic() if state == "cut off" else None
-    passed, section = gpu._run(gpu.Part("Part", ["-c", code]), deadline, tmp_path)
+    passed, section = gpu._run(gpu.GpuCheck("Part", ["-c", code]), deadline, tmp_path)
     assert (passed, section.startswith(f"## Part: {state}")) == (state == "passed", True)

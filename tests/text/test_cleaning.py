@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legal_nlp.text.cleaning import clean, original_places
+from legal_nlp.text.cleaning import clean, original_spans
 
 DIRT = ["<p>", "</P>", "<br/>", '<a href="http://example.com/?a=1">', "</b>", " ", "\n", "\u3000", "\x05", "\ufffd"]
 
@@ -28,7 +28,7 @@ def test_dirt_goes_and_text_stays(dirty, cleaned):
 def test_every_character_leads_back_to_its_origin(parts):
     text = "".join(parts)
     cleaned = clean(text)
-    places = original_places(text, [range(i, i + 1) for i in range(len(cleaned))])
+    places = original_spans(text, [range(i, i + 1) for i in range(len(cleaned))])
     kept = [html.unescape(text[a:b]) for (a, b), own in zip(places, cleaned, strict=True) if not own.isspace()]
     assert kept == [*"".join(cleaned.split())] == [html.unescape(p) for p in parts if p in [*"甲乙，😀Ａ", "&amp;"]]
     assert [edge for place in places for edge in place] == sorted(edge for place in places for edge in place)

@@ -73,7 +73,7 @@ def test_a_signal_saves_and_stops_after_the_step_in_hand(number, at_step, small_
 def test_a_killed_table_ends_with_the_numbers_of_an_undisturbed_one(tmp_path):
     aims = ["saving a checkpoint", "generating data", "any"]
     short = ["data.train=6", "trainer.max_epochs=1", "augmentation.steps.questions.fit.trainer.max_epochs=2"]
-    table = kill.Table("cjrc-fgm", [*kill.TABLES["cjrc-fgm"], *short, "pretraining=none"])
+    table = kill.TableCommand("cjrc-fgm", [*kill.TABLES["cjrc-fgm"], *short, "pretraining=none"])
     assert [same for _, same in kill.trials(table, aims, tmp_path, random.Random(0))] == [True] * 3
 
 

@@ -78,11 +78,11 @@ class _Bundle:
 
     def add_script(self, script: str) -> None:
         _docstring, *statements = self.module(script).statements
-        self.needed[script] = {each for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)}
+        self.needed[script] = {node for node in statements if not isinstance(node, ast.Import | ast.ImportFrom)}
         size = None
         while size != (sum(map(len, self.needed.values())), len(self.attributes)):
             size = (sum(map(len, self.needed.values())), len(self.attributes))
-            for module, statement in [(module, each) for module, needed in self.needed.items() for each in needed]:
+            for module, statement in [(module, node) for module, needed in self.needed.items() for node in needed]:
                 for name in self._names(statement):
                     self._add_name(module, name)
 

@@ -18,7 +18,7 @@ EARLY_DISCUSSION = 600  # characters, before the reasoning
 MIN_SUBSTANCE = 12  # characters besides its formulas, below which a passage is generic
 
 
-class Passage(NamedTuple):
+class Quotation(NamedTuple):
     """One or more sentences that are quoted together."""
 
     span: range
@@ -135,7 +135,7 @@ def _reasoning(parsed: ParsedJudgment, questions: list[range]) -> list[range]:
     return sections
 
 
-def reasons(parsed: ParsedJudgment, names: set[str], questions: list[range]) -> Iterator[Passage]:
+def reasons(parsed: ParsedJudgment, names: set[str], questions: list[range]) -> Iterator[Quotation]:
     """Yield the passages of the reasoning, without its headings, the questions of its issues and its statutes.
 
     A conviction, a summing-up and the reason for a sum in the ruling weigh most. `names` are the parties'.
@@ -154,16 +154,16 @@ def reasons(parsed: ParsedJudgment, names: set[str], questions: list[range]) -> 
         for group in (group for sentences in topics for group in _grouped(doc, sentences)):
             weight = _weight(doc.words(group), names, awarded)
             # Before the facts are found, the court rules on single exhibits.
-            yield Passage(group, min(weight, PLAIN) if section.stop < facts_end else weight)
+            yield Quotation(group, min(weight, PLAIN) if section.stop < facts_end else weight)
 
 
-def verdicts(parsed: ParsedJudgment) -> Iterator[Passage]:
+def verdicts(parsed: ParsedJudgment) -> Iterator[Quotation]:
     """Yield the passages outside the reasoning in which the court upholds or rejects something."""
     doc = parsed.doc
     for section in parsed.spans("facts", "other"):
         for group in _grouped(doc, doc.sentences_in(section)):
             if rules.UPHOLDS_OR_REJECTS.find(doc.words(group)):
-                yield Passage(group, CONCLUSIVE)
+                yield Quotation(group, CONCLUSIVE)
 
 
 def _sentences_of_findings(doc: NormalizedText, section: range, finding: bool) -> Iterator[range]:
@@ -176,14 +176,14 @@ def _sentences_of_findings(doc: NormalizedText, section: range, finding: bool) -
             yield sentence
 
 
-def findings(parsed: ParsedJudgment) -> Iterator[Passage]:
+def findings(parsed: ParsedJudgment) -> Iterator[Quotation]:
     """Yield what the court says that it found, as opposed to what the exhibits and witnesses say."""
     doc = parsed.doc
     for section in parsed.spans("facts"):
         groups = _grouped(doc, list(_sentences_of_findings(doc, section, finding=parsed.layout.published)))
         for index, group in enumerate(group for group in groups if not _is_heading(doc.words(group))):
             if not rules.ADOPTS_FACTS.find(doc.words(group)):
-                yield Passage(group, PLAIN if index == 0 else MINOR)
+                yield Quotation(group, PLAIN if index == 0 else MINOR)
 
 
 def findings_below(parsed: ParsedJudgment) -> list[range]:

@@ -51,7 +51,7 @@ class Selector:
         self.excerpter, self.preference = Excerpter(self.doc), Preference(self.doc, draft)
 
     def _pleaded(self, sections: list[range], budget: int, request_first: bool) -> Iterator[range]:
-        """Yield each speaker's request and the start of the statement. The lesser gets what the other leaves."""
+        """Yield each speaker's request and the start of the statement. They share one budget."""
         head, listed = self.excerpter.head, self.excerpter.listed
         speakers = list(islice(pleadings(self.doc, sections), MAX_SPEAKERS))
         budget = max(budget * (len(speakers) + 1) // (2 * len(speakers) or 1), DEFENCE_BUDGET * 2 // 3)
@@ -88,7 +88,7 @@ class Selector:
     def _measures(self, sentences: list[range]) -> list[range]:
         """Return excerpts of the sentences that measure the offence: their total, or else the first few."""
         matches = ((span, list(rules.MEASURE_OF_OFFENCE.finditer(self.doc.words(span)))) for span in sentences)
-        measured = [(span, span.start + found[-1].end() - 1) for span, found in matches if found]
+        measured = [(span, span.start + ends[-1].end() - 1) for span, ends in matches if ends]
         totals = [(span, position) for span, position in measured if rules.SUMS_UP.find(self.doc.words(span))]
         return [
             excerpt

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 __getattr__ = exported_from_best(__package__, RunDataModule="module.RunDataModule")
 
 IN_MEMORY_BYTES = 2**26
-_LABELS, _INDEX = "lessons.bin", "lessons.json"
+_LABELS, _INDEX = "lessons.bin", "lessons.json"  # the names that stored steps have
 
 
 class SpooledExamples(Sequence[PassageExample]):

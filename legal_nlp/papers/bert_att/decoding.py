@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from legal_nlp.data.dureader import Document, Prediction, Question
 from legal_nlp.papers.results import Answer
-from legal_nlp.text.cleaning import original_places
+from legal_nlp.text.cleaning import original_spans
 from legal_nlp.text.context import around, nearest_part
 
 PAGE = 500  # characters of a user's document that stand for a search's best page
@@ -27,7 +27,7 @@ class SpanOutput(Struct, frozen=True):  # no tuple, which Trainer.predict would 
 class LocatedAnswer:
     answer: str  # cleaned of markup
     document: int
-    places: list[tuple[int, int]]  # starts and ends in that document's `text`: one for each paragraph
+    spans: list[tuple[int, int]]  # starts and ends in that document's `text`: one for each paragraph
     probability: float
     opinion: str | None  # for a yes or no question
 
@@ -57,10 +57,10 @@ class WebDecoder:
         by_id, answers = {str(record.question_id): record for record in records}, {}
         for output in outputs:
             record = by_id[output.question_id]
-            places = original_places(record.documents[output.document].text, output.spans)
+            spans = original_spans(record.documents[output.document].text, output.spans)
             opinion = self.opinion(output.text) if record.kind == "yes_no" else None
             answers[output.question_id] = LocatedAnswer(
-                output.text, output.document, places, output.probability, opinion
+                output.text, output.document, spans, output.probability, opinion
             )
         return answers
 
@@ -73,10 +73,10 @@ def as_record(number: int, text: str, question: str) -> tuple[Question, int]:
 
 def with_evidence(text: str, question: str, offset: int, answer: LocatedAnswer | None) -> Answer:
     """Return the answer in the document's offsets. If its paragraphs lie apart there, the longest is the answer."""
-    if answer is None or not answer.places:
+    if answer is None or not answer.spans:
         return Answer.closed(question, text, "unanswerable", 0.0, [])
     spans: list[range] = []
-    for start, end in answer.places:
+    for start, end in answer.spans:
         adjoins = spans and not text[spans[-1].stop : offset + start].strip()
         spans.append(range(spans.pop().start if adjoins else offset + start, offset + end))
     evidence = [around(text, span.start, span.stop) for span in spans]

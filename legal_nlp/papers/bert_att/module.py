@@ -1,4 +1,7 @@
-"""The paper's LightningModules, with their loss and their prediction. `training_step` returns `loss(batch)`."""
+"""The paper's LightningModules, with their loss and their prediction.
+
+They inherit `training_step`, which returns `loss(batch)`, from `legal_nlp/papers/module.py`.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

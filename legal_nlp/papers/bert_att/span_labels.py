@@ -66,7 +66,7 @@ class SpanLabeler:
 class LabelIndex(msgspec.Struct, frozen=True):
     """Where each labelled question is in its file, and how the file was made."""
 
-    labeler: SpanLabeler = msgspec.field(name="teacher")
+    labeler: SpanLabeler = msgspec.field(name="teacher")  # the key that stored steps have
     bounds: list[int]  # in bytes
     counts: dict[str, int]
 

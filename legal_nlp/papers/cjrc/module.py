@@ -1,4 +1,7 @@
-"""The paper's LightningModules, with their losses and their predictions. `training_step` returns `loss(batch)`."""
+"""The paper's LightningModules, with their losses and their predictions.
+
+They inherit `training_step`, which returns `loss(batch)`, from `legal_nlp/papers/module.py`.
+"""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -15,7 +15,7 @@ from legal_nlp.papers.summarizer.transformer_xl import SourceMemory, Transformer
 
 
 class LayerNormLstm(nn.Module):
-    """Equations 1 to 3."""
+    """Equations 1 to 3: an LSTM with layer normalisation on its input, its state and its memory cell."""
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()

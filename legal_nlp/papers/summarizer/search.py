@@ -68,7 +68,7 @@ class _BeamAdapter:
         token, log_prob = self.columns.get((source, parent.tokens), {}).get(column, (-1, -math.inf))
         return Hypothesis(parent.cost - log_prob, (*parent.tokens, token))
 
-    def advance(self, parents: Tensor, columns: Tensor) -> Tensor:
+    def decode_step(self, parents: Tensor, columns: Tensor) -> Tensor:
         self.beams = list(map(self._extend, parents.tolist(), columns.tolist()))
         return self.log_probs()
 
@@ -82,7 +82,7 @@ class _BeamAdapter:
 def beam(scorer: Scorer, count: int, width: int, max_length: int, end: int) -> list[Prefix]:
     """Equations 12 and 13: extend all the hypotheses of one length, then of the next, for `count` sources at once."""
     beams = _BeamAdapter(scorer, count, width, end)
-    results = beam_search(beams.log_probs(), beams.advance, width, max_length, end=width, stable=True)
+    results = beam_search(beams.log_probs(), beams.decode_step, width, max_length, end=width, stable=True)
     return [beams.tokens(source, columns) for source, columns in enumerate(results)]
 
 

@@ -17,7 +17,7 @@ Edges = Literal["same_word", "literal", "none"]
 
 
 class NodeType(IntEnum):
-    """The five classes of equation 4. A graph gives sources sentence SENTENCE; only targets have SUPPORT."""
+    """The five classes of equation 4. A graph gives every sentence SENTENCE; only targets have SUPPORT."""
 
     QUESTION = 0
     QUESTION_WORD = 1

@@ -17,6 +17,13 @@ Fusion = Literal["G", "GO", "GC"]
 Scoring = Literal["dot_product", "additive"]
 
 
+class SupportOutput(NamedTuple):
+    kind: Tensor  # (batch, 4), log-probabilities
+    start: Tensor  # (batch, length), log-probabilities over the passage
+    end: Tensor
+    support: Tensor  # (sentences,), logits
+
+
 class InputEmbeddings(nn.Module):
     """The vectors that are added to the word embeddings. They start at zero, and so with no effect."""
 
@@ -26,7 +33,7 @@ class InputEmbeddings(nn.Module):
         self.match = nn.Parameter(torch.zeros(width)) if match_embedding else None  # not in the paper
 
     def forward(self, shared: Tensor) -> Tensor:
-        """(batch, length) marks of the tokens that question and passage share -> (batch, length, width)"""
+        """Return the (batch, length, width) vectors. `shared` is 1 at the tokens that question and passage share."""
         extra = F.pad(self.marks, (0, 0, 0, shared.shape[1] - MARKS)).expand(len(shared), -1, -1)
         return extra if self.match is None else extra + shared[..., None] * self.match
 
@@ -64,7 +71,7 @@ def _output(width: int) -> nn.Linear:
 
 
 class _AddAndNorm(nn.Module):
-    """Equation 3."""
+    """Equation 3: a residual connection with dropout, and then layer normalisation."""
 
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
@@ -75,7 +82,7 @@ class _AddAndNorm(nn.Module):
 
 
 class GraphAttention(nn.Module):
-    """G1. Equation 2 scores a neighbour by a dot product, and equation 1, the classic GAT, by a sum."""
+    """Computes G1 by graph attention, with dot-product scores (equation 2) or GAT's additive ones (equation 1)."""
 
     def __init__(self, width: int, heads: int, dropout: float, scoring: Scoring) -> None:
         super().__init__()
@@ -104,7 +111,7 @@ class SelfAttention(nn.Module):
 
 
 class CrossAttention(nn.Module):
-    """C2 and C3, where the text is `own` and the graph `other`."""
+    """Cross-attention from `own` to `other`, with add and norm. From the text to the graph, it gives C2 and C3."""
 
     def __init__(self, width: int, heads: int, dropout: float) -> None:
         super().__init__()

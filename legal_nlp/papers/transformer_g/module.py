@@ -1,4 +1,7 @@
-"""The paper's LightningModules, with their losses and their predictions. `training_step` returns `loss(batch)`."""
+"""The paper's LightningModules, with their losses and their predictions.
+
+They inherit `training_step`, which returns `loss(batch)`, from `legal_nlp/papers/module.py`.
+"""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -18,13 +21,20 @@ from legal_nlp.nn.states import EncoderStates
 from legal_nlp.papers.module import PaperModule, check_length
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer
-from legal_nlp.papers.transformer_g.baselines.official import OfficialNetwork, SupportOutput
+from legal_nlp.papers.transformer_g.baselines.official import OfficialNetwork
 from legal_nlp.papers.transformer_g.decoding import Probabilities, SupportDecoder, SupportedAnswer, WindowProbabilities
 from legal_nlp.papers.transformer_g.drawing import to_svg
 from legal_nlp.papers.transformer_g.evidence import as_record, with_evidence
 from legal_nlp.papers.transformer_g.features import GraphBatch, GraphExample, GraphFeaturizer
 from legal_nlp.papers.transformer_g.graph import Edges, GraphBuilder, NodeType
-from legal_nlp.papers.transformer_g.model import Fusion, InputEmbeddings, Logits, Scoring, TransformerGNetwork
+from legal_nlp.papers.transformer_g.model import (
+    Fusion,
+    InputEmbeddings,
+    Logits,
+    Scoring,
+    SupportOutput,
+    TransformerGNetwork,
+)
 from legal_nlp.papers.transformer_g.tagger import Tagger
 from legal_nlp.papers.transformer_g.windows import KINDS, MARKS, SPAN
 
@@ -156,7 +166,7 @@ class TransformerG(SupportReader):
         logits, kind = self(batch), batch.targets[:, :1]
         positions = torch.where(kind == SPAN, batch.targets[:, 1:], kind)  # the other kinds point at their marks
         start, end = pointer_log_probs(logits, batch)
-        # Equation 4, equation 5, and their sum, equation 6.
+        # `nodes` is equation 4, and `answer` equation 5. Their weighted sum is equation 6.
         nodes = (F.cross_entropy(logits.nodes, batch.node_targets, reduction="none") * batch.node_weights).sum()
         answer = F.nll_loss(start, positions[:, 0]) + F.nll_loss(end, positions[:, 1])
         return answer + self.support_weight * nodes / len(batch)

@@ -9,8 +9,9 @@ from legal_nlp.papers.batching import Ids
 from legal_nlp.papers.windows import Window
 from legal_nlp.text.windows import Tokens
 
-KINDS = ("unknown", "yes", "no", "span")  # the first three are also the input's first three positions, its marks
-MARKS = SPAN = KINDS.index("span")
+KINDS = ("unknown", "yes", "no", "span")
+SPAN = KINDS.index("span")
+MARKS = 3  # the input starts with [Unknown], [YES] and [NO], each at the position that its kind has in KINDS
 
 
 @dataclass(frozen=True, slots=True, eq=False)

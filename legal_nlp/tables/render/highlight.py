@@ -12,22 +12,22 @@ CONTEXT = 60
 COLOURS = 4
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     span: range
     kind: str
     number: int | None = None  # pairs a copied run with its source
 
 
-class Piece(NamedTuple):
+class HighlightedText(NamedTuple):
     text: str
     kinds: str = ""
     numbers: tuple[int, ...] = ()  # of the marks that start with it
 
 
-def _pieces(text: str, marks: Sequence[Mark]) -> list[Piece]:
+def _pieces(text: str, marks: Sequence[Highlight]) -> list[HighlightedText]:
     cuts = sorted({0, len(text), *(at for mark in marks for at in (mark.span.start, mark.span.stop))})
     return [
-        Piece(
+        HighlightedText(
             text[start:end],
             " ".join(dict.fromkeys(mark.kind for mark in marks if start in mark.span)),
             tuple(mark.number for mark in marks if mark.number and mark.span.start == start),
@@ -36,15 +36,19 @@ def _pieces(text: str, marks: Sequence[Mark]) -> list[Piece]:
     ]
 
 
-def _shortened(pieces: list[Piece]) -> list[Piece]:
+def _shortened(pieces: list[HighlightedText]) -> list[HighlightedText]:
     if len(pieces) == 1:
-        return [Piece(pieces[0].text[:MAX_LENGTH]), Piece("…", "gap")]
+        return [HighlightedText(pieces[0].text[:MAX_LENGTH]), HighlightedText("…", "gap")]
     kept = []
     for piece in pieces:
         if piece.kinds or len(piece.text) <= 3 * CONTEXT:
             kept.append(piece)
         else:
-            kept += [Piece(piece.text[:CONTEXT]), Piece("…", "gap"), Piece(piece.text[-CONTEXT:])]
+            kept += [
+                HighlightedText(piece.text[:CONTEXT]),
+                HighlightedText("…", "gap"),
+                HighlightedText(piece.text[-CONTEXT:]),
+            ]
     return kept
 
 
@@ -57,25 +61,25 @@ def _copies(case: Case, answer: CaseAnswer | None) -> list[Copy]:
     return copies(answer.text, case.text, max((case.reference.start or 0) - len(answer.text), 0))
 
 
-def _copy_marks(copied: Sequence[Copy], in_source: bool) -> list[Mark]:
+def _copy_marks(copied: Sequence[Copy], in_source: bool) -> list[Highlight]:
     starts = [copy.source if in_source else copy.at for copy in copied]
-    return [Mark(range(at, at + copied[i].length), f"copy{i % COLOURS}", i + 1) for i, at in enumerate(starts)]
+    return [Highlight(range(at, at + copied[i].length), f"copy{i % COLOURS}", i + 1) for i, at in enumerate(starts)]
 
 
-def marked_text(case: Case) -> list[Piece]:
+def marked_text(case: Case) -> list[HighlightedText]:
     """Return the text in pieces, with a question's answers marked, or what a summary copied from it."""
     if not case.question:
         marks = _copy_marks(_copies(case, case.prediction), in_source=True)
     else:
         marks = []
         for kind, answer in (("reference", case.reference), ("prediction", case.prediction)):
-            marks += [Mark(range(copy.source, copy.source + copy.length), kind) for copy in _copies(case, answer)]
-            marks += [Mark(span, f"{kind}-support") for span in (answer.support if answer else ())]
+            marks += [Highlight(range(copy.source, copy.source + copy.length), kind) for copy in _copies(case, answer)]
+            marks += [Highlight(span, f"{kind}-support") for span in (answer.support if answer else ())]
     pieces = _pieces(case.text, marks)
     return pieces if len(case.text) <= MAX_LENGTH else _shortened(pieces)
 
 
-def marked_prediction(case: Case) -> list[Piece]:
+def marked_prediction(case: Case) -> list[HighlightedText]:
     """Return the prediction in pieces. What a summary copied has the number and the colour of its source."""
     marks = [] if case.question else _copy_marks(_copies(case, case.prediction), in_source=False)
     return _pieces(case.prediction.text if case.prediction else "", marks)

@@ -3,7 +3,7 @@
 They are known only once the step has run, so they cannot be in its first name. The store keeps them under that name.
 If one has changed by the next command, its new checksum is added to the step's identity, which gives a new name.
 
-Each is keyed by its kind and its place, as in `file weights.txt`, `code {mine}/helper.py` or `package peft`.
+Each is keyed by its kind and its location, as in `file weights.txt`, `code {mine}/helper.py` or `package peft`.
 `{mine}` stands for the folder from which the module `mine` is imported, so that a project can be moved.
 """
 
@@ -35,11 +35,11 @@ def _package_checksum(name: str) -> str | None:
 
 def checksum(key: str) -> str | None:
     """Return the checksum that a key's file, folder listing, script or package has now."""
-    kind, _, place = key.partition(" ")
+    kind, _, location = key.partition(" ")
     if kind == "package":
-        return _package_checksum(place)
-    path = Path(place)
-    if (beside := re.fullmatch(r"\{([\w.]+)\}/(.*)", place)) and (module := read_module(beside[1])):
+        return _package_checksum(location)
+    path = Path(location)
+    if (beside := re.fullmatch(r"\{([\w.]+)\}/(.*)", location)) and (module := read_module(beside[1])):
         path = module.root / beside[2]
     if kind == "folder":
         names = sorted(child.name for child in path.iterdir()) if path.is_dir() else None

@@ -127,9 +127,9 @@ def why_not_reused(step: Step, store: Store) -> str | None:
     code, earlier_code = now.get("code", {}), then.get("code", {})
     edited = sorted(name for name in code | earlier_code if code.get(name) != earlier_code.get(name))
     changed = StepFinder(store).changed_reads(_renamed(step, then))
-    places = {key: re.sub(r"^\w+ (\{[\w.]+\}/)?", "", key) for key in changed}
-    if files := [place for key, place in places.items() if not is_code(key)]:
+    locations = {key: re.sub(r"^\w+ (\{[\w.]+\}/)?", "", key) for key in changed}
+    if files := [location for key, location in locations.items() if not is_code(key)]:
         causes.append(f"what it read has changed: {_listed(files)}")
-    if edited := edited + [place for key, place in places.items() if is_code(key)]:
+    if edited := edited + [location for key, location in locations.items() if is_code(key)]:
         causes.append(f"the code has changed, in {_listed(edited)} (if that alters no result, give keep_runs=true)")
     return f"{step_name(then)} has the same settings, but {' and '.join(causes or ['it ran in another precision'])}."

@@ -42,10 +42,10 @@ class SweepLog:
     def last(cls, runs: Path) -> "SweepLog | None":
         return next(map(cls, sorted(runs.glob("sweeps/*/"), reverse=True)), None)
 
-    def note(self, place: Sequence[float], overrides: Sequence[str], step: str) -> None:
+    def note(self, sort_key: Sequence[float], overrides: Sequence[str], step: str) -> None:
         """Log a finished job. Each has its own file, so that parallel jobs never write the same one."""
         name = json_sha256(sorted(overrides))[:16]
-        write_json(self.folder / f"job-{name}.json", Finished([*place], [*overrides], step))
+        write_json(self.folder / f"job-{name}.json", Finished([*sort_key], [*overrides], step))
 
     def note_best(self, best: Best) -> None:
         write_json(self.folder / "best.json", best)

@@ -81,7 +81,7 @@ def test_offsets_lead_to_the_answer_and_odd_questions_get_a_prediction(experimen
     for question in questions[:7]:
         reading = readings[str(question.question_id)]
         text = question.documents[reading.document].text
-        assert "".join(clean(text[a:b]) for a, b in reading.places).split() == reading.answer.replace("\n", "").split()
+        assert "".join(clean(text[a:b]) for a, b in reading.spans).split() == reading.answer.replace("\n", "").split()
     assert [p.answers for p in model.predict(questions).values()][7:] == [[""], [""]]
 
 

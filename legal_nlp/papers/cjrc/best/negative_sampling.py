@@ -1,4 +1,4 @@
-"""Negative samples: questions counts of the wrong case. CJRC has none, but users ask one list of every judgment."""
+"""Negative samples: questions asked of the wrong case. CJRC has none, but users ask one list of every judgment."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -12,7 +12,7 @@ from legal_nlp.papers.summarizer.generation import DecoderCache, GeneratorNetwor
 
 
 class BertGeneratorNetwork(GeneratorNetwork):
-    """The summary's positions start again from zero, so that it takes none of the source's room."""
+    """BERT as a generator. The summary's positions start from zero, so that it takes none of the source's room."""
 
     def __init__(self, embedding: TokenEmbedding, output_layer: Callable[[Tensor], Tensor]) -> None:
         super().__init__(embedding)

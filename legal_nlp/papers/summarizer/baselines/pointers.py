@@ -102,7 +102,7 @@ class PointerGeneratorNetwork(RecurrentNetwork):
 
 
 class CopyNetNetwork(RecurrentNetwork):
-    """As in "Incorporating Copying Mechanism in Sequence-to-Sequence Learning": one softmax, and a selective state."""
+    """As in "Incorporating Copying Mechanism in Sequence-to-Sequence Learning": one softmax, and a selective read."""
 
     def __init__(self, embedding: TokenEmbedding, width: int, dropout: float) -> None:
         super().__init__(embedding, width, dropout)

@@ -47,7 +47,7 @@ class Opening(Heuristic):
 
 
 class Oracle(Heuristic):
-    """Takes the units that the extractor is trained to. It reads the reference, so it is only an upper bound."""
+    """Takes the units that are the extractor's labels. It reads the reference, so it is only an upper bound."""
 
     def __init__(self, unit: Unit = "sentence") -> None:
         super().__init__()

@@ -1,22 +1,14 @@
 """The organisers' baseline: linear heads for the span, the answer's type and each sentence, on the encoder."""
 
 import math
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from legal_nlp.nn.spans import span_log_probs
 from legal_nlp.papers.transformer_g.features import GraphBatch
-from legal_nlp.papers.transformer_g.model import max_pool, packing_of, projection
+from legal_nlp.papers.transformer_g.model import SupportOutput, max_pool, packing_of, projection
 from legal_nlp.papers.transformer_g.windows import KINDS
-
-
-class SupportOutput(NamedTuple):
-    kind: Tensor  # (batch, 4), log-probabilities
-    start: Tensor  # (batch, length), log-probabilities over the passage
-    end: Tensor
-    support: Tensor  # (sentences,), logits
 
 
 class OfficialNetwork(nn.Module):

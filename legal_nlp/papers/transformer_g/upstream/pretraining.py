@@ -64,7 +64,7 @@ def _described(data: str, pseudo_support: bool) -> str:
 
 @dataclass(frozen=True)
 class Cail2019Files(DataFiles, PretrainingSplits):
-    """A corpus of CJRC files, less the judgments that repeat the target's shared-out contexts."""
+    """A corpus of CJRC files, less the judgments that repeat the target's held-out contexts."""
 
     train: Annotated[list[str], msgspec.Meta(min_length=1)]
     pseudo_support: bool = False
