@@ -26,7 +26,8 @@ This page lists every claim that the tables test, with its [verdict](tables.md#i
 
 All were measured on the `cpu` profile, with smaller models and less data than the papers had. So a verdict says whether
 the effect shows at that size, and not whether the paper's score is right. Below each table are the data and
-the encoder that we used, and the paper's. Its title links to the whole table, which lists every other setting that differs.
+the encoder that we used, and the paper's. Its title links to the whole table, which lists every other setting that
+differs.
 
 `python -m checks.claims` writes this page from the recorded results."""
 

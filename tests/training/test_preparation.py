@@ -1,6 +1,6 @@
 from gensim.models import word2vec
-
 from legal_nlp.papers.bert_att.lessons import Teacher
+
 from legal_nlp.tables.reproduce import dry_run
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
