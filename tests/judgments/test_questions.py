@@ -5,6 +5,8 @@ import pytest
 
 from legal_nlp.files import PROJECT
 from legal_nlp.inference import answers as inference
+from legal_nlp.judgments.parser import ParsedJudgment
+from legal_nlp.judgments.questions.answers import answer_in
 from legal_nlp.papers.results import Answer
 from tests.judgments import samples
 from tests.judgments.samples import LOAN
@@ -152,3 +154,65 @@ def test_nothing_is_concluded_from_an_excerpt_with_no_masks_or_ruling():
     answers = answers_to("冯大川窃得自行车一辆。", ["冯某是否行窃？", "是否构成盗窃罪？"], agreeing)
     assert [answer.kind for answer in answers] == ["yes", "yes"]
     assert answers_to(THEFT, ["被告人是否构成盗窃罪？"], agreeing)[0].kind == "yes"
+
+
+TWO = samples.criminal(
+    "一、严某犯盗窃罪，判处拘役三个月，缓刑六个月；二、孟某犯盗窃罪，判处有期徒刑一年，并处罚金900元。",
+    "被告人严某，男。\n被告人孟某，男。\n",
+)
+DISMISSED = samples.civil("驳回韩某的诉讼请求。")
+AFFIRMED = samples.appeal("陆某偿还韩某900元。", "驳回上诉，维持原判。")
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "expected", "warned"),
+    [
+        (THEFT, "量刑结果是什么？", "有期徒刑一年零二个月，缓刑二年，并处罚金人民币三千元", False),
+        (THEFT, "是否适用缓刑？", "yes", False),
+        (THEFT, "缓刑考验期多长？", "缓刑二年", False),
+        (THEFT, "罚了多少钱？", "人民币三千元", False),
+        (TWO, "判了多久？", "拘役三个月；有期徒刑一年", False),
+        (TWO, "孟某判了多久？", "有期徒刑一年", False),
+        (TWO, "孟某判缓刑了吗？", "no", False),
+        (TWO, "严某的罚金是多少？", "", False),
+        (TWO, "被告人是否被判处罚金？", "yes", True),  # only one was
+        (LOAN, "判了几年？", "", False),
+        (LOAN, "原告胜诉了吗？", "yes", True),  # in part
+        (LOAN, "原告的请求是否全部得到支持？", "no", True),
+        (DISMISSED, "原告胜诉了吗？", "no", False),
+        (DISMISSED, "原告的请求被驳回了吗？", "yes", False),
+        (DISMISSED, "谁赢了？", "陆某；乔某", False),
+        (AFFIRMED, "上诉成功了吗？", "no", False),
+        (AFFIRMED, "原告胜诉了吗？", "yes", False),
+        (AFFIRMED, "二审是否改判？", "no", False),
+        (APPEAL, "审判长是谁？", "陆某", False),
+        (APPEAL, "合议庭成员有哪些？", "陆某；乔某；严某", False),
+        (LOAN, "人民陪审员是谁？", "", False),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_what_was_decided_is_answered_with_no_model(text, question, expected, warned):
+    (answer,) = answers_to(text, [question], None)
+    assert (answer.in_full, bool(answer.warnings)) == (expected, warned)
+    assert all(text[span.start : span.end] == span.text for span in answer.spans)
+    assert {piece.section for piece in answer.evidence} <= {"ruling", "signature", "lower_court"}
+    assert bool(answer.evidence) == bool(expected)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        *("公诉机关建议判几年？", "以前判过几年？", "被告人是否被判过缓刑？", "可以判缓刑吗？", "为什么判缓刑？"),
+        *(
+            "罚金交了吗？",
+            "罚金什么时候交？",
+            "法官说了什么？",
+            "书记员是谁？",
+            "被告是否支持原告的请求？",
+            "陆某判了几年？",
+        ),
+    ],
+)
+def test_a_question_that_only_resembles_those_is_left_to_the_model(question):
+    judgment = ParsedJudgment(THEFT)
+    assert answer_in(judgment, judgment.fields(), question) is None
