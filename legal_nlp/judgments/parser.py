@@ -4,7 +4,7 @@ from legal_nlp.judgments.fields import FIELDS
 from legal_nlp.judgments.fields.base import Extraction
 from legal_nlp.judgments.kinds import parse_layout
 from legal_nlp.judgments.normalize import NormalizedText
-from legal_nlp.judgments.records import Explanation, Fields, Place, Section
+from legal_nlp.judgments.records import Explanation, FieldLocation, Fields, Section
 
 NO_STRUCTURE = "not laid out as a judgment"
 
@@ -35,7 +35,7 @@ class ParsedJudgment:
             return Fields(warnings=[NO_STRUCTURE])
         extractions = {name: self.extraction(name) for name in FIELDS}
         places = [
-            Place(name, *self.doc.locate(source.span))
+            FieldLocation(name, *self.doc.locate(source.span))
             for name, extraction in extractions.items()
             if FIELDS[name].has_place
             for source in extraction.sources

@@ -153,7 +153,7 @@ class Award:
 
 
 @dataclass(frozen=True)
-class Claim:
+class ClaimedSum:
     """A sum that the plaintiff asks for."""
 
     value: int | float
@@ -199,7 +199,7 @@ class Fee:
 
 
 @dataclass(frozen=True)
-class Place:
+class FieldLocation:
     """The span where the value of a plain field, such as `court`, was read."""
 
     field: str
@@ -209,7 +209,10 @@ class Place:
 
 @dataclass(frozen=True)
 class Fields:
-    """What the document does not say is None or empty. With no `sections`, it is not laid out as a judgment."""
+    """All that is read from one judgment. What it does not say is None or empty.
+
+    A text that is not laid out as a judgment has no `sections`.
+    """
 
     court: str | None = None
     case_number: str | None = None
@@ -221,11 +224,11 @@ class Fields:
     statutes: list[Statute] = field(default_factory=list)
     ruling: Ruling | None = None
     sections: list[Section] = field(default_factory=list)
-    places: list[Place] = field(default_factory=list)
+    places: list[FieldLocation] = field(default_factory=list)
     outcome: Outcome | None = None
     defendants: list[Defendant] = field(default_factory=list)
     awards: list[Award] = field(default_factory=list)
-    claimed: list[Claim] = field(default_factory=list)
+    claimed: list[ClaimedSum] = field(default_factory=list)
     lower_courts: list[LowerCourt] = field(default_factory=list)
     judges: list[Judge] = field(default_factory=list)
     lawyers: list[Lawyer] = field(default_factory=list)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from legal_nlp.judgments.fields import FIELDS
-from legal_nlp.judgments.fields.base import Cell, Column
+from legal_nlp.judgments.fields.base import Cell, FieldColumn
 from legal_nlp.judgments.records import Fields
 
 Row = dict[str, Cell]
 
-DOCUMENT_COLUMNS: dict[str, Column] = {
+DOCUMENT_COLUMNS: dict[str, FieldColumn] = {
     **{name: column for field in FIELDS.values() for name, column in field.columns.items()},
-    "note": Column(str, lambda fields: fields.warnings),
+    "note": FieldColumn(str, lambda fields: fields.warnings),
 }
 # What each row of a long table repeats of its document, to group and to join by.
 _CASE_COLUMNS = (
@@ -29,7 +29,7 @@ _CASE_COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Table:
+class TableSchema:
     """The type of each column, in order, and a function that returns one document's rows. Any cell may be None."""
 
     columns: dict[str, type]
@@ -44,15 +44,15 @@ def _cell(value: Cell | list[str], cell_type: type, separator: str = "; ") -> Ce
     return None if value == "" else value
 
 
-def _cells(fields: Fields, columns: Mapping[str, Column]) -> Row:
+def _cells(fields: Fields, columns: Mapping[str, FieldColumn]) -> Row:
     return {name: _cell(column.value(fields), column.type, column.separator) for name, column in columns.items()}
 
 
-def _types(columns: Mapping[str, Column]) -> dict[str, type]:
+def _types(columns: Mapping[str, FieldColumn]) -> dict[str, type]:
     return {name: column.type for name, column in columns.items()}
 
 
-def _long_table(key: str, attributes: dict[str, type]) -> Table:
+def _long_table(key: str, attributes: dict[str, type]) -> TableSchema:
     """Return a table with a row for each record of the field `key`, and a column for each of the `attributes`."""
     case = {name: DOCUMENT_COLUMNS[name] for name in _CASE_COLUMNS}
     note = {"note": DOCUMENT_COLUMNS["note"]}
@@ -64,11 +64,11 @@ def _long_table(key: str, attributes: dict[str, type]) -> Table:
             for record in getattr(fields, key)
         ]
 
-    return Table(_types(case) | attributes | _types(note), rows)
+    return TableSchema(_types(case) | attributes | _types(note), rows)
 
 
 TABLES = {
-    "documents": Table(_types(DOCUMENT_COLUMNS), lambda fields: [_cells(fields, DOCUMENT_COLUMNS)]),
+    "documents": TableSchema(_types(DOCUMENT_COLUMNS), lambda fields: [_cells(fields, DOCUMENT_COLUMNS)]),
     "defendants": _long_table(
         "defendants",
         {

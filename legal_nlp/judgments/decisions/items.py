@@ -9,7 +9,7 @@ from legal_nlp.judgments.rules import decisions as rules
 from legal_nlp.text.numerals import whole
 
 
-class Item(NamedTuple):
+class DecisionItem(NamedTuple):
     span: range
     number: int | None  # as written
     rule: str
@@ -65,7 +65,7 @@ def _item_marks(words: str) -> list[_Mark]:
     return kept
 
 
-def split_items(doc: NormalizedText, span: range) -> list[Item]:
+def split_items(doc: NormalizedText, span: range) -> list[DecisionItem]:
     """Return the items by their numbers, or else one for each sentence with those that say how it is carried out."""
     span = doc.trimmed(span)
     words = rules.REMARK.sub(lambda remark: f"（{QUOTED * (len(remark[0]) - 3)}{remark[0][-2:]}", doc.words(span))
@@ -76,5 +76,5 @@ def split_items(doc: NormalizedText, span: range) -> list[Item]:
         ends = (stop.end() for stop in rules.SENTENCE_END.finditer(words))
         starts |= {end: starts[0] for end in ends if not rules.ITEM_GOES_ON.find(words, end)}
     edges = pairwise(sorted({*starts, len(words)}))
-    items = (Item(doc.trimmed(span[start:end]), *starts[start]) for start, end in edges)
+    items = (DecisionItem(doc.trimmed(span[start:end]), *starts[start]) for start, end in edges)
     return [item for item in items if item.span]

@@ -57,7 +57,7 @@ class Review:
         self.undone += [s for s in scopes if s.action == "replaced" and rules.ITEM_REFERENCE.find(s.head)]
         self._heads = {scope.head: item_numbers(scope.head) for scope in self.undone}
 
-    def heads_undoing(self, order: Order, part: Literal["criminal", "civil"]) -> list[str]:
+    def heads_quashing(self, order: Order, part: Literal["criminal", "civil"]) -> list[str]:
         """Return the heads of the verbs that undo the criminal or the civil part of an order of the court below."""
         heads = []
         for head, numbers in self._heads.items():

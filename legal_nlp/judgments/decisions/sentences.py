@@ -30,7 +30,7 @@ class Penalty(NamedTuple):
 
 
 @dataclass
-class Sentence:
+class CriminalSentence:
     """What one decision says of one defendant. Until 决定执行 combines them, there is a penalty for each offence."""
 
     offences: list[str] = field(default_factory=list)
@@ -115,13 +115,13 @@ class _Reader:
 
     def __init__(self, people: Sequence[Person]) -> None:
         self.people = set(people)
-        self.sentences: dict[Person, Sentence] = {}
+        self.sentences: dict[Person, CriminalSentence] = {}
         self.current: Sequence[Person] = people if len(people) == 1 else ()
         self.offences: list[str] = []  # not yet given to anyone
         self.last_offences: list[str] = []
 
-    def _each(self) -> Iterator[Sentence]:
-        return (self.sentences.setdefault(person, Sentence()) for person in self.current)
+    def _each(self) -> Iterator[CriminalSentence]:
+        return (self.sentences.setdefault(person, CriminalSentence()) for person in self.current)
 
     def _person(self, name: str, convicted: bool) -> Person:
         """Return whom a name stands for. Those who are masked alike are convicted in the order of their listing."""
@@ -153,7 +153,7 @@ class _Reader:
                 self._sentence(sentence, token, order)
 
     @staticmethod
-    def _sentence(sentence: Sentence, token: _Token, order: Order) -> None:
+    def _sentence(sentence: CriminalSentence, token: _Token, order: Order) -> None:
         if token.kind == "combine":
             sentence.combine()
         elif token.kind == "penalty":
@@ -167,7 +167,9 @@ class _Reader:
         sentence.span, sentence.order = range(sentence.span.start if same_order else span.start, span.stop), order
 
 
-def read_sentences(orders: Iterable[Order], parties: PartyIndex, people: Sequence[Person]) -> dict[Person, Sentence]:
+def read_sentences(
+    orders: Iterable[Order], parties: PartyIndex, people: Sequence[Person]
+) -> dict[Person, CriminalSentence]:
     """Return what the orders say of each defendant. Words that an order undoes are not read."""
     reader, names = _Reader(people), {person.name for person in people}
     for order in orders:

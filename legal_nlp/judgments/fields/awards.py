@@ -1,7 +1,7 @@
 """The payments that stand after this decision, each once, with their payers and payees."""
 
 from legal_nlp.judgments.decisions.payments import Payment, read_payments
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source, describe_sum, total_in_yuan
+from legal_nlp.judgments.fields.base import Extraction, Field, FieldColumn, FieldSource, describe_sum, total_in_yuan
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Award, Fields
 from legal_nlp.text.amounts import as_number
@@ -13,7 +13,7 @@ def standing_payments(layout: Layout) -> list[Payment]:
     """Return the ruling's payments, after those of the decision below that it neither undoes nor repeats."""
     if not layout.ruling or layout.commutes:
         return []
-    below = [order for order in layout.appealed_orders if not layout.review.heads_undoing(order, "civil")]
+    below = [order for order in layout.appealed_orders if not layout.review.heads_quashing(order, "civil")]
     payments = read_payments([*below, *layout.orders], layout.party_index)
     own = [payment for payment in payments if payment.span.start in layout.ruling]
     repeated = {payment.value for payment in own if any(scope.action == "upheld" for scope in payment.order.scopes)}
@@ -44,7 +44,7 @@ def _awards(layout: Layout) -> Extraction:
         awards.append(
             Award([*payment.payers], [*payees], value, payment.currency, payment.kind, payment.joint, *offsets)
         )
-        sources.append(Source(payment.span, payment.rule, _describe(awards[-1])))
+        sources.append(FieldSource(payment.span, payment.rule, _describe(awards[-1])))
     if layout.upholds_unquoted_orders():
         warnings.append(BELOW_NOT_QUOTED)
     return Extraction(awards, sources, warnings)
@@ -66,4 +66,4 @@ def _awarded(fields: Fields) -> float | None:
     return 0 if dismissed and not fields.awards else total_in_yuan(fields.awards)
 
 
-AWARDS = Field("awards", _awards, {"awards": Column(str, _lines), "awarded": Column(float, _awarded)})
+AWARDS = Field("awards", _awards, {"awards": FieldColumn(str, _lines), "awarded": FieldColumn(float, _awarded)})

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from legal_nlp.judgments.kinds.base import Layout
-from legal_nlp.judgments.records import Award, Claim, Fields
+from legal_nlp.judgments.records import Award, ClaimedSum, Fields
 
 Cell = str | int | float | bool | datetime.date | None
 
 
-class Source(NamedTuple):
+class FieldSource(NamedTuple):
     """The words that one value was read from, and the rule that read them."""
 
     span: range
@@ -23,12 +23,12 @@ class Extraction(NamedTuple):
     """A field's value, its sources, and whatever about it is in doubt."""
 
     value: Any
-    sources: Sequence[Source] = ()
+    sources: Sequence[FieldSource] = ()
     warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
-class Column:
+class FieldColumn:
     """A column of the table of documents. A list of strings is a line each in the terminal, and joined in a cell."""
 
     type: type
@@ -42,13 +42,13 @@ class Field:
 
     name: str
     extract: Callable[[Layout], Extraction]
-    columns: Mapping[str, Column]
+    columns: Mapping[str, FieldColumn]
     has_place: bool = False  # its value has no offsets of its own, so `places` lists its sources
 
 
 def plain_field(name: str, extract: Callable[[Layout], Extraction], cell_type: type, has_place: bool = True) -> Field:
     """Return a field that has one value, and one column of the same name."""
-    return Field(name, extract, {name: Column(cell_type, lambda fields: getattr(fields, name))}, has_place)
+    return Field(name, extract, {name: FieldColumn(cell_type, lambda fields: getattr(fields, name))}, has_place)
 
 
 def describe_sum(value: float, currency: str | None) -> str:
@@ -65,7 +65,7 @@ def describe_term(penalty: str, months: int | None, days: int | None = None) -> 
     return " ".join(words)
 
 
-def total_in_yuan(sums: Sequence[Award | Claim]) -> float | None:
+def total_in_yuan(sums: Sequence[Award | ClaimedSum]) -> float | None:
     """Return the total of the sums, or None if there is none or if one is in a foreign currency."""
     if not sums or any(record.currency not in ("CNY", None) for record in sums):
         return None

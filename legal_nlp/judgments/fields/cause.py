@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from legal_nlp.judgments.decisions.sentences import offence_spans
-from legal_nlp.judgments.fields.base import Extraction, Source, plain_field
+from legal_nlp.judgments.fields.base import Extraction, FieldSource, plain_field
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.rules import cause as rules
 from legal_nlp.judgments.rules.sentences import CONVICTS
@@ -12,13 +12,13 @@ from legal_nlp.judgments.rules.sentences import CONVICTS
 LONGEST = 30  # characters
 
 
-def _offences(passages: Iterable[tuple[range, str]]) -> list[Source]:
+def _offences(passages: Iterable[tuple[range, str]]) -> list[FieldSource]:
     """Return each offence once, given the spans to read and their words."""
-    sources: dict[str, Source] = {}
+    sources: dict[str, FieldSource] = {}
     for span, words in passages:
         for offence in offence_spans(words):
             sources.setdefault(
-                words[offence.start : offence.stop], Source(span[offence.start : offence.stop], CONVICTS.name)
+                words[offence.start : offence.stop], FieldSource(span[offence.start : offence.stop], CONVICTS.name)
             )
     return list(sources.values())
 
@@ -33,7 +33,7 @@ def _charges(layout: Layout, section: range) -> Iterator[tuple[range, str]]:
         yield sentence, text[sentence.start : sentence.stop]
 
 
-def _cause_of_action(layout: Layout, statement: range) -> Iterator[Source]:
+def _cause_of_action(layout: Layout, statement: range) -> Iterator[FieldSource]:
     """Yield the words between the last party and 一案. A party may go by a short name there, whose ending tells it."""
     doc = layout.doc
     if not (case := rules.CASE.find(doc.unquoted, statement.start, statement.stop)):
@@ -46,21 +46,21 @@ def _cause_of_action(layout: Layout, statement: range) -> Iterator[Source]:
         link = rules.AFTER_NAME.find(doc.unquoted, max(name_ends), case.start()) if name_ends else None
         span = range(link.end(), case.start()) if link else range(0)
         if 2 <= len(span) <= LONGEST and not rules.NOT_A_CAUSE.find(rules.NAMES_A_ROLE.sub("", doc.words(span))):
-            yield Source(span, rules.CASE.name)
+            yield FieldSource(span, rules.CASE.name)
             return
 
 
-def _labelled_cause(layout: Layout) -> Iterator[Source]:
+def _labelled_cause(layout: Layout) -> Iterator[FieldSource]:
     """Yield the cause as a database, an editor or a short form gives it, above the body."""
     above = layout.spans("heading", "parties")[-1:] + layout.case_statement()[:1]
     end = max((span.stop for span in above), default=0)
     for rule in (rules.LABELLED, rules.KEYWORD):
         if match := rule.find(layout.doc.text, 0, end):
-            yield Source(range(*match.span(1)), rule.name)
+            yield FieldSource(range(*match.span(1)), rule.name)
             return
 
 
-def _candidates(layout: Layout) -> Iterator[list[Source]]:
+def _candidates(layout: Layout) -> Iterator[list[FieldSource]]:
     """Yield the sources of the cause from each place that may give it, the most authoritative first."""
     yield _offences((order.span, order.operative) for order in layout.orders)
     for section in layout.case_statement()[:1]:

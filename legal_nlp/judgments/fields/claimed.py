@@ -2,10 +2,10 @@
 
 from legal_nlp.judgments.decisions.orders import parse_orders
 from legal_nlp.judgments.decisions.payments import read_payments
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source, total_in_yuan
+from legal_nlp.judgments.fields.base import Extraction, Field, FieldColumn, FieldSource, total_in_yuan
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.normalize import NormalizedText
-from legal_nlp.judgments.records import Claim
+from legal_nlp.judgments.records import ClaimedSum
 from legal_nlp.judgments.rules import claims as rules
 from legal_nlp.text.amounts import amounts, as_number
 
@@ -64,9 +64,11 @@ def extract_claimed(layout: Layout) -> Extraction:
     for payment in read_payments(parse_orders(doc, span), layout.party_index):
         if payment.value is None:
             return Extraction([], warnings=[f"the sum {doc.verbatim(payment.span)} could not be read"])
-        claims.append(Claim(as_number(payment.value), payment.currency, payment.kind, *doc.locate(payment.span)))
-        sources.append(Source(payment.span, rule))
+        claims.append(ClaimedSum(as_number(payment.value), payment.currency, payment.kind, *doc.locate(payment.span)))
+        sources.append(FieldSource(payment.span, rule))
     return Extraction(claims, sources)
 
 
-CLAIMED = Field("claimed", extract_claimed, {"claimed": Column(float, lambda fields: total_in_yuan(fields.claimed))})
+CLAIMED = Field(
+    "claimed", extract_claimed, {"claimed": FieldColumn(float, lambda fields: total_in_yuan(fields.claimed))}
+)

@@ -2,7 +2,7 @@
 
 import datetime
 
-from legal_nlp.judgments.fields.base import Extraction, Source, plain_field
+from legal_nlp.judgments.fields.base import Extraction, FieldSource, plain_field
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.text.numerals import whole
 
@@ -16,13 +16,15 @@ def _date(layout: Layout) -> Extraction:
         date = datetime.date(year, month, day)
     except ValueError:
         return Extraction(None, warnings=[f"the date {layout.doc.written(span)} is incomplete or impossible"])
-    return Extraction(date, [Source(span, layout.rule_names["date"])])
+    return Extraction(date, [FieldSource(span, layout.rule_names["date"])])
 
 
 def _year(layout: Layout) -> Extraction:
     if not layout.date:
         return Extraction(None)
-    return Extraction(whole(layout.date["year"]), [Source(range(*layout.date.span("year")), layout.rule_names["date"])])
+    return Extraction(
+        whole(layout.date["year"]), [FieldSource(range(*layout.date.span("year")), layout.rule_names["date"])]
+    )
 
 
 DATE = plain_field("date", _date, datetime.date)

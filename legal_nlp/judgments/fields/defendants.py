@@ -5,8 +5,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from legal_nlp.judgments.decisions.orders import parse_orders
-from legal_nlp.judgments.decisions.sentences import Penalty, Person, Sentence, read_sentences
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source, describe_term
+from legal_nlp.judgments.decisions.sentences import CriminalSentence, Penalty, Person, read_sentences
+from legal_nlp.judgments.fields.base import Extraction, Field, FieldColumn, FieldSource, describe_term
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Defendant, Fields
 from legal_nlp.judgments.rules import sentences as rules
@@ -29,36 +29,38 @@ def _candidates(layout: Layout) -> dict[Person, tuple[range, bool]]:
     return candidates
 
 
-def _left_standing(layout: Layout, people: list[Person]) -> dict[Person, Sentence]:
+def _left_standing(layout: Layout, people: list[Person]) -> dict[Person, CriminalSentence]:
     """Return what the ruling leaves of the decision below. A conviction may outlast its sentence."""
-    standing: dict[Person, Sentence] = {}
+    standing: dict[Person, CriminalSentence] = {}
     if layout.commutes:
         for span in layout.decisions_below:
             below = read_sentences(parse_orders(layout.doc, span), layout.party_index, people)
-            standing |= {person: Sentence(sentence.offences) for person, sentence in below.items() if sentence.offences}
+            standing |= {
+                person: CriminalSentence(sentence.offences) for person, sentence in below.items() if sentence.offences
+            }
     for person, sentence in read_sentences(layout.appealed_orders, layout.party_index, people).items():
-        undoing = []
-        for head in layout.review.heads_undoing(sentence.order, "criminal") if sentence.order else []:
+        quashing = []
+        for head in layout.review.heads_quashing(sentence.order, "criminal") if sentence.order else []:
             named = [mention.names[0] for mention in layout.party_index.by_name(head)]
             if not named or person.name in named:
-                undoing.append(head)
-        if not undoing:
+                quashing.append(head)
+        if not quashing:
             standing[person] = sentence
-        elif all(map(rules.SENTENCE_ONLY.find, undoing)):
-            standing[person] = Sentence(sentence.offences)
+        elif all(map(rules.SENTENCE_ONLY.find, quashing)):
+            standing[person] = CriminalSentence(sentence.offences)
     return standing
 
 
-def _sentences(layout: Layout, people: list[Person]) -> dict[Person, Sentence]:
+def _sentences(layout: Layout, people: list[Person]) -> dict[Person, CriminalSentence]:
     """Return each defendant's sentence: this court's, or else the one below that it leaves standing."""
     sentences = _left_standing(layout, people) if layout.ruling else {}
     for person, own in read_sentences(layout.orders, layout.party_index, people).items():
-        below = sentences.get(person, Sentence())
+        below = sentences.get(person, CriminalSentence())
         sentences[person] = replace(own if own.order else below, offences=own.offences or below.offences)
     return sentences
 
 
-def _to_serve(sentence: Sentence) -> Penalty | None:
+def _to_serve(sentence: CriminalSentence) -> Penalty | None:
     """Return the one penalty, or None if there is one for each of several offences and nothing combines them."""
     terms = [penalty for penalty in sentence.penalties if penalty.name not in ("无罪", "免予刑事处罚")]
     if not terms and sentence.fines:
@@ -69,7 +71,7 @@ def _to_serve(sentence: Sentence) -> Penalty | None:
     return terms[0] if len(terms) == 1 or only_repeated else None
 
 
-def _fine(sentence: Sentence) -> int | float | None:
+def _fine(sentence: CriminalSentence) -> int | float | None:
     fines = sentence.fines or sentence.fines_before_combining
     if len(sentence.offences) < 2 and sentence.fines:
         fines = fines[:1]  # any other repeats it
@@ -88,7 +90,7 @@ def _defendants(layout: Layout) -> Extraction:
     for person, (name_span, certain) in candidates.items():
         if not certain and person not in sentences and (any_certain or person.namesakes):
             continue
-        sentence = sentences.get(person, Sentence())
+        sentence = sentences.get(person, CriminalSentence())
         penalty, span = _to_serve(sentence), sentence.span or name_span
         if not penalty and (sentence.order or must_sentence):
             warnings.append(f"the sentence of {person.name} could not be read")
@@ -97,7 +99,7 @@ def _defendants(layout: Layout) -> Extraction:
         suspended, fine = (sentence.suspended_months, _fine(sentence)) if penalty else (None, None)
         start, end = layout.doc.locate(span)
         defendants.append(Defendant(person.name, offences, name, months, days, suspended, fine, start, end))
-        sources.append(Source(span, sentence.rule if penalty else rules.ACCUSED.name, _describe(defendants[-1])))
+        sources.append(FieldSource(span, sentence.rule if penalty else rules.ACCUSED.name, _describe(defendants[-1])))
     return Extraction(defendants, sources, warnings)
 
 
@@ -117,4 +119,4 @@ def _lines(fields: Fields) -> list[str]:
     return [_describe(defendant) for defendant in fields.defendants]
 
 
-DEFENDANTS = Field("defendants", _defendants, {"defendants": Column(str, _lines)})
+DEFENDANTS = Field("defendants", _defendants, {"defendants": FieldColumn(str, _lines)})

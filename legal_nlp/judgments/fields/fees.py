@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from legal_nlp.judgments.decisions.order_text import OrderText
 from legal_nlp.judgments.decisions.orders import Order
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
+from legal_nlp.judgments.fields.base import Extraction, Field, FieldColumn, FieldSource
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Fee, Fields
 from legal_nlp.judgments.rules import fees as rules
@@ -78,7 +78,7 @@ def _fees(layout: Layout) -> Extraction:
             if amount.value is not None:
                 written = span[amount.start : amount.end]
                 fees.append(Fee(as_number(amount.value), list(payers), *doc.locate(written)))
-                sources.append(Source(written, rules.BEARS.name, _describe(fees[-1])))
+                sources.append(FieldSource(written, rules.BEARS.name, _describe(fees[-1])))
     return Extraction(fees, sources)
 
 
@@ -90,4 +90,4 @@ def _lines(fields: Fields) -> str:
     return "; ".join(map(_describe, fields.fees))
 
 
-FEES = Field("fees", _fees, {"fees": Column(str, _lines)})
+FEES = Field("fees", _fees, {"fees": FieldColumn(str, _lines)})

@@ -2,20 +2,20 @@
 
 from functools import partial
 
-from legal_nlp.judgments.fields.base import Extraction, Source, plain_field
+from legal_nlp.judgments.fields.base import Extraction, FieldSource, plain_field
 from legal_nlp.judgments.kinds.base import Layout
 
 
 def _as_written(name: str, layout: Layout) -> Extraction:
     if not (span := getattr(layout, name)):
         return Extraction(None)
-    return Extraction(layout.doc.written(span), [Source(span, layout.rule_names[name])])
+    return Extraction(layout.doc.written(span), [FieldSource(span, layout.rule_names[name])])
 
 
 def _instance(layout: Layout) -> Extraction:
     if not (sign := layout.instance):
         return Extraction(None)
-    return Extraction(sign.instance, [Source(sign.span, sign.rule, sign.instance)])
+    return Extraction(sign.instance, [FieldSource(sign.span, sign.rule, sign.instance)])
 
 
 COURT = plain_field("court", partial(_as_written, "court"), str)

@@ -1,6 +1,6 @@
 """The judges and lay assessors who sign the decision."""
 
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
+from legal_nlp.judgments.fields.base import Extraction, Field, FieldColumn, FieldSource
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Fields, Judge
 from legal_nlp.judgments.rules.people import JUDGE
@@ -15,7 +15,7 @@ def _judges(layout: Layout) -> Extraction:
             if (role, name) not in seen or "某" in name:  # one judge may sign twice, and two may be masked alike
                 seen.add((role, name))
                 judges.append(Judge(role, name, *doc.locate(span)))
-                sources.append(Source(span, JUDGE.name))
+                sources.append(FieldSource(span, JUDGE.name))
     return Extraction(judges, sources)
 
 
@@ -23,4 +23,4 @@ def _lines(fields: Fields) -> str:
     return "; ".join(f"{judge.role}：{judge.name}" for judge in fields.judges)
 
 
-JUDGES = Field("judges", _judges, {"judges": Column(str, _lines)})
+JUDGES = Field("judges", _judges, {"judges": FieldColumn(str, _lines)})

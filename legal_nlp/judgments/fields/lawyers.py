@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
+from legal_nlp.judgments.fields.base import Extraction, Field, FieldColumn, FieldSource
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Fields, Lawyer
 from legal_nlp.judgments.rules import people as rules
@@ -41,7 +41,7 @@ def _lawyers(layout: Layout) -> Extraction:
                 firm = doc.written(range(*match.span("firm")))
                 for span in doc.split(range(*match.span("names")), "、"):
                     lawyers += (Lawyer(doc.written(span), firm, name, *doc.locate(span)) for name in clients)
-                    sources.append(Source(span, rules.REPRESENTATIVE.name))
+                    sources.append(FieldSource(span, rules.REPRESENTATIVE.name))
     return Extraction(lawyers, sources)
 
 
@@ -52,4 +52,4 @@ def _lines(fields: Fields) -> list[str]:
     return [f"{name} ({firm}) for {'、'.join(parties)}" for (name, firm), parties in clients.items()]
 
 
-LAWYERS = Field("lawyers", _lawyers, {"lawyers": Column(str, _lines)})
+LAWYERS = Field("lawyers", _lawyers, {"lawyers": FieldColumn(str, _lines)})

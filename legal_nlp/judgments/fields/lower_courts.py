@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
+from legal_nlp.judgments.fields.base import Extraction, Field, FieldColumn, FieldSource
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Fields, LowerCourt
 from legal_nlp.judgments.rules import courts as rules
@@ -40,7 +40,7 @@ def _lower_courts(layout: Layout) -> Extraction:
             if key not in decisions and not (layout.case_number and doc.words(span) == doc.words(layout.case_number)):
                 name, case_number = (doc.written(part) if part else None for part in (court, number))
                 decisions[key] = LowerCourt(name, case_number, *doc.locate(span))
-                sources.append(Source(span, rules.COURT_OR_NUMBER.name, _describe(decisions[key])))
+                sources.append(FieldSource(span, rules.COURT_OR_NUMBER.name, _describe(decisions[key])))
         if decisions:
             break
     return Extraction(list(decisions.values()), sources)
@@ -54,4 +54,4 @@ def _lines(fields: Fields) -> list[str]:
     return [_describe(decision) for decision in fields.lower_courts]
 
 
-LOWER_COURTS = Field("lower_courts", _lower_courts, {"lower_courts": Column(str, _lines)})
+LOWER_COURTS = Field("lower_courts", _lower_courts, {"lower_courts": FieldColumn(str, _lines)})

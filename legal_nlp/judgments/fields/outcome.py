@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from legal_nlp.judgments.decisions.sentences import offence_spans
 from legal_nlp.judgments.fields.awards import standing_payments
-from legal_nlp.judgments.fields.base import Extraction, Source, plain_field
+from legal_nlp.judgments.fields.base import Extraction, FieldSource, plain_field
 from legal_nlp.judgments.fields.claimed import extract_claimed
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.records import Outcome
@@ -108,7 +108,7 @@ def _outcome(layout: Layout) -> Extraction:
     else:
         verdicts = _on_review(layout) if layout.reviews else _at_trial(layout)
     outcome, span, rule = next(verdicts, ("other", layout.ruling, "outcome.other"))
-    return Extraction(outcome, [Source(span, rule, outcome)])
+    return Extraction(outcome, [FieldSource(span, rule, outcome)])
 
 
 OUTCOME = plain_field("outcome", _outcome, str, has_place=False)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from legal_nlp.judgments.decisions.orders import Order
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source, describe_sum, describe_term
+from legal_nlp.judgments.fields.base import Extraction, Field, FieldColumn, FieldSource, describe_sum, describe_term
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.normalize import QUOTED, NormalizedText
 from legal_nlp.judgments.records import Fields, Ruling, RulingItem, Sum, Term
@@ -52,10 +52,10 @@ def _ruling(layout: Layout) -> Extraction:
             else:
                 sums.append(Sum(as_number(value), currency, _is_set_aside(order, start), text, *offsets))
         items.append(RulingItem(*_written(doc, order.span), sums, list(_terms(doc, order))))
-        sources.append(Source(order.span, order.rule))
+        sources.append(FieldSource(order.span, order.rule))
         for action, span, _, rule in order.scopes:
             scope = order.span[span.start : span.stop]
-            sources.append(Source(scope, rule, f"{action}: {doc.written(scope)}"))
+            sources.append(FieldSource(scope, rule, f"{action}: {doc.written(scope)}"))
     return Extraction(Ruling(*_written(doc, layout.ruling), items), sources, warnings)
 
 
@@ -77,8 +77,8 @@ RULING = Field(
     "ruling",
     _ruling,
     {
-        "ruling": Column(str, lambda fields: [item.text for item in _items(fields)], separator=" "),
-        "sums": Column(str, lambda fields: "; ".join(_standing_sums(fields))),
-        "terms": Column(str, lambda fields: "; ".join(_standing_terms(fields))),
+        "ruling": FieldColumn(str, lambda fields: [item.text for item in _items(fields)], separator=" "),
+        "sums": FieldColumn(str, lambda fields: "; ".join(_standing_sums(fields))),
+        "terms": FieldColumn(str, lambda fields: "; ".join(_standing_terms(fields))),
     },
 )

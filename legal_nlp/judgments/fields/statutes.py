@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from legal_nlp.judgments.fields.base import Column, Extraction, Field, Source
+from legal_nlp.judgments.fields.base import Extraction, Field, FieldColumn, FieldSource
 from legal_nlp.judgments.kinds.base import Layout
 from legal_nlp.judgments.normalize import QUOTED, NormalizedText
 from legal_nlp.judgments.records import Article, Fields, Statute
@@ -45,7 +45,7 @@ def _cited_in(doc: NormalizedText, spans: Iterable[range]) -> Extraction:
             if key not in statutes:
                 title = span[name_span.start : name_span.stop]
                 statutes[key] = Statute(key, [], *doc.locate(title))
-                sources.append(Source(title, rules.IS_LAW.name, key))
+                sources.append(FieldSource(title, rules.IS_LAW.name, key))
             article = span[start:end]
             if number is not None and (key, number, doc.words(article)) not in seen:
                 seen.add((key, number, doc.words(article)))
@@ -62,4 +62,4 @@ def _lines(fields: Fields) -> list[str]:
     return [f"《{law.name}》{'、'.join(article.text for article in law.articles)}" for law in fields.statutes]
 
 
-STATUTES = Field("statutes", _statutes, {"statutes": Column(str, _lines)})
+STATUTES = Field("statutes", _statutes, {"statutes": FieldColumn(str, _lines)})

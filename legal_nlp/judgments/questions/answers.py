@@ -8,7 +8,7 @@ from legal_nlp.judgments.fields import FIELDS
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.questions.decision_answers import answer_about_decision
 from legal_nlp.judgments.questions.decision_topics import decision_query
-from legal_nlp.judgments.questions.found import Found, found_at
+from legal_nlp.judgments.questions.field_answer import FieldAnswer, answer_at
 from legal_nlp.judgments.questions.topics import topic_of
 from legal_nlp.judgments.records import Fields, Instance, Party, SectionName, Sum, Term
 from legal_nlp.judgments.rules.fragments import ROLE
@@ -63,22 +63,22 @@ def asks_for_field(question: str) -> bool:
     return any(topic_of(question, instance) or decision_query(question, instance) for instance in instances)
 
 
-def answer_in(judgment: ParsedJudgment, fields: Fields, question: str) -> Found | None:
+def answer_in(judgment: ParsedJudgment, fields: Fields, question: str) -> FieldAnswer | None:
     """Return the answer that the fields give, or None if the question is one for a model."""
     topic, doc = topic_of(question, fields.instance), judgment.doc
     if not topic:
         return answer_about_decision(judgment, fields, question)
     if topic == "ruling":
         whole = [range(fields.ruling.start, fields.ruling.end)] if fields.ruling else []
-        return Found("span", "ruling", whole, whole) if whole else None
+        return FieldAnswer("span", "ruling", whole, whole) if whole else None
     if topic == "charge" and not (fields.cause or "").endswith("罪"):
-        return Found("unanswerable", "cause") if fields.cause else None
+        return FieldAnswer("unanswerable", "cause") if fields.cause else None
     name = "cause" if topic == "charge" else topic
     if name in FIELDS:
         spans = [range(place.start, place.end) for place in fields.places if place.field == name]
-        return found_at(doc, name, [_together(doc.source, spans)]) if spans else None
+        return answer_at(doc, name, [_together(doc.source, spans)]) if spans else None
     spans = [range(party.start, party.end) for party in _parties(fields.parties, topic)]
-    return found_at(doc, "parties", [_together(doc.source, spans)] if spans else []) if fields.parties else None
+    return answer_at(doc, "parties", [_together(doc.source, spans)] if spans else []) if fields.parties else None
 
 
 def _sections_for(question: str) -> tuple[SectionName, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.questions.decision_topics import JUDGE_ROLES, SIDES, SOMEONE, DecisionQuery, decision_query
-from legal_nlp.judgments.questions.found import Found, found_at, sentences_round
+from legal_nlp.judgments.questions.field_answer import FieldAnswer, answer_at, sentences_round
 from legal_nlp.judgments.records import Defendant, Fields
 from legal_nlp.text.amounts import amounts
 from legal_nlp.text.figures import quantities
@@ -26,11 +26,13 @@ def _part_of_sentence(words: str, defendant: Defendant, query: DecisionQuery) ->
     return next((range(figure.start, figure.end) for figure in quantities(words) if figure.unit == penalty), None)
 
 
-def _of_sentence(judgment: ParsedJudgment, fields: Fields, query: DecisionQuery, named: Sequence[str]) -> Found | None:
+def _of_sentence(
+    judgment: ParsedJudgment, fields: Fields, query: DecisionQuery, named: Sequence[str]
+) -> FieldAnswer | None:
     doc = judgment.doc
     if not fields.defendants:
         civil = fields.type and "民事" in fields.type and "刑事" not in fields.type
-        return Found("unanswerable", "defendants") if civil and query.topic != "fine" else None
+        return FieldAnswer("unanswerable", "defendants") if civil and query.topic != "fine" else None
     sources = judgment.extraction("defendants").sources
     asked = [pair for pair in zip(fields.defendants, sources, strict=True) if not named or pair[0].name in named]
     if not asked or not all(defendant.penalty for defendant, _ in asked) or judgment.layout.commutes:
@@ -40,14 +42,14 @@ def _of_sentence(judgment: ParsedJudgment, fields: Fields, query: DecisionQuery,
     warnings = [NOT_ALL] if 0 < len(having) < len(asked) else []
     if query.asks_whether:
         evidence = [sentences_round(doc, range(*doc.locate(source.span))) for _, source in having or asked]
-        return Found("yes" if having else "no", "defendants", (), list(dict.fromkeys(evidence)), warnings)
+        return FieldAnswer("yes" if having else "no", "defendants", (), list(dict.fromkeys(evidence)), warnings)
     spans = []
     for defendant, source in having:
         part = _part_of_sentence(doc.text[source.span.start : source.span.stop], defendant, query)
         if part is None:  # such as a fine that is the sum of several
             return None
         spans.append(range(*doc.locate(source.span[part.start : part.stop])))
-    return found_at(doc, "defendants", sorted(set(spans), key=lambda span: span.start), warnings)
+    return answer_at(doc, "defendants", sorted(set(spans), key=lambda span: span.start), warnings)
 
 
 def _prevailing_side(judgment: ParsedJudgment, fields: Fields, query: DecisionQuery) -> tuple[str, str] | None:
@@ -65,7 +67,7 @@ def _prevailing_side(judgment: ParsedJudgment, fields: Fields, query: DecisionQu
     return ("被申请人", "申请人") if fields.outcome == "refused" and "申请人" in holders else None
 
 
-def _of_winner(judgment: ParsedJudgment, fields: Fields, query: DecisionQuery, ruling: range) -> Found | None:
+def _of_winner(judgment: ParsedJudgment, fields: Fields, query: DecisionQuery, ruling: range) -> FieldAnswer | None:
     if not (sides := _prevailing_side(judgment, fields, query)):
         return None
     side = sides[0] if query.topic == "won" else sides[1]
@@ -78,25 +80,25 @@ def _of_winner(judgment: ParsedJudgment, fields: Fields, query: DecisionQuery, r
     if not query.asks_whether:
         names = judgment.layout.party_index.holders.get(side, [])
         spans = [range(party.start, party.end) for party in fields.parties if party.name in names]
-        return Found("span", "outcome", spans, [ruling], warnings) if spans else None
+        return FieldAnswer("span", "outcome", spans, [ruling], warnings) if spans else None
     asked = [name for name in SIDES if name in query.meanings] or ["上诉人" if "appeal" in query.meanings else "原告"]
     if len(asked) > 1 or asked[0] not in sides or ("wholly" in query.meanings and on_review):
         return None
     if in_part and "dismiss" in query.meanings and "wholly" not in query.meanings:
         return None  # a part of the claim was dismissed, and a part was not
     holds = asked[0] == side and not (in_part and "wholly" in query.meanings)
-    return Found("yes" if holds else "no", "outcome", (), [ruling], warnings)
+    return FieldAnswer("yes" if holds else "no", "outcome", (), [ruling], warnings)
 
 
-def _of_judges(judgment: ParsedJudgment, fields: Fields, query: DecisionQuery) -> Found | None:
+def _of_judges(judgment: ParsedJudgment, fields: Fields, query: DecisionQuery) -> FieldAnswer | None:
     if not fields.judges or ("presiding" in query.meanings and len(fields.judges) > 1):
         return None  # a signature does not say which of a panel had charge of the case
     roles = [role for role in JUDGE_ROLES if role in query.meanings]
     judges = [judge for judge in fields.judges if not roles or judge.role.endswith(tuple(roles))]
-    return found_at(judgment.doc, "judges", [range(judge.start, judge.end) for judge in judges])
+    return answer_at(judgment.doc, "judges", [range(judge.start, judge.end) for judge in judges])
 
 
-def answer_about_decision(judgment: ParsedJudgment, fields: Fields, question: str) -> Found | None:
+def answer_about_decision(judgment: ParsedJudgment, fields: Fields, question: str) -> FieldAnswer | None:
     """Return the answer, or None if the question asks for something else or the fields cannot tell."""
     named = []
     for name in sorted({defendant.name for defendant in fields.defendants}, key=len, reverse=True):
@@ -121,4 +123,4 @@ def answer_about_decision(judgment: ParsedJudgment, fields: Fields, question: st
         return None
     upheld_in_part = query.topic == "affirmed" and fields.outcome == "changed" and judgment.layout.review.upheld
     warnings = ["a part of the decision below was upheld"] if upheld_in_part else []
-    return Found("yes" if fields.outcome == query.topic else "no", "outcome", (), [ruling], warnings)
+    return FieldAnswer("yes" if fields.outcome == query.topic else "no", "outcome", (), [ruling], warnings)

@@ -11,7 +11,7 @@ from legal_nlp.judgments.questions.lexicon import FIELD_LEXICON, question_words
 from legal_nlp.judgments.records import Instance
 
 Role = Literal["原告", "被告", "上诉人", "被上诉人", "第三人", "公诉机关", "申请人", "被申请人", "当事人"]
-Topic = Literal["court", "case_number", "date", "cause", "charge", "ruling"] | Role
+FieldTopic = Literal["court", "case_number", "date", "cause", "charge", "ruling"] | Role
 
 _ROLES: tuple[Role, ...] = ("原告", "被告", "上诉人", "被上诉人", "第三人", "公诉机关", "申请人", "被申请人", "当事人")
 _CONSTRUCTIONS = {
@@ -42,7 +42,7 @@ _A_DOCUMENT = re.compile("书|文[件档]")
 
 
 class _Pattern(NamedTuple):
-    topic: Topic
+    topic: FieldTopic
     needs: tuple[str, ...]  # a meaning from each
     allows: str = ""
 
@@ -90,7 +90,7 @@ _SIGNS = {
 }
 
 
-def _topic(words: str, instance: Instance | None) -> Topic | None:
+def _topic(words: str, instance: Instance | None) -> FieldTopic | None:
     meanings = FIELD_LEXICON.meanings(words) - {instance}
     signs = meanings | {name for name, pattern in _SIGNS.items() if pattern.search(words)}
     for topic, needs, allows in _PATTERNS:
@@ -100,7 +100,7 @@ def _topic(words: str, instance: Instance | None) -> Topic | None:
     return None
 
 
-def topic_of(question: str, instance: Instance | None) -> Topic | None:
+def topic_of(question: str, instance: Instance | None) -> FieldTopic | None:
     """Return the field or the role that the question asks for, if it asks for nothing else.
 
     `instance` is the judgment's. A question about another instance is about another judgment's fields.

@@ -13,7 +13,7 @@ from legal_nlp.judgments.rules.triggers import OPENING, Trigger, match_trigger
 from legal_nlp.judgments.segment.boundaries import Boundary
 
 
-class Sentence(NamedTuple):
+class TriggerSentence(NamedTuple):
     """A sentence that has a trigger."""
 
     start: int
@@ -46,14 +46,14 @@ class Segmenter:
     def _select_rows(self, section: SectionName, trigger: Trigger) -> list[Transition]:
         return [row for row in self.transitions if section in row.sections and trigger in row.triggers]
 
-    def transition(self, section: SectionName, sentence: Sentence) -> Transition | None:
+    def transition(self, section: SectionName, sentence: TriggerSentence) -> Transition | None:
         """Return the first row of the table that applies to the sentence."""
         for row in self._rows_for(section, sentence.trigger):
             if all(map(sentence.meets, row.when)) and not any(map(sentence.meets, row.unless)):
                 return row
         return None
 
-    def _sentences(self, doc: NormalizedText, body: range) -> Iterator[Sentence]:
+    def _sentences(self, doc: NormalizedText, body: range) -> Iterator[TriggerSentence]:
         protested = "抗诉机关" in doc.unquoted[: body.stop]
         for span in doc.sentences_in(body):
             words = doc.words(span)
@@ -64,9 +64,11 @@ class Segmenter:
                 if trigger in override.triggers and override.rule.find(words[:OPENING]):
                     trigger, rule = override.replacement, override.rule
                     break
-            yield Sentence(span.start, trigger, rule.name, words[:OPENING], doc.opens_paragraph(span.start), protested)
+            yield TriggerSentence(
+                span.start, trigger, rule.name, words[:OPENING], doc.opens_paragraph(span.start), protested
+            )
 
-    def _copied_until(self, sentences: Sequence[Sentence], reasoning_start: int) -> int:
+    def _copied_until(self, sentences: Sequence[TriggerSentence], reasoning_start: int) -> int:
         """Return where the appeal is stated, if findings before that point are the lower court's, and else 0."""
         appeals = (s.start for s in sentences if s.trigger == "appeal" and rules.STATES_APPEAL.find(s.opening))
         start = next(appeals, 0) if self.on_appeal else 0
@@ -95,7 +97,7 @@ class Segmenter:
             yield from _unannounced_reasoning(doc, range(section_start, body.stop), section)
 
 
-def _mark_before_findings(sentences: list[Sentence]) -> list[Sentence]:
+def _mark_before_findings(sentences: list[TriggerSentence]) -> list[TriggerSentence]:
     """Flag the sentences that come before this court announces its findings, or before the first defence."""
     findings = (n for n, s in enumerate(sentences) if s.trigger == "facts" and rules.NAMES_HEARING.find(s.opening))
     defences = (n for n, sentence in enumerate(sentences) if sentence.trigger == "defence")
@@ -103,7 +105,9 @@ def _mark_before_findings(sentences: list[Sentence]) -> list[Sentence]:
     return [sentence._replace(before_findings=True) for sentence in sentences[:count]] + sentences[count:]
 
 
-def _announced_reasoning(doc: NormalizedText, body: range, sentences: Sequence[Sentence]) -> Sentence | None:
+def _announced_reasoning(
+    doc: NormalizedText, body: range, sentences: Sequence[TriggerSentence]
+) -> TriggerSentence | None:
     """Return the sentence that opens this court's reasoning.
 
     本院认为 is also said of single exhibits, before the facts are found, and in words copied from a lower court.

@@ -20,8 +20,8 @@ CONFIDENCE = {
 }
 
 
-class Found(NamedTuple):
-    """Offsets are those of the source text."""
+class FieldAnswer(NamedTuple):
+    """An answer that a field gives, with offsets into the source text."""
 
     kind: Literal["span", "yes", "no", "unanswerable"]
     field: str  # that gives the answer
@@ -43,8 +43,10 @@ def sentences_round(doc: NormalizedText, span: range) -> range:
     return range(min(doc.locate(first)[0], span.start), max(doc.locate(last)[1], span.stop))
 
 
-def found_at(doc: NormalizedText, field: str, spans: Sequence[range], warnings: Sequence[str] = ()) -> Found:
+def answer_at(doc: NormalizedText, field: str, spans: Sequence[range], warnings: Sequence[str] = ()) -> FieldAnswer:
     """Return the spans as the answer, with their sentences as its evidence. With no span, there is no answer."""
     if not spans:
-        return Found("unanswerable", field)
-    return Found("span", field, spans, list(dict.fromkeys(sentences_round(doc, span) for span in spans)), warnings)
+        return FieldAnswer("unanswerable", field)
+    return FieldAnswer(
+        "span", field, spans, list(dict.fromkeys(sentences_round(doc, span) for span in spans)), warnings
+    )
