@@ -6,9 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from legal_nlp.data.labels import occurrences
+from legal_nlp.data.labels import Kind, occurrences
 from legal_nlp.data.parsing import BadRecords, Id, read_json, read_leniently, read_strictly, scan_list
 from legal_nlp.data.simple import LabelledRow, read_simple
+from legal_nlp.data.squad import SquadRow, is_squad_rows, scan_squad_rows
 from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task
 from legal_nlp.errors import UserError
 from legal_nlp.files import write_json
@@ -78,7 +79,22 @@ class _Submission(msgspec.Struct):
     sp: dict[str, list[Fact]]
 
 
+def _from_squad_row(row: SquadRow) -> Question:
+    """Convert a row by its first reference, whose clauses are its support."""
+    if row.answers is None:
+        return Question(row.id, [("", clauses(row.context))], row.question)
+    text, given = (row.answers[0].text, row.answers[0].answer_start) if row.answers else ("", -1)
+    closed: dict[str, Kind] = {"yes": "yes", "no": "no", "unknown": "unanswerable", "": "unanswerable"}
+    kind = closed.get(text.strip().lower(), "span")
+    starts = occurrences(text, row.context) if kind == "span" else []
+    start = min(starts, key=lambda start: abs(start - given), default=None)
+    offsets = None if start is None else range(start, start + len(text))
+    return _from_row(LabelledRow(row.id, row.context, row.question, text, kind, offsets))
+
+
 def _scan(bad: BadRecords) -> Iterator[Question]:
+    if is_squad_rows(bad.path):
+        return map(_from_squad_row, scan_squad_rows(bad))
     bad.expected = 'a CAIL2020 reading file: [{"_id", "context", "question", "answer", "supporting_facts"}, ...]'
     items = scan_list(read_json(bad.path, list[msgspec.Raw], bad.expected), Question, "$", bad)
     return bad.unique((question for _, question in items), lambda question: question.id)

@@ -15,6 +15,7 @@ import msgspec
 from legal_nlp.data.labels import occurrences
 from legal_nlp.data.parsing import BadRecords, Id, read_json, read_leniently, read_strictly, require_unique, scan_list
 from legal_nlp.data.simple import LabelledRow, read_simple
+from legal_nlp.data.squad import is_squad_rows, scan_squad_rows
 from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cjrc as metric
@@ -149,7 +150,20 @@ def _question(raw: _Question, context: str, file_has_answers: bool) -> Question:
     return Question(str(raw.id), raw.question, answers)
 
 
+def _scan_squad_rows(bad: BadRecords) -> Iterator[Judgment]:
+    by_text: dict[str, list[Question]] = {}
+    for row in scan_squad_rows(bad):
+        raw = _Question(row.id, row.question)
+        if row.answers is not None:
+            raw.answers = [_Answer(answer.text, answer.answer_start) for answer in row.answers]
+        by_text.setdefault(row.context, []).append(_question(raw, row.context, file_has_answers=True))
+    return (Judgment(questions[0].id, text, tuple(questions)) for text, questions in by_text.items())
+
+
 def _scan(bad: BadRecords) -> Iterator[Judgment]:
+    if is_squad_rows(bad.path):
+        yield from _scan_squad_rows(bad)
+        return
     bad.expected = f"a CJRC file, or another in SQuAD's format: {_SHAPE}"
     cases = read_json(bad.path, _File[msgspec.Raw], bad.expected).data
     paragraphs = []

@@ -21,6 +21,7 @@ from legal_nlp.data.parsing import (
     write_json_lines,
 )
 from legal_nlp.data.simple import LabelledRow, read_simple
+from legal_nlp.data.squad import SquadRow, is_squad_rows, scan_squad_rows
 from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task
 from legal_nlp.errors import UserError
 from legal_nlp.metrics import dureader as metric
@@ -68,7 +69,14 @@ class Prediction(msgspec.Struct, frozen=True):
     entity_answers: list[list[str]] = msgspec.field(default_factory=lambda: [[]])
 
 
+def _from_squad_row(row: SquadRow) -> Question:
+    answers = [answer.text for answer in row.answers or () if answer.text]
+    return Question(row.id, row.question, "", answers, [Document("", row.context.split("\n"))])
+
+
 def _scan(bad: BadRecords) -> Iterator[Question]:
+    if is_squad_rows(bad.path):
+        return map(_from_squad_row, scan_squad_rows(bad))
     expected = 'DuReader JSON Lines: {"question_id", "question", "documents", "answers"} on each line'
     return bad.unique(scan_lines(Question, expected, bad), lambda question: question.question_id)
 
@@ -155,7 +163,7 @@ def examples(questions: Sequence[Question], predictions: Mapping[str, Prediction
             "type": item.subsets[0],
             "question": by_id[item.id].question,
             "references": by_id[item.id].answers,
-            "prediction": predictions[item.id],
+            "prediction": predictions.get(item.id),
             "rouge_l": item.values["rouge_l"],
         }
         for items in filter(None, ranked)

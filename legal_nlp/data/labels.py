@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Literal
 
@@ -42,6 +43,12 @@ _CONTINUES_AFTER = re.compile(
 _CONTINUES_BEFORE = re.compile(
     rf"(?<=\d)[\d万亿]|(?<=\d[.．])\d|(?<=\d[,，])\d{{3}}(?!\d)|(?<=\d[万亿])\d|(?<=[A-Za-z])[A-Za-z]"
     rf"|(?<=[{_UNITS}零])[{_DIGITS}{_UNITS}]|(?<=[{_DIGITS}])[{_UNITS}]"
+)
+_SHORT_NAME = re.compile("[一-鿿]{2,3}")
+_MASKED_NAME_GOES_ON = re.compile("(?<=某)[甲乙丙丁戊己庚辛]")
+# The tagger often joins one of these words to a name of two characters, as in 李华向.
+_BESIDE_A_NAME = set(
+    "向系与和及同于在为是对由给被把将已未不无应以等称诉因从自经曾又也即并或的之所共均到就则负借还欠犯持驾"
 )
 _NUMBER = re.compile(r"(\d{1,3}(?:[,，]\d{3})+(?!\d)|\d{1,18})([.．]\d{1,9})?([%％万亿])?")
 _POWERS = {"%": -2, "％": -2, "万": 4, "亿": 8}
@@ -102,6 +109,25 @@ def kind_of(label: str, question: str) -> Kind:
     )
 
 
+def closed_kind(answer: str, question: str) -> Kind | None:
+    """Return whether a system's answer plainly says yes, no or that there is none, or else None.
+
+    Unlike in a label, the question's own words are a span. A yes or no may go on, as in 是的，已退赃。
+    """
+    opening = re.split(r"[，,。：:\n]", answer.strip())[0]
+    for words in [answer, opening] if opening else [answer]:
+        word = _normalize(words)
+        if word in _YES | _NO | _YES_IF_ASKED | _NO_IF_ASKED | _NOTHING or means_no_answer(words):
+            with suppress(LabelError):
+                kind = kind_of(words, question)
+                is_plain = (
+                    words is answer or kind == "unanswerable" or (word in _YES | _NO and _WHETHER.search(question))
+                )
+                if kind != "span" and is_plain:
+                    return kind
+    return None
+
+
 def occurrences(quotation: str, text: str) -> list[int]:
     """Return each offset at which the quotation starts in the text, including overlapping ones."""
     return [match.start() for match in re.finditer(f"(?={re.escape(quotation)})", text)]
@@ -111,6 +137,22 @@ def stands_alone(span: range, text: str) -> bool:
     """Return false if the span is part of a longer number, Latin word or masked name, as 860元 is of 1860元."""
     edges = ((_CONTINUES_BEFORE, span.start), (_CONTINUES_AFTER, span.stop))
     return not any(joined.match(text, at) and not YEAR.match(text, at) for joined, at in edges)
+
+
+def is_inside_a_name(span: range, text: str) -> bool:
+    """Return whether the span is only a part of a person's name, as 王小 is of 王小明, and 张某 of 张某甲."""
+    if not _SHORT_NAME.fullmatch(text, span.start, span.stop):
+        return False
+    if _MASKED_NAME_GOES_ON.match(text, span.stop):
+        return True
+    import rjieba  # its dictionary is slow to load
+
+    end = max(span.start - 10, 0)
+    for word, tag in rjieba.tag(text[end : span.stop + 10]):
+        start, end = end, end + len(word)
+        if tag.startswith("nr") and len(word) <= len(span) + 1 and start <= span.start and span.stop <= end:
+            return bool(set(text[start : span.start] + text[span.stop : end]) - _BESIDE_A_NAME)
+    return False
 
 
 def _value(number: re.Match[str]) -> Decimal:
@@ -152,7 +194,7 @@ def find_span(label: str, text: str, support: Sequence[range] = (), question: st
     """Locate a label. It prefers an occurrence that is in the support, not negated, and in the unit asked for."""
     literal = [range(start, start + len(label)) for start in occurrences(label, text)]
     for spans in (literal, _by_value(label, text)):
-        alone = [span for span in spans if stands_alone(span, text)]
+        alone = [span for span in spans if stands_alone(span, text) and not is_inside_a_name(span, text)]
         if label.isdecimal() and question and not _TIME.search(question):
             alone = [span for span in alone if not _is_in_a_date(span, text)]
         if alone:

@@ -106,7 +106,7 @@ def read_leniently(scan: Scanner[T], path: Path) -> Iterator[T]:
 def _decode(text: str | msgspec.Raw, shape: type[T], where: str, bad: BadRecords) -> Iterator[T]:
     """Yield the decoded value, or note why there is none."""
     try:
-        decoded = msgspec.json.decode(text, type=shape)
+        decoded = msgspec.json.decode(text, type=shape, strict=False)  # so that 12.0 and "12" are whole numbers
     except msgspec.ValidationError as error:
         bad.messages.append(f"{where}: {error}.")
     except msgspec.DecodeError as error:

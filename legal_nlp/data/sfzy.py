@@ -125,7 +125,7 @@ def score(
 
 def examples(judgments: Sequence[Judgment], predictions: Mapping[str, str]) -> list[dict[str, str]]:
     """Return the first few summaries, so that every model shows the same judgments."""
-    return [{"id": j.id, "reference": j.summary, "summary": predictions[j.id]} for j in judgments[:5]]
+    return [{"id": j.id, "reference": j.summary, "summary": predictions.get(j.id, "")} for j in judgments[:5]]
 
 
 def cases(judgment: Judgment, predictions: Mapping[str, str]) -> list[Case]:

@@ -1,6 +1,7 @@
 """The simple format, in which users write their own labels: a table or JSON Lines with a text and a label a row."""
 
 import logging
+import re
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import cache, lru_cache
@@ -11,6 +12,7 @@ from rapidfuzz.distance import OSA
 
 from legal_nlp.data.labels import Kind, LabelError, find_span, kind_of, means_no_answer, span_at
 from legal_nlp.data.parsing import BadRecords
+from legal_nlp.data.squad import is_squad_rows
 from legal_nlp.documents.formats import TABLE_SUFFIXES
 from legal_nlp.documents.rows import cell_text
 from legal_nlp.documents.spreadsheets import failed_rows
@@ -87,7 +89,7 @@ def _columns(names: tuple[str, ...], needs: LabelType) -> dict[str, str]:
 
 
 def _start(cell: Any) -> int | None:
-    written = cell_text(cell).strip()
+    written = re.sub(r"(?<=\d)\.0*$", "", cell_text(cell).strip())  # pandas writes 12.0 in a column with gaps
     if written not in ("", "-1") and not (written.isdecimal() and len(written) < 10):
         raise LabelError(f"`start` is {written!r}. Give the number of characters before the answer, or leave it out")
     return int(written) if written.isdecimal() else None
@@ -204,6 +206,8 @@ def read_simple(path: Path, needs: LabelType) -> list[LabelledRow]:
 
 def is_simple(path: Path) -> bool:
     """Return whether a file is in the simple format. The official ones have their texts or labels nested."""
+    if path.is_file() and is_squad_rows(path):
+        return False
     if path.suffix.lower() in TABLE_SUFFIXES and "json" not in path.suffix.lower():
         return True
     try:

@@ -52,7 +52,7 @@ def _succeeds(read: Callable[[], object]) -> bool:
 def _is_answers_by_id(path: Path) -> bool:
     """Return whether the file is one {id: answer} object, and not a JSON Lines submission of one line."""
     with suppress(UserError):
-        return not read_json(path, dict[str, str | list[str]], "").keys() & {"id", "question_id"}
+        return not read_json(path, dict[str, str | int | float | list[str]], "").keys() & {"id", "question_id"}
     return False
 
 
@@ -122,14 +122,15 @@ class Task(Generic[Record, Prediction]):
         if _succeeds(lambda: next(self.parts(output))) or not _succeeds(lambda: self.read_predictions(output)):
             raise UserError(f"{output} holds something other than predictions, and would be lost. Name a new file.")
 
-    def _read_any_predictions(self, path: Path) -> Mapping[str, Prediction]:
+    def read_any_predictions(self, path: Path) -> Mapping[str, Prediction]:
         """Read a submission, or else the {id: answer} object that SQuAD's tools write."""
         try:
             return self.read_predictions(path)
         except UserError:
             if self.from_answer is None or not _is_answers_by_id(path):
                 raise
-        pairs = json.loads(read_text(path), object_pairs_hook=list)  # a dict would hide a repeated id
+        # A dict would hide a repeated id. An answer that is a number is kept as it was written.
+        pairs = json.loads(read_text(path), object_pairs_hook=list, parse_int=str, parse_float=str)
         require_unique(path, (name for name, _ in pairs))
         # A list of spans counts as their texts joined, as in CAIL2021.
         return {name: self.from_answer(name, "".join(answer)) for name, answer in pairs}
@@ -139,7 +140,7 @@ class Task(Generic[Record, Prediction]):
         for option in options:
             if option not in self.score_options:
                 raise UserError(f"The task {self.name} is not scored with --{option}. Leave it out.")
-        records, predicted = self.read_gold(gold), self._read_any_predictions(predictions)
+        records, predicted = self.read_gold(gold), self.read_any_predictions(predictions)
         scores = self.score(records, predicted, **dict.fromkeys(options, True))
         if scores.missing == len(scores.items) and scores.unexpected == len(predicted):
             raise UserError(

@@ -65,7 +65,7 @@ class MergedCells:
         self._column = 0
 
     def add(self, text: str, width: int = 1, height: int = 1, column: int | None = None) -> int:
-        """Place the row's next cell, and return its column. A cell that is merged down a column stands in each row."""
+        """Place the row's next cell, and return its column. A merged cell is in its first column in each row."""
         column = self._column if column is None else column
         while column in self._from_above:
             column += 1
@@ -73,8 +73,8 @@ class MergedCells:
         self.cells += [""] * (self._column - len(self.cells))
         self.cells[column] = text
         if height > 1:
-            below = (self._row + height - 1, text if width <= 1 else "")
-            self._from_above |= dict.fromkeys(range(column, min(self._column, MAX_SPAN)), below)
+            spanned = range(column, min(self._column, MAX_SPAN))
+            self._from_above |= {at: (self._row + height - 1, text if at == column else "") for at in spanned}
         return column
 
 

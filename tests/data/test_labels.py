@@ -1,9 +1,11 @@
 """Users' own labels: what each means, the files that they come in, and the splits that are made of them."""
 
 import datetime
+import io
 import json
 import random
 import re
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -302,3 +304,71 @@ def test_a_summary_is_needed(tmp_path):
     path = save_lines(tmp_path / "a.jsonl", [{"全文": TEXT, "摘要": "丙某借款。"}, {"全文": TEXT, "摘要": "无"}])
     with pytest.raises(UserError, match="line 2: a value is missing: the summary"):
         sfzy.from_simple(path)
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "start"),
+    [
+        ("王小", "被告王小明欠款。", None),
+        ("小明", "被告王小明欠款。", None),
+        ("张某", "原告张某甲起诉。", None),
+        ("王小", "王小明与王小签订合同。", 4),
+        ("张某", "原告张某甲诉张某。", 6),
+        ("李华", "由李华向原告借款。", 1),
+        ("王小明", "被告王小明欠款。", 2),
+    ],
+)
+def test_a_name_is_not_found_inside_a_longer_one(label, text, start):
+    if start is None:
+        with pytest.raises(LabelError, match="only a part"):
+            find_span(label, text)
+    else:
+        assert find_span(label, text).start == start
+
+
+def test_a_start_may_be_written_as_a_float(tmp_path):
+    rows = [
+        ["文本", "问题", "答案", "start"],
+        ["甲借乙，乙还甲", "谁还？", "乙", "4.0"],
+        ["甲借乙", "是否借？", "是", "-1.0"],
+    ]
+    (path := tmp_path / "a.csv").write_bytes(delimited(rows, "utf-8"))
+    assert [judgment.questions[0].answers[0].start for judgment in cjrc.from_simple(path)] == [4, None]
+
+
+MERGED_ROWS = [["文本", "问题", "答案", ""], ["甲某借款。", "谁借款？", "甲某", ""], ["甲某还款。", "谁还款？", "", ""]]
+
+
+def merged_in_ods():
+    def cell(text):
+        spans = ' table:number-rows-spanned="2"' if text == "甲某" else ""
+        filled = f'<table:table-cell office:value-type="string"{spans}><text:p>{text}</text:p></table:table-cell>'
+        return filled if text else "<table:covered-table-cell/>"
+
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row[:3]))}</table:table-row>" for row in MERGED_ROWS)
+    names = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    body = f'<office:body><office:spreadsheet><table:table table:name="表">{rows}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml", f"<office:document-content {names}>{body}</office:body></office:document-content>"
+        )
+    return file.getvalue()
+
+
+MERGED_ANSWERS = {
+    "column.xlsx": lambda: workbook(MERGED_ROWS, change=lambda book: book.active.merge_cells("C2:C3")),
+    "block.xlsx": lambda: workbook(MERGED_ROWS, change=lambda book: book.active.merge_cells("C2:D3")),
+    "page.xls": lambda: (
+        "<table><tr><td>文本<td>问题<td colspan=2>答案<tr><td>甲某借款。<td>谁借款？<td rowspan=2 colspan=2>甲某"
+        "<tr><td>甲某还款。<td>谁还款？</table>"
+    ).encode(),
+    "sheet.ods": merged_in_ods,
+}
+
+
+@pytest.mark.parametrize("name", MERGED_ANSWERS)
+def test_a_merged_answer_serves_each_of_its_rows(name, tmp_path):
+    (path := tmp_path / name).write_bytes(MERGED_ANSWERS[name]())
+    assert [judgment.questions[0].answers[0].text for judgment in cjrc.from_simple(path)] == ["甲某", "甲某"]
