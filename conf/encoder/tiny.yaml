@@ -3,3 +3,4 @@ width: 64
 layers: 2
 heads: 4
 dropout: 0.0
+lora: null

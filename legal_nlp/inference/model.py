@@ -33,13 +33,13 @@ class Model:
 
     def reader(self) -> Answers:
         """Return the predictor, or raise if it is not one that answers questions."""
-        if not isinstance(self.predictor, Answers):
+        if not isinstance(self.predictor, Answers) or self.predictor.answer is None:
             raise UserError("This model answers no questions. Choose a reader, such as cjrc_best.")
         return self.predictor
 
     def summarizer(self) -> Summarizes:
         """Return the predictor, or raise if it is not one that writes summaries."""
-        if not isinstance(self.predictor, Summarizes):
+        if not isinstance(self.predictor, Summarizes) or self.predictor.summary is None:
             raise UserError("This model writes no summaries. Choose a summariser, such as summarizer_best.")
         return self.predictor
 
@@ -65,7 +65,9 @@ class Model:
         text, warnings = text_and_warnings(document)
         with self._lock, self.hardware.autocast():
             draft = summarizer.summary(text)
-        return replace(summary_of(text, draft), warnings=[*warnings, *judgments.extract(text).warnings])
+        return replace(
+            summary_of(text, draft), warnings=[*warnings, *judgments.extract(text).warnings, *draft.warnings]
+        )
 
 
 def load_folder(folder: Path, device: str, precision: Precision | Literal["auto"], trust_code: bool) -> Model:

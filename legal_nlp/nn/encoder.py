@@ -19,7 +19,7 @@ from torch import Tensor, nn
 from legal_nlp.errors import UserError
 from legal_nlp.nn import fast_bert
 from legal_nlp.nn.attention import Packing, without_cudnn_attention
-from legal_nlp.nn.lora import Lora
+from legal_nlp.nn.lora import Lora, add_adapters, linear_layers, merged_weights
 from legal_nlp.nn.modifications import (
     find_modification,
     layout_of,
@@ -105,6 +105,7 @@ class Encoder(nn.Module):
         if transformer.config.model_type == "xlnet":
             transformer.mask_emb.requires_grad_(False)  # only XLNet's pre-training uses it
         self._wholly_frozen = False
+        self._saves_merged = False  # true once it has adapters from `add_lora`
         self._freeze_lower_layers()
         self._stock_layout = layout_of(self)
         self._logged_modifications: set[str] = set()
@@ -178,6 +179,19 @@ class Encoder(nn.Module):
         for module in self._frozen_modules():
             module.eval()
         return self
+
+    def add_lora(self, rank: int) -> None:
+        """Train LoRA adapters on the linear layers above the `frozen` ones, and no other weight. Saving merges them."""
+        if hasattr(self.transformer, "peft_config"):
+            raise UserError("This model's encoder has adapters already. Leave out encoder.lora.")
+        lower = {module for frozen in self._frozen_modules() for module in frozen.modules()}
+        layers = {path: layer for path, layer in linear_layers(self.transformer).items() if layer not in lower}
+        if not self._wholly_frozen:  # a model that reads only the word embeddings freezes the layers
+            layers = {path: layer for path, layer in layers.items() if next(layer.parameters()).requires_grad}
+        if not layers:
+            raise UserError("This model runs none of the encoder's layers. Leave out encoder.lora.")
+        add_adapters(self.transformer, rank, layers)
+        self._saves_merged = True
 
     # The forward pass
 
@@ -341,7 +355,11 @@ class Encoder(nn.Module):
     def save(self, folder: Path) -> None:
         """Write a Hugging Face model folder, which `transformers` loads unless modules were added or replaced."""
         self._save_structure(folder)
-        write_weights(self._transformer_weights(), folder / _WEIGHTS)
+        if self._saves_merged:
+            (folder / _LORA).unlink()
+        with uncompiled(self):
+            weights = merged_weights(self.transformer) if self._saves_merged else self.transformer.state_dict()
+        write_weights(weights, folder / _WEIGHTS)
 
     @classmethod
     def load_original(cls, folder: Path) -> Self:
@@ -369,7 +387,7 @@ class Encoder(nn.Module):
             self._save_structure(Path(scratch))
             paths = [path for path in Path(scratch).rglob("*") if path.is_file()]
             files = {path.relative_to(scratch).as_posix(): path.read_bytes().decode("latin-1") for path in paths}
-        return {"files": files, "fast": self.fast}
+        return {"files": files, "fast": self.fast, "saves_merged": self._saves_merged}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
@@ -381,6 +399,7 @@ class Encoder(nn.Module):
                 (folder / Path(name).name).write_bytes(content.encode("latin-1"))
             encoder, _ = cls._load_structure(Path(scratch))
         encoder.fast &= saved["fast"]
+        encoder._saves_merged = saved.get("saves_merged", False)
         return encoder
 
 

@@ -1,10 +1,48 @@
-"""Record the LoRA adapters that `peft` put on a transformer, so that they can be put on it again."""
+"""LoRA through `peft`: add adapters to a transformer, merge them, and record them so that they can be added again."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
 
-from legal_nlp.errors import UnavailableError
+from legal_nlp.errors import require_extra
+
+
+def _peft() -> Any:
+    require_extra("lora", "LoRA", "peft")
+    import peft
+
+    return peft
+
+
+def linear_layers(transformer: Any) -> dict[str, nn.Module]:
+    """Return a transformer's linear layers by path, without the one that gives the vocabulary's logits."""
+    output = transformer.get_output_embeddings()
+    modules = transformer.named_modules()
+    return {path: module for path, module in modules if isinstance(module, nn.Linear | Conv1D) and module is not output}
+
+
+def add_adapters(transformer: Any, rank: int, paths: Iterable[str]) -> None:
+    """Add an adapter to each of those layers, and freeze all the other weights. The transformer keeps its class."""
+    peft, paths = _peft(), list(paths)
+    transposed = isinstance(transformer.get_submodule(paths[0]), Conv1D)  # as GPT-2 stores its weights
+    config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=paths, fan_in_fan_out=transposed)
+    peft.inject_adapter_in_model(config, transformer)
+
+
+@torch.no_grad()
+def merged_weights(transformer: Any) -> dict[str, Tensor]:
+    """Return the state dict that the transformer would have with those adapters merged. It is left unchanged."""
+    weights = {
+        name.replace(".base_layer.", "."): w for name, w in transformer.state_dict().items() if ".lora_" not in name
+    }
+    for path, layer in transformer.named_modules():
+        if hasattr(layer, "lora_A"):
+            weights[f"{path}.weight"] = (layer.weight + layer.get_delta_weight("default")).cpu()
+    return weights
 
 
 class LoraSettings(msgspec.Struct):
@@ -45,10 +83,7 @@ class Lora(msgspec.Struct):
 
     def apply(self, transformer: Any) -> Any:
         """Return the transformer with untrained adapters."""
-        try:
-            import peft
-        except ImportError as error:
-            raise UnavailableError("This model has LoRA adapters. Run `pip install peft` to load it.") from error
+        peft = _peft()
         config = peft.LoraConfig(**msgspec.structs.asdict(self.settings))
         if self.wrapped:
             return peft.get_peft_model(transformer, config)

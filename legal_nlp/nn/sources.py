@@ -66,7 +66,8 @@ def from_cache_or_hub(load: Callable[[bool], T]) -> T:
     return load(False)
 
 
-def _folder_checksum(folder: Path) -> str:
+def folder_checksum(folder: Path) -> str:
+    """Hash the files of a pretrained model, other than its documentation."""
     files = [file for file in sorted(folder.iterdir()) if file.is_file() and not _DOCUMENTATION.search(file.name)]
     return " ".join(map(sha256, files))
 
@@ -108,6 +109,10 @@ def _warn_of_other_dropouts(model: Any, rate: float) -> None:
         log.warning("encoder.dropout=%s does not set these, which keep their own rates: %s.", rate, ", ".join(others))
 
 
+def _with_lora(description: str, rank: int | None) -> str:
+    return f"{description}, with LoRA of rank {rank}" if rank else description
+
+
 class EncoderSource(Protocol):
     def build(self, texts: Iterable[str]) -> "Encoder":
         """Make the encoder. `texts` are the training texts, for an encoder that makes its own vocabulary."""
@@ -129,6 +134,7 @@ class Pretrained:
     fast: bool = True  # False trains on the stock path
     frozen: Natural = 0  # lower layers that are not trained, with the embeddings; each costs a third of a trained one
     tokenizer: str | None = None  # another model's, by name or folder, for one that has none of its own
+    lora: Count | None = None  # the rank for `Encoder.add_lora`, which a fit calls once its model is built
 
     def build(self, texts: Iterable[str] = ()) -> "Encoder":
         try:
@@ -229,11 +235,11 @@ class Pretrained:
     def describe(self) -> str:
         name = Path(self.name).name if Path(self.name).is_dir() else self.name
         kept = name if self.layers is None else f"the first {self.layers} layers of {name}"
-        return f"{kept}, the lower {self.frozen} frozen" if self.frozen else kept
+        return _with_lora(f"{kept}, the lower {self.frozen} frozen" if self.frozen else kept, self.lora)
 
     def checksums(self) -> dict[str, str | None]:
         named = {"name": self.name, "tokenizer": self.tokenizer}
-        sums = {key: _folder_checksum(Path(name)) for key, name in named.items() if name and Path(name).is_dir()}
+        sums = {key: folder_checksum(Path(name)) for key, name in named.items() if name and Path(name).is_dir()}
         version = _INPUTS_VERSION if self.dropout is None else _DROPOUT_VERSION
         return {**sums, "inputs": None if _is_plain_bert(self.name) else version}
 
@@ -246,6 +252,7 @@ class FromScratch:
     layers: Count = 2
     heads: Count = 4
     dropout: Rate = 0.1
+    lora: Count | None = None  # as for `Pretrained`
 
     def __post_init__(self) -> None:
         if self.width % self.heads:
@@ -271,7 +278,7 @@ class FromScratch:
         return Encoder.from_config(config, tokenizer)
 
     def describe(self) -> str:
-        return f"a BERT of {self.layers} layers and width {self.width}, from scratch"
+        return _with_lora(f"a BERT of {self.layers} layers and width {self.width}, from scratch", self.lora)
 
     def checksums(self) -> dict[str, str | None]:
         return {}

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from legal_nlp.data.task import Corpus
+    from legal_nlp.data.task import Corpus, Split
+    from legal_nlp.metrics.audit import Audit
     from legal_nlp.nn.encoder import Encoder
     from legal_nlp.papers.predictor import Predictor
     from legal_nlp.papers.results import Answer, Summary
@@ -61,6 +62,44 @@ class Measures(Protocol):
 
     def measures(self, outputs: Sequence[Any]) -> Mapping[str, Mapping[str, float]]:
         """Return metrics of the model's own by id, which tables may show beside the task's."""
+
+
+@runtime_checkable
+class Audits(Protocol):
+    def audit(self, records: Sequence[Any], outputs: Sequence[Any]) -> "Audit":
+        """Return which outputs were missing or unusable, and what they cost, for the log and for tables."""
+
+
+@runtime_checkable
+class CoversSplits(Protocol):
+    def covered_splits(self, corpus: "Corpus") -> "list[Split]":
+        """Return the splits that it has predictions for. Any other is left unscored."""
+
+
+@runtime_checkable
+class Samples(Protocol):
+    """A model that is not trained, but whose output is random. Each seed is then a run of its own."""
+
+    def use_seed(self, seed: int, corpus: "Corpus") -> None:
+        """Take the run's seed, and make the choices that depend on it."""
+
+
+@runtime_checkable
+class AsksServer(Protocol):
+    def remote_host(self) -> str | None:
+        """Return the host that it sends texts to, or None if they stay on this machine."""
+
+
+@runtime_checkable
+class KeepsFiles(Protocol):
+    """A model whose arguments name files, of which it saves its own version. Its `transformer`, if any, is in them."""
+
+    def write_files(self, folder: Path) -> None:
+        """Write the files into a saved model's folder."""
+
+    @staticmethod
+    def arguments_in(folder: Path) -> dict[str, Any]:
+        """Return the constructor arguments that read those files, in place of the config's."""
 
 
 @runtime_checkable

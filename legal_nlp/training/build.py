@@ -7,8 +7,8 @@ import torch
 
 from legal_nlp.data.task import Corpus
 from legal_nlp.errors import UserError
-from legal_nlp.nn.encoder import Encoder
-from legal_nlp.papers.abilities import FitsAuxiliary
+from legal_nlp.nn.encoder import Encoder, encoder_of
+from legal_nlp.papers.abilities import FitsAuxiliary, Samples
 from legal_nlp.papers.predictor import Origin
 from legal_nlp.papers.settings import StoredPart
 from legal_nlp.training.recipe import Folders, ObjectConfig, Recipe
@@ -37,7 +37,7 @@ def _build_with(config: ObjectConfig, **offered: Any) -> Any:
 def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool = False) -> Any:
     """Build the untrained model. Without `decoding`, the decoding keys keep their defaults, as they must in a fit."""
     torch.manual_seed(recipe.seed)
-    node = recipe.model if decoding else recipe.model.without(*recipe.paper.decoding_keys)
+    node = recipe.model if decoding else recipe.model.without(*recipe.decoding_keys)
     encoder = _encoder(recipe, corpus, folders) if node.takes("encoder") else None
     optimization = recipe.optimizer.build()
     model = _build_with(node, encoder=encoder, optimization=optimization)
@@ -49,8 +49,12 @@ def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool
             model.arguments[name] = node.arguments[name]
     if isinstance(model, FitsAuxiliary):
         model.fit_auxiliary(corpus)
+    if isinstance(model, Samples):
+        model.use_seed(recipe.seed, corpus)
     for upstream in recipe.upstream:
         upstream.init_weights(model, folders)
+    if recipe.lora and (adapted := encoder_of(model)):  # last, so that the weights above keep their names
+        adapted.add_lora(recipe.lora)
     model.limit_batches(recipe.runtime.evaluation_tokens)
     return model
 

@@ -15,7 +15,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException, InstantiationException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf, open_dict
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from legal_nlp.errors import UnavailableError, UserError, nearest, unknown
 from legal_nlp.files import PROJECT, json_sha256, runs_folder, write_json
@@ -94,6 +94,8 @@ def explain_hydra_errors() -> Iterator[None]:
             raise error.__cause__ from None
         if isinstance(error, InstantiationException):
             raise
+        if isinstance(error, MissingMandatoryValue):
+            raise UserError(f"{error.full_key} has no default. Give {error.full_key}=VALUE.") from error
         missing = re.search(r"Could not find '([^']+)/([^/']+)'", str(error))
         if isinstance(error, MissingConfigException) and missing and error.options:
             raise unknown(missing[1], missing[2], error.options) from error

@@ -28,7 +28,8 @@ def _word_embedding(module: nn.Module, name: str | None) -> nn.Parameter:
             "Give the one to perturb by its path: callbacks.fgm.embedding=PATH."
         )
     (weight,) = weights
-    if not isinstance(weight, nn.Parameter) or not weight.requires_grad:
+    has_adapters = any(hasattr(child, "peft_config") for child in module.modules())
+    if not isinstance(weight, nn.Parameter) or not (weight.requires_grad or has_adapters):
         raise UserError("FGM needs the word embedding's gradient, but it is frozen. Unfreeze it or drop FGM.")
     return weight
 
@@ -48,6 +49,7 @@ class FGM(pl.Callback):
 
     `epsilon` is the perturbation's L2 norm. `embedding` is the path of the nn.Embedding to perturb. It is needed
     only if that is neither the module's only embedding nor the one that `get_input_embeddings` returns.
+    Under LoRA the embedding is frozen. Its gradient is then taken for the direction alone, and it is not trained.
     """
 
     def __init__(self, epsilon: NonNegative = 1.0, embedding: str | None = None) -> None:
@@ -65,6 +67,15 @@ class FGM(pl.Callback):
     ) -> None:
         takes_index = len(inspect.signature(pl_module.training_step).parameters) > 1
         self._step_arguments = (batch, batch_idx) if takes_index else (batch,)
+        self._is_frozen = not self._weight.requires_grad
+        self._weight.requires_grad_(True)
+
+    def on_train_batch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule, *_: Any, **__: Any) -> None:
+        self._freeze_again()  # also after a step that gave no loss
+
+    def _freeze_again(self) -> None:
+        if self._is_frozen:
+            self._weight.requires_grad_(False).grad = None
 
     def on_before_backward(self, trainer: pl.Trainer, pl_module: pl.LightningModule, loss: Tensor) -> None:
         # `.grad` also holds the earlier micro-batches' gradients; a hook sees this one's alone.
@@ -83,6 +94,7 @@ class FGM(pl.Callback):
             loss = (output if isinstance(output, Tensor) else output["loss"]) / trainer.accumulate_grad_batches
             scaler = getattr(trainer.precision_plugin, "scaler", None)
             (loss if scaler is None else scaler.scale(loss)).backward()
+        self._freeze_again()
 
     @contextmanager
     def _perturbed(self, gradient: Tensor | None) -> Iterator[None]:

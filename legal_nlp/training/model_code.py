@@ -14,6 +14,7 @@ from legal_nlp.source.importing import import_name, importing_from, is_same_file
 from legal_nlp.source.modules import SourceFile, is_ours, locate, read_module, user_files
 from legal_nlp.source.signatures import is_node
 from legal_nlp.source.tracing import absolute, module_name, paths_in, trace
+from legal_nlp.systems import MODELS
 
 if TYPE_CHECKING:
     from legal_nlp.papers.predictor import Predictor
@@ -42,7 +43,7 @@ def saved_name(model: "Predictor") -> str:
         raise UserError("This model was not made by `legal_nlp.build`, so it is not known which paper it is of.")
     path = _class_path(type(model))
     require_file(path)
-    listed = paper.models if (paper := papers().get(model.origin.paper)) else {}
+    listed = paper.models | MODELS if (paper := papers().get(model.origin.paper)) else {}
     return next((name for name, target in listed.items() if target == path), path)
 
 
@@ -124,7 +125,7 @@ def model_class(folder: Path, paper: str, name: str, parts: Sequence[str], trust
             found = import_name("model", name)
         elif paper not in papers():
             raise unknown("paper", paper, papers())
-        elif name not in (models := papers()[paper].models):
+        elif name not in (models := papers()[paper].models | MODELS):
             raise unknown(f"{paper} model", name, models)
         else:
             found = pkgutil.resolve_name(models[name])

@@ -11,8 +11,9 @@ from legal_nlp.errors import UserError, unknown
 from legal_nlp.format1 import with_current_paths
 from legal_nlp.nn.optimization import ADAMW, Optimization
 from legal_nlp.papers import find_paper
-from legal_nlp.papers.abilities import Calibrates, JoinsEnsembles
+from legal_nlp.papers.abilities import AsksServer, Calibrates, CoversSplits, JoinsEnsembles, KeepsFiles
 from legal_nlp.source.signatures import is_node
+from legal_nlp.systems.server import check_address
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.launch.machine import count_gpus
 from legal_nlp.training.preparation import shared_preparation
@@ -31,6 +32,7 @@ from legal_nlp.training.steps.names import published_model
 from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, StartFromPublished
 
 _PREDICTOR = "legal_nlp.papers.predictor.Predictor"
+_SOURCES_WITH_LORA = ("legal_nlp.nn.sources.Pretrained", "legal_nlp.nn.sources.FromScratch")
 # The keys of an upstream fit.
 _REQUIRED = ("seed", "model", "datamodule", "optimizer")
 _OPTIONAL = ("data", "encoder", "schedule", "trainer", "callbacks")
@@ -151,7 +153,10 @@ def _upstream_fit(config: dict[str, Any], key: str, node: Any, **datamodule: int
     for name in node.keys() - {*_REQUIRED, *_OPTIONAL}:
         raise unknown(f"{key} key", name, _REQUIRED + _OPTIONAL)
     merged = {"trainer": config["trainer"] | node.get("trainer", {}), "datamodule": node["datamodule"] | datamodule}
-    return _recipe(config | _NOT_INHERITED | node | merged, f"{key}.")
+    fit = config | _NOT_INHERITED | node | merged
+    if fit["model"].get("freeze_encoder") and (fit.get("encoder") or {}).get("lora"):  # it stays on cached states
+        fit["encoder"] = fit["encoder"] | {"lora": None}
+    return _recipe(fit, f"{key}.")
 
 
 def _augmentation(config: dict[str, Any], node: dict[str, Any]) -> Augmentation:
@@ -188,6 +193,32 @@ def _paper_of(config: ObjectConfig) -> str | None:
     return next((match[1] for match in matches if match), None)
 
 
+def _lora(config: dict[str, Any], model: ObjectConfig) -> int | None:
+    """Return `encoder.lora`, if the model trains an encoder. A user's own source may mean something else by it."""
+    rank = (config.get("encoder") or {}).get("lora")
+    if rank is None or model.takes("lora") or not model.class_info.descends_from(TRAINED):
+        return None
+    if not any(map(_object_config("encoder", config["encoder"]).class_info.descends_from, _SOURCES_WITH_LORA)):
+        return None
+    if not model.takes("encoder"):
+        raise UserError(f"{model.target.rpartition('.')[2]} has no encoder. Leave out encoder.lora.")
+    return typed("encoder.lora", rank, Count)
+
+
+def _check_system(recipe: Recipe) -> None:
+    """Refuse what a baseline of `legal_nlp.systems` would ignore, and an address that must not be stored."""
+    model, config = recipe.model.class_info, recipe.config
+    if model.implements(AsksServer) and "base_url" in recipe.model.arguments:
+        check_address(str(recipe.model.arguments["base_url"]))
+    if model.implements(CoversSplits) and recipe.noise:
+        raise UserError("A file of predictions cannot be given noisy texts. Give noise=none.")
+    if model.implements(KeepsFiles) and recipe.is_trained and (config["start_from"] or config["pretraining"]):
+        raise UserError(
+            "This model starts from model.name alone, so leave out start_from and pretraining. "
+            "To go on from a saved one, give model.name=MODEL/transformer."
+        )
+
+
 def _check(recipe: Recipe) -> None:
     model, name = recipe.model.class_info, recipe.model.target.rpartition(".")[2]
     if not model.descends_from(_PREDICTOR):
@@ -199,6 +230,7 @@ def _check(recipe: Recipe) -> None:
         paper = _paper_of(config)
         if paper and find_paper(paper).task.name != recipe.paper.task.name:
             raise UserError(f"This {config.key} is for the paper {paper}, not {recipe.paper.name}. Choose another.")
+    _check_system(recipe)
     if recipe.calibrate and not model.implements(Calibrates):
         raise UserError(f"{name} gives no confidence. Leave out calibrate=true.")
     if recipe.ensemble > 1 and not model.implements(JoinsEnsembles):
@@ -230,6 +262,7 @@ def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
         upstream=(),
         ensemble=typed("ensemble", config["ensemble"], Count),
         calibrate=typed("calibrate", config["calibrate"], bool),
+        lora=_lora(config, model),
         noise=group("noise") if config["noise"] else None,
         test=typed("test", config["test"], bool),
         runtime=runtime_of(config),

@@ -189,6 +189,7 @@ class Recipe:
     upstream: tuple[Upstream, ...]
     ensemble: int
     calibrate: bool
+    lora: int | None  # the rank of the adapters that are trained in place of the encoder's weights
     noise: ObjectConfig | None
     test: bool
     runtime: Runtime
@@ -207,9 +208,21 @@ class Recipe:
         return [ObjectConfig(role, path, {}) for role, path in paths.items() if isinstance(path, str)]
 
     @property
+    def neutral_keys(self) -> Sequence[str]:
+        """Return the names of the model's arguments that affect no result, as its class lists them."""
+        return self.model.class_info.attributes.get("neutral_keys", ())
+
+    @property
+    def decoding_keys(self) -> Sequence[str]:
+        """Return the names of the model's arguments that act only after the fit."""
+        own = self.model.class_info.attributes.get("decoding_keys", ())
+        return [*self.paper.decoding_keys, *own, *self.neutral_keys]
+
+    @property
     def decoding(self) -> dict[str, Any]:
-        """Return the model's arguments that act only after the fit."""
-        return {key: value for key, value in self.model.arguments.items() if key in self.paper.decoding_keys}
+        """Return those arguments with their values."""
+        keys = self.decoding_keys
+        return {key: value for key, value in self.model.arguments.items() if key in keys}
 
     def scored_records(self, split: Split) -> list[Any]:
         """Return the records of a split as they are scored, which is with any `noise` applied."""

@@ -17,7 +17,7 @@ from legal_nlp.bounds import Count, Natural, typed
 from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.files import check_format, check_output, json_sha256, runs_folder, sha256, write_json
-from legal_nlp.papers.abilities import JoinsEnsembles, first_stage_of
+from legal_nlp.papers.abilities import AsksServer, JoinsEnsembles, KeepsFiles, first_stage_of
 from legal_nlp.source.signatures import is_node
 from legal_nlp.training.model_code import bundle_user_code, model_class, saved_name, with_bundled_files
 from legal_nlp.training.recipe import ObjectConfig
@@ -67,7 +67,8 @@ def _split_weights(model: "Predictor") -> "tuple[dict[str, Tensor], dict[str, Te
     from legal_nlp.nn.modifications import uncompiled
 
     encoder = _encoder_of(model)
-    in_encoder = set() if encoder is None else set(map(id, encoder.transformer.state_dict(keep_vars=True).values()))
+    transformer = getattr(model if isinstance(model, KeepsFiles) else encoder, "transformer", None)
+    in_encoder = set() if transformer is None else set(map(id, transformer.state_dict(keep_vars=True).values()))
     with uncompiled(model):
         weights = model.state_dict(keep_vars=True)
     heads = {name: weight for name, weight in weights.items() if id(weight) not in in_encoder}
@@ -100,6 +101,8 @@ def write_model(model: "Predictor", folder: Path, written: "dict[Encoder, Path] 
     elif encoder is not None:
         encoder.save(folder / _ENCODER)
         written[encoder] = folder / _ENCODER
+    if isinstance(model, KeepsFiles):
+        model.write_files(folder)
     for number, fold in enumerate(folds):
         write_model(fold, folder / _FIRST_STAGE / str(number), written)
     write_weights(_split_weights(model)[1], folder / _HEADS)
@@ -249,6 +252,16 @@ def start_from(model: Any, folder: Path, advice: str) -> None:
         raise UserError(f"start_from has other weights than this config's model. {advice}") from error
 
 
+def _refuse_unknown_server(model: "Predictor", folder: Path) -> None:
+    """Refuse a model from outside the runs folder, which may be anyone's, that would send texts off the machine."""
+    host = model.remote_host() if isinstance(model, AsksServer) else None
+    if host and not folder.resolve().is_relative_to(runs_folder().resolve()):
+        raise UserError(
+            f"{folder} would send your documents, and the key in OPENAI_API_KEY, to the server at {host}. "
+            "If you trust it, give --trust-code, or in Python trust_code=True."
+        )
+
+
 def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool) -> "Predictor":
     from legal_nlp.nn.modifications import WeightMismatchError, load_weights
     from legal_nlp.papers.predictor import Origin
@@ -258,6 +271,8 @@ def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool) -> "P
     settings = with_bundled_files(folder, config.settings | decoding)
     with model_class(folder, config.paper, config.model, names_code(settings), trust_code) as saved_class:
         arguments = arguments_from(f"{folder / 'config.json'}: settings", saved_class, settings, trust_code)
+        if hasattr(saved_class, "arguments_in"):
+            arguments |= saved_class.arguments_in(folder)
         heads = read_heads(folder)
         original = read_original_encoder(folder) if takes(saved_class, "encoder") else None
         try:
@@ -270,6 +285,8 @@ def _read_single(folder: Path, decoding: dict[str, Any], trust_code: bool) -> "P
             raise UserError(
                 f"{folder} has other weights than a new {saved_class.__name__}.\n{error}\n{_CONSTRUCTOR_ADVICE}"
             ) from error
+    if not trust_code:
+        _refuse_unknown_server(model, folder)
     model.origin = Origin(config.paper, config.profile)
     if config.folds:
         folds = [folder / _FIRST_STAGE / str(number) for number in range(config.folds)]

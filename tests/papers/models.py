@@ -3,6 +3,7 @@
 from legal_nlp.training.build import build_pair
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.steps.plan import plan
+from tests.generators import tiny_generator
 from tests.support import SMALL, without_steps
 
 WRITES = ["experiment=summarizer", "first_stage=none", "model.max_length=4"]
@@ -31,6 +32,7 @@ MODELS = {
     "CopyNet": ([*WRITES, "baseline=copynet"], "score"),
     "Bertsum": (["experiment=summarizer", "first_stage.folds=1", *BERTSUM], "score", "first_stage.fold_0"),
     "ClausePicker": (["experiment=summarizer_best", "model.dropout=0"], "score"),
+    "Generative": (["baseline=generative", "data.train=2", "model.max_new_tokens=24", "optimizer.lr=5e-3"], "f1"),
     "QuestionGenerator": (
         ["augmentation=unanswerable", "data.train=12"],
         "paper_f1",
@@ -40,7 +42,8 @@ MODELS = {
 
 
 def built(name, *overrides):
-    recipe = recipe_of([*SMALL, *MODELS[name][0], *overrides])
+    pretrained = [f"model.name={tiny_generator('llama')}"] if name == "Generative" else []
+    recipe = recipe_of([*SMALL, *MODELS[name][0], *pretrained, *overrides])
     for key in MODELS[name][2:]:
         recipe = plan(recipe).upstream[key].recipe
     return recipe, *build_pair(without_steps(recipe), {})

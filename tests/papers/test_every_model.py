@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from pytorch_lightning import callbacks
 from pytorch_lightning.loggers import CSVLogger
 
+from legal_nlp import systems
 from legal_nlp.format1 import current_path
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.papers import papers
@@ -43,7 +44,7 @@ def reachable(name, records):
 
 
 def test_no_model_is_left_out():
-    models = {name: target for paper in papers().values() for name, target in paper.models.items()}
+    models = {name: target for paper in papers().values() for name, target in paper.models.items()} | systems.MODELS
     assert MODELS.keys() == {name for name, target in models.items() if class_info("", target).descends_from(TRAINED)}
 
 

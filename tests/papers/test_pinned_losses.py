@@ -19,6 +19,8 @@ CASES = {name: [name] for name in MODELS} | {
     "CjrcReader, in windows": ["CjrcReader", "model.max_length=56", "model.stride=16"],
     "CjrcReader, best": ["CjrcReader", "experiment=cjrc_best", "data.train=8", "model.max_length=64", "model.stride=8"],
     "CjrcReader, FGM": ["CjrcReader", "callbacks=fgm"],
+    "CjrcReader, LoRA and FGM": ["CjrcReader", "encoder.lora=2", "callbacks=fgm"],
+    "Generative, LoRA": ["Generative", "model.lora=2"],
     "TransformerG, GC": ["TransformerG", "model.fusion=GC", "model.graph_attention=additive", DROPOUT],
     "TransformerG, best": ["TransformerG", "experiment=transformer_g_best", "model.max_length=64", "model.width=8"],
     "TransformerG, frozen": ["TransformerG", "model.freeze_encoder=true", "datamodule.one_window=true"],

@@ -62,6 +62,7 @@ SWITCHES = [switch(group, name) for group in GROUPS for name in options(group)] 
     [*switch(group, name), f"profile={p}"]
     for group in BY_PROFILE
     for name in options(group)
+    if name not in ("predictions", "llm", "generative")  # they have no defaults, and tests/systems has their tests
     for p in options("profile")
 ]
 SWITCHES.append([*switch("baseline", "plain_bert"), "profile=cpu", "recipe/plain_bert=comparison"])

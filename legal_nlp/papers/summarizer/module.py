@@ -82,7 +82,7 @@ class Bertsum(Summarizer):
     def prepare(self, records: Sequence[Judgment]) -> list[extractor.SentenceExample]:
         """Return the examples, with their sentence vectors if no training can change those."""
         examples = self.featurizer.prepare(records)
-        if self.freeze_encoder:
+        if self.freeze_encoder and not any(weight.requires_grad for weight in self.encoder.parameters()):
             return [replace(example, vectors=self.sentence_vectors(example.chunks).cpu()) for example in examples]
         return examples
 

@@ -85,6 +85,7 @@ def _model_name(given: str | None, hydra_config: HydraConf) -> str | None:
 def _warn_of_replaced_groups(cfg: DictConfig, overrides: Sequence[str]) -> None:
     for key, group in (("own_data", "data"), ("start_from", "encoder")):
         unused = [override for override in overrides if override.startswith((f"{group}.", f"{group}="))]
+        unused = [override for override in unused if not override.startswith("encoder.lora=")]
         if cfg[key] and unused:
             log.warning("%s takes the place of `%s`, so this has no effect: %s", key, group, " ".join(unused))
 
@@ -120,7 +121,7 @@ def _run_job(cfg: DictConfig) -> float | None:
     if cfg.name:
         lines.append(f"name {cfg.name}")
     print("\n  ".join(lines), flush=True)
-    return run.scores[run.monitor]
+    return run.scores.get(run.monitor)  # a file of predictions may be for the test split alone
 
 
 def _config_folders(arguments: Sequence[str]) -> list[str]:

@@ -55,7 +55,7 @@ def _cost_key(step: Step) -> str:
     if step.prepare:
         return json_sha256(step.identity)[:16]
     recipe = step.recipe
-    model = recipe.model.without(*recipe.paper.decoding_keys) if step.kind == "fit" else recipe.model
+    model = recipe.model.without(*recipe.decoding_keys) if step.kind == "fit" else recipe.model
     configs = [recipe.data, model, step.maker]
     if step.kind == "fit":
         configs += [recipe.encoder, recipe.datamodule and recipe.datamodule.without("fold"), *recipe.callbacks]

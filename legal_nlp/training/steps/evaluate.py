@@ -1,15 +1,21 @@
 """The steps that use a trained model: scoring, calibration and generating data."""
 
+import logging
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from legal_nlp.data.parsing import read_json
+from legal_nlp.data.task import Split
+from legal_nlp.errors import UserError, escape_controls
 from legal_nlp.files import write_json
+from legal_nlp.metrics.audit import UNKNOWN
 from legal_nlp.metrics.confidence import with_confidence
 from legal_nlp.metrics.scores import Scores
-from legal_nlp.papers.abilities import Calibrates, Measures, Ranks
+from legal_nlp.papers.abilities import Audits, Calibrates, CoversSplits, Measures, Ranks
 from legal_nlp.papers.augmentation import Maker
 from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.settings import settings_of
@@ -18,7 +24,9 @@ from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.model_code import bundle_user_code
 from legal_nlp.training.recipe import ObjectConfig, Recipe
 from legal_nlp.training.saved import change_settings, derive_model, read_model
-from legal_nlp.training.steps.store import N_BEST, Store
+from legal_nlp.training.steps.store import AUDIT, N_BEST, Store
+
+log = logging.getLogger(__name__)
 
 CALIBRATED = "validation"  # the folder in a calibration step that has its validation scores
 KEPT_ANSWERS = 5  # in the n-best list
@@ -43,6 +51,14 @@ def _score(
         scores = scores.with_values(model.measures(outputs))
     if recipe.calibrate and isinstance(model, Calibrates):
         scores = with_confidence(scores, model.confidences(records, outputs))
+    if isinstance(model, Audits):
+        audit = model.audit(records, outputs)
+        scores = structs.replace(scores, unexpected=len(audit.problems.get(UNKNOWN, ())))
+        write_json(folder / AUDIT, audit, indent=-1)
+        for sentence in audit.sentences():
+            log.warning("%s", escape_controls(sentence))
+        if audit.tokens:
+            log.info("Tokens: %s.", ", ".join(f"{count:,} {kind}" for kind, count in audit.tokens.items()))
     model.task.write_predictions(folder / "predictions.json", predictions)
     write_json(folder / "scores.json", scores, indent=-1)
     if isinstance(model, Ranks):
@@ -62,9 +78,22 @@ def _bundle_late_files(model: Predictor, folder: Path) -> None:
         bundle_user_code(model, settings_of(model), folder / "model")
 
 
-def evaluate(recipe: Recipe, records: Sequence[Any], fitted: Path, folder: Path, hardware: Hardware) -> dict[str, Any]:
-    """Predict and score `records` with the model that the step in `fitted` saved."""
-    model = load_for_decoding(recipe, fitted, folder, hardware)
+def _leave_unscored(model: Predictor, records: Sequence[Any], folder: Path) -> dict[str, Any]:
+    """Write the ids of a split that the model has no predictions for, with no metric."""
+    items = [structs.replace(item, values={}) for item in model.task.score(records, {}).items]
+    scores = Scores((), items, missing=len(items))
+    write_json(folder / "scores.json", scores, indent=-1)
+    return scores.summary()
+
+
+def evaluate(recipe: Recipe, split: Split, fitted: Path, folder: Path, hardware: Hardware) -> dict[str, Any]:
+    """Predict and score a split with the model that the step in `fitted` saved."""
+    records, model = recipe.scored_records(split), load_for_decoding(recipe, fitted, folder, hardware)
+    if isinstance(model, CoversSplits) and split not in model.covered_splits(recipe.data.build()):
+        if not recipe.test:
+            raise UserError("The file has predictions for the test split alone. To score them, give test=true.")
+        log.info("The file has no predictions for the %s split, which is left unscored.", split)
+        return _leave_unscored(model, records, folder)
     with hardware.autocast():
         outputs = model.outputs(records)
     summary = _score(recipe, model, records, outputs, folder)

@@ -53,8 +53,7 @@ def do_work(step: Step, inputs: Folders, folder: Path, hardware: Hardware) -> di
         return calibrate(recipe, recipe.data.build().split("validation"), inputs["fit"], folder, hardware)
     if step.kind == "validation" and not recipe.noise and (inputs["fit"] / CALIBRATED).is_dir():
         return copy_calibrated_scores(inputs["fit"], folder)
-    records = recipe.scored_records("test" if step.kind == "test" else "validation")
-    return evaluate(recipe, records, inputs["fit"], folder, hardware)
+    return evaluate(recipe, "test" if step.kind == "test" else "validation", inputs["fit"], folder, hardware)
 
 
 def _record_reads(step: Step, store: Store) -> None:

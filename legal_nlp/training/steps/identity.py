@@ -2,9 +2,13 @@
 
 import hashlib
 import json
+from pathlib import Path
 from typing import Any
 
+from legal_nlp.errors import UnavailableError
+from legal_nlp.files import on_disk, sha256
 from legal_nlp.format1 import stable_id
+from legal_nlp.nn.sources import folder_checksum
 from legal_nlp.training.recipe import ObjectConfig
 
 Identity = dict[str, Any]
@@ -30,6 +34,23 @@ def by_content(config: ObjectConfig, read_files: bool = True) -> Identity:
     values = with_parts(config, read_files)
     checksums = config.build().checksums() if read_files and "checksums" in config.class_info.attributes else {}
     return {key: value for key, value in (values | checksums).items() if checksums.get(key, True)}
+
+
+def of_model(config: ObjectConfig, read_files: bool) -> Identity:
+    """Identify a model, with checksums in place of the paths that its class lists as `file_keys` or `folder_keys`.
+
+    A value of `folder_keys` that is no folder is a name on the hub.
+    """
+    identity, attributes = with_parts(config, read_files), config.class_info.attributes
+    for key in identity.keys() & attributes.get("file_keys", ()) if read_files else ():
+        path = Path(identity[key]).expanduser()
+        if not on_disk(path).is_file():
+            raise UnavailableError(f"{config.key}.{key}: there is no file {path.name}. Check its path.")
+        identity[key] = sha256(path)
+    for key in identity.keys() & attributes.get("folder_keys", ()) if read_files else ():
+        if Path(identity[key]).is_dir():
+            identity[key] = folder_checksum(Path(identity[key]))
+    return identity
 
 
 def without(identity: Identity, *keys: str) -> Identity:

@@ -96,8 +96,10 @@ def _look_up(given: str, runs: Path) -> ModelName:
 
 
 def _is_demo(model: Path) -> bool:
-    profile = read_json(model / "config.json", dict[str, Any], "the config.json of a saved model").get("profile")
-    return profile == "demo" if profile else format1.is_demo_model(model)
+    config = read_json(model / "config.json", dict[str, Any], "the config.json of a saved model")
+    if config.get("model") == "Llm":  # it is the server's model, under any profile
+        return False
+    return config["profile"] == "demo" if config.get("profile") else format1.is_demo_model(model)
 
 
 def _as_folder(given: str | Path) -> Path | None:
@@ -129,7 +131,7 @@ def find_model(given: str | Path, runs: Path) -> Path:
         demo = _is_demo(folder)
     else:
         named = _look_up(str(given), runs)
-        folder, demo = named.folder(runs), named.profile == "demo"
+        folder, demo = named.folder(runs), named.profile == "demo" and _is_demo(named.folder(runs))
         if named.overrides:
             log.warning("%s is from a table that was run with %s.", named.label, " ".join(named.overrides))
     if demo:

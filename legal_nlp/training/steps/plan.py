@@ -10,12 +10,13 @@ from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import checksums_in
 from legal_nlp.format1 import stable_id
+from legal_nlp.papers.abilities import Samples
 from legal_nlp.training.keys import affects_result
 from legal_nlp.training.launch.machine import PrecisionFinder, best_precision
 from legal_nlp.training.preparation import SharedEncoder, SharedExamples
 from legal_nlp.training.recipe import PRECISIONS, ObjectConfig, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan, Prepare, Step
-from legal_nlp.training.steps.identity import Identity, by_arguments, by_content, step_name, with_parts
+from legal_nlp.training.steps.identity import Identity, by_arguments, by_content, of_model, step_name, without
 from legal_nlp.training.steps.reuse import StepFinder
 from legal_nlp.training.steps.stamp import unstamped_code
 from legal_nlp.training.steps.store import Store
@@ -85,12 +86,17 @@ class Planner:
         return self._finder.find(replace(step, name=step_name(identity)))
 
     def _decoding(self, recipe: Recipe) -> dict[str, Any]:
-        return recipe.model.class_info.check(recipe.model.key, recipe.decoding)
+        return recipe.model.class_info.check(recipe.model.key, without(recipe.decoding, *recipe.neutral_keys))
 
     def fit(self, recipe: Recipe, dependencies: Dependencies | None = None) -> Step:
         dependencies = dependencies or Dependencies()
-        model = recipe.model.without(*recipe.paper.decoding_keys)
-        identity = {"model": with_parts(model, not self.without_files), **dependencies.identity}
+        model = recipe.model.without(*recipe.decoding_keys)
+        with checksums_in(self._finder.store.cache):
+            identity = {"model": of_model(model, not self.without_files), **dependencies.identity}
+        if model.class_info.implements(Samples):
+            identity["seed"] = recipe.seed
+        if recipe.lora:
+            identity["lora"] = recipe.lora
         code = [model, recipe.data, recipe.encoder, *dependencies.code]
         if recipe.datamodule:
             neutral = [name for name in recipe.trainer.arguments if not affects_result(f"trainer.{name}")]

@@ -15,7 +15,7 @@ from legal_nlp.source.modules import PACKAGE, PACKAGE_FOLDER, imported_files, is
 STAMP = Path(__file__).with_name("stamp.json")
 
 _STAMPED = (
-    *("data", "judgments", "metrics", "nn", "papers", "text"),
+    *("data", "judgments", "metrics", "nn", "papers", "systems", "text"),
     # The rest of `training` decides where, when and how loudly a step runs, but not what comes out.
     *(f"training.{name}" for name in ("build", "callbacks", "fgm", "preparation", "saved", "trainer", "upstream")),
     *("training.steps.evaluate", "training.steps.fit"),

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 # Files and folders within a step's folder.
+AUDIT = "audit.json"
 CHECKPOINT = "last.ckpt"
 EPOCHS = "epochs.json"
 N_BEST = "n_best.json"
