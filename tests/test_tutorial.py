@@ -33,7 +33,7 @@ def follow(page, folder):
     for name, content in re.findall(r"^`(\S+)`\n\n```\w+\n(.*?)```", text, re.DOTALL | re.MULTILINE):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content, encoding="utf-8")
-    return [shlex.split(line) for line in re.findall(r"^legal-nlp (.*)", text, re.MULTILINE)]
+    return [shlex.split(line, comments=True) for line in re.findall(r"^legal-nlp (.*)", text, re.MULTILINE)]
 
 
 def run(arguments, folder, variables, fails=False):

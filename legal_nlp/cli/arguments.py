@@ -37,6 +37,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     how("--record", action="store_true", help="as --with-recorded, and add the rest to ./experiments/results/")
     stand_ins = "with --preflight: random weights and fictional data take the place of what is not on this machine"
     table.add_argument("--stand-ins", action="store_true", help=stand_ins)
+    table.add_argument("--tex", type=Path, metavar="FILE", help="also write the LaTeX; several tables go side by side")
     table.set_defaults(run=run.table)
 
     dashboard = commands.add_parser("dashboard", help="build a table's wandb workspace, and save it if logged in")

@@ -6,10 +6,14 @@ import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from legal_nlp.errors import UserError
+from legal_nlp.errors import UserError, escape_controls
 from legal_nlp.files import data_folder, runs_folder, to_json
+
+if TYPE_CHECKING:
+    from legal_nlp.metrics.scores import Scores
+    from legal_nlp.tables.table import Table
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +32,8 @@ def _overrides(args: argparse.Namespace) -> list[str]:
     return [*args.overrides, config_dir(args.config_dir)] if args.config_dir else args.overrides
 
 
-def _one_table(name: str, args: argparse.Namespace) -> bool:
-    """Make and print one table, and return whether it succeeded."""
+def _one_table(name: str, args: argparse.Namespace) -> "Table | None":
+    """Make, print and return one table. A dry run makes none."""
     from legal_nlp.tables.recorded import recorded_tables, show_recorded
     from legal_nlp.tables.render.terminal import print_demo_summary, print_table
     from legal_nlp.tables.reproduce import dry_run, reproduce, requirements
@@ -40,7 +44,7 @@ def _one_table(name: str, args: argparse.Namespace) -> bool:
     if args.dry_run:
         _print_grid(["row", "seed", "step", "state"], dry_run(name, overrides, args.with_recorded or args.record), 4)
         print(*requirements(name, overrides), sep="\n")
-        return True
+        return None
     if args.recorded:
         made = show_recorded(name, args.overrides)
     else:
@@ -51,7 +55,7 @@ def _one_table(name: str, args: argparse.Namespace) -> bool:
         print_demo_summary(made, table_in(folder) if folder else None)
     else:
         print_table(made)
-    return made.succeeded
+    return made
 
 
 def _preflight(names: Sequence[str], args: argparse.Namespace) -> int:
@@ -69,6 +73,7 @@ def _preflight(names: Sequence[str], args: argparse.Namespace) -> int:
 
 
 def table(args: argparse.Namespace) -> int:
+    from legal_nlp.tables.render.files import check_latex_output, write_latex
     from legal_nlp.tables.spec import list_specs
 
     if args.list:
@@ -80,37 +85,70 @@ def table(args: argparse.Namespace) -> int:
         raise UserError("--preflight and --recorded keep no steps. Give either without --dry-run.")
     if args.stand_ins and not args.preflight:
         raise UserError("--stand-ins is for --preflight alone, since they give no scores. Give both, or neither.")
+    if args.tex and (args.dry_run or args.preflight):
+        raise UserError("--dry-run and --preflight give no scores. Give either without --tex.")
+    if args.tex:
+        check_latex_output(args.tex)
     names = list(list_specs()) if args.name.lower() == "all" else [args.name]
     if "," in args.name and not Path(args.name).exists():
         names = args.name.split(",")
     if args.preflight:
         return _preflight(names, args)
-    if len(names) == 1:
-        return int(not _one_table(names[0], args))
-    unfinished = []
+    tables = {}
     for name in names:
-        print(f"\n== {name} ==", flush=True)
-        if not _one_table(name, args):
-            unfinished.append(name)
-    if unfinished:
+        if len(names) > 1:
+            print(f"\n== {name} ==", flush=True)
+        if made := _one_table(name, args):
+            tables[name] = made
+    unfinished = [name for name, made in tables.items() if not made.succeeded]
+    if args.tex and unfinished:
+        log.error("%s is not written, since it would lack rows.", args.tex)
+    elif args.tex:
+        write_latex(list(tables.values()), args.tex)
+    if unfinished and len(names) > 1:
         log.error("Tables with a failed row, or with none that ran: %s.", ", ".join(unfinished))
     return int(bool(unfinished))
 
 
+def _with_intervals(scores: "Scores") -> dict[str, Any]:
+    from legal_nlp.tables.scoring import intervals
+
+    return scores.summary() | {"intervals": intervals(scores)}
+
+
+def _print_scores(summary: dict[str, Any], metrics: Sequence[str]) -> None:
+    def cell(part: dict[str, Any], metric: str, subset: str) -> str:
+        if metric not in part:
+            return ""
+        low, high = summary["intervals"][f"{metric}/{subset}" if subset else metric]
+        return f"{part[metric]:.2f} [{low:.1f}, {high:.1f}]"
+
+    parts = {"": summary, **summary["subsets"]}
+    rows = [[name or "all", *(cell(part, m, name) for m in metrics), part["count"]] for name, part in parts.items()]
+    _print_grid(["", *metrics, "count"], rows)
+
+
 def score(args: argparse.Namespace) -> int:
+    from legal_nlp.metrics.audit import MISSING, UNKNOWN, Audit
     from legal_nlp.papers import find_task
+    from legal_nlp.tables.scoring import score_file
 
     options = [option for option in ("words", "recall") if getattr(args, option)]
-    scores = find_task(args.task).score_files(args.gold, args.predictions, options)
-    summary = scores.summary()
-    if scores.missing or scores.unexpected:
-        log.warning("%d predictions are missing, and %d match no id.", scores.missing, scores.unexpected)
+    scored = score_file(find_task(args.task), args.gold, args.predictions, options)
+    for sentence in Audit({MISSING: scored.missing_ids, UNKNOWN: scored.unexpected_ids}).sentences():
+        log.warning("%s", escape_controls(sentence))
+    summary = _with_intervals(scored.official)
+    summary |= {"missing_ids": scored.missing_ids, "unexpected_ids": scored.unexpected_ids}
+    if scored.understood:
+        summary["understood"] = _with_intervals(scored.understood) | {"answers": scored.answers_in_words}
     if args.json:
         print(to_json(summary, indent=-1))
-    else:
-        columns = [*scores.metrics, "count"]
-        parts = {"all": summary, **summary["subsets"]}
-        _print_grid(["", *columns], [[name, *(part.get(c, "") for c in columns)] for name, part in parts.items()])
+        return 0
+    print("The official scores, with 95% intervals over documents:")
+    _print_scores(summary, scored.official.metrics)
+    if scored.understood:
+        print(f"\nAnswers in words such as 是, 否 or 无法回答: {scored.answers_in_words}. With those understood:")
+        _print_scores(summary["understood"], scored.understood.metrics)
     return 0
 
 

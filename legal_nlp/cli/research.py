@@ -58,8 +58,12 @@ def train(arguments: Sequence[str]) -> int:
 
 def compare(args: argparse.Namespace) -> int:
     from legal_nlp.tables import compare
+    from legal_nlp.tables.render.files import write_latex
 
-    _print(compare.compare(args.runs))
+    tables = compare.compare(args.runs)
+    _print(tables)
+    if args.tex:
+        write_latex(tables, args.tex)
     return 0
 
 
@@ -77,7 +81,13 @@ def errors(args: argparse.Namespace) -> int:
 
 def add_commands(commands: Any) -> None:
     command = commands.add_parser("compare", help="make a table of finished runs, with intervals against the first")
-    command.add_argument("runs", nargs="*", metavar="RUN", help=f"{RUN}; by default, the runs of the last sweep")
+    command.add_argument(
+        "runs",
+        nargs="*",
+        metavar="RUN",
+        help=f"{RUN}, or another system's file of predictions; by default, the last sweep's runs",
+    )
+    command.add_argument("--tex", type=Path, metavar="FILE", help="also write the LaTeX table to this file")
     command.set_defaults(run=compare)
 
     command = commands.add_parser("errors", help="write a run's questions and answers as a CSV, the worst first")

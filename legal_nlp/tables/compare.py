@@ -5,19 +5,23 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, get_args
 
+from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError
 from legal_nlp.files import json_sha256, runs_folder
 from legal_nlp.source.class_info import cached_class_info
 from legal_nlp.tables.config_diff import describe, is_fictional, varying_keys
 from legal_nlp.tables.folders import tag_of
 from legal_nlp.tables.render.files import write_files
-from legal_nlp.tables.spec import CellRef, ClaimSpec, Panel, columns_of
-from legal_nlp.tables.statistics import judge_claim, summarize_row
+from legal_nlp.tables.spec import CellRef, ClaimSpec, LatexStyle, Panel, columns_of
+from legal_nlp.tables.statistics import judge_claim, summarize_row, with_tests
 from legal_nlp.tables.stored import SeedResult, StoredRun
-from legal_nlp.tables.sweep import without_paths
+from legal_nlp.tables.sweep import file_overrides, without_paths
 from legal_nlp.tables.table import Table, table_in
+from legal_nlp.training.config import compose
+from legal_nlp.training.job import train
+from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.steps.names import named_models
 from legal_nlp.training.steps.store import Store, is_finished
 from legal_nlp.training.steps.sweeps import SweepLog
@@ -25,12 +29,25 @@ from legal_nlp.training.steps.sweeps import SweepLog
 log = logging.getLogger(__name__)
 
 _MAX_KEYS = 6  # in a row's name
+_SUFFIXES = (".json", ".jsonl")  # of a file of predictions, even if it is missing
 
 
 class _NamedRun(NamedTuple):
     run: StoredRun
     name: str  # its model's, or empty
     overrides: list[str] | None = None  # those that set it apart from the other jobs of its sweep
+    siblings: tuple[str, ...] = ()  # the validation steps of all the files of predictions that are one row's seeds
+
+    @property
+    def seed(self) -> int:
+        if self.run.is_from_file:  # its config's seed plays no part
+            return self.siblings.index(self.run.scoring_steps["validation"]) if self.siblings else 0
+        return self.run.config["seed"]
+
+
+def _as_seeds(files: Sequence[StoredRun], name: str) -> list[_NamedRun]:
+    siblings = tuple(dict.fromkeys(run.scoring_steps["validation"] for run in files))
+    return [_NamedRun(run, name, siblings=siblings) for run in files]
 
 
 def _precision(run: StoredRun) -> str:
@@ -90,9 +107,9 @@ def _rows(named_runs: Sequence[_NamedRun]) -> dict[str, dict[int, StoredRun]]:
     """Group the runs by recipe, and return them by row and seed."""
     by_recipe: dict[str, list[_NamedRun]] = {}
     for named in named_runs:
-        by_recipe.setdefault(_recipe_key(named.run), []).append(named)
+        by_recipe.setdefault(" ".join(named.siblings) or _recipe_key(named.run), []).append(named)
     groups = list(by_recipe.values())
-    by_seed = ({named.run.config["seed"]: named.run for named in group} for group in groups)
+    by_seed = ({named.seed: named.run for named in group} for group in groups)
     return dict(zip(_row_names(groups), by_seed, strict=True))
 
 
@@ -103,10 +120,13 @@ def _describe_group(runs: Iterable[StoredRun], group: str) -> list[str]:
 
 def _panel(results: Sequence[SeedResult]) -> Panel:
     """Return a panel of the metrics and splits that every run was scored on."""
-    first, *others = (result.scores["validation"].metrics for result in results)
+    scored = [{split for split, scores in result.scores.items() if scores.metrics} for result in results]
+    splits: Any = tuple(split for split in get_args(Split) if all(split in own for own in scored))
+    if not splits:
+        raise UserError("These runs have scores on no split in common. Run their commands again with test=true.")
+    first, *others = (result.scores[splits[0]].metrics for result in results)
     metrics = [metric for metric in first if all(metric in other for other in others)]
-    has_test = all("test" in result.scores for result in results)
-    return Panel("Scores", metrics, ("validation", "test") if has_test else ("validation",))
+    return Panel("Scores", metrics, splits)
 
 
 def _table(rows: dict[str, dict[int, StoredRun]], first_seeds: dict[str, StoredRun], notes: Sequence[str]) -> Table:
@@ -118,7 +138,7 @@ def _table(rows: dict[str, dict[int, StoredRun]], first_seeds: dict[str, StoredR
 
     baseline, *others = rows
     task = first_seeds[baseline].task
-    column = f"validation/{task.main_metric}"
+    column = f"{panel.splits[0]}/{task.main_metric}"
     profiles = sorted({run.config["profile_name"] for run in first_seeds.values()})
     fictional = [name for name, run in first_seeds.items() if is_fictional(run.object_config("data"))]
     claims, notes = [], list(notes)
@@ -128,7 +148,8 @@ def _table(rows: dict[str, dict[int, StoredRun]], first_seeds: dict[str, StoredR
             claims.append(judge_claim(claim, estimates, fictional, "demo" in profiles))
         else:
             notes.append(f"{name} was scored on other questions, and is not compared.")
-    return Table(
+            estimates = {cell: value for cell, value in estimates.items() if cell.row != name}
+    table = Table(
         name="comparison",
         title=f"Runs on {task.name}, compared with the first row",
         source=None,
@@ -145,7 +166,9 @@ def _table(rows: dict[str, dict[int, StoredRun]], first_seeds: dict[str, StoredR
         overrides=[],
         precisions=sorted({precision for result in all_results for precision in result.precisions}),
         fictional=len(fictional) == len(rows),
+        latex=LatexStyle(difference=f"{panel.splits[-1]}/{task.main_metric}"),
     )
+    return with_tests(table, estimates, fictional)
 
 
 def _compare(named_runs: Sequence[_NamedRun], runs: Path, notes: Sequence[str] = ()) -> list[Table]:
@@ -189,7 +212,7 @@ def _other_seeds(first: StoredRun, table_name: str, runs: Path) -> list[StoredRu
     rows = (row for table in exact_first for row in table.rows if first.scoring_steps["validation"] in row.steps)
     folders = [first.root / step for step in next((row.steps for row in rows), []) if "-validation-" in step]
     seeds = map(StoredRun.from_folder, filter(is_finished, folders))
-    return [run for run in seeds if _recipe_key(run) == _recipe_key(first)]
+    return [run for run in seeds if first.is_from_file or _recipe_key(run) == _recipe_key(first)]
 
 
 def _find_runs(given: str, runs: Path) -> list[_NamedRun]:
@@ -201,22 +224,61 @@ def _find_runs(given: str, runs: Path) -> list[_NamedRun]:
         return [_NamedRun(run, _names_by_step(run.root.parent).get(run.scoring_steps["validation"], ""))]
     if given in known or not members:
         return [_NamedRun(StoredRun.find(given, runs), given)]
-    first_seeds = {name: StoredRun.find(name, runs) for name in members}
-    return [
-        _NamedRun(run, name)
-        for name, first in first_seeds.items()
-        for run in [first, *_other_seeds(first, given, runs)]
-    ]
+    found = []
+    for name in members:
+        first = StoredRun.find(name, runs)
+        seeds = [first, *_other_seeds(first, given, runs)]
+        found += _as_seeds(seeds, name) if first.is_from_file else [_NamedRun(run, name) for run in seeds]
+    return found
+
+
+def _files_in(given: str) -> list[Path]:
+    """Return the file of predictions that is given, or the several with commas between them. A run gives none."""
+    names = [given] if Path(given).expanduser().is_file() else given.split(",")
+    paths = [Path(name).expanduser().absolute() for name in names]
+    return paths if all(path.is_file() or path.suffix.lower() in _SUFFIXES for path in paths) else []
+
+
+def _score_file(file: Path, like: StoredRun, runs: Path) -> StoredRun:
+    """Score a file of predictions on the data and the splits of a run."""
+    overrides = [*file_overrides(str(file)), "logger=none", "trainer=cpu", "precision=fp32"]
+    cfg = compose([*overrides, f"test={'test' in like.scoring_steps}"])
+    cfg.paper, cfg.profile_name, cfg.paths.runs = (
+        like.config["paper"],
+        like.config["profile_name"],
+        str(runs.absolute()),
+    )
+
+    def score(data: ObjectConfig) -> StoredRun:
+        cfg.data = {"_target_": data.target, **data.arguments}
+        return StoredRun.from_folder(train(cfg).folder)
+
+    return like.with_data(score)
+
+
+def _find_all(models: Sequence[str], runs: Path) -> list[_NamedRun]:
+    """Return the runs that are given. Files of predictions are scored on the data of the first that is no file."""
+    known = {named.name for named in named_models(runs)}  # a sweep's names may end as a file's does
+    files = {given: [] if given in known else _files_in(given) for given in models}
+    found = {given: _find_runs(given, runs) for given in models if not files[given]}
+    if not found:
+        raise UserError("A file is scored on a run's data, so give a run too. For a file alone: legal-nlp score")
+    like = next(iter(found.values()))[0].run
+    for given in (given for given in models if files[given]):
+        name = ", ".join(file.name for file in files[given])
+        found[given] = _as_seeds([_score_file(file, like, runs) for file in files[given]], name)
+    return [named for given in models for named in found[given]]
 
 
 def compare(models: Sequence[str | Path] = ()) -> list[Table]:
     """Return a table for each task among the runs, which are given by their models' names or folders.
 
-    With none given, the last sweep's runs are compared. The tables' files go to RUNS/comparisons/.
+    Another system's file of predictions may stand among them. With none given, the last sweep's runs are
+    compared. The tables' files go to RUNS/comparisons/.
     """
     runs = runs_folder()
     if models:
-        return _compare([named for model in models for named in _find_runs(str(model), runs)], runs)
+        return _compare(_find_all(list(map(str, models)), runs), runs)
     last = SweepLog.last(runs)
     tables = compare_sweep(last) if last else []
     if not tables:

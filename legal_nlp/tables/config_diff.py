@@ -22,8 +22,8 @@ _REPORTED_ELSEWHERE = (
     *("pretraining.data", "encoder.name", "encoder.layers", "encoder.file", "first_stage.fit.encoder"),
     *("trainer.devices", "trainer.num_nodes"),
 )
-# Keys that never name a row. `fgm` and `own_data` show through the keys that read them.
-_NOT_IN_NAMES = ("seed", "test", "precision", "fgm", "own_data")
+# Keys that never name a row. `fgm`, `own_data` and `prompts` show through the keys that read them.
+_NOT_IN_NAMES = ("seed", "test", "precision", "fgm", "own_data", "prompts")
 
 
 def is_fictional(data: ObjectConfig | None) -> bool:

@@ -64,6 +64,8 @@ def write_errors(model: str | Path, output: str | Path, split: Split = "validati
     run, output = StoredRun.find(model, runs_folder()), Path(output)
     if split not in run.scoring_steps:
         raise UserError(f"{model} was not scored on {split}. Run its command again with test=true.")
+    if not run.scores(split).metrics:
+        raise UserError(f"{model} has no predictions for the {split} split. Give the other, with --split.")
     check_output(output, [run.root])
     if output.suffix.lower() != ".csv" or (output.exists() and not _is_errors_sheet(output)):
         raise UserError(f"{output} is no .csv file, or holds something else that would be lost. Name a new .csv file.")

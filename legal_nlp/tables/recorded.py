@@ -15,10 +15,11 @@ from msgspec import Struct, structs
 
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.files import PROJECT, check_format, json_sha256, replacing, runs_folder, write_json, write_text
+from legal_nlp.metrics.bootstrap import Estimate
 from legal_nlp.tables.render.files import publish, write_plots
 from legal_nlp.tables.render.markdown import to_markdown
 from legal_nlp.tables.spec import CellRef, columns_of, find_spec
-from legal_nlp.tables.statistics import Estimate, judge_claim, summarize_row
+from legal_nlp.tables.statistics import judge_claim, summarize_row, with_tests
 from legal_nlp.tables.stored import SeedResult
 from legal_nlp.tables.sweep import TableSweep
 from legal_nlp.tables.table import FICTIONAL_DATA, Table, read_table, table_in
@@ -99,7 +100,8 @@ def _rebuild(table: Table, results: Results) -> Table:
         judge_claim(claim, estimates, rows if claim.reason == FICTIONAL_DATA else (), table.profile == "demo")
         for claim in table.claims
     ]
-    return structs.replace(table, rows=list(rows.values()), claims=claims)
+    fictional = rows if table.fictional or any(test.reason == FICTIONAL_DATA for test in table.paired) else ()
+    return with_tests(structs.replace(table, rows=list(rows.values()), claims=claims), estimates, fictional)
 
 
 def show_recorded(name: str | Path, overrides: Sequence[str] = ()) -> Table:
@@ -117,6 +119,8 @@ def show_recorded(name: str | Path, overrides: Sequence[str] = ()) -> Table:
         )
     if spec and (new := {row.name for row in spec.rows} - {row.name for row in table.rows}):
         raise UserError(f"The record of {name} has no row {min(new)!r}. Give --with-recorded to train what it lacks.")
+    if spec and spec.columns.keys() <= columns_of(table.panels).keys():  # a copy may restyle table.tex
+        table = structs.replace(table, latex=spec.latex)
     table = _rebuild(table, read_results(folder))
     recorded = {row.name: row.seeds for row in table.done_rows}
     table = structs.replace(table, overrides=table.overrides or [], recorded=recorded)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from legal_nlp.errors import UnavailableError, UserError, unknown
 from legal_nlp.files import PROJECT
+from legal_nlp.metrics.bootstrap import Estimate
 from legal_nlp.source.class_info import cached_class_info
 from legal_nlp.tables.config_diff import describe_group, describe_model_parts, differences_from_paper, is_fictional
 from legal_nlp.tables.folders import table_folder, tag_of
@@ -15,7 +16,7 @@ from legal_nlp.tables.recorded import RESULTS, read_results, reuse_recorded, wri
 from legal_nlp.tables.render.dashboard import log_table
 from legal_nlp.tables.render.files import publish
 from legal_nlp.tables.spec import CellRef, RowSpec, Spec, find_spec, list_specs
-from legal_nlp.tables.statistics import Estimate, judge_claim, summarize_row
+from legal_nlp.tables.statistics import judge_claim, summarize_row, with_tests
 from legal_nlp.tables.stored import SeedResult, StoredRun
 from legal_nlp.tables.sweep import RowJob, TableSweep, expand, plan_jobs, run_jobs
 from legal_nlp.tables.table import Cell, Row, Table, table_in
@@ -83,7 +84,7 @@ def _train_rows(name: str, spec: Spec, sweep: TableSweep, with_recorded: bool) -
         plans = outcome.plans[row.name] = {seed: plan for seed, plan in by_seed.items() if isinstance(plan, Plan)}
         results = outcome.results[row.name] = {
             seed: reused.get((row.name, seed)) or StoredRun.from_plan(plans[seed]).result(spec.shows_epochs)
-            for seed in sweep.seeds
+            for seed in sweep.seeds_of(row)
         }
         summary, estimates = summarize_row(row.name, row.published, spec.columns.values(), results)
         outcome.rows.append(summary)
@@ -130,7 +131,9 @@ def _sweep_to_record(name: str, spec: Spec, overrides: Sequence[str]) -> TableSw
         raise UserError(f"{RESULTS / name} has results of profile={earlier.profile}, which would be lost.")
     if shipped and shipped.profile == sweep.profile and spec == list_specs().get(name):
         folders.append(PROJECT / RESULTS / name)  # the new record will hide the shipped one
-    recorded = {seed for folder in folders for by_seed in read_results(folder).values() for seed in by_seed}
+    from_files = {row.name for row in spec.rows if row.files}
+    results = [by_seed for folder in folders for row, by_seed in read_results(folder).items() if row not in from_files]
+    recorded = {seed for by_seed in results for seed in by_seed}
     seeds = sorted(recorded.union(sweep.seeds))
     return sweep if seeds == sweep.seeds else expand(name, spec, [*overrides, f"seed={seeds}"])
 
@@ -186,7 +189,9 @@ def _make_table(
         precisions=sorted({p for results in outcome.results.values() for r in results.values() for p in r.precisions}),
         recorded={row: seeds for row, seeds in recorded.items() if seeds},
         fictional=bool(fictional) and len(fictional) == len(described),
+        latex=spec.latex,
     )
+    table = with_tests(table, outcome.estimates, fictional)
     if record and done:
         write_record(table, outcome.results)
     _publish(table, sweep, outcome)

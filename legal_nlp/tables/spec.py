@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 from msgspec import Meta, Struct, structs
 
-from legal_nlp.bounds import Seed
+from legal_nlp.bounds import Positive, Seed
 from legal_nlp.data.task import Split
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.files import PROJECT, read_text
@@ -58,6 +58,11 @@ class RowSpec(Struct, frozen=True, forbid_unknown_fields=True):
     published: dict[str, float] = {}  # by column
     profiles: list[str] | None = None  # those on which it runs; None: all
     profile_overrides: dict[str, list[str]] = {}  # by profile, after `overrides`
+    predictions: str | Annotated[list[str], Meta(min_length=1)] | None = None  # another system's file, or one a seed
+
+    @property
+    def files(self) -> list[str]:
+        return [self.predictions] if isinstance(self.predictions, str) else self.predictions or []
 
 
 class CellRef(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -101,6 +106,21 @@ class ClaimSpec(Struct, frozen=True, forbid_unknown_fields=True):
         return structs.replace(self, higher=higher, lower=lower)
 
 
+class LatexStyle(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What `table.tex` shows, and how."""
+
+    columns: tuple[str, ...] = ()  # by default those of the first panel, on the last of its splits
+    against: str | None = None  # the row that the others are tested against; by default the first
+    difference: str | bool = True  # the column whose differences are shown; true chooses one, and false shows none
+    spread: Literal["interval", "sd", "none"] = "interval"
+    published: bool = False  # add the rows' published scores
+    labels: dict[str, str] = {}  # for rows, metrics, subsets, splits and columns, by their names
+    raw_labels: dict[str, str] = {}  # the same, as LaTeX
+    raw_caption: str | None = None  # LaTeX in place of the title
+    data_set: str | None = None  # its heading beside other tables; by default the table's name
+    width: Positive = 12.0  # of the text, in centimetres
+
+
 class Spec(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     rows: Annotated[list[RowSpec], Meta(min_length=1)]
@@ -112,6 +132,7 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
     counts: list[str] = []  # in cell of panels: keys of `legal-nlp data check`
     claims: list[ClaimSpec] = []
     plots: list[Plot] = []
+    latex: LatexStyle = msgspec.field(default_factory=LatexStyle)
     profile_overrides: dict[str, list[str]] = {}  # by profile, after `overrides`
 
     @property
@@ -121,6 +142,28 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def shows_epochs(self) -> bool:
         return any(column.epoch for column in self.columns.values())
+
+
+def _check_latex(spec: Spec) -> None:
+    style, rows = spec.latex, [row.name for row in spec.rows]
+    if style.against is not None and style.against not in rows:
+        raise unknown("row", style.against, rows)
+    for column in set(style.columns) - spec.columns.keys():
+        raise unknown("column", column, spec.columns)
+    shown = style.columns or [c.name for panel in spec.panels[:1] for c in panel.columns(panel.splits[-1])]
+    if isinstance(style.difference, str) and style.difference not in shown:
+        raise unknown("column in table.tex named", style.difference, shown)
+    parts = {part or ALL for column in spec.columns.values() for part in column}
+    known = {*rows, *spec.counts, *spec.columns, *parts}
+    for name in (style.labels | style.raw_labels).keys() - known:
+        raise unknown("row or column to label named", name, known)
+
+
+def _with_files_found(row: RowSpec, folder: Path) -> RowSpec:
+    """Look for a row's files in the working folder, and then in the spec's."""
+    beside = {file: folder / file for file in row.files if not Path(file).expanduser().exists()}
+    files = [str(beside[file]) if file in beside and beside[file].exists() else file for file in row.files]
+    return row if files == row.files else structs.replace(row, predictions=files)
 
 
 def _check(spec: Spec) -> None:
@@ -153,11 +196,12 @@ def read_spec(path: Path) -> Spec:
     try:
         spec = msgspec.yaml.decode(text, type=Spec)
         _check(spec)
+        _check_latex(spec)
     except (msgspec.DecodeError, RecursionError) as error:
         raise UserError(f"{path}: {error}\nFix the spec; docs/tables.md describes its keys.") from error
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
-    return spec
+    return structs.replace(spec, rows=[_with_files_found(row, path.parent) for row in spec.rows])
 
 
 def list_specs() -> dict[str, Spec]:

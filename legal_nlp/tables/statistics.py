@@ -1,93 +1,21 @@
-"""Compute a row's means with bootstrap intervals over documents and seeds, and the verdict on each claim.
+"""Compute a row's means with their intervals, the verdict on each claim, and the paired tests between rows."""
 
-Each resampling is seeded by what it resamples. Two estimates from the same questions therefore draw
-the same documents, and their difference is paired; estimates from other questions draw independently.
-"""
-
-import hashlib
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import fmean
 
-import numpy as np
 from msgspec import structs
 
-from legal_nlp.metrics.scores import Floats, Scores, pool
+from legal_nlp.metrics import audit
+from legal_nlp.metrics.bootstrap import Estimate, estimate
+from legal_nlp.metrics.scores import Scores
 from legal_nlp.tables.spec import CellRef, ClaimSpec, Column
 from legal_nlp.tables.stored import SeedResult
-from legal_nlp.tables.table import DEMO_PROFILE, FEW_SEEDS, FICTIONAL_DATA, Cell, Claim, Cost, Row
+from legal_nlp.tables.table import DEMO_PROFILE, FEW_SEEDS, FICTIONAL_DATA, Cell, Claim, Cost, Problem, Row, Table
 
-RESAMPLES = 2000
-_CHUNK = 200  # resamples that are resampled at once
+ALPHA = 0.05
 ENOUGH_SEEDS = 3
 LIBRARIES = ("torch", "transformers", "pytorch-lightning")  # whose versions can move a score
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value with its bootstrap replicates."""
-
-    value: float
-    replicates: Floats
-    bounds: tuple[float, float] = (-math.inf, math.inf)  # the lowest and highest that the value can be
-    few_seeds: bool = False  # too few to show the training noise
-
-    def __sub__(self, other: "Estimate") -> "Estimate":
-        bounds = self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]
-        few_seeds = self.few_seeds or other.few_seeds
-        return Estimate(self.value - other.value, self.replicates - other.replicates, bounds, few_seeds)
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        low, high = np.percentile(self.replicates, [2.5, 97.5]).clip(*self.bounds)
-        return float(low), float(high)
-
-
-def _generator(*names: Iterable[object]) -> np.random.Generator:
-    return np.random.default_rng(list(hashlib.sha256(repr([list(part) for part in names]).encode()).digest()))
-
-
-def _over_documents(scores: Scores, metric: str, resamples: int) -> Estimate:
-    totals = scores.by_document(metric)  # (documents, statistics)
-    totals = totals[totals.any(axis=1)]  # less those that lack the metric
-    count = len(totals)
-    generator = _generator(item.id for item in scores.items)
-    resampled = []
-    for first in range(0, resamples, _CHUNK):
-        rows = min(_CHUNK, resamples - first)
-        picked = generator.integers(count, size=(rows, count)) + count * np.arange(rows)[:, None]
-        resampled.append(np.bincount(picked.ravel(), minlength=rows * count).reshape(rows, count) @ totals)
-    return Estimate(float(pool(metric)(totals.sum(axis=0))), pool(metric)(np.concatenate(resampled)))
-
-
-def _over_seeds(seeds: list[int], values: Floats, resamples: int) -> Floats:
-    """Return resampled errors of the seeds' mean, as random weightings of their deviations from it.
-
-    Drawing from three seeds can never leave their range, which misses their true mean a quarter of
-    the time. These weights give Student's t interval, and for a difference the paired one.
-    """
-    count = len(seeds)
-    if count == 1:
-        return np.zeros(resamples)
-    generator = _generator(["seeds"], seeds)
-    weights = generator.normal(size=(resamples, count))
-    return weights @ (values - values.mean()) / np.sqrt(count * generator.chisquare(count - 1, resamples))
-
-
-def _bounds(runs: Iterable[Scores], metric: str) -> tuple[float, float]:
-    """Return 0 and 100, unless the values show that the metric is no score, as a model's own count may not be."""
-    values = [item.values.get(metric, 0.0) for run in runs for item in run.items]
-    return 0.0 if min(values) >= 0 else -math.inf, 100.0 if max(values) <= 100 + 1e-6 else math.inf
-
-
-def estimate(runs: Mapping[int, Scores], metric: str, resamples: int = RESAMPLES) -> Estimate:
-    """Return a metric's mean over runs, which are keyed by their seeds."""
-    seeds = sorted(runs)
-    by_seed = [_over_documents(runs[seed], metric, resamples) for seed in seeds]
-    values = np.array([run.value for run in by_seed])
-    replicates = np.mean([run.replicates for run in by_seed], axis=0) + _over_seeds(seeds, values, resamples)
-    return Estimate(float(values.mean()), replicates, _bounds(runs.values(), metric))
 
 
 def _cost(results: Sequence[SeedResult]) -> Cost:
@@ -101,6 +29,8 @@ def _cost(results: Sequence[SeedResult]) -> Cost:
         # What follows a plus names a build, as in 2.13.0+cpu.
         if used := {step.versions[library].partition("+")[0] for step in steps if library in step.versions}:
             versions[library] = sorted(used)
+    counted = [own.tokens for result in results for own in result.audits.values()]
+    kinds = dict.fromkeys(kind for tokens in counted for kind in tokens)
     return Cost(
         seconds=fmean(seconds(result, result.own_steps) for result in results),
         peak_memory_gb=max(step.peak_memory_gb for step in steps),
@@ -110,7 +40,19 @@ def _cost(results: Sequence[SeedResult]) -> Cost:
         upstream_seconds=seconds(first, (name for name in first.costs if name not in first.own_steps)),
         scoring_seconds=fmean(seconds(result, result.scoring_steps.values()) for result in results),
         versions=versions,
+        tokens={kind: sum(tokens.get(kind, 0) for tokens in counted) / len(results) for kind in kinds},
     )
+
+
+def _problems(results: Iterable[SeedResult]) -> list[Problem]:
+    """Return what the audits of a row's seeds found, added up."""
+    ids: dict[tuple[str, str], list[str]] = {}
+    for result in results:
+        for number, (split, own) in enumerate(result.audits.items()):
+            for kind, names in own.problems.items():
+                if not (number and kind == audit.UNKNOWN):  # those are the whole file's, so each split has the same
+                    ids.setdefault((split, kind), []).extend(names)
+    return [Problem(*key, len(names), [*dict.fromkeys(names)][: audit.NAMED_IDS]) for key, names in ids.items()]
 
 
 def _column_scores(result: SeedResult, column: Column) -> Scores:
@@ -125,7 +67,7 @@ def summarize_row(
     """Return a table's row from its result for each seed, and the estimates from which its claims are judged."""
     results = dict(sorted(results.items()))
     first = next(iter(results.values()))
-    few_seeds = first.trained and len(results) < ENOUGH_SEEDS
+    few_seeds = (first.trained or first.sampled) and len(results) < ENOUGH_SEEDS
     cells, estimates = {}, {}
     for column in columns:
         runs = {seed: _column_scores(result, column) for seed, result in results.items()}
@@ -136,7 +78,8 @@ def summarize_row(
         by_seed = {seed: run.figure(column.metric) for seed, run in runs.items()}
         cells[column.name] = Cell(mean.value, mean.interval, by_seed, count)
     steps = list(dict.fromkeys(step for result in results.values() for step in result.costs))
-    return Row(name, "done", None, cells, published, _cost(list(results.values())), steps, first.generated), estimates
+    cost, problems = _cost(list(results.values())), _problems(results.values())
+    return Row(name, "done", None, cells, published, cost, steps, first.generated, problems), estimates
 
 
 def _estimate_of(cell: CellRef, estimates: Mapping[CellRef, Estimate]) -> Estimate | None:
@@ -167,6 +110,35 @@ def judge_claim(
         return structs.replace(measured, reason=FICTIONAL_DATA)
     if demo_profile or difference.few_seeds:
         return structs.replace(measured, reason=DEMO_PROFILE if demo_profile else FEW_SEEDS)
+    measured = structs.replace(measured, p_value=difference.p_value(claim.margin))
     if low > claim.margin:
         return structs.replace(measured, verdict="holds")
     return structs.replace(measured, verdict="contradicted" if high < claim.margin else "inconclusive")
+
+
+def with_holm(claims: Sequence[Claim]) -> list[Claim]:
+    """Note which of several tested claims are still decided after Holm's correction for their number."""
+    p_values = {index: claim.p_value for index, claim in enumerate(claims) if claim.p_value is not None}
+    corrected, survives = list(claims), True
+    for rank, index in enumerate(sorted(p_values, key=p_values.__getitem__) if len(p_values) > 1 else ()):
+        is_decided = claims[index].verdict != "inconclusive"
+        survives = survives and is_decided and p_values[index] <= ALPHA / (len(p_values) - rank)
+        corrected[index] = structs.replace(claims[index], survives_holm=survives)
+    return corrected
+
+
+def with_tests(table: Table, estimates: Mapping[CellRef, Estimate], fictional_rows: Collection[str]) -> Table:
+    """Return the table with its claims corrected, and with the paired tests that `table.tex` marks.
+
+    Each row is tested against the reference row, in each column of the float where they had the same questions.
+    """
+    tests, reference = [], table.reference_row
+    for row in table.done_rows:
+        for column in table.latex_columns if reference and row is not reference else ():
+            assert reference is not None
+            ours, theirs = CellRef(row.name, column.name), CellRef(reference.name, column.name)
+            if ours in estimates and theirs in estimates and estimates[ours].draws == estimates[theirs].draws:
+                tests.append(
+                    judge_claim(ClaimSpec("", ours, theirs), estimates, fictional_rows, table.profile == "demo")
+                )
+    return structs.replace(table, claims=with_holm(table.claims), paired=with_holm(tests))

@@ -18,15 +18,17 @@ from legal_nlp.data.parsing import read_json
 from legal_nlp.data.task import Split, Task
 from legal_nlp.errors import UserError
 from legal_nlp.files import checksums_in, data_folder, json_sha256, read_text, runs_folder
+from legal_nlp.metrics.audit import Audit
 from legal_nlp.metrics.scores import Scores
 from legal_nlp.papers import find_paper, papers
 from legal_nlp.source.modules import is_ours
+from legal_nlp.systems import MODELS
 from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.steps.graph import Plan
 from legal_nlp.training.steps.identity import by_content, step_name
 from legal_nlp.training.steps.names import model_folder
 from legal_nlp.training.steps.reads import Reads
-from legal_nlp.training.steps.store import EPOCHS, STORED_FILE, Store, is_finished, read_identity
+from legal_nlp.training.steps.store import AUDIT, EPOCHS, STORED_FILE, Store, is_finished, read_identity
 
 T = TypeVar("T")
 _SPLITS: tuple[Split, ...] = ("validation", "test")
@@ -56,6 +58,8 @@ class SeedResult(Struct, frozen=True):
     generated: dict[str, float]  # what the steps that made its data report
     trained: bool  # false for a heuristic baseline, which scores the same under any seed and precision
     reads: Reads = {}  # the checksums of what a user's code opened, which its steps' names do not cover
+    sampled: bool = False  # it is not trained here, but is one of many outputs that its system may give
+    audits: dict[Split, Audit] = {}
 
     @property
     def precisions(self) -> set[str]:
@@ -167,6 +171,11 @@ class StoredRun:
         return self.own_steps[0]
 
     @property
+    def is_from_file(self) -> bool:
+        """Return whether this is another system's file of predictions."""
+        return self.identity(self.fit).get("model", {}).get("_target_") == MODELS["Predictions"]
+
+    @property
     def cache(self) -> Path:
         """Return the folder for checksums and features. Someone else's runs folder is never written to."""
         return Store(self.root.parent if self.trusted else runs_folder()).cache
@@ -179,6 +188,8 @@ class StoredRun:
             epochs = self.read(self.fit, EPOCHS, dict[int, Scores])
         store = Store(self.root.parent)
         data_steps = [name for name, identity in identities.items() if identity["kind"] == "data"]
+        fit = identities[self.fit]
+        audited = {split: step for split, step in self.scoring_steps.items() if (self.root / step / AUDIT).exists()}
         return SeedResult(
             scores={split: _with_numbered_documents(self.scores(split)) for split in self.scoring_steps},
             epochs={epoch: _with_numbered_documents(scores) for epoch, scores in epochs.items()},
@@ -186,7 +197,9 @@ class StoredRun:
             own_steps=self.own_steps,
             costs={name: self.read(name, "provenance.json", StepCost) for name in self.steps},
             generated={key: count for name in data_steps for key, count in self.read(name, "metrics.json").items()},
-            trained=any("seed" in identity for identity in identities.values()),
+            trained=any("datamodule" in identity for identity in identities.values()),
+            sampled=not fit["model"].get("fixed") if self.is_from_file else "seed" in fit and "datamodule" not in fit,
+            audits={split: self.read(step, AUDIT, Audit) for split, step in audited.items()},
             reads={_portable(key): value for name in self.steps for key, value in store.reads(name).items()},
         )
 
@@ -223,19 +236,19 @@ class StoredRun:
     def task(self) -> Task[Any, Any]:
         return self.with_users_code(lambda: find_paper(self.config["paper"]).task)
 
-    def _read_if_unchanged(self, data: ObjectConfig, split: Split) -> list[Any]:
+    def _if_unchanged(self, data: ObjectConfig) -> ObjectConfig:
         with checksums_in(self.cache):
             if by_content(data) != self.identity(self.fit)["data"]:
-                step = self.scoring_steps[split]
+                step = self.scoring_steps["validation"]
                 raise UserError(f"The data of {step} has changed since it ran. Train it again, on the new data.")
-        return data.build().split(split)
+        return data
 
-    def _records_from(self, split: Split, folder: Path) -> list[Any]:
-        """Read a split as if `folder` were the working folder, or else from today's data folder."""
+    def _use_data_from(self, use: Callable[[ObjectConfig], T], folder: Path) -> T:
+        """Find the data as if `folder` were the working folder, or else in today's data folder, and use it."""
         data = ObjectConfig.of("data", self.config["data"])
         if not data.is_ours:
             with contextlib.chdir(folder):
-                return self._read_if_unchanged(data, split)
+                return use(self._if_unchanged(data))
         for key in data.arguments.keys() & {"root", "file", "start_from"}:
             path = data.arguments[key]
             if stored_model := re.search(r"steps[/\\]([\w-]+)[/\\]model$", path or ""):
@@ -244,8 +257,12 @@ class StoredRun:
                 data = data.with_arguments(**{key: str(folder / Path(path).expanduser())})
         if data.takes("root"):
             with contextlib.suppress(UserError):
-                return self._read_if_unchanged(data.with_arguments(root=str(data_folder())), split)
-        return self._read_if_unchanged(data, split)
+                data = self._if_unchanged(data.with_arguments(root=str(data_folder())))
+        return use(self._if_unchanged(data))
+
+    def with_data(self, use: Callable[[ObjectConfig], T]) -> T:
+        """Call `use` on the config of the run's data, wherever that lies now. It must be unchanged."""
+        return self._try_working_folders(partial(self._use_data_from, use))
 
     def _format1_demo(self, split: Split) -> list[Judgment] | None:
         """Return the CJRC demo's judgments as format 1 worded them, if this run was scored on those."""
@@ -257,7 +274,7 @@ class StoredRun:
 
     def records(self, split: Split, with_noise: bool = True) -> list[Any]:
         """Return the records that the run was scored on, or raise a UserError if they are gone or have changed."""
-        records = self._format1_demo(split) or self._try_working_folders(partial(self._records_from, split))
+        records = self._format1_demo(split) or self.with_data(lambda data: data.build().split(split))
         noise = self.object_config("noise")
         return self.with_users_code(noise.build).apply(records) if noise and with_noise else records
 

@@ -24,6 +24,9 @@ from legal_nlp.training.steps.graph import Plan, schedule
 from legal_nlp.training.steps.plan import PlanSet, plan_all
 from legal_nlp.training.steps.store import Store
 
+# The keys of a table that say how to make a model. They are not given to a row that is read from a file.
+_MODEL_KEYS = ("baseline", "model", "datamodule", "pretraining", "augmentation", "first_stage", "calibrate", "ensemble")
+
 
 @dataclass(frozen=True)
 class RowJob:
@@ -52,7 +55,11 @@ class TableSweep:
 
     @property
     def first_seed_jobs(self) -> list[RowJob]:
-        return [job for job in self.jobs if job.seed == self.seeds[0]]
+        return [job for job in self.jobs if job.seed == self.seeds_of(job.row)[0]]
+
+    def seeds_of(self, row: RowSpec) -> list[int]:
+        """Return a row's seeds. The files of a row of predictions are numbered from 0."""
+        return list(range(len(row.files))) or self.seeds
 
 
 def _as_typed(overrides: Sequence[Override]) -> list[str]:
@@ -67,12 +74,34 @@ def _seeds(override: Override) -> list[int]:
     return sorted(set(typed("seed", value if isinstance(value, list) and value else [value], list[Seed])))
 
 
-def _label_overrides(table: str, row: RowSpec) -> list[str]:
-    return [f"{key}=" + quote(text.replace("${", "\\${")) for key, text in {"table": table, "row": row.name}.items()]
+def _literal(key: str, text: str) -> str:
+    return f"{key}=" + quote(text.replace("${", "\\${"))
+
+
+def file_overrides(file: str) -> list[str]:
+    """Return the overrides that score a file of predictions."""
+    return ["baseline=predictions", _literal("model.file", file)]
+
+
+def _row_jobs(
+    table: str, row: RowSpec, shared: Sequence[Override], own: Sequence[Override], seeds: list[int]
+) -> list[RowJob]:
+    labels = [_literal("table", table), _literal("row", row.name)]
+    if not row.files:
+        return [RowJob(row, seed, [*_as_typed([*shared, *own]), f"seed={seed}", *labels]) for seed in seeds]
+    for override in own:
+        if override.key_or_group in ("baseline", "model", "model.file"):
+            raise UserError(f"The row {row.name} has `predictions`, so leave out {override.input_line}.")
+    kept = _as_typed([override for override in shared if override.key_or_group.split(".")[0] not in _MODEL_KEYS])
+    return [
+        RowJob(row, number, [*kept, *file_overrides(file), *_as_typed(own), f"seed={number}", *labels])
+        for number, file in enumerate(row.files)
+    ]
 
 
 def without_paths(override: str) -> str:
-    """Shorten each absolute path in an override to its last part, since tables get published."""
+    """Shorten each absolute path in an override to its last part, and drop each URL, since tables get published."""
+    override = re.sub(r"https?://[^\s,'\"]*", "…", override)
     return re.sub(r"(?<=[=,\[\'\"])(?:/|~/|[A-Za-z]:\\)[^,\]\'\"]*", lambda path: f"…/{Path(path[0]).name}", override)
 
 
@@ -106,12 +135,8 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> TableSweep:
     config = resolve(compose_cached(_as_typed(shared)))
     given_seeds = [_seeds(override) for override in parsed if override.key_or_group == "seed"]
     seeds = given_seeds[-1] if given_seeds else sorted(set(spec.seeds.get(profile, [config["seed"]])))
-    for_jobs = _as_typed([o for o in shared if not o.is_hydra_override() or o.key_or_group == SEARCH_PATH])
-    jobs = [
-        RowJob(row, seed, [*for_jobs, *_as_typed(by_row[row.name]), f"seed={seed}", *_label_overrides(name, row)])
-        for row in rows
-        for seed in seeds
-    ]
+    for_jobs = [o for o in shared if not o.is_hydra_override() or o.key_or_group == SEARCH_PATH]
+    jobs = [job for row in rows for job in _row_jobs(name, row, for_jobs, by_row[row.name], seeds)]
     changes = sorted(map(without_paths, result_overrides([str(override.input_line) for override in parsed])))
     if is_edited_copy(name, spec):
         changes.append(f"(your own {name}.yaml)")
@@ -141,6 +166,10 @@ def plan_jobs(spec: Spec, sweep: TableSweep, dry_run: bool) -> tuple[PlanSet, li
     for error in planned.errors.values():
         if not isinstance(error, UnavailableError):
             raise error
+    for row in spec.rows:
+        fits = [plan.fit.name for index, plan in planned.plans.items() if sweep.jobs[index].row is row]
+        if row.files and len(set(fits)) < len(fits):
+            raise UserError(f"Two files of the row {row.name} are the same, and are no two seeds. List each once.")
     return planned, [planned.plans.get(index) or Failure.of(planned.errors[index]) for index in recipes]
 
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from legal_nlp.data.parsing import read_json
 from legal_nlp.files import check_format
-from legal_nlp.tables.spec import CellRef, Panel, Plot
+from legal_nlp.tables.spec import CellRef, Column, LatexStyle, Panel, Plot, columns_of
 
 FORMAT_VERSION = 1
 # Why a claim is untested. These are stored in table.json.
@@ -37,6 +37,16 @@ class Cost(Struct, frozen=True, omit_defaults=True):
     upstream_seconds: float = 0.0  # of the steps that it depends on, which rows and seeds share
     scoring_seconds: float | None = None  # the part of `seconds` that went to predicting and scoring
     versions: dict[str, list[str]] = {}  # by library, those that its steps ran under
+    tokens: dict[str, float] = {}  # `prompt` and `completion`, as an LLM's server counted them
+
+
+class Problem(Struct, frozen=True):
+    """Outputs of one kind that were missing or unusable, over all of a row's seeds."""
+
+    split: str
+    kind: str  # as `metrics.audit` words it
+    count: int
+    ids: list[str]  # the first few
 
 
 class Row(Struct, frozen=True):
@@ -48,6 +58,7 @@ class Row(Struct, frozen=True):
     cost: Cost | None = None
     steps: list[str] = []  # folders under RUNS/steps
     generated: dict[str, float] = {}  # what the steps that made its data report
+    problems: list[Problem] = []
 
     @property
     def seeds(self) -> list[int]:
@@ -65,6 +76,8 @@ class Claim(Struct, frozen=True):
     few_seeds: bool = False  # a trained row of it has under three, so the interval leaves out training noise
     margin: float = 0.0  # what the difference has to exceed
     reason: str | None = None  # why it is untested
+    p_value: float | None = None  # two-sided, if it is tested
+    survives_holm: bool | None = None  # whether its verdict stands after the correction, if several claims are tested
 
 
 class Table(Struct, frozen=True, kw_only=True):
@@ -87,6 +100,8 @@ class Table(Struct, frozen=True, kw_only=True):
     precisions: list[str] = []  # that its trained rows ran in
     recorded: dict[str, list[int]] = {}  # by row, the seeds that were read from recorded results, and not run
     fictional: bool = False  # every row was scored on the package's demo data
+    latex: LatexStyle = field(default_factory=LatexStyle)
+    paired: list[Claim] = []  # each row against the reference row, in the columns of table.tex
 
     @property
     def variant(self) -> list[str]:
@@ -101,6 +116,19 @@ class Table(Struct, frozen=True, kw_only=True):
     @property
     def done_rows(self) -> list[Row]:
         return [row for row in self.rows if row.status == "done"]
+
+    @property
+    def latex_columns(self) -> list[Column]:
+        """Return the columns that the spec chooses, or else those of the first panel on the last of its splits."""
+        if self.latex.columns:
+            return [columns_of(self.panels)[name] for name in self.latex.columns]
+        return self.panels[0].columns(self.panels[0].splits[-1]) if self.panels else []
+
+    @property
+    def reference_row(self) -> Row | None:
+        """Return the row that the others are tested against, if it and another have scores."""
+        rows = [row for row in self.done_rows if self.latex.against in (None, row.name)]
+        return rows[0] if rows and self.panels and len(self.done_rows) > 1 else None
 
     def for_display(self) -> "Table":
         """Return the table without the paper's scores if it is only a demo, beside which they would mislead."""

@@ -15,7 +15,7 @@ from legal_nlp.tables.render.latex import to_latex
 from legal_nlp.tables.render.markdown import to_markdown
 from legal_nlp.tables.render.plots import draw
 from legal_nlp.tables.render.terminal import print_table
-from legal_nlp.tables.spec import Panel, Plot
+from legal_nlp.tables.spec import LatexStyle, Panel, Plot
 from legal_nlp.tables.table import Cell, Row, Table, read_table
 
 AWKWARD = r"=甲|<b>*a* _b_ [red]x[/red] &amp; 5% \input{y} $"
@@ -65,7 +65,14 @@ def test_every_committed_table_compiles_and_fits_the_page(tmp_path, program, pac
     if not has_tex(program, package):
         pytest.skip(f"TeX is not installed with {program} and {package}")
     tables = [table(), *map(read_table, PROJECT.glob("experiments/results/*/table.json"))]
-    floats = [text for text in map(to_latex, tables) if package == "ctex" or not re.search("[一-龥]", text)]
+    by_name = {each.name: each for each in tables}
+    styled = msgspec.structs.replace(by_name["cjrc-fgm"], latex=LatexStyle(spread="sd", published=True))
+    beside = to_latex(by_name["cjrc-comparison"], by_name["summary-best"])
+    floats = [
+        text
+        for text in [*map(to_latex, [*tables, styled]), beside]
+        if package == "ctex" or not re.search("[一-龥]", text)
+    ]
     preamble = (
         rf"\documentclass{{article}}\usepackage{{booktabs}}\usepackage{{{package}}}\setlength{{\textwidth}}{{16cm}}"
     )

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from legal_nlp.metrics.bootstrap import Estimate
 from legal_nlp.metrics.scores import Item, Scores
 from legal_nlp.tables.render.layout import claim_line, format_interval
 from legal_nlp.tables.spec import CellRef, ClaimSpec, Column
-from legal_nlp.tables.statistics import Estimate, judge_claim, summarize_row
+from legal_nlp.tables.statistics import judge_claim, summarize_row
 from legal_nlp.tables.stored import SeedResult, StepCost
 
 HIGHER, LOWER = CellRef("a", "test/f1"), CellRef("b", "test/f1")

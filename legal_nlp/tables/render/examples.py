@@ -70,6 +70,8 @@ def read_predictions(first_seeds: Mapping[str, StoredRun]) -> dict[str, RowPredi
     """Return the predictions of each row whose data can still be read."""
     predictions, records = {}, {}
     for row, run in first_seeds.items():
+        if not run.scores("validation").metrics:  # a file of predictions for the test split alone
+            continue
         key = repr([run.identity(run.fit)["data"], run.object_config("noise")])
         try:
             if key not in records:

@@ -1,12 +1,13 @@
 """Write a table's files: JSON, Markdown, CSV, LaTeX, its plots and its report."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from legal_nlp.files import to_json, write_json, write_text
+from legal_nlp.errors import UserError
+from legal_nlp.files import check_output, to_json, write_json, write_text
 from legal_nlp.tables.folders import prepare_folders
-from legal_nlp.tables.render.latex import to_latex
+from legal_nlp.tables.render.latex import FIRST_LINE, to_latex
 from legal_nlp.tables.render.markdown import to_markdown
 from legal_nlp.tables.stored import StoredRun
 from legal_nlp.tables.table import Table
@@ -43,6 +44,22 @@ def write_table(table: Table, folder: Path) -> None:
     write_text(folder / "table.csv", to_sheet(sheet(table)), EXCEL)
     write_plots(table, folder)
     write_json(folder / "table.json", table)  # last, since `_is_written` goes by it
+
+
+def check_latex_output(path: Path) -> None:
+    """Refuse to write a float over any file but an earlier one."""
+    check_output(path, [])
+    if path.is_file() and path.stat().st_size and not path.read_bytes().startswith(FIRST_LINE.encode()):
+        raise UserError(
+            f"{path} holds something other than a table of legal-nlp's, and would be lost. Name a new file."
+        )
+
+
+def write_latex(tables: Sequence[Table], path: Path) -> None:
+    """Write one float with the tables side by side."""
+    check_latex_output(path)
+    write_text(path, to_latex(*tables))
+    log.info("Wrote %s.", path)
 
 
 def _is_written(table: Table, folder: Path) -> bool:

@@ -1,9 +1,10 @@
 """Lay a table out as plain-text grids and sentences, which each output format then escapes in its own way."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from legal_nlp.metrics import audit
 from legal_nlp.tables.spec import ALL, CellRef, Column, Panel
 from legal_nlp.tables.table import FEW_SEEDS, Cell, Claim, Row, Table
 
@@ -24,14 +25,21 @@ class Notes:
     lines: list[str]
 
 
-def format_interval(cell: Cell) -> str:
-    """Return ± half of a cell's interval, or both of its ends if it meets 0 or 100."""
+def needs_both_ends(cell: Cell) -> bool:
+    """Return whether a cell's interval meets 0 or 100, so that ± half of it would mislead."""
     assert cell.interval is not None
     low, high = cell.interval
     half = (high - low) / 2
     passes_a_limit = cell.mean - half < 0 <= low or high <= 100 < cell.mean + half
     ends_at_a_limit = half > 0 and (low == 0 or high == 100)
-    return f"[{low:.1f}, {high:.1f}]" if passes_a_limit or ends_at_a_limit else f"±{half:.1f}"
+    return passes_a_limit or ends_at_a_limit
+
+
+def format_interval(cell: Cell) -> str:
+    """Return ± half of a cell's interval, or else both of its ends."""
+    assert cell.interval is not None
+    low, high = cell.interval
+    return f"[{low:.1f}, {high:.1f}]" if needs_both_ends(cell) else f"±{(high - low) / 2:.1f}"
 
 
 def _format_cell(cell: Cell | None) -> str:
@@ -107,6 +115,20 @@ def claim_line(claim: Claim) -> list[str]:
     return [claim.text, verdict, _subtraction(claim), measured, _published(claim)]
 
 
+def holm_note(claims: Sequence[Claim]) -> str | None:
+    """Say how many claims are tested together, and which verdicts survive Holm's correction."""
+    tested = [claim for claim in claims if claim.survives_holm is not None]
+    if not tested:
+        return None
+    texts, survivors = Counter(claim.text for claim in tested), []
+    for claim in (claim for claim in tested if claim.survives_holm):
+        name = claim.text if texts[claim.text] == 1 else _subtraction(claim)
+        survivors.append(f"{name} (contradicted)" if claim.verdict == "contradicted" else name)
+    count = f"{len(survivors)} are" if len(survivors) > 1 else f"{len(survivors) or 'none'} is"
+    listed = f": {'; '.join(survivors)}" if survivors else ""
+    return f"Of the {len(tested)} claims that are tested, {count} decided after Holm's correction{listed}."
+
+
 def claims_grid(table: Table) -> Grid:
     header = ["claim", "verdict", "computed as", "difference [95%]"]
     if any(claim.published is not None for claim in table.claims):
@@ -137,12 +159,22 @@ def _cost_grid(table: Table) -> Grid:
         "shared upstream minutes": [cost.upstream_seconds for cost in costs.values()],
     }
     seconds = {name: column for name, column in seconds.items() if any(column)}
+    kinds = list(dict.fromkeys(kind for cost in costs.values() for kind in cost.tokens))
     lines = []
     for index, (name, cost) in enumerate(costs.items()):
         memory = f"{cost.peak_memory_gb:.1f}" + (f" + {cost.peak_gpu_gb:.1f} GPU" if cost.peak_gpu_gb else "")
         minutes = (f"{column[index] / 60:.1f}" for column in seconds.values())
-        lines.append([name, " / ".join(cost.hardware), *minutes, memory])
-    return Grid("Cost of one seed", ["", "hardware", *seconds, "peak GB"], lines, 2)
+        tokens = (f"{cost.tokens[kind]:,.0f}" if kind in cost.tokens else "" for kind in kinds)
+        lines.append([name, " / ".join(cost.hardware), *minutes, memory, *tokens])
+    return Grid("Cost of one seed", ["", "hardware", *seconds, "peak GB", *(f"{k} tokens" for k in kinds)], lines, 2)
+
+
+def _problem_notes(row: Row) -> list[str]:
+    seeds, notes = f", over {len(row.seeds)} seeds" if len(row.seeds) > 1 else "", []
+    for problem in row.problems:
+        split = "" if problem.kind == audit.UNKNOWN else f", {problem.split}"
+        notes.append(f"{row.name}{split}{seeds}: {audit.describe_ids(problem.kind, problem.ids, problem.count)}")
+    return notes
 
 
 def _join(seeds: Iterable[int]) -> str:
@@ -190,7 +222,11 @@ def _setup_notes(table: Table) -> list[str]:
         precisions = " and ".join(table.precisions)
         lines.append(f"Its steps ran in different precisions, {precisions}, which moves scores too.")
     lines += [*version_notes(table), _recorded_note(table)]
-    fewer = [f"{row.name} has only {_join(row.seeds)}" for row in table.rows if row.seeds not in ([], table.seeds)]
+    fewer = [
+        f"{row.name} has {'only ' if set(row.seeds) < set(table.seeds) else ''}{_join(row.seeds)}"
+        for row in table.rows
+        if row.seeds not in ([], table.seeds)
+    ]
     facts = {
         "Data": " / ".join(table.data),
         "Encoder": " / ".join(table.encoders),
@@ -217,6 +253,8 @@ def blocks(table: Table) -> list[Grid | Notes]:
         _cost_grid(table),
     ]
     notes = [
+        Notes("Several claims at once", list(filter(None, [holm_note(table.claims)]))),
+        Notes("Missing and unusable output", [note for row in table.rows for note in _problem_notes(row)]),
         Notes("Rows that did not run", [f"{row.name}: {row.reason}" for row in table.rows if row.reason]),
         Notes("Set-up", _setup_notes(table)),
         Notes("Differences from the paper profile", table.differences),

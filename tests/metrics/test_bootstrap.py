@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from legal_nlp.metrics.bootstrap import estimate
 from legal_nlp.metrics.scores import Item, Scores
-from legal_nlp.tables.statistics import estimate
 
 TRIALS, RESAMPLES = 200, 200
 
