@@ -37,6 +37,11 @@ class Order:
         """The text, with all that it undoes or refuses blanked out."""
         return blank_out(self.text, (scope.span for scope in self.scopes if scope.action != "upheld"))
 
+    @cached_property
+    def standing(self) -> str:
+        """Like `operative`, but with another case's sentence, of which only the suspension is revoked."""
+        return blank_out(self.text, (scope.span for scope in self.scopes if scope.action not in ("upheld", "revoked")))
+
 
 def parse_orders(doc: NormalizedText, decision: range) -> list[Order]:
     """Return the orders of the decision that the span holds."""

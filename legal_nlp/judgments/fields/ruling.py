@@ -21,10 +21,7 @@ def _written(doc: NormalizedText, span: range) -> tuple[str, int, int]:
 
 def _is_set_aside(order: Order, position: int, penalty: str | None = None) -> bool:
     """Return whether the order undoes the figure there. To revoke a suspension leaves the sentence standing."""
-    if order.operative[position] != QUOTED:
-        return False
-    scopes = (scope for scope in order.scopes if scope.action == "revoked")
-    return penalty == "缓刑" or not any(position in scope.span for scope in scopes)
+    return (order.operative if penalty == "缓刑" else order.standing)[position] == QUOTED
 
 
 def _terms(doc: NormalizedText, order: Order) -> Iterator[Term]:

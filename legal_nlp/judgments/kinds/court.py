@@ -139,7 +139,10 @@ class CourtDocument(Layout):
 def _upholds_judgment(layout: Layout) -> bool:
     """Return whether an item upholds a judgment without quoting it. A procedural ruling has no orders to quote."""
     return any(
-        scope in layout.review.upheld and "裁定" not in scope.head and len(order.text) < scope.span.stop + 3
+        scope.action == "upheld"
+        and scope.on_judgment
+        and "裁定" not in scope.head
+        and len(order.text) < scope.span.stop + 3
         for order in layout.orders
         for scope in order.scopes
     )

@@ -6,17 +6,17 @@ from typing import Literal, NamedTuple
 
 from legal_nlp.judgments.normalize import NormalizedText
 
-# How often each field is right: (right + 1) / (all + 2) on the held-out judgments of docs/judgments.md.
+# How often each field is right: (right + 1) / (all + 2) on the held-out judgments of docs/judgments.md, at most 0.99.
 CONFIDENCE = {
-    "court": 0.98,
+    "court": 0.99,
     "case_number": 0.99,
     "date": 0.99,
-    "cause": 0.98,
-    "parties": 0.97,
+    "cause": 0.99,
+    "parties": 0.99,
     "ruling": 0.98,
-    "outcome": 0.95,
-    "defendants": 0.95,
-    "judges": 0.95,
+    "outcome": 0.96,
+    "defendants": 0.97,
+    "judges": 0.99,
 }
 
 
