@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from legal_nlp.bounds import Count
 from legal_nlp.errors import UnavailableError, UserError
-from legal_nlp.files import read_lines, sha256
+from legal_nlp.files import read_lines, runs_folder, sha256
 
 if TYPE_CHECKING:
     from legal_nlp.nn.encoder import Encoder
@@ -49,7 +49,8 @@ class Word2Vec:
         import torch
         from gensim.models import word2vec  # slow to import
 
-        with tempfile.TemporaryFile() as file:  # gensim reads the texts several times
+        runs_folder().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=runs_folder()) as file:  # gensim reads the texts several times
             file.writelines(" ".join(text.lower()).encode(errors="ignore") + b"\n" for text in texts)
             model = word2vec.Word2Vec(
                 word2vec.LineSentence(file),
