@@ -77,20 +77,21 @@ def _right_on_decision(text: str, label: Record, wordings: dict[str, list[str]])
 
 
 def _awards(name: str, texts: list[str]) -> Iterator[str]:
+    """Yield how often the model alone, and `ask`, give the sum that was awarded where another was claimed."""
     model = legal_nlp.load(name)
     assert isinstance(model.predictor, Answers)
     outcomes: dict[str, list[str]] = defaultdict(list)
     for text in texts:
         fields = legal_nlp.extract(text)
-        claims = "".join(text[each.start : each.end] for each in fields.sections if each.name == "claims")
+        claims = "".join(text[section.start : section.end] for section in fields.sections if section.name == "claims")
         if fields.ruling and len(awarded := _sums(fields.ruling.text)) == 1 and _sums(claims) - awarded:
             with model.hardware.autocast():
                 given = {"the model alone": model.predictor.answer(text, [AWARDED])[0]}
             for how, answer in (given | {"ask": model.ask(text, AWARDED)}).items():
-                found = _sums(answer.answer)
-                outcomes[how].append("right" if found == awarded else "another sum" if found else "no sum")
-    for how, each in outcomes.items():
-        yield f"{AWARDED} {how}: " + ", ".join(f"{kind} {each.count(kind)}" for kind in sorted(set(each)))
+                sums = _sums(answer.answer)
+                outcomes[how].append("right" if sums == awarded else "another sum" if sums else "no sum")
+    for how, kinds in outcomes.items():
+        yield f"{AWARDED} {how}: " + ", ".join(f"{kind} {kinds.count(kind)}" for kind in sorted(set(kinds)))
 
 
 def main() -> None:

@@ -29,7 +29,11 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     )
     table.add_argument("overrides", nargs="*", metavar="key=value", help="such as profile=cpu or seed=0,1,2")
     table.add_argument("--list", action="store_true", help="list the tables")
-    table.add_argument("--dry-run", action="store_true", help="show the steps owed and reused, and run nothing")
+    table.add_argument(
+        "--dry-run",
+        action="store_true",
+        help="show the steps that are pending and those that are reused, and run nothing",
+    )
     how = table.add_mutually_exclusive_group().add_argument
     how("--preflight", action="store_true", help="try each kind of step briefly, estimate the cost, and keep nothing")
     how("--recorded", action="store_true", help="show the recorded results, with no data, model or training")

@@ -183,21 +183,21 @@ def check(args: argparse.Namespace) -> int:
     from legal_nlp.papers import find_task
     from legal_nlp.text.escaping import one_line
 
-    found = checking.check(find_task(args.task), args.file)
-    counts = found.counts | ({"bad_records": len(found.problems)} if found.problems else {})
+    report = checking.check(find_task(args.task), args.file)
+    counts = report.counts | ({"bad_records": len(report.problems)} if report.problems else {})
     if args.json:
-        labels = {} if found.labels is None else {"labels": [each._asdict() for each in found.labels]}
+        labels = {} if report.labels is None else {"labels": [group._asdict() for group in report.labels]}
         print(to_json(counts | labels, indent=-1))
     else:
         _print_grid(["", "count"], list(counts.items()))
-        if found.labels:
-            rows = [(one_line(each.written) or "(empty)", *each[1:]) for each in found.labels]
+        if report.labels:
+            rows = [(one_line(group.written) or "(empty)", *group[1:]) for group in report.labels]
             _print_grid(["label", "understood as", "rows", "first row"], rows, 2)
-    if found.problems:
+    if report.problems:
         official = "Training leaves them out, and scoring refuses the file."
         raise UserError(
             "\n".join(
-                [f"{args.file} has bad records. {official if found.labels is None else 'Mend each.'}", *found.problems]
+                [f"{args.file} has bad records. {official if report.labels is None else 'Fix each.'}", *report.problems]
             )
         )
     return 0

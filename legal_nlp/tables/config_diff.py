@@ -11,7 +11,7 @@ from legal_nlp.source.signatures import is_node
 from legal_nlp.tables.sweep import RowJob, without_paths
 from legal_nlp.training.keys import affects_result
 from legal_nlp.training.recipe import ObjectConfig, Recipe
-from legal_nlp.training.upstream import Augmentation
+from legal_nlp.training.upstream import AugmentationSteps
 
 # The groups that are compared with the paper's, and the keys in them that a table reports in other words.
 _COMPARED_GROUPS = (
@@ -79,7 +79,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
         groups = ["model", "first_stage"]
     settings = {key: value for group in groups for key, value in _flatten(group, recipe.config[group])}
     for upstream in recipe.upstream:
-        if isinstance(upstream, Augmentation):  # leave out the steps whose output is not trained on
+        if isinstance(upstream, AugmentationSteps):  # leave out the steps whose output is not trained on
             used = {name for name, fit in upstream.fits.items() if any(fit is read for read in upstream.recipes())}
             unused = recipe.config["augmentation"]["steps"].keys() - used
             prefixes = tuple(f"augmentation.steps.{name}." for name in unused)

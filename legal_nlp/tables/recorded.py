@@ -94,8 +94,10 @@ def _rebuild(table: Table, results: Results) -> Table:
     estimates: dict[CellRef, Estimate] = {}
     for row in table.done_rows:
         by_seed = {seed: results[row.name][seed] for seed in row.seeds}
-        rows[row.name], found = summarize_row(row.name, row.published, columns_of(table.panels).values(), by_seed)
-        estimates |= found
+        rows[row.name], row_estimates = summarize_row(
+            row.name, row.published, columns_of(table.panels).values(), by_seed
+        )
+        estimates |= row_estimates
     claims = [
         judge_claim(claim, estimates, rows if claim.reason == FICTIONAL_DATA else (), table.profile == "demo")
         for claim in table.claims

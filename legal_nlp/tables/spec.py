@@ -98,7 +98,7 @@ class ClaimSpec(Struct, frozen=True, forbid_unknown_fields=True):
     lower: CellRef
     published: float | None = None  # the difference
     margin: float = 0.0
-    profile_rows: dict[str, dict[str, str]] = {}  # by profile: a row that it names, and the one to take its cell
+    profile_rows: dict[str, dict[str, str]] = {}  # by profile: a row that it names, and the one to take its place
 
     def for_profile(self, profile: str) -> "ClaimSpec":
         rows = self.profile_rows.get(profile, {})
@@ -129,7 +129,7 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
     overrides: list[str] = []  # for every row
     seeds: dict[str, Annotated[list[Seed], Meta(min_length=1)]] = {}  # by profile; otherwise the config's seed
     panels: list[Panel] = []
-    counts: list[str] = []  # in cell of panels: keys of `legal-nlp data check`
+    counts: list[str] = []  # in place of panels: keys of `legal-nlp data check`
     claims: list[ClaimSpec] = []
     plots: list[Plot] = []
     latex: LatexStyle = msgspec.field(default_factory=LatexStyle)

@@ -96,7 +96,7 @@ class Table(Struct, frozen=True, kw_only=True):
     rows: list[Row]
     claims: list[Claim]
     plots: list[Plot] = []
-    overrides: list[str] | None = None  # that it was run with and that can change a figure; None: not recorded
+    overrides: list[str] | None = None  # that it was run with and that can change a score; None: not recorded
     precisions: list[str] = []  # that its trained rows ran in
     recorded: dict[str, list[int]] = {}  # by row, the seeds that were read from recorded results, and not run
     fictional: bool = False  # every row was scored on the package's demo data

@@ -87,10 +87,10 @@ def bundle_user_code(model: "Predictor", settings: Mapping[str, Any], folder: Pa
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(file.source)
     named = paths_in(parts if is_ours(classes[0]) else dict(settings))
-    for path, place in _files_to_bundle(classes, code, named):
-        if not (folder / place).exists() and not path.is_relative_to(absolute(folder)):
-            (folder / place).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, folder / place)
+    for path, destination in _files_to_bundle(classes, code, named):
+        if not (folder / destination).exists() and not path.is_relative_to(absolute(folder)):
+            (folder / destination).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / destination)
 
 
 def with_bundled_files(folder: Path, value: Any) -> Any:
@@ -122,13 +122,13 @@ def model_class(folder: Path, paper: str, name: str, parts: Sequence[str], trust
         )
     with importing_from(folder / CODE) if foreign else nullcontext():
         if is_path:
-            found = import_name("model", name)
+            cls = import_name("model", name)
         elif paper not in papers():
             raise unknown("paper", paper, papers())
         elif name not in (models := papers()[paper].models | MODELS):
             raise unknown(f"{paper} model", name, models)
         else:
-            found = pkgutil.resolve_name(models[name])
-        if not (isinstance(found, type) and issubclass(found, Predictor)):
+            cls = pkgutil.resolve_name(models[name])
+        if not (isinstance(cls, type) and issubclass(cls, Predictor)):
             raise UserError(f"{folder} names {name}, which is no model.")
-        yield found
+        yield cls

@@ -29,7 +29,7 @@ from legal_nlp.training.recipe import (
     Upstream,
 )
 from legal_nlp.training.steps.names import published_model
-from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining, StartFrom, StartFromPublished
+from legal_nlp.training.upstream import AugmentationSteps, FirstStage, Pretraining, StartFrom, StartFromPublished
 
 _PREDICTOR = "legal_nlp.papers.predictor.Predictor"
 _SOURCES_WITH_LORA = ("legal_nlp.nn.sources.Pretrained", "legal_nlp.nn.sources.FromScratch")
@@ -159,7 +159,7 @@ def _upstream_fit(config: dict[str, Any], key: str, node: Any, **datamodule: int
     return _recipe(fit, f"{key}.")
 
 
-def _augmentation(config: dict[str, Any], node: dict[str, Any]) -> Augmentation:
+def _augmentation(config: dict[str, Any], node: dict[str, Any]) -> AugmentationSteps:
     stages = {name: _object_config(f"augmentation.steps.{name}", step) for name, step in node.get("steps", {}).items()}
     mixer = _object_config("augmentation", node).without("steps")
     mixer.class_info.check(mixer.key, mixer.arguments)
@@ -168,7 +168,7 @@ def _augmentation(config: dict[str, Any], node: dict[str, Any]) -> Augmentation:
         stage = stages[name]
         makers[name] = stage.without("fit")
         fits[name] = _upstream_fit(config, f"{stage.key}.fit", stage.arguments.get("fit"))
-    return Augmentation(mixer, makers, fits)
+    return AugmentationSteps(mixer, makers, fits)
 
 
 def _upstream(config: dict[str, Any]) -> Iterator[Upstream]:

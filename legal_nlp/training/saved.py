@@ -182,8 +182,8 @@ def write_ensemble(members: Sequence[Path], folder: Path, trust_code: bool) -> N
     if len(members) < 2 or len({config.paper for config in configs}) > 1 or _ENSEMBLE in {c.model for c in configs}:
         raise UserError("An ensemble takes two or more single models, all of one paper.")
     for member, config in zip(members, configs, strict=True):
-        with model_class(member, config.paper, config.model, [], trust_code) as found:
-            if not issubclass(found, JoinsEnsembles):
+        with model_class(member, config.paper, config.model, [], trust_code) as cls:
+            if not issubclass(cls, JoinsEnsembles):
                 raise UserError(f"{config.model} makes no ensembles.")
     if folder.exists() or any(folder.resolve().is_relative_to(member.resolve()) for member in members):
         raise UserError(f"{folder} exists, or lies inside one of the models. Name a new folder for the ensemble.")

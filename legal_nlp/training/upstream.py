@@ -53,7 +53,7 @@ class Pretraining(Upstream):
 
 
 @dataclass(frozen=True)
-class Augmentation(Upstream):
+class AugmentationSteps(Upstream):
     """Generated training data. Each of its stages is a fit, and then a step in which that model makes data."""
 
     config: ObjectConfig

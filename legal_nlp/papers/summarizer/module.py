@@ -1,4 +1,7 @@
-"""The paper's LightningModules, with their losses and their predictions. `training_step` returns `loss(batch)`."""
+"""The paper's LightningModules, with their losses and their predictions.
+
+They inherit `training_step`, which returns `loss(batch)`, from `legal_nlp/papers/module.py`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,7 +39,7 @@ from legal_nlp.papers.summarizer.upstream.folds import as_extractors, extracts
 
 __getattr__ = exported_from_best(__package__, ClausePicker="module.ClausePicker")
 
-SCORES_A_TOKEN = 8000  # so many of a softmax's scores take the memory that a token's states do
+SCORES_A_TOKEN = 8000  # vocabulary logits that take as much memory as one token's hidden states
 
 
 class Summarizer(TrainedModule):

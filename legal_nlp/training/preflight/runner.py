@@ -121,7 +121,7 @@ class PreflightRunner:
         )
 
     def _time(self, step: Step, inputs: dict[str, Path], folder: Path, hardware: Hardware) -> Timing:
-        """Training and scoring are tried on a few batches. Every other kind of step does its real work."""
+        """Time a step on the sample. Training and scoring run a few batches, and any other step runs whole."""
         if step.trains:
             return try_fit(step.recipe, inputs, folder, hardware)
         if step.kind in ("validation", "test"):

@@ -20,7 +20,7 @@ from legal_nlp.training.steps.identity import Identity, by_arguments, by_content
 from legal_nlp.training.steps.reuse import StepFinder
 from legal_nlp.training.steps.stamp import unstamped_code
 from legal_nlp.training.steps.store import Store
-from legal_nlp.training.upstream import Augmentation, FirstStage, Pretraining
+from legal_nlp.training.upstream import AugmentationSteps, FirstStage, Pretraining
 
 log = logging.getLogger(__name__)
 
@@ -142,7 +142,7 @@ class Planner:
                 case FirstStage(folds=folds):
                     for number, fold in enumerate(folds):
                         steps[f"first_stage.fold_{number}"] = inputs[f"fold_{number}"] = self.fit(fold)
-                case Augmentation(makers=makers, fits=fits):
+                case AugmentationSteps(makers=makers, fits=fits):
                     made: dict[str, Step] = {}
                     for stage, maker in makers.items():
                         steps[f"{maker.key}.fit"] = trained = self.fit(fits[stage])

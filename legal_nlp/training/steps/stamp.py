@@ -36,7 +36,7 @@ def _affects_scores(importer: str, module: str) -> bool:
 
 
 def _affects_weights(importer: str, module: str) -> bool:
-    """A fit imports its task's scorer through `data`, but learns nothing from it. So fixing it retrains nothing."""
+    """Return whether a module can change a fit's weights. A scorer cannot, so fixing one retrains nothing."""
     is_scorer = _is_in(module, *_SCORE_AGGREGATION) or (_is_in(importer, "data") and _is_in(module, "metrics"))
     return _affects_scores(importer, module) and not is_scorer
 
