@@ -89,8 +89,8 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     fetch = data.add_parser("fetch", help="download a data set into LEGAL_NLP_DATA")
     fetch.add_argument(
         "name",
-        help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, dureader, dureader-full, sfzy, "
-        "sfzy-abridged, sfzy-small; "
+        help="cjrc, cjrc-train, cmrc2018, dureader-robust, cail2020, cail2021, dureader, dureader-full, sfzy, "
+        "sfzy-abridged, sfzy-small, judge, elements; "
         "with no download: demo, demo-cail2020, demo-dureader, demo-sfzy",
     )
     fetch.add_argument(

@@ -16,7 +16,7 @@ from legal_nlp.data.squad import is_squad_rows
 from legal_nlp.documents.formats import TABLE_SUFFIXES
 from legal_nlp.documents.rows import cell_text
 from legal_nlp.documents.spreadsheets import failed_rows
-from legal_nlp.documents.tables import Table, plain_name, read_tables
+from legal_nlp.documents.tables import InputTable, plain_name, read_tables
 from legal_nlp.errors import UserError
 from legal_nlp.files import opened, size_of
 
@@ -147,13 +147,13 @@ def _parse_row(name: str, cells: dict[str, Any], needs: LabelType) -> LabelledRo
     return LabelledRow(name, text, question, written, kind, offsets, support)
 
 
-def _tables(path: Path) -> Generator[Table, None, None]:
+def _tables(path: Path) -> Generator[InputTable, None, None]:
     with opened(path) as file:
         yield from read_tables(file, str(path), size_of(file), _KEYS)
 
 
 def _rows(
-    table: Table, needs: LabelType, bad: BadRecords, failed: Callable[[], Collection[int]]
+    table: InputTable, needs: LabelType, bad: BadRecords, failed: Callable[[], Collection[int]]
 ) -> Iterator[LabelledRow]:
     for row in table.rows:
         try:

@@ -23,7 +23,7 @@ from legal_nlp.documents.columns import KNOWN_NAMES, TEXT_NAMES, NoTextColumnErr
 from legal_nlp.documents.document import character_warnings, file_text
 from legal_nlp.documents.limits import MAX_BYTES, MAX_CHARACTERS, check_length, check_size
 from legal_nlp.documents.rows import InputRow
-from legal_nlp.documents.tables import Table, has_tabbed_header, plain_name, read_tables
+from legal_nlp.documents.tables import InputTable, has_tabbed_header, plain_name, read_tables
 from legal_nlp.errors import UserError, escape_controls, require_extra
 from legal_nlp.files import explaining, open_member, opened, size_of, to_json, zip_members
 
@@ -274,7 +274,7 @@ class DocumentFinder:
         for reason in unclear:
             self._skip(reason)
 
-    def _layout(self, table: Table, guess: bool) -> TextColumns:
+    def _layout(self, table: InputTable, guess: bool) -> TextColumns:
         if not table.sample:
             raise NoTextColumnError(f"{table.name} has no rows.")
         if not any(any(row.cells.values()) for row in table.sample) and table.sample[0].problem:
@@ -301,7 +301,7 @@ def _read_file(source: _Source, file: IO[bytes]) -> RawDocument:
     return RawDocument(Document(source.name), file.read(min(size or MAX_BYTES, MAX_BYTES) + 1), where)
 
 
-def row_document(table: Table, layout: TextColumns, row: InputRow) -> RawDocument:
+def row_document(table: InputTable, layout: TextColumns, row: InputRow) -> RawDocument:
     """Return the document in one row of a table."""
     is_only_record = table.unit == "record" and len(table.sample) == 1
     name = table.file if is_only_record else f"{table.file}#{table.key(row)}"
@@ -319,7 +319,7 @@ def row_document(table: Table, layout: TextColumns, row: InputRow) -> RawDocumen
     return RawDocument(document, sections, table.place(row))
 
 
-def table_documents(table: Table, layout: TextColumns) -> Iterator[RawDocument]:
+def table_documents(table: InputTable, layout: TextColumns) -> Iterator[RawDocument]:
     """Yield the document in each row, and then log which rows had no text."""
     count, empty, listed = 0, 0, []
     for row in table.rows:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count, takewhile
 
 from legal_nlp.documents.rows import InputRow, cell_text
-from legal_nlp.documents.tables import Table, plain_name
+from legal_nlp.documents.tables import InputTable, plain_name
 from legal_nlp.errors import UserError, nearest
 
 # Column names as `plain_name` gives them, the likelier first.
@@ -83,7 +83,7 @@ def _restore_lines(column: str, text: str) -> str:
     return line_end.sub("\n", text).replace("。；", "。")
 
 
-def _overflow_columns(table: Table, column: str) -> list[str]:
+def _overflow_columns(table: InputTable, column: str) -> list[str]:
     """Return the columns in which a long text goes on, such as 全文2, 全文3 or 全文（续）."""
     later = table.columns[table.columns.index(column) + 1 :]
     stem = re.sub(r"[\s_-]*1$", "", column)
@@ -92,7 +92,7 @@ def _overflow_columns(table: Table, column: str) -> list[str]:
     return list(takewhile(later.__contains__, (f"{column}{number}" for number in count(2))))
 
 
-def _given_column(table: Table, name: str) -> str:
+def _given_column(table: InputTable, name: str) -> str:
     if name in table.columns:
         return name
     alike = table.named([plain_name(name)])
@@ -103,12 +103,12 @@ def _given_column(table: Table, name: str) -> str:
     )
 
 
-def _court_site_sections(table: Table) -> list[str]:
+def _court_site_sections(table: InputTable) -> list[str]:
     sections = table.named(COURT_SITE_SECTIONS)
     return sections if len(sections) > 2 else []
 
 
-def _text_columns(table: Table, guess: bool) -> list[str]:
+def _text_columns(table: InputTable, guess: bool) -> list[str]:
     """Find the text by its columns' names and, in the table's first rows, their lengths."""
     lengths = {
         column: sum(len(cell_text(row.cells.get(column)).strip()) for row in table.sample) for column in table.columns
@@ -139,7 +139,7 @@ def _text_columns(table: Table, guess: bool) -> list[str]:
     )
 
 
-def _id_column(table: Table, text_column: str) -> str | None:
+def _id_column(table: InputTable, text_column: str) -> str | None:
     """Return the least nested column of ids. The plain `id` of a nested object, such as a court, is not the row's."""
 
     def is_rows_own(column: str) -> bool:
@@ -156,7 +156,7 @@ def _id_column(table: Table, text_column: str) -> str | None:
     return min(columns, key=lambda column: column.count("."), default=None)
 
 
-def _check_body_is_whole(table: Table, body: str) -> None:
+def _check_body_is_whole(table: InputTable, body: str) -> None:
     """Refuse a 正文 that is only what lies between a judgment's heading and its ruling."""
 
     def is_outside(column: str, row: InputRow) -> bool:
@@ -173,7 +173,7 @@ def _check_body_is_whole(table: Table, body: str) -> None:
             )
 
 
-def find_text_columns(table: Table, given: Sequence[str], guess: bool) -> TextColumns:
+def find_text_columns(table: InputTable, given: Sequence[str], guess: bool) -> TextColumns:
     """Return the `given` text columns, or find them, with the column of ids. Without `guess`, a name must be usual."""
     chosen = [_given_column(table, name) for name in given] or _text_columns(table, guess)
     if not given:

@@ -102,19 +102,19 @@ def _skip_to_next_row(parser: _Parser, shapes: Sequence[_Shape], delimiter: str 
     for skipped, cells in enumerate(iter(parser.parse, None)):
         lines = parser.lines
         if isinstance(cells, csv.Error):
-            found = bool(broken_row.match(lines[0]))
+            starts_row = bool(broken_row.match(lines[0]))
         elif not is_row(cells):
-            found = False
+            starts_row = False
         elif len(lines) > 1 or lines[0].startswith('"'):
-            found = True  # no line of a text opens a quoted cell and closes it in the right place
+            starts_row = True  # no line of a text opens a quoted cell and closes it in the right place
         elif delimiter and (_shape(cells, lines[0]).first_cell in first_cells or skipped > MAX_TEXT_LINES):
             following = parser.parse()  # a line of a text may look like a row, but the next then hardly does
-            found = not following or isinstance(following, csv.Error) or is_row(following)
+            starts_row = not following or isinstance(following, csv.Error) or is_row(following)
             parser.put_back(parser.lines)
         else:
-            found = False
-        parser.put_back(lines if found else lines[1:])
-        if found:
+            starts_row = False
+        parser.put_back(lines if starts_row else lines[1:])
+        if starts_row:
             return
 
 

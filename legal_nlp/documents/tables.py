@@ -25,7 +25,7 @@ _CUT_SHORT = "the next line of the file belongs to no row, so this text may be c
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     """A file's or a sheet's columns, and an iterator over its rows."""
 
     file: str
@@ -66,11 +66,11 @@ def plain_name(column: str) -> str:
 
 def make_table(
     file: str, unit: str, rows: Iterator[InputRow], sheet: str = "", headed: bool = True, columns: Sequence[str] = ()
-) -> Table:
+) -> InputTable:
     """Return a table of those rows. Without `columns`, its columns are those of its first rows."""
     sample = list(islice(rows, SAMPLE_ROWS))
     names = list(columns or dict.fromkeys(column for row in sample for column in row.cells))
-    return Table(file, sheet, unit, names, sample, chain(sample, rows), headed)
+    return InputTable(file, sheet, unit, names, sample, chain(sample, rows), headed)
 
 
 def _column_letters(index: int) -> str:
@@ -122,30 +122,32 @@ def _checked_csv_rows(rows: Iterable[GridRow], columns: Sequence[str]) -> Iterat
     Its commas then make more cells, and its later lines make rows of one cell. Each row is held back until the next
     shows whether it was whole.
     """
-    held: list[InputRow] = []
+    pending: list[InputRow] = []
     try:
         for is_lone_cell, group in groupby(rows, lambda row: len(row.cells) == 1 < len(columns)):
             first = list(islice(group, SAMPLE_ROWS if is_lone_cell else 0))
             if not all(_could_be_header(row.cells) for row in first):
-                yield from (row._replace(warnings=[_CUT_SHORT]) for row in held)
+                yield from (row._replace(warnings=[_CUT_SHORT]) for row in pending)
                 last = max(row.number for row in chain(first, group))
                 extent = f" So are the rows up to {last}." if last > first[0].number else ""
                 problem = f"it is a line of text with no cells, so the text above it may be cut short.{extent}"
-                held = [InputRow(first[0].number, {}, first[0].progress, f"{problem} {_ADD_QUOTES}")]
+                pending = [InputRow(first[0].number, {}, first[0].progress, f"{problem} {_ADD_QUOTES}")]
                 continue
             for row in chain(first, group):
-                yield from held
+                yield from pending
                 if _filled(row.cells[len(columns) :]):
-                    held = [InputRow(row.number, {}, row.progress, f"it has more cells than the header. {_ADD_QUOTES}")]
+                    pending = [
+                        InputRow(row.number, {}, row.progress, f"it has more cells than the header. {_ADD_QUOTES}")
+                    ]
                 else:
-                    held = [_with_names(row, columns)]
+                    pending = [_with_names(row, columns)]
     except Exception:
-        yield from held
+        yield from pending
         raise
-    yield from held
+    yield from pending
 
 
-def _grid_tables(file: str, grid: Iterable[GridRow], known: Collection[str], is_csv: bool) -> Iterator[Table]:
+def _grid_tables(file: str, grid: Iterable[GridRow], known: Collection[str], is_csv: bool) -> Iterator[InputTable]:
     for sheet, rows in groupby((row for row in grid if row.problem or _filled(row.cells)), lambda row: row.sheet):
         opening = list(islice(rows, SAMPLE_ROWS))
         index = _header_index(opening, known)
@@ -193,7 +195,7 @@ def _is_json_lines(opening: Sequence[str], suffix: str) -> bool:
     return not isinstance(first, list) and (len(filled) > 1 or suffix in (".jsonl", ".ndjson"))
 
 
-def read_tables(file: IO[bytes], name: str, size: int, known: Collection[str]) -> Iterator[Table]:
+def read_tables(file: IO[bytes], name: str, size: int, known: Collection[str]) -> Iterator[InputTable]:
     """Yield a table for each sheet. `known` are plain names of columns, which tell a header from a title above it."""
 
     def whole_file() -> bytes:

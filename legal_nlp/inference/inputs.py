@@ -11,7 +11,7 @@ from legal_nlp.documents.document import character_warnings, read_document, read
 from legal_nlp.documents.formats import DOCUMENT_SUFFIXES, TABLE_SUFFIXES
 from legal_nlp.documents.limits import MAX_QUESTION, check_length
 from legal_nlp.documents.rows import cell_text
-from legal_nlp.documents.tables import Table, read_tables
+from legal_nlp.documents.tables import InputTable, read_tables
 from legal_nlp.errors import UserError
 from legal_nlp.files import opened, read_text, size_of
 
@@ -58,7 +58,7 @@ def checked_question(question: str) -> str:
     return require_unicode("A question", question)
 
 
-def _question_column(table: Table) -> str:
+def _question_column(table: InputTable) -> str:
     cells = {
         column: list(filter(None, (cell_text(row.cells.get(column)).strip() for row in table.sample)))
         for column in table.columns
@@ -71,7 +71,7 @@ def _question_column(table: Table) -> str:
     raise UserError(f"{table.name}: head one column question or 问题. Its columns are: {table.listed()}.")
 
 
-def _in_table(table: Table) -> Iterator[str]:
+def _in_table(table: InputTable) -> Iterator[str]:
     lone = len(table.columns) == 1
     if lone and table.headed and table.unit == "row" and not table.named(_QUESTION_COLUMNS):
         yield table.columns[0]  # a plain list, whose first question has no question mark
@@ -99,8 +99,8 @@ def _in_file(file: Path) -> Iterator[str]:
     suffix = file.suffix.lower()
     if suffix in TABLE_SUFFIXES:
         with opened(file) as stream:
-            found = read_tables(stream, str(file), size_of(stream), _QUESTION_COLUMNS)
-            tables = [replace(table, rows=iter(list(table.rows))) for table in found]
+            streamed = read_tables(stream, str(file), size_of(stream), _QUESTION_COLUMNS)
+            tables = [replace(table, rows=iter(list(table.rows))) for table in streamed]
         headed = [table for table in tables if table.named(_QUESTION_COLUMNS)]
         if len(tables) > 1 and not headed:
             raise UserError(f"{file} has several sheets. Head the column of questions with question or 问题.")

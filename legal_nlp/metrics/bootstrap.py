@@ -75,7 +75,7 @@ def _over_seeds(seeds: list[int], values: Floats, resamples: int) -> Floats:
 
 
 def _bounds(runs: Iterable[Scores], metric: str) -> tuple[float, float]:
-    """Return 0 and 100, unless the values show that the metric is no score, as a model's own count may not be."""
+    """Return the metric's range: 0 to 100, unless its values fall outside that, as a count's may."""
     values = [item.values.get(metric, 0.0) for run in runs for item in run.items]
     return 0.0 if min(values) >= 0 else -math.inf, 100.0 if max(values) <= 100 + 1e-6 else math.inf
 

@@ -224,12 +224,12 @@ def _find_runs(given: str, runs: Path) -> list[_NamedRun]:
         return [_NamedRun(run, _names_by_step(run.root.parent).get(run.scoring_steps["validation"], ""))]
     if given in known or not members:
         return [_NamedRun(StoredRun.find(given, runs), given)]
-    found = []
+    named_runs = []
     for name in members:
         first = StoredRun.find(name, runs)
         seeds = [first, *_other_seeds(first, given, runs)]
-        found += _as_seeds(seeds, name) if first.is_from_file else [_NamedRun(run, name) for run in seeds]
-    return found
+        named_runs += _as_seeds(seeds, name) if first.is_from_file else [_NamedRun(run, name) for run in seeds]
+    return named_runs
 
 
 def _files_in(given: str) -> list[Path]:
@@ -260,14 +260,14 @@ def _find_all(models: Sequence[str], runs: Path) -> list[_NamedRun]:
     """Return the runs that are given. Files of predictions are scored on the data of the first that is no file."""
     known = {named.name for named in named_models(runs)}  # a sweep's names may end as a file's does
     files = {given: [] if given in known else _files_in(given) for given in models}
-    found = {given: _find_runs(given, runs) for given in models if not files[given]}
-    if not found:
+    named_runs = {given: _find_runs(given, runs) for given in models if not files[given]}
+    if not named_runs:
         raise UserError("A file is scored on a run's data, so give a run too. For a file alone: legal-nlp score")
-    like = next(iter(found.values()))[0].run
+    like = next(iter(named_runs.values()))[0].run
     for given in (given for given in models if files[given]):
         name = ", ".join(file.name for file in files[given])
-        found[given] = _as_seeds([_score_file(file, like, runs) for file in files[given]], name)
-    return [named for given in models for named in found[given]]
+        named_runs[given] = _as_seeds([_score_file(file, like, runs) for file in files[given]], name)
+    return [named for given in models for named in named_runs[given]]
 
 
 def compare(models: Sequence[str | Path] = ()) -> list[Table]:

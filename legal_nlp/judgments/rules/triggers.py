@@ -450,8 +450,8 @@ def match_trigger(sentence: str) -> TriggerMatch | None:
     """Return the trigger with which the sentence opens, and the rule that found it."""
     opening = sentence[:OPENING]
     for trigger, rules in TRIGGERS.items():
-        if found := rules.find(opening):
-            rule, match = found
+        if rule_match := rules.find(opening):
+            rule, match = rule_match
             if trigger == "facts" and _FOUND_BELOW.find(match[0]):
                 return TriggerMatch("lower_court", _FOUND_BELOW)
             return TriggerMatch(trigger, rule)
@@ -462,5 +462,5 @@ def match_trigger(sentence: str) -> TriggerMatch | None:
 
 def trigger_of(sentence: str) -> Trigger | None:
     """Return the trigger with which the sentence opens, if it has one."""
-    found = match_trigger(sentence)
-    return found.trigger if found else None
+    match = match_trigger(sentence)
+    return match.trigger if match else None

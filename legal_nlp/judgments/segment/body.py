@@ -57,9 +57,9 @@ class Segmenter:
         protested = "抗诉机关" in doc.unquoted[: body.stop]
         for span in doc.sentences_in(body):
             words = doc.words(span)
-            if not (found := match_trigger(words)):
+            if not (match := match_trigger(words)):
                 continue
-            trigger, rule = found
+            trigger, rule = match
             for override in self.overrides:
                 if trigger in override.triggers and override.rule.find(words[:OPENING]):
                     trigger, rule = override.replacement, override.rule

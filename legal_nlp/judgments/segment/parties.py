@@ -85,7 +85,7 @@ def find_body_start(doc: NormalizedText, span: range) -> Boundary:
             return Boundary(sentence.start + offset, "procedure", rules.PROCEDURE.name)
         if introduces and not rules.PLEADS.find(words):
             continue
-        found = match_trigger(words)
-        if found and not rules.INTRODUCES_REPRESENTATIVE.find(words):
-            return Boundary(sentence.start, "procedure" if found.trigger == "hearing" else "other", found.rule.name)
+        match = match_trigger(words)
+        if match and not rules.INTRODUCES_REPRESENTATIVE.find(words):
+            return Boundary(sentence.start, "procedure" if match.trigger == "hearing" else "other", match.rule.name)
     return Boundary(span.stop, "other", rules.PROCEDURE.name)
