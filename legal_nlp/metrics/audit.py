@@ -6,16 +6,16 @@ from msgspec import Struct
 
 NAMED_IDS = 5
 
-# The kinds of problem. Each is stored as it is written here, and is read after a count.
-MISSING = "questions have no prediction"
-UNKNOWN = "ids match no question"
-IN_WORDS = "answers are words such as 是 or 否, which are scored as spans without model.read_words=true"
-CUT_OFF = "replies were cut off"
-EMPTY = "replies were empty"
-REFUSED = "replies were refusals"
-REJECTED = "requests were rejected by the server"
-NOT_IN_TEXT = "answers are not in their text, and are scored as they were written"
-SHORTENED = "texts were shortened to fit"
+# The kinds of problem. Each is stored as it is written here, and is shown before a count.
+MISSING = "questions with no prediction"
+UNKNOWN = "ids that match no question"
+IN_WORDS = "words such as 是 that are scored as spans, unless model.read_words=true"
+CUT_OFF = "replies that were cut off"
+EMPTY = "empty replies"
+REFUSED = "refusals"
+REJECTED = "requests that the server rejected"
+NOT_IN_TEXT = "answers that are not in their text, which are scored as written"
+SHORTENED = "texts that were shortened to fit"
 
 
 class Audit(Struct, frozen=True, omit_defaults=True):
@@ -31,4 +31,4 @@ class Audit(Struct, frozen=True, omit_defaults=True):
 def describe_ids(problem: str, ids: Sequence[str], count: int | None = None) -> str:
     """Return a sentence that counts the ids which have a problem, and names the first few. `count` may exceed `ids`."""
     count, named = len(ids) if count is None else count, ids[:NAMED_IDS]
-    return f"{count:,} {problem}: {', '.join(named)}{', …' if count > len(named) else '.'}"
+    return f"{problem[0].upper()}{problem[1:]}: {count:,} ({', '.join(named)}{', …' if count > len(named) else ''})."

@@ -85,7 +85,7 @@ def test_an_unusable_reply_is_counted_and_is_no_answer(server, caplog):
     assert counts == {audit.CUT_OFF: 1, audit.EMPTY: 2, audit.REFUSED: 2, audit.REJECTED: 1, audit.NOT_IN_TEXT: 1}
     answers = [prediction["answer"] for prediction in load(run.folder / "predictions.json")]
     assert (answers, load(run.folder / "metrics.json")["missing"]) == (["九千万元", *[""] * 17], 6)
-    assert "1 replies were cut off: validation-0_1." in caplog.text
+    assert "Replies that were cut off: 1 (validation-0_1)." in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_there_is_no_default_address_and_the_key_is_never_written(server, runs, 
         with pytest.raises(UserError, match="would be stored"):
             asked(server, f"model.base_url='{address}'")
     assert not server.requests
-    asked(server, "logger=csv")
+    asked(server, "logger=wandb")
     assert server.keys == {f"Bearer {KEY}"}
     assert [file for file in runs.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()] == []
     assert KEY not in caplog.text
@@ -232,7 +232,6 @@ def test_against_transformers_serve(tmp_path):
             compose([*SMALL, *llm, prompt, "data.validation=1", "model.max_characters=10", "model.temperature=0"])
         )
         found, answered = load(run.folder / "audit.json"), load(run.folder / "predictions.json")
-        print(found, answered)
         assert len(answered) + len(found["problems"].get(audit.CUT_OFF, ())) == 6
         assert (found["tokens"]["prompt"] > 6 * 30, 6 <= found["tokens"]["completion"] <= 6 * 12) == (True, True)
         answer = legal_nlp.load(run.model).ask(JUDGMENT, "自行车价值多少？")

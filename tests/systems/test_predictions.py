@@ -104,8 +104,8 @@ def test_a_table_takes_files_as_seeds_and_names_their_faults(tmp_path, monkeypat
     assert words.metrics["validation/em"].mean < understood.metrics["validation/em"].mean == 100
     assert (absent.status, [test.few_seeds for test in table.paired]) == ("unavailable", [True, False])
     written = to_markdown(table)
-    assert f"3 questions have no prediction: {names[0]}, {names[1]}" in written
-    assert ("match no question: stray" in written, "model.read_words=true" in written) == (True, True)
+    assert f"Questions with no prediction: 3 ({names[0]}, {names[1]}" in written
+    assert ("match no question: 3 (stray" in written, "model.read_words=true" in written) == (True, True)
     assert [row.seeds for row in compare(["t"])[0].rows] == [[0, 1, 2], [0], [0]]
 
     shutil.copy(folder / "0.json", folder / "1.json")

@@ -60,6 +60,8 @@ def write_latex(tables: Sequence[Table], path: Path) -> None:
     check_latex_output(path)
     write_text(path, to_latex(*tables))
     log.info("Wrote %s.", path)
+    if absent := [row.name for table in tables for row in table.rows if row.status != "done"]:
+        log.warning("It has no scores for the rows that did not run: %s.", "; ".join(absent))
 
 
 def _is_written(table: Table, folder: Path) -> bool:

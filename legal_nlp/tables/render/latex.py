@@ -221,7 +221,7 @@ def _quoted(table: Table, row: str) -> str:
 
 
 def _spread_sentences(table: Table) -> Iterator[str]:
-    count, spread = len(table.seeds), table.latex.spread
+    count, spread = max((len(row.seeds) for row in table.done_rows), default=1), table.latex.spread
     if spread == "sd":
         yield f"Mean ± standard deviation over {count} seeds." if count > 1 else "One seed."
     else:
@@ -267,7 +267,7 @@ def _setup_sentences(table: Table) -> Iterator[str]:
     for row in table.rows:
         for problem in row.problems:
             if problem.kind in _UNANSWERED and problem.split in splits:
-                yield f"For {_quoted(table, row.name)}, {problem.count:,} {problem.kind}."
+                yield f"For {_quoted(table, row.name)}, {problem.kind}: {problem.count:,}."
     if changes := [override for override in table.overrides or () if not override.startswith("seed=")]:
         yield f"Run with {', '.join(changes)}."
     if len(table.precisions) > 1:

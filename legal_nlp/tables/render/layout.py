@@ -173,7 +173,7 @@ def _problem_notes(row: Row) -> list[str]:
     seeds, notes = f", over {len(row.seeds)} seeds" if len(row.seeds) > 1 else "", []
     for problem in row.problems:
         split = "" if problem.kind == audit.UNKNOWN else f", {problem.split}"
-        notes.append(f"{row.name}{split}{seeds}: {audit.describe_ids(problem.kind, problem.ids, problem.count)}")
+        notes.append(f"{row.name}{split}{seeds}. {audit.describe_ids(problem.kind, problem.ids, problem.count)}")
     return notes
 
 
@@ -235,7 +235,8 @@ def _setup_notes(table: Table) -> list[str]:
     }
     lines += [f"{name}: {fact}." for name, fact in facts.items() if fact]
     if table.seeds:
-        over = "documents and seeds" if len(table.seeds) > 1 else "documents; one seed leaves out training noise"
+        has_seeds = len(table.seeds) > 1 or any(len(row.seeds) > 1 for row in table.rows)
+        over = "documents and seeds" if has_seeds else "documents; one seed leaves out training noise"
         lines.append(f"± is half of a 95% bootstrap interval over {over}.")
     if any(row.cost and row.cost.upstream_seconds for row in table.rows):
         lines.append("Upstream steps ran with one seed, so the intervals leave out their training noise.")

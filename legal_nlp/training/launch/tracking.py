@@ -30,6 +30,7 @@ _WANDB = f"{__name__}.Wandb"
 _OFFLINE = {
     "WANDB_MODE": "offline",
     "WANDB_ERROR_REPORTING": "false",
+    "WANDB_DISABLE_WEAVE": "true",  # its tracing of an LLM's requests, which it would also advertise
     "WANDB__DISABLE_STATS": "true",
     "WANDB__DISABLE_META": "true",
     "WANDB__DISABLE_MACHINE_INFO": "true",
