@@ -6,6 +6,7 @@ A row is {"id", "title", "context", "question", "answers": {"text": [...], "answ
 import re
 from collections.abc import Generator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ import msgspec
 
 from legal_nlp.data.parsing import BadRecords, Id
 from legal_nlp.documents.formats import PARQUET
-from legal_nlp.documents.rows import InputRow
+from legal_nlp.documents.rows import SAMPLE_ROWS, InputRow
 from legal_nlp.documents.tables import read_tables
 from legal_nlp.errors import UserError
 from legal_nlp.files import opened, read_bytes, size_of
@@ -42,7 +43,7 @@ class _Cells(msgspec.Struct):
     question: str
     id: Id | None = None
     texts: list[str] | None = msgspec.field(default=None, name="answers.text")
-    starts: list[int] | None = msgspec.field(default=None, name="answers.answer_start")
+    starts: list[int | None] | None = msgspec.field(default=None, name="answers.answer_start")
     answers: list[Reference] | None = None  # as some data sets have them, an object for each
 
 
@@ -66,7 +67,7 @@ def is_squad_rows(path: Path) -> bool:
         return False
     try:
         with closing(_rows(path)) as rows:
-            return next((_has_layout(row.cells) for _, row in rows if not row.problem), False)
+            return any(_has_layout(row.cells) for _, row in islice(rows, SAMPLE_ROWS))
     except UserError:
         if opening.startswith(PARQUET):
             raise
@@ -79,7 +80,7 @@ def _parse(row: InputRow) -> SquadRow:
     cells = msgspec.convert(row.cells, _Cells, strict=False)
     answers = cells.answers
     if cells.texts is not None:
-        starts = cells.starts or [-1] * len(cells.texts)
+        starts = [-1 if start is None else start for start in cells.starts or [None] * len(cells.texts)]
         if len(starts) != len(cells.texts):
             raise ValueError(f"`answers` has {len(cells.texts)} texts and {len(starts)} offsets")
         answers = list(map(Reference, cells.texts, starts))

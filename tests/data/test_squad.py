@@ -70,3 +70,10 @@ def test_an_official_files_whole_numbers_may_be_floats_or_text(start, tmp_path):
     asked = question(7.0) | {"answers": [{"text": "甲某", "answer_start": start}]}
     ((read,),) = (judgment.questions for judgment in cjrc.read(save(tmp_path / "a.json", cjrc_file(asked))))
     assert (read.id, read.answers) == ("7", (cjrc.Answer("甲某", LATER),))
+
+
+def test_a_bad_first_row_does_not_hide_the_layout_and_an_offset_may_be_null(tmp_path):
+    path = save_lines(tmp_path / "a.jsonl", [row("d", ["甲"], [0], None), row("e", ["860元"], [None])])
+    checked = check(cjrc.TASK, path)
+    assert (checked.counts["questions"], checked.counts["unplaced_answers"]) == (1, 0)
+    assert ["line 1" in problem and "context" in problem for problem in checked.problems] == [True]
