@@ -61,7 +61,7 @@ def test_a_file_with_no_answer_is_unlabelled_and_bad_rows_are_named(tmp_path):
     path = save_lines(tmp_path / "a.jsonl", [row("a", [], []), row("b", [], [])])
     assert cjrc.count(cjrc.read(path))["unlabelled"] == 2
     save_lines(path, [*ROWS, row("d", ["甲"], [1, 2]), row("e", ["甲"], [1.5]), ROWS[0]])
-    with pytest.raises(UserError, match=r"(?s)line 4: `answers` has 1 texts.*line 5: Expected `int`.*'a' occurs 2"):
+    with pytest.raises(UserError, match=r"(?s)line 4: `answers` has 1 texts.*line 5: .*got `float`.*'a' occurs 2"):
         cjrc.read(path)
 
 
