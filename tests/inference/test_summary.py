@@ -338,3 +338,43 @@ def test_an_issue_named_under_one_heading_does_not_hide_the_other_headings():
     head, _, tail = text_of(APPEAL).rpartition("本院认为，")
     finding = parts(f"{head}本院认为，{first}{second}{tail}")["finding"]
     assert finding.index("故该日即为违约之日") < finding.index(second)
+
+
+@pytest.mark.parametrize(
+    "issues",
+    [
+        "综合上诉人的上诉理由和第三人的陈述意见，本案的争议焦点为：残值是否应当扣除。",
+        "根据远帆公司的上诉意见，本案的争议焦点为：残值是否应当扣除。",
+    ],
+)
+def test_the_issues_that_the_court_draws_from_the_pleadings_are_no_pleading(issues):
+    summary = parts(text_of(APPEAL).replace("本院二审查明", f"{issues}\n本院二审查明"))
+    assert [label for label, text in summary.items() if "残值" in text] == ["finding"]
+
+
+def test_parties_who_open_with_their_opinion_of_the_court_below_keep_their_sides():
+    text = text_of(APPEAL).replace("远帆公司上诉请求：", "上诉人远帆公司不服一审判决，认为一审法院认定有误，请求")
+    summary = parts(text.replace("韩某辩称，一审判决正确", "被上诉人韩某认为一审法院的判决公正"))
+    assert summary["claim"].startswith("上诉人远帆公司不服")
+    assert summary["defence"] == "被上诉人韩某认为一审法院的判决公正，请求维持。"
+
+
+def test_a_witness_s_account_is_never_quoted_as_the_court_s():
+    account = "韩某上前查看，司机就把篷布掀到了路边的水沟里。"
+    weighed = "上述证言与运单相互印证，足以认定篷布在途中脱落。"
+    text = with_reasoning(f"本院认为，证人乔某陈述，当天其在路口见到了远帆公司的货车。{account}{weighed}")
+    finding = parts(text, account)["finding"]
+    assert account not in finding
+    assert weighed in finding
+
+
+def test_an_order_for_retrial_is_given_as_the_outcome():
+    text = text_of(RETRIAL).replace("驳回乔某的再审申请。", "指令青岚市中级人民法院再审本案。")
+    assert parts(text)["case"].endswith("结果：决定再审。")
+
+
+def test_an_issue_that_is_answered_at_length_before_the_reasoning_opens_keeps_its_answer():
+    issues = "本案的争议焦点：一、货损是否由远帆公司造成；二、损失应如何计算。\n一、货损是否由远帆公司造成。\n"
+    first = f"{FILLER * 2}根据“承运人对货物的毁损承担赔偿责任”的规定：本院认为，{ON_CAUSE}\n"
+    text = with_reasoning(f"{issues}{first}二、损失应如何计算。\n本院认为，{ON_AMOUNT}")
+    assert ON_CAUSE in parts(text)["finding"]

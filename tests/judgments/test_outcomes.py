@@ -23,6 +23,8 @@ def sentences(text):
     [
         (civil("陆某偿还韩某900元。", "判令还款900元。"), "granted"),
         (civil("陆某偿还韩某800元。", "判令还款900元。"), "partly_granted"),  # with no word of the rest
+        (civil("一、陆某赔偿韩某800元；\n二、陆某支付韩某评估费人民币200元。", "判令赔偿900元。"), "partly_granted"),
+        (civil("一、陆某赔偿韩某800元；二、陆某支付韩某评估费100元。", "判令赔偿修理费及评估费共900元。"), "granted"),
         (civil("一、陆某腾退房屋；二、驳回韩某的其他诉讼请求。"), "partly_granted"),
         (civil("一、陆某腾退房屋；二、驳回陆某的反诉请求。"), "granted"),
         (civil("驳回韩某的诉讼请求。"), "dismissed"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from legal_nlp.judgments.decisions.payments import Payment
 from legal_nlp.judgments.decisions.sentences import offence_spans
 from legal_nlp.judgments.fields.awards import standing_payments
 from legal_nlp.judgments.fields.base import Extraction, FieldSource, plain_field
@@ -15,6 +16,7 @@ from legal_nlp.judgments.rules.sentences import NO_TERM
 from legal_nlp.text.amounts import amounts
 
 Verdict = tuple[Outcome, range, str]  # with the words that give it, and the rule
+_LABEL_LENGTH = 12  # characters before a sum that say what it is for
 
 
 def _said(layout: Layout, rule: Rule, outcome: Outcome) -> Iterator[Verdict]:
@@ -36,9 +38,17 @@ def _on_review(layout: Layout) -> Iterator[Verdict]:
     yield from _said(layout, rules.AFFIRMED, "affirmed")
 
 
+def _is_unclaimed_expense(layout: Layout, payment: Payment) -> bool:
+    """Return whether the sum is an expense of the suit itself, such as an appraisal, that the claim does not name."""
+    doc, start = layout.doc, payment.span.start
+    expense = rules.EXPENSE_OF_SUIT.find(doc.unquoted[max(start - _LABEL_LENGTH, 0) : start])
+    return bool(expense and not any(expense[1] in doc.words(section) for section in layout.claim_sections()))
+
+
 def _falls_short(layout: Layout) -> bool:
     """Return whether less is awarded than was claimed, even with the sums that are allowed as costs."""
-    claimed, awarded = extract_claimed(layout).value, standing_payments(layout)
+    claimed = extract_claimed(layout).value
+    awarded = [payment for payment in standing_payments(layout) if not _is_unclaimed_expense(layout, payment)]
     if not claimed or not awarded or any(payment.value is None for payment in awarded):
         return False
     # Interest may be claimed as a sum and awarded as a rate.

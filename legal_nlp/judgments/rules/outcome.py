@@ -11,17 +11,15 @@ WITHDRAWN = Rule(
     ["不准许撤诉"],
     lead="(?!不准).*?",
 )
+RETRIAL_ORDERED = Rule(
+    "outcome.retrial_ordered",
+    "提审|指[令定][^，；。]{0,40}再审|再审本案|另行组成合议庭[^，；。]{0,4}再审",
+    ["本案由本院提审", "指令青岚市中级人民法院再审", "由本院再审本案", "本案由本院另行组成合议庭再审"],
+    ["驳回再审申请"],
+)
 # On review, the first of these that any item matches counts, before what the ruling does to the decision below.
 ON_REVIEW: list[tuple[Rule, Outcome]] = [
-    (
-        Rule(
-            "outcome.retrial_ordered",
-            "提审|指[令定][^，；。]{0,40}再审|再审本案|另行组成合议庭[^，；。]{0,4}再审",
-            ["本案由本院提审", "指令青岚市中级人民法院再审", "由本院再审本案", "本案由本院另行组成合议庭再审"],
-            ["驳回再审申请"],
-        ),
-        "other",
-    ),
+    (RETRIAL_ORDERED, "other"),
     (
         Rule(
             "outcome.remanded",
@@ -72,6 +70,12 @@ DISMISSES = Rule(
     "驳回|不予支持|不准[予许]?[^，；。]{0,30}离婚|(?<![^、.：])维持",
     ["一、维持被告作出的处罚决定", "驳回韩某的诉讼请求", "其他请求不予支持", "不准韩某与陆某离婚"],
     ["准予离婚"],
+)
+EXPENSE_OF_SUIT = Rule(  # tried on the words before a sum
+    "outcome.expense_of_suit",
+    "(?<!费[、及和])(评估|鉴定|审计|检测)费用?(?:[共合]?计)?$",
+    ["二、评估费", "另支付鉴定费"],
+    ["赔偿医疗费、鉴定费共计"],
 )
 COUNTERCLAIM = Rule(
     "outcome.counterclaim",

@@ -40,8 +40,8 @@ ENTRY_START = Rule(
 )
 RELATED_TO_PARTY = Rule(
     "parties.related_to_party",
-    "(?:系|上[述列]|以上|[二两三四及])、$",
-    ["乔某，系、"],
+    "(?:系|上[述列]|以上|[二两三四及]|[为因]与)、$",
+    ["乔某，系、", "原告韩某为与、"],
     ["住东村。、"],
 )
 NOT_A_NAME = Rule(

@@ -39,7 +39,8 @@ _AFTER_HEARING = (
 )
 _OTHER_COURT = (
     rf"(?:原判决?|原裁定|本院(?:原|一|原[一二再])审|{EARLIER_INSTANCE}(?:人民)?(?:法院|判决|裁定)?"
-    rf"|(?!本院)[^，：；（）、]{{2,24}}?(?:法院|中院|高院){EARLIER_INSTANCE}?"
+    rf"|(?!本院|以|[^，：；]{{0,24}}?(?:认为|[诉辩]称){EARLIER_INSTANCE})"  # a party's words about that court
+    rf"[^，：；（）、]{{2,24}}?(?:法院|中院|高院){EARLIER_INSTANCE}?"
     "(?:的?(?:[民刑]事)?(?:判决|裁定)书?(?:的..部分)?)?)"
 )
 _NAME = "(?:(?![的对在还则也又并虽]|向(?!本院))[^，：；。]){0,30}?"
@@ -143,7 +144,7 @@ _LOWER_COURT = [
             *("一审法院查明，", "原判认定，", "原审确认以下事实", "白鹭县人民法院认为，", "一审判决：", "原审裁定如下"),
             *("原判据此作出判决", "一审法院遂判令", "原审依照《民法典》", "白鹭县人民法院审理韩某一案"),
         ],
-        ["本院查明，"],
+        ["本院查明，", "陆某不服，认为一审法院认定事实不清", "陆某不服，以一审法院认定有误为由上诉"],
         lead=f"{_PREAMBLE}{_OTHER_COURT}、?(?:(?:根据|依据|经)[^。：]{{0,50}}?)?{_AFTER_HEARING}",
     ),
     Rule(
@@ -251,6 +252,13 @@ _DEFENCE = [
         ["韩某陈述意见：", "韩某提交书面意见称，", "陆某未作答辩", "韩某服从一审判决", "韩某对一审判决无异议"],
         ["韩某不同意调解"],
         lead=_ANY_SPEAKER,
+    ),
+    Rule(
+        "triggers.asks_to_affirm",
+        "认为[^。]*请求[^。]*维持",
+        ["被上诉人韩某认为原判公正，请求维持", "一审第三人乔某认为原判正确，请求驳回上诉，维持原判"],
+        ["上诉人陆某认为原判有误，请求维持第一项"],
+        lead=f"(?:被上诉人|被申请人|[一原]审(?:第三人|[原被]告(?!人))){_NAME}",
     ),
     Rule(
         "triggers.absent",
@@ -435,6 +443,14 @@ _FOUND_BELOW = Rule(
     ["一审后，本院查明"],
     lead="(?!.*本院).*?",
 )
+_SUMS_UP_PLEADINGS = Rule(  # the court names the pleadings only to draw the issues from them
+    "triggers.sums_up_pleadings",
+    "焦点|争议的?问题",
+    ["综合上诉理由与第三人的陈述意见，本案的焦点为：", "根据上诉请求及答辩意见，双方争议的问题是"],
+    ["韩某辩称，本案的焦点是", "根据韩某的答辩意见，该款已还"],
+    lead="(?:本院)?(?:综合|根据|结合|依据|归纳)[^：]*?",
+)
+_PLEADS: tuple[Trigger, ...] = ("retrial", "appeal", "defence", "claims", "prosecutor")
 _APPEALS_AFTER_GROUNDS = Rule(
     "triggers.appeals_after_grounds", "(?:为由|理由)[^。]{0,12}[上抗]诉", ["等为由，提出上诉。"], ["上诉理由。"]
 )
@@ -454,6 +470,8 @@ def match_trigger(sentence: str) -> TriggerMatch | None:
             rule, match = rule_match
             if trigger == "facts" and _FOUND_BELOW.find(match[0]):
                 return TriggerMatch("lower_court", _FOUND_BELOW)
+            if trigger in _PLEADS and _SUMS_UP_PLEADINGS.find(opening):
+                return TriggerMatch("evidence", _SUMS_UP_PLEADINGS)
             return TriggerMatch(trigger, rule)
     if _APPEALS_AFTER_GROUNDS.find(sentence[-_CLOSING:]):
         return TriggerMatch("appeal", _APPEALS_AFTER_GROUNDS)

@@ -7,6 +7,7 @@ from rapidfuzz.distance import LCSseq
 
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.records import Fields, Label, Outcome, Part, Party
+from legal_nlp.judgments.rules.outcome import RETRIAL_ORDERED
 from legal_nlp.judgments.summary.selection import Draft, Selector
 
 CAPTIONS: dict[Label, str] = {
@@ -77,16 +78,22 @@ def _date(fields: Fields) -> str | None:
     return f"{fields.year}年" if fields.year else None
 
 
+def _outcome(parsed: ParsedJudgment, fields: Fields) -> str | None:
+    ruling = parsed.doc.words(parsed.ruling or range(0))
+    if fields.outcome == "other" and RETRIAL_ORDERED.find(ruling):
+        return "决定再审"
+    outcomes = OUTCOMES | APPROVAL_OUTCOMES if "核准" in ruling[:4] else OUTCOMES
+    return outcomes.get(fields.outcome) if fields.outcome else None
+
+
 def _case(parsed: ParsedJudgment, fields: Fields) -> tuple[str, list[range]]:
     """Return the part that is written from the fields, and the spans of the document that they were read at."""
     doc, title = parsed.doc, parsed.layout.title
     sides, listed = _sides(fields.parties)
-    approves = "核准" in doc.words(parsed.ruling or range(0))[:4]
-    outcomes = OUTCOMES | APPROVAL_OUTCOMES if approves else OUTCOMES
     details = {
         "案由": fields.cause and _cause(fields.cause),
         "裁判日期": _date(fields),
-        "结果": fields.outcome and outcomes.get(fields.outcome),
+        "结果": _outcome(parsed, fields),
     }
     sentences = [
         doc.written(title) if title else "",

@@ -65,8 +65,24 @@ def _distance_to_reply(texts: list[str]) -> int | None:
     return next((end for end in range(reply, min(reply + NEAR + 1, len(texts))) if concludes(texts[end])), reply)
 
 
+def _without_testimony(doc: NormalizedText, sentences: list[range]) -> Iterator[range]:
+    """Leave out the sentences in which a witness's account goes on, since alone they would read as the court's."""
+    in_testimony = False
+    for sentence in sentences:
+        text = doc.words(sentence)
+        resumes = rules.WEIGHS_TESTIMONY.find(text) or concludes(text)
+        testifies = rules.TESTIFIES.find(text)
+        if resumes or testifies or not in_testimony:
+            yield sentence
+        if testifies:
+            in_testimony = not rules.WEIGHS_TESTIMONY.find(text, testifies.end())
+        elif resumes:
+            in_testimony = False
+
+
 def _grouped(doc: NormalizedText, sentences: list[range]) -> list[range]:
     """Join each sentence to the one that it refers back to, and another's argument to this court's reply."""
+    sentences = list(_without_testimony(doc, sentences))
     texts, groups, index = [doc.words(sentence) for sentence in sentences], list[range](), 0
     while index < len(sentences):
         distance = _distance_to_reply(texts[index : index + LONGEST_ARGUMENT + 1])
@@ -130,8 +146,12 @@ def _weight(text: str, names: set[str], awarded: set[Value]) -> float:
 def _reasoning(parsed: ParsedJudgment, questions: list[range]) -> list[range]:
     """Return the sections of reasoning. A court may state the issues and answer them just before it says 本院认为."""
     sections = parsed.spans("reasoning")
-    if questions and sections and 0 < sections[0].start - questions[0].start < EARLY_DISCUSSION:
-        return [range(questions[0].start, sections[0].stop), *sections[1:]]
+    if not questions or not sections or sections[0].start <= questions[0].start:
+        return sections
+    early = range(questions[0].start, sections[0].start)
+    words = parsed.doc.words(early)
+    if len(early) < EARLY_DISCUSSION or ("本院认为" in words and "查明" not in words):
+        return [range(early.start, sections[0].stop), *sections[1:]]
     return sections
 
 
