@@ -23,6 +23,8 @@ class Paper:
     task: "Task[Any, Any]"
     models: dict[str, str] = field(default_factory=dict)  # those that a saved model may name without being trusted
     decoding_keys: tuple[str, ...] = ()  # model arguments that training does not depend on
+    # By decoding key: raise it when a change alters only the results of the steps that set that key.
+    decoding_versions: dict[str, int] = field(default_factory=dict)
 
 
 @cache

@@ -32,6 +32,14 @@ def test_a_mended_scorer_retrains_nothing(monkeypatch):
     assert [ours == theirs for ours, theirs in zip(before, names(*SMALL), strict=True)] == [True, False]
 
 
+def test_a_decoding_key_s_version_renames_only_the_scoring_that_sets_the_key(monkeypatch):
+    configs = [SMALL, [*SMALL, "model.max_answer_length=3"]]
+    before = [name for config in configs for name in names(*config)]
+    monkeypatch.setitem(papers(), "cjrc", replace(cjrc.PAPER, decoding_versions={"max_answer_length": 99}))
+    after = [name for config in configs for name in names(*config)]
+    assert [ours == theirs for ours, theirs in zip(before, after, strict=True)] == [True, True, True, False]
+
+
 def test_a_class_is_hashed_by_its_stable_id():
     assert names(*SMALL, "model._target_=legal_nlp.papers.cjrc.reader.CjrcReader") == names(*SMALL)
 

@@ -86,7 +86,9 @@ class Planner:
         return self._finder.find(replace(step, name=step_name(identity)))
 
     def _decoding(self, recipe: Recipe) -> dict[str, Any]:
-        return recipe.model.class_info.check(recipe.model.key, without(recipe.decoding, *recipe.neutral_keys))
+        values = recipe.model.class_info.check(recipe.model.key, without(recipe.decoding, *recipe.neutral_keys))
+        versions = {key: version for key, version in recipe.paper.decoding_versions.items() if key in values}
+        return values | {"_versions_": versions} if versions else values
 
     def fit(self, recipe: Recipe, dependencies: Dependencies | None = None) -> Step:
         dependencies = dependencies or Dependencies()
