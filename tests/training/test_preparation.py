@@ -1,6 +1,6 @@
 from gensim.models import word2vec
-from legal_nlp.papers.bert_att.lessons import Teacher
 
+from legal_nlp.papers.bert_att.span_labels import SpanLabeler
 from legal_nlp.tables.reproduce import dry_run
 from legal_nlp.training.config import compose
 from legal_nlp.training.job import train
@@ -9,11 +9,11 @@ from tests.support import BERT_ATT
 VECTORS = [*BERT_ATT, "encoder=word2vec", "model.width=8", "share_preparation=true", "trainer.max_epochs=1"]
 
 
-def test_rows_and_seeds_share_the_vectors_and_the_lessons(monkeypatch):
-    workers, taught, fitted, write = [], [], word2vec.Word2Vec, Teacher.write
+def test_rows_and_seeds_share_the_vectors_and_the_span_labels(monkeypatch):
+    workers, taught, fitted, write = [], [], word2vec.Word2Vec, SpanLabeler.write
     monkeypatch.setattr(word2vec, "Word2Vec", lambda *a, **k: workers.append(k["workers"]) or fitted(*a, **k))
     monkeypatch.setattr(
-        Teacher, "write", lambda self, asked, file: taught.append(len(asked)) or write(self, asked, file)
+        SpanLabeler, "write", lambda self, asked, file: taught.append(len(asked)) or write(self, asked, file)
     )
     for more in (["seed=0"], ["seed=1"], ["baseline=passage_bidaf"]):
         train(compose([*VECTORS, "threads=2", *more]))
@@ -22,7 +22,7 @@ def test_rows_and_seeds_share_the_vectors_and_the_lessons(monkeypatch):
     assert (workers, taught.count(8)) == ([2], 2)
 
 
-def test_shared_lessons_teach_the_same():
+def test_shared_span_labels_train_the_same_model():
     own, shared = (train(compose([*BERT_ATT, f"share_preparation={each}"])) for each in ("false", "true"))
     assert own.folder != shared.folder
     assert (own.model / "heads.safetensors").read_bytes() == (shared.model / "heads.safetensors").read_bytes()
