@@ -58,11 +58,12 @@ def switch(group, name):
     return [f"experiment={owner}", f"{group}={name}"]
 
 
+SYSTEMS = ("predictions", "llm", "generative")  # they have no defaults, and tests/systems has their tests
 SWITCHES = [switch(group, name) for group in GROUPS for name in options(group)] + [
     [*switch(group, name), f"profile={p}"]
     for group in BY_PROFILE
     for name in options(group)
-    if name not in ("predictions", "llm", "generative")  # they have no defaults, and tests/systems has their tests
+    if name not in SYSTEMS
     for p in options("profile")
 ]
 SWITCHES.append([*switch("baseline", "plain_bert"), "profile=cpu", "recipe/plain_bert=comparison"])
@@ -269,7 +270,8 @@ def test_those_configs_use_every_file():
     used = {"config"} | {f"preset/default/{profile}" for profile in options("profile")}
     with initialize_hydra():
         loader = GlobalHydra.instance().config_loader()
-        for overrides in [*EXPERIMENTS, *SWITCHES, ["hydra/launcher=slurm", "hydra/sweeper=optuna"]]:
+        systems = [[f"baseline={name}"] for name in SYSTEMS]
+        for overrides in [*EXPERIMENTS, *SWITCHES, *systems, ["hydra/launcher=slurm", "hydra/sweeper=optuna"]]:
             defaults = loader.compute_defaults_list("config", overrides, RunMode.RUN).defaults
             used |= {default.config_path for default in defaults}
     assert {path.relative_to(CONF).with_suffix("").as_posix() for path in CONF.rglob("*.yaml")} - used == set()

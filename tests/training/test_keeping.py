@@ -72,6 +72,7 @@ def test_a_fit_that_was_interrupted_before_its_scores_is_kept(runs):
 def test_a_name_is_refused_if_its_latest_run_is_not_of_its_largest_profile(runs):
     for profile in ("demo", "cpu"):
         (runs / "steps" / profile / "model").mkdir(parents=True)
+        (runs / "steps" / profile / "model" / "config.json").write_text(f'{{"profile": "{profile}"}}')
         save_model_name(runs, "best", profile, profile)
     save_model_name(runs, "best", "paper", "deleted")
     assert [find_model(name, runs).parent.name for name in ("best", "best@demo")] == ["cpu", "demo"]

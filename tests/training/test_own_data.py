@@ -37,7 +37,7 @@ def test_one_override_trains_on_the_simple_format(experiment, mine):
     assert first.scores
     *_, model, datamodule = built(*small, "start_from=first", "seed=1")
     weights = load_model("first").state_dict()
-    weights.pop("ngram_weights", None)  # a picker's regressions go on learning at once
+    weights.pop("network.ngram_weights", None)  # a picker's regressions go on learning at once
     torch.testing.assert_close({name: model.state_dict()[name] for name in weights}, weights)
     assert all(module.training for module in model.modules())
     assert all(datamodule.corpus.split(name) for name in ("validation", "test"))
