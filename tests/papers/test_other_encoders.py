@@ -27,7 +27,7 @@ from tests.papers.models import MODELS
 from tests.support import JUDGMENT, SMALL, multi_hop, web_question, without_steps
 
 QUESTION = "被告人窃得什么？"
-NO_ENCODER, NEED_BERT = ("RunPicker", "ClausePicker"), ("QuestionGenerator", "BertGenerator")
+NO_ENCODER, NEED_BERT = ("RunPicker", "ClausePicker", "Generative"), ("QuestionGenerator", "BertGenerator")
 
 
 @pytest.fixture(scope="module", params=KINDS)
