@@ -378,3 +378,23 @@ def test_an_issue_that_is_answered_at_length_before_the_reasoning_opens_keeps_it
     first = f"{FILLER * 2}根据“承运人对货物的毁损承担赔偿责任”的规定：本院认为，{ON_CAUSE}\n"
     text = with_reasoning(f"{issues}{first}二、损失应如何计算。\n本院认为，{ON_AMOUNT}")
     assert ON_CAUSE in parts(text)["finding"]
+
+
+def test_an_order_below_keeps_the_share_that_follows_its_total():
+    orders = "远帆公司赔偿韩某货损60000元、运费10000元。合计70000元。由远帆公司承担40%即28000元。"
+    assert parts(text_of(APPEAL).replace("远帆公司赔偿韩某70000元。", orders))["lower_court"].endswith(orders)
+
+
+def test_another_case_that_the_trial_court_told_of_is_no_decision_below():
+    told = "一审法院查明，就乔某盗窃一案，青岚市中级人民法院作出（2018）鹭04刑终7号刑事裁定书，裁定驳回抗诉。\n"
+    below = parts(text_of(RETRIAL).replace("白鹭县人民法院一审认为", f"{told}一审法院认为"))["lower_court"]
+    assert "驳回抗诉" not in below
+    assert "驳回乔某的诉讼请求" in below
+
+
+@pytest.mark.parametrize(("court", "shown"), [("松涛市中级人民法院", False), ("青岚市中级人民法院", True)])
+def test_an_appeal_to_another_court_is_not_the_claim_here(court, shown):
+    earlier = f"韩某不服，向{court}提出上诉称：本案应当移送管辖。\n远帆公司上诉请求"
+    claim = parts(text_of(APPEAL).replace("远帆公司上诉请求", earlier))["claim"]
+    assert ("移送管辖" in claim) == shown
+    assert "撤销原判" in claim

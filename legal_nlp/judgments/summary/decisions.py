@@ -1,5 +1,7 @@
 """The decisions below that a summary quotes, each with the words that say whose it is."""
 
+import re
+from bisect import bisect_left
 from typing import NamedTuple
 
 from legal_nlp.judgments.decisions.below import find_decisions
@@ -34,6 +36,12 @@ def _with_its_lead(doc: NormalizedText, orders: range) -> Decision:
     return Decision(range(0), range(clause_start, orders.stop))
 
 
+def _is_another_case(orders: range, openers: list[re.Match[str]]) -> bool:
+    """Return whether the orders stand among the trial court's findings, where it tells of other suits."""
+    index = bisect_left(openers, orders.start, key=lambda match: match.start())
+    return 0 < index < len(openers) and bool(openers[index - 1]["finds"])
+
+
 def decisions_below(parsed: ParsedJudgment) -> list[Decision]:
     """Return the decision under appeal, or those that led to a retrial, a review or a commutation, oldest first."""
     layout = parsed.layout
@@ -41,6 +49,9 @@ def decisions_below(parsed: ParsedJudgment) -> list[Decision]:
         spans = [decision.span for decision in find_decisions(parsed.doc, parsed.spans("lower_court"))][-1:]
     else:
         spans = [span for span in layout.decisions_below if not rules.APPRAISES.find(parsed.doc.words(span))]
+        openers = list(rules.TRIAL_COURT_SPEAKS.finditer(parsed.doc.unquoted))
+        # The last one is the decision under review, wherever it stands.
+        spans = [span for span in spans[:-1] if not _is_another_case(span, openers)] + spans[-1:]
         spans = spans[:MAX_DECISIONS] if layout.commutes else spans[-MAX_DECISIONS:]
     return [_with_its_lead(parsed.doc, span) for span in spans]
 

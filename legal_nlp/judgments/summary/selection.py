@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import filterfalse, islice, pairwise
 from typing import NamedTuple
 
 from legal_nlp.judgments.normalize import NormalizedText
@@ -13,7 +13,7 @@ from legal_nlp.judgments.summary.decisions import contested_decision, decisions_
 from legal_nlp.judgments.summary.excerpts import Excerpter
 from legal_nlp.judgments.summary.findings import FindingSelector
 from legal_nlp.judgments.summary.passages import findings_below
-from legal_nlp.judgments.summary.pleadings import pleadings
+from legal_nlp.judgments.summary.pleadings import Pleading, pleadings
 
 # Budgets, in characters.
 DECISION_BUDGET, CLAIM_BUDGET, DEFENCE_BUDGET, MIN_FINDING_BUDGET, FACT_BUDGET = 190, 90, 60, 240, 110
@@ -50,10 +50,15 @@ class Selector:
         self.parsed, self.fields, self.doc = parsed, fields, parsed.doc
         self.excerpter, self.preference = Excerpter(self.doc), Preference(self.doc, draft)
 
+    def _is_earlier_appeal(self, pleading: Pleading) -> bool:
+        """Return whether the pleading is an appeal to another court, which this one only recounts."""
+        appeal, court = rules.APPEALS_TO.find(self.doc.words(pleading.statement)), self.fields.court
+        return bool(appeal and court and appeal["place"] not in court)
+
     def _pleaded(self, sections: list[range], budget: int, request_first: bool) -> Iterator[range]:
         """Yield each speaker's request and the start of the statement. They share one budget."""
         head, listed = self.excerpter.head, self.excerpter.listed
-        speakers = list(islice(pleadings(self.doc, sections), MAX_SPEAKERS))
+        speakers = list(islice(filterfalse(self._is_earlier_appeal, pleadings(self.doc, sections)), MAX_SPEAKERS))
         budget = max(budget * (len(speakers) + 1) // (2 * len(speakers) or 1), DEFENCE_BUDGET * 2 // 3)
         for speaker, request, statement, amendment in speakers:
             if amendment:
