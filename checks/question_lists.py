@@ -29,7 +29,7 @@ _NOT_THE_COURTS = re.compile("(?:辩护人[^。，]*提出|[诉辩]称|驳回)[^
 _FINDINGS = re.compile("查明|本院认[为定]")
 
 
-class Question(msgspec.Struct, frozen=True):
+class ListedQuestion(msgspec.Struct, frozen=True):
     text: str
     group: Literal["trained", "dev", "held-out"]
     source: Literal["criminal", "divorce", "labour"]
@@ -46,7 +46,7 @@ class Question(msgspec.Struct, frozen=True):
         return f"criminal, {self.read_in}" if self.source == "criminal" else "civil"
 
 
-class Judgment(NamedTuple):
+class DividedJudgment(NamedTuple):
     """A judgment, divided by plain patterns so that the labels do not depend on the parser that is measured."""
 
     text: str
@@ -64,25 +64,25 @@ class Judgment(NamedTuple):
         return rulings[0] if len(rulings) == 1 else ""
 
 
-class Case(NamedTuple):
-    question: Question
+class LabelledQuestion(NamedTuple):
+    question: ListedQuestion
     text: str
     expected: str  # yes, or what a right span contains; empty where the judgment does not say so
 
 
-def judgments(data: Path, source: str) -> list[Judgment]:
+def judgments(data: Path, source: str) -> list[DividedJudgment]:
     if source == "criminal":
         lines = locate(data, "judgments/judge-criminal.jsonl").read_bytes().splitlines()
-        return [Judgment(json.loads(line)["fd"]) for line in lines[: len(lines) // 2]]  # training takes the rest
+        return [DividedJudgment(json.loads(line)["fd"]) for line in lines[: len(lines) // 2]]  # training takes the rest
     tagged = []
     for sentences in map(json.loads, locate(data, f"elements/{source}.jsonl").read_bytes().splitlines()):
         texts, tags = [s["sentence"] for s in sentences], [set(s["labels"]) for s in sentences]
         first = next((number for number, text in enumerate(texts) if _FINDINGS.search(text)), len(texts))
-        tagged.append(Judgment("".join(texts), frozenset().union(*tags), frozenset().union(*tags[first:])))
+        tagged.append(DividedJudgment("".join(texts), frozenset().union(*tags), frozenset().union(*tags[first:])))
     return tagged
 
 
-def label(question: Question, judgment: Judgment) -> str | None:
+def label(question: ListedQuestion, judgment: DividedJudgment) -> str | None:
     """Return the expected answer, which is empty if the judgment does not say so, or None if that is unclear."""
     part = judgment.ruling if question.read_in == "ruling" else judgment.body
     if not part:
@@ -97,19 +97,19 @@ def label(question: Question, judgment: Judgment) -> str | None:
     return "" if not (stated or tagged) and (denied or not re.search(question.mentioned, part)) else None
 
 
-def cases(data: Path, split: str) -> Iterator[Case]:
+def cases(data: Path, split: str) -> Iterator[LabelledQuestion]:
     listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))["questions"]
     held_out = split == "held-out"
     sources = {source: judgments(data, source)[held_out::2] for source in ("criminal", "divorce", "labour")}
-    for question in msgspec.convert(listed, list[Question]):
+    for question in msgspec.convert(listed, list[ListedQuestion]):
         if held_out or question.group != "held-out":
             shuffled = Random(question.text).sample(sources[question.source], len(sources[question.source]))
             labels = [(judgment.text, label(question, judgment)) for judgment in shuffled]
-            yield from [Case(question, text, expected) for text, expected in labels if expected][:SO]
-            yield from [Case(question, text, "") for text, expected in labels if expected == ""][:NOT_SO]
+            yield from [LabelledQuestion(question, text, expected) for text, expected in labels if expected][:SO]
+            yield from [LabelledQuestion(question, text, "") for text, expected in labels if expected == ""][:NOT_SO]
 
 
-def answers(ask: Callable[[str, list[str]], list[Answer]], asked: Sequence[Case]) -> list[Answer]:
+def answers(ask: Callable[[str, list[str]], list[Answer]], asked: Sequence[LabelledQuestion]) -> list[Answer]:
     """Return each case's answer. A judgment is asked all of its questions at once."""
     by_text = defaultdict(list)
     for case in asked:
@@ -118,7 +118,7 @@ def answers(ask: Callable[[str, list[str]], list[Answer]], asked: Sequence[Case]
     return [given[case.text, case.question.text] for case in asked]
 
 
-def is_right(case: Case, answer: Answer) -> bool:
+def is_right(case: LabelledQuestion, answer: Answer) -> bool:
     """Return whether the answer is right. Where the judgment is silent, both a no and a refusal are."""
     if case.question.kind != "spans":
         return (answer.kind == "yes") == bool(case.expected)
@@ -129,8 +129,8 @@ def _share(flags: Sequence[bool]) -> str:
     return f"{100 * fmean(flags):.1f}% of {len(flags)}" if flags else "none"
 
 
-def report(asked: Sequence[Case], given: Sequence[Answer]) -> Iterator[str]:
-    rows: dict[str, list[tuple[Case, Answer]]] = defaultdict(list)
+def report(asked: Sequence[LabelledQuestion], given: Sequence[Answer]) -> Iterator[str]:
+    rows: dict[str, list[tuple[LabelledQuestion, Answer]]] = defaultdict(list)
     for case, answer in zip(asked, given, strict=True):
         kind, group = case.question.kind, case.question.group
         form = "spans" if kind == "spans" else "yes or no"
@@ -151,7 +151,7 @@ def report(asked: Sequence[Case], given: Sequence[Answer]) -> Iterator[str]:
     yield f"answers that quote the appendix: {in_appendix} of {len(given)}"
 
 
-def mistakes(asked: Sequence[Case], given: Sequence[Answer]) -> Iterator[str]:
+def mistakes(asked: Sequence[LabelledQuestion], given: Sequence[Answer]) -> Iterator[str]:
     for case, answer in zip(asked, given, strict=True):
         if not is_right(case, answer):
             evidence = " ".join(f"[{piece.section}] {piece.text}" for piece in answer.evidence)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from legal_nlp.inference.evidence import widen_and_label
 from legal_nlp.inference.excerpts import Excerpt, readable_spans
-from legal_nlp.inference.support import CLOSE_SUPPORT, Statement, Topic, bearing_out
+from legal_nlp.inference.support import CLOSE_SUPPORT, QuestionWords, Statement, bearing_out
 from legal_nlp.judgments.parser import ParsedJudgment
 from legal_nlp.judgments.questions.answers import answer_in, is_set_aside, where_to_read
 from legal_nlp.judgments.questions.mismatch import names_a_stranger, names_another_charge
@@ -17,7 +17,7 @@ from legal_nlp.papers.results import Answer
 Read = Callable[[str, list[str]], list[Answer]]  # a model's answers to questions about a text
 
 QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
-UNSUPPORTED_CONFIDENCE = 0.9  # that there is no answer, where no words bear one out; see docs/documents.md
+UNSUPPORTED_CONFIDENCE = 0.9  # that there is no answer, where no words bear one out; see docs/answers.md
 PARAPHRASE_CONFIDENCE = 0.6  # from which a trusted model is believed though the text has other words than the question
 SPAN_CONTEXT = 150  # characters on each side of a span, among which the question's words must be
 SHORT_LINE = 20  # characters. A longer line that ends in no punctuation was only wrapped
@@ -71,7 +71,7 @@ class _Checker:
     def _is_sure(self, answer: Answer) -> bool:
         return self.trusted and answer.confidence >= PARAPHRASE_CONFIDENCE
 
-    def _spans(self, answer: Answer, topic: Topic, evidence: Sequence[range]) -> Answer:
+    def _spans(self, answer: Answer, topic: QuestionWords, evidence: Sequence[range]) -> Answer:
         question, excerpt = answer.question, self.excerpt
         near = "\n".join(excerpt.text[max(s.start - SPAN_CONTEXT, 0) : s.end + SPAN_CONTEXT] for s in answer.spans)
         if topic.asks_for_figure and not (topic.is_near(near) or self._is_sure(answer)):
@@ -95,8 +95,8 @@ class _Checker:
         return Answer.closed(question, self.text, answer.kind, answer.confidence, self._located(evidence))
 
     def answers(self, read: Read, questions: Sequence[str]) -> Iterator[Answer]:
-        """Yield the answers in any order. The model is not asked what it could not be believed on."""
-        topics = {question: Topic(question) for question in questions}
+        """Yield the answers in any order. An untrusted model is not asked for a yes or a no that no clause supports."""
+        topics = {question: QuestionWords(question) for question in questions}
         statements = {question: list(topic.statements(self.excerpt.text)) for question, topic in topics.items()}
         asked = []
         for question, topic in topics.items():

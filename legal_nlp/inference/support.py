@@ -58,7 +58,7 @@ def content_words(words: str) -> list[str]:
 
 
 def support(words: Sequence[str], text: str) -> float:
-    """Return the share of the words' characters that the text has, in pairs or, for less, alone."""
+    """Return the share of the words' characters that the text has. One outside a shared bigram counts for less."""
     total = 0.0
     for word in words:
         for at, character in enumerate(word):
@@ -68,7 +68,7 @@ def support(words: Sequence[str], text: str) -> float:
     return total / sum(map(len, words)) if words else 1.0
 
 
-class Topic:
+class QuestionWords:
     """What a question is about, as words to look for in a text."""
 
     def __init__(self, question: str) -> None:
@@ -83,7 +83,7 @@ class Topic:
         """Return whether the text has enough of the question's words to hold a span that answers it."""
         return all(len(word) < 2 for word in self.words) or support(self.words, text) >= SPAN_SUPPORT
 
-    def _voices(self, sentence: str, clauses: Sequence[str]) -> Iterator[bool]:
+    def _are_asserted(self, sentence: str, clauses: Sequence[str]) -> Iterator[bool]:
         """Yield whether each clause is the court's own word, or else that of whoever the question is about."""
         accepted, reported = self.is_about_pleading or bool(_ADOPTED.search(sentence)), False
         for clause in clauses:
@@ -102,7 +102,7 @@ class Topic:
             if support(self.words, sentence[0]) < CLAUSE_SUPPORT:
                 continue
             matches = list(CLAUSE.finditer(text, *sentence.span()))
-            own = list(self._voices(sentence[0], [text[match.start() : match.end() + 1] for match in matches]))
+            own = list(self._are_asserted(sentence[0], [text[match.start() : match.end() + 1] for match in matches]))
             taken: set[int] = set()
             for size, first in product(range(1, MAX_CLAUSES + 1), range(len(matches))):
                 run = range(first, first + size)

@@ -101,7 +101,7 @@ class TypedReader(PaperModule):
 class CjrcReader(TypedReader):
     """Section 1.1: the paper's reader, an encoder under a type head and two pointers.
 
-    Its arguments are the `model` keys of `experiment=cjrc`. Those from `locator` on switch on parts from `best/`.
+    Its arguments are the `model` keys of `experiment=cjrc`. `locator` and all after it enable parts of `best/`.
     """
 
     def __init__(
@@ -139,7 +139,7 @@ class CjrcReader(TypedReader):
         super().__init__(encoder, featurizer, decoder)
         self.heads = ReaderHeads(encoder.width, encoder.embedding_size, match_embedding)
         self.multi_span, self.is_extended = multi_span, locator or cues or multi_span or calibrate_on_lists
-        self.is_calibrated_on_lists = calibrate_on_lists and calibration is not None  # `ask` then believes it more
+        self.is_calibrated_on_lists = calibrate_on_lists and calibration is not None  # relaxes the checks of `ask`
         if self.is_extended:
             extend = load_best(__package__, "extension.extend")
             extend(self, locator, cues, enough_share, multi_span, calibrate_on_lists)

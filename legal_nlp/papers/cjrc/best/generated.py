@@ -14,13 +14,13 @@ NOT_A_STATEMENT = re.compile(
 NEGATION_REACH = 5  # characters between a negation and the words that it denies
 
 
-class SupportedAnswer(Answer, frozen=True):
+class GeneratedAnswer(Answer, frozen=True):
     """A generated answer, with the characters that bear it out. Those of a span are the span's own."""
 
     evidence: tuple[int, int] = (0, 0)
 
 
-class Generated(NamedTuple):
+class GeneratedQuestion(NamedTuple):
     """A generated question, with the text that it is asked of."""
 
     text: str

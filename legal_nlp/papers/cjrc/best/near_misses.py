@@ -14,7 +14,7 @@ import rjieba
 from legal_nlp.data.cjrc import Judgment, Kind, MultiSpanAnswer, Question
 from legal_nlp.data.labels import occurrences
 from legal_nlp.papers.cjrc.best.checklist import checklist_questions
-from legal_nlp.papers.cjrc.best.generated import Generated
+from legal_nlp.papers.cjrc.best.generated import GeneratedQuestion
 from legal_nlp.papers.cjrc.best.phrases import phrase_questions
 from legal_nlp.text.questions import subject_and_predicate
 from legal_nlp.text.sentences import clauses, places_of
@@ -46,27 +46,27 @@ def _deciding_words(question: Question, text: str) -> list[str]:
     return [word for word in words if len(word) > 1 and text.count(word) in (1, 2)]
 
 
-def answer_removed(asked: Iterable[tuple[Judgment, Question]], kinds: Sequence[Kind]) -> Iterator[Generated]:
+def answer_removed(asked: Iterable[tuple[Judgment, Question]], kinds: Sequence[Kind]) -> Iterator[GeneratedQuestion]:
     """Yield the questions of these kinds, each asked of its own passage less the clauses that decide it."""
     for judgment, question in asked:
         if question.kind in kinds:
             text, words = judgment.text, _deciding_words(question, judgment.text)
             spans = [range(start, start + len(word)) for word in words for start in occurrences(word, text)]
             if rest := _without_clauses(text, spans):
-                yield Generated(rest, question.text)
+                yield GeneratedQuestion(rest, question.text)
 
 
-def about_strangers(asked: Sequence[tuple[Judgment, Question]], rng: Random) -> Iterator[Generated]:
+def about_strangers(asked: Sequence[tuple[Judgment, Question]], rng: Random) -> Iterator[GeneratedQuestion]:
     """Yield questions that name a person, each asked of a long document of other cases in which nobody is so named."""
     named = [question.text for _, question in asked if _MASKED_NAME.search(question.text)]
     for first in range(0, len(named), LONG_QUESTIONS):
         text = "\n".join(judgment.text for judgment, _ in rng.choices(asked, k=LONG_PASSAGES))
         for question in named[first : first + LONG_QUESTIONS]:
             if not any(name in text for name in _MASKED_NAME.findall(question)):
-                yield Generated(text, question)
+                yield GeneratedQuestion(text, question)
 
 
-def _as_judgments(generated: Iterable[Generated]) -> list[Judgment]:
+def _as_judgments(generated: Iterable[GeneratedQuestion]) -> list[Judgment]:
     by_text: dict[str, list[Question]] = {}
     for number, (text, question, answer) in enumerate(generated):
         by_text.setdefault(text, []).append(Question(f"generated-{number}", question, (answer,)))
@@ -92,6 +92,6 @@ def near_misses(labelled: Sequence[Judgment], unlabelled: Sequence[Judgment], co
 
 def question_lists(judgments: Sequence[Judgment]) -> list[Judgment]:
     """Return questions such as users put to every judgment, asked of held-out judgments, to calibrate on."""
-    rng, each = Random(0), int(LIST_SHARE / 2 * sum(len(judgment.questions) for judgment in judgments))
+    rng, count = Random(0), int(LIST_SHARE / 2 * sum(len(judgment.questions) for judgment in judgments))
     sources = (phrase_questions(judgments, rng), checklist_questions(judgments, rng))
-    return _as_judgments(question for source in sources for question in islice(source, each))
+    return _as_judgments(question for source in sources for question in islice(source, count))

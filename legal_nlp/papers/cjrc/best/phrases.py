@@ -13,7 +13,7 @@ from typing import NamedTuple
 import rjieba
 
 from legal_nlp.data.cjrc import Judgment
-from legal_nlp.papers.cjrc.best.generated import Generated, SupportedAnswer, is_criminal, polarity
+from legal_nlp.papers.cjrc.best.generated import GeneratedAnswer, GeneratedQuestion, is_criminal, polarity
 from legal_nlp.papers.cjrc.evidence import recall, terms_of
 from legal_nlp.text.questions import CLAUSE, NEGATION
 
@@ -82,17 +82,17 @@ def _question(phrase: Phrase, key: str, rng: Random) -> str:
     return rng.choice(_VERB_FORMS).format(subjects[0] if subjects else "", "".join(words))
 
 
-def _stated(phrase: Phrase, question: str, key: str, rng: Random) -> Generated:
+def _stated(phrase: Phrase, question: str, key: str, rng: Random) -> GeneratedQuestion:
     """Ask the question of the phrase's own judgment. Some clauses that alone affirm it are rewritten to deny it."""
     text, (start, end), answer = phrase.judgment.text, phrase.clause, phrase.answer
     if answer == "YES" and text.count(key) == 1 and phrase.words[0] in question and rng.random() < NEGATED_SHARE:
         before = _ASPECT.sub("", text[start : phrase.start])
         denial = before + rng.choice(("未", "没有", "并未")) + text[phrase.start : end].replace("了", "")
         text, end, answer = text[:start] + denial + text[end:], start + len(denial), "NO"
-    return Generated(text, question, SupportedAnswer(answer, evidence=(start, end)))
+    return GeneratedQuestion(text, question, GeneratedAnswer(answer, evidence=(start, end)))
 
 
-def phrase_questions(judgments: Sequence[Judgment], rng: Random) -> Iterator[Generated]:
+def phrase_questions(judgments: Sequence[Judgment], rng: Random) -> Iterator[GeneratedQuestion]:
     """Yield questions in pairs: one that its judgment answers, and the same of a judgment that nearly does."""
     occurrences: dict[tuple[str, ...], list[Phrase]] = defaultdict(list)
     similar: dict[bool | str, list[Judgment]] = defaultdict(list)  # by the field of law, and by the cause of action
@@ -120,4 +120,4 @@ def phrase_questions(judgments: Sequence[Judgment], rng: Random) -> Iterator[Gen
         if lacking := [other.text for other in candidates if key not in other.text]:
             terms = terms_of(question)
             yield _stated(phrase, question, key, rng)
-            yield Generated(max(lacking, key=lambda text: recall(terms, text)), question)
+            yield GeneratedQuestion(max(lacking, key=lambda text: recall(terms, text)), question)

@@ -30,7 +30,7 @@ class TaggedOutput(NamedTuple):
 
 
 class SpanTagger(nn.Module):
-    """Until it is trained, it tags nothing, and the reader answers with one span."""
+    """Tags the tokens that are in an answer. Untrained, it tags none, and the reader answers with one span."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

@@ -6,7 +6,7 @@ from random import Random
 
 from legal_nlp.data.cjrc import Judgment
 from legal_nlp.data.task import Corpus
-from legal_nlp.papers.cjrc.best.generated import SupportedAnswer
+from legal_nlp.papers.cjrc.best.generated import GeneratedAnswer
 from legal_nlp.papers.cjrc.best.near_misses import near_misses
 from legal_nlp.papers.cjrc.corpus import CjrcFiles
 from legal_nlp.papers.cjrc.datamodule import centred_on
@@ -24,7 +24,7 @@ def _labelled(windows: Sequence[QuestionWindow], stride: int) -> QuestionWindow 
     window = max(windows, key=lambda window: window.prior)
     answer = window.question.answers[0]
     kind = KINDS.index(answer.kind)
-    if not isinstance(answer, SupportedAnswer):
+    if not isinstance(answer, GeneratedAnswer):
         return replace(window, target=Target(kind))
     evidence = window.passage.covering(*answer.evidence)
     if evidence and not window.contains(evidence):

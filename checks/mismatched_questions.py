@@ -1,4 +1,4 @@
-"""Questions that do not fit the case: `python -m checks.unfit MODEL`.
+"""Questions that do not fit the case: `python -m checks.mismatched_questions MODEL`.
 
 CJRC's validation questions are asked of judgments with another cause of action: of other validation passages, and of
 the held-out whole judgments of `checks.extraction`. Any answer counts as false, though a general question may fit.
