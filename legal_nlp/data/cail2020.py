@@ -15,7 +15,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.files import write_json
 from legal_nlp.metrics import cail2020 as metric
 from legal_nlp.metrics.scores import Item, Scores
-from legal_nlp.text.sentences import clauses, places_of
+from legal_nlp.text.sentences import clauses, spans_of
 
 Fact = tuple[str, int]  # the paragraph's title (its first clause), and a clause's number in it
 
@@ -162,7 +162,7 @@ def score(questions: Sequence[Question], predictions: Mapping[str, Prediction]) 
 
 
 def _case_answer(question: Question) -> CaseAnswer:
-    support = [span for span, flag in zip(places_of(question.sentences), question.supports, strict=True) if flag]
+    support = [span for span, flag in zip(spans_of(question.sentences), question.supports, strict=True) if flag]
     start = question.answer_start(inside_support=True) if question.kind == "span" else None
     return CaseAnswer(question.answer or "", question.kind == "span", start, support)
 
@@ -184,7 +184,7 @@ def _from_row(row: LabelledRow) -> Question:
     quotations = row.support or ([row.offsets] if row.offsets else [])
     support = [
         ("", number)
-        for number, clause in enumerate(places_of(sentences))
+        for number, clause in enumerate(spans_of(sentences))
         if any(quotation.start < clause.stop and clause.start < quotation.stop for quotation in quotations)
     ]
     question = Question(row.id, [("", sentences)], row.question, answer, support)

@@ -14,7 +14,7 @@ from legal_nlp.papers.predictor import Predictor
 from legal_nlp.papers.results import Answer, Summary
 from legal_nlp.systems.formats import Query, Reading, TextFormat, format_of
 from legal_nlp.text.context import around
-from legal_nlp.text.sentences import clauses, places_of
+from legal_nlp.text.sentences import clauses, spans_of
 
 NO_CONFIDENCE = 0.0  # a reply comes with no probability of being right
 _FAILURES = {
@@ -116,7 +116,7 @@ class TextModel(Predictor):
             answer.warnings.append(f"the model's reply to {question} {reply.failure}")
             return answer
         reading = self.text_format.read(reply.text, question)
-        numbered = places_of(clauses(text)) if reading.support else []
+        numbered = spans_of(clauses(text)) if reading.support else []
         support = [numbered[number] for number in reading.support if number < len(numbered)]
         if reading.kind != "span":
             answer = Answer.closed(question, text, reading.kind, NO_CONFIDENCE, support)

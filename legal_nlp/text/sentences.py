@@ -71,7 +71,7 @@ def whole_clauses(text: str) -> list[range]:
     return [range(*pair) for pair in pairwise(sorted({0, *ends, len(text)}))]
 
 
-def places_of(parts: Iterable[str], start: int = 0) -> list[range]:
+def spans_of(parts: Iterable[str], start: int = 0) -> list[range]:
     """Return the span of each part, if the parts follow one another from `start`."""
     return [range(*ends) for ends in pairwise(accumulate(map(len, parts), initial=start))]
 

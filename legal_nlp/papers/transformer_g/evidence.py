@@ -6,7 +6,7 @@ from legal_nlp.data.cail2020 import Question
 from legal_nlp.papers.results import Answer, AnswerKind
 from legal_nlp.papers.transformer_g.decoding import SupportedAnswer
 from legal_nlp.text.context import nearest_part
-from legal_nlp.text.sentences import clauses, places_of
+from legal_nlp.text.sentences import clauses, spans_of
 
 CONTEXT = 1000  # characters, about a training context's. Among many more clauses, many would pass for support
 _KINDS: dict[str, AnswerKind] = {"unknown": "unanswerable", "yes": "yes", "no": "no"}
@@ -26,7 +26,7 @@ def as_record(name: str, text: str, question: str) -> DocumentQuestion:
 def with_evidence(text: str, question: DocumentQuestion, answer: SupportedAnswer) -> Answer:
     """Return the answer in the document's offsets. The clauses that contain a span are evidence too."""
     record, offset = question
-    sentences = places_of(record.sentences, offset)
+    sentences = spans_of(record.sentences, offset)
     support = [sentences[number] for number in answer.support]
     if answer.span is None:
         return Answer.closed(record.question, text, _KINDS[answer.kind], answer.confidence, support)

@@ -17,7 +17,7 @@ from legal_nlp.papers.cjrc.best.checklist import checklist_questions
 from legal_nlp.papers.cjrc.best.generated import GeneratedQuestion
 from legal_nlp.papers.cjrc.best.phrases import phrase_questions
 from legal_nlp.text.questions import subject_and_predicate
-from legal_nlp.text.sentences import clauses, places_of
+from legal_nlp.text.sentences import clauses, spans_of
 
 MAX_PASSAGES = 2500  # that phrases and the checklist are looked for in, besides the whole judgments
 MAX_CUT = 4  # clauses that are taken out of one passage
@@ -30,7 +30,7 @@ _MASKED_NAME = re.compile(r"[\u4e00-\u9fff](?:某|[xX]\d)")
 def _without_clauses(text: str, spans: Sequence[range]) -> str | None:
     """Return the text less the clauses that hold the spans, or None if they are none, too many or all."""
     parts, cut = clauses(text), set[int]()
-    for number, clause in enumerate(places_of(parts)):
+    for number, clause in enumerate(spans_of(parts)):
         for span in spans:
             if span.start < clause.stop and clause.start < span.stop:
                 cut |= {number, number + 1} if len(clause) - len(span) < BARE_CLAUSE else {number}
