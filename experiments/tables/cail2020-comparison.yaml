@@ -42,6 +42,6 @@ claims:
     higher: {row: TransformerG with the 2019 data, minus: official baseline, column: test/answer_f1}
     lower: {row: TransformerG with the 2019 data, minus: official baseline, column: test/support_f1}
     published: 5.24
-  - text: It beats the baseline in joint F1 when both have the 2019 data (our question)
+  - text: "Ours: it beats the baseline in joint F1 when both have the 2019 data"
     higher: {row: TransformerG with the 2019 data, column: test/joint_f1}
     lower: {row: official baseline with the 2019 data, column: test/joint_f1}

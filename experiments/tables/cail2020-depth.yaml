@@ -40,9 +40,18 @@ claims:
   - text: After two epochs, four layers beat one
     higher: {row: 4 layers, column: validation/joint_f1/epoch_2}
     lower: {row: 1 layer, column: validation/joint_f1/epoch_2}
+  - text: After three epochs, two layers beat four
+    higher: {row: 2 layers, column: validation/joint_f1/epoch_3}
+    lower: {row: 4 layers, column: validation/joint_f1/epoch_3}
+  - text: After four epochs, two layers beat four
+    higher: {row: 2 layers, column: validation/joint_f1/epoch_4}
+    lower: {row: 4 layers, column: validation/joint_f1/epoch_4}
   - text: After five epochs, two layers beat one
     higher: {row: 2 layers, column: validation/joint_f1/epoch_5}
     lower: {row: 1 layer, column: validation/joint_f1/epoch_5}
+  - text: After five epochs, two layers beat three
+    higher: {row: 2 layers, column: validation/joint_f1/epoch_5}
+    lower: {row: 3 layers, column: validation/joint_f1/epoch_5}
   - text: After five epochs, two layers beat four
     higher: {row: 2 layers, column: validation/joint_f1/epoch_5}
     lower: {row: 4 layers, column: validation/joint_f1/epoch_5}

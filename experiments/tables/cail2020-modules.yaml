@@ -2,6 +2,7 @@ title: "TransformerG, beyond the paper: what each part is worth"
 source: "TransformerG:基于层级图结构与文本注意力机制的法律文本多跳阅读理解, 中文信息学报 36(11), 2022"
 notes:
   - Each row changes one thing. The paper measures none of them.
+  - TransformerG has our links between equal words, so the claims about all its edges are ours and not the paper's.
   - With no edges the layers, the nodes and the cross-attention all stay, and no node sees another.
   - >-
     On the cpu profile only the pre-training trains the encoder and the match embedding. So the row with no 2019 data
@@ -25,19 +26,19 @@ rows:
   - {name: no 2019 data, overrides: [pretraining=none]}
 
 claims:
-  - text: The graph's edges earn their keep
+  - text: "Ours: the graph's edges earn their keep"
     higher: {row: TransformerG, column: validation/joint_f1}
     lower: {row: no edges, column: validation/joint_f1}
-  - text: The edges help to find the support
+  - text: "Ours: the edges help to find the support"
     higher: {row: TransformerG, column: validation/support_f1}
     lower: {row: no edges, column: validation/support_f1}
-  - text: The edges help to find the answer
+  - text: "Ours: the edges help to find the answer"
     higher: {row: TransformerG, column: validation/answer_f1}
     lower: {row: no edges, column: validation/answer_f1}
   - text: The paper's three rules help by themselves
     higher: {row: the three edge rules alone, column: validation/joint_f1}
     lower: {row: no edges, column: validation/joint_f1}
-  - text: Links between equal words help
+  - text: "Ours: links between equal words help"
     higher: {row: TransformerG, column: validation/joint_f1}
     lower: {row: the three edge rules alone, column: validation/joint_f1}
   - text: Dot-product attention beats the classic GAT

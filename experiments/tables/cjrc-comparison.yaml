@@ -50,6 +50,10 @@ claims:
     higher: {row: span-only, column: test/paper_f1}
     lower: {row: BiDAF, column: test/paper_f1}
     published: 12.46
+  - text: RoBERTa-wwm beats BERT on test
+    higher: {row: span-only RoBERTa-wwm, column: test/paper_f1}
+    lower: {row: span-only, column: test/paper_f1}
+    published: 3.8
   - text: The type head and post-processing beat span-only reading on test
     higher: {row: the paper's reader, column: test/paper_f1}
     lower: {row: span-only RoBERTa-wwm, column: test/paper_f1}

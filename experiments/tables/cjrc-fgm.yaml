@@ -55,3 +55,15 @@ claims:
     higher: {row: with FGM, column: test/paper_f1}
     lower: {row: without FGM, column: test/paper_f1}
     published: 0.6
+  - text: Span questions gain on test
+    higher: {row: with FGM, column: test/paper_f1/span}
+    lower: {row: without FGM, column: test/paper_f1/span}
+    published: 0.4
+  - text: Questions whose answer is no gain on test
+    higher: {row: with FGM, column: test/paper_f1/no}
+    lower: {row: without FGM, column: test/paper_f1/no}
+    published: 3.3
+  - text: Unanswerable questions gain on test
+    higher: {row: with FGM, column: test/paper_f1/unanswerable}
+    lower: {row: without FGM, column: test/paper_f1/unanswerable}
+    published: 1.6

@@ -33,6 +33,12 @@ claims:
     higher: {row: BERT_Att, column: test/rouge_l}
     lower: {row: BERT, column: test/rouge_l}
     published: 2.1
+  - text: BERT_Att beats Match-LSTM
+    higher: {row: BERT_Att, column: test/rouge_l}
+    lower: {row: Match-LSTM, column: test/rouge_l}
+  - text: BERT_Att beats BiDAF
+    higher: {row: BERT_Att, column: test/rouge_l}
+    lower: {row: BiDAF, column: test/rouge_l}
   - text: BERT beats Match-LSTM
     higher: {row: BERT, column: test/rouge_l}
     lower: {row: Match-LSTM, column: test/rouge_l}

@@ -4,6 +4,8 @@ notes:
   - score is the competition's 0.2 rouge1 + 0.4 rouge2 + 0.4 rouge_l, all F-scores over characters.
   - unsupported is the share of the summaries' sums, terms, rates, dates and articles that their judgments lack.
   - On cpu, XNTL stands on frozen BERT layers, not on XLNet, and there are 364 short judgments in all.
+  - The two rows of extractors are cut to 300 characters. XNTL reads up to 500, and summary-comparison scores that input.
+  - The extractors always have seed 0, so further seeds add no training noise to the claim about them.
 overrides: [experiment=summarizer]
 seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}
 

@@ -10,7 +10,7 @@ from legal_nlp.metrics.scores import WEIGHT
 from legal_nlp.text.figures import figures, unsupported
 
 WEIGHTS = {"rouge1": 0.2, "rouge2": 0.4, "rouge_l": 0.4}
-METRICS = (*WEIGHTS, "score")
+METRICS = (*WEIGHTS, "rouge1_recall", "rouge2_recall", "score")
 UNSUPPORTED = "unsupported"
 
 
@@ -36,10 +36,14 @@ def _scorer(tokenizer: type[CharacterTokenizer | WordTokenizer]) -> Any:
 
 
 def score(prediction: str, reference: str, words: bool = False, recall: bool = False) -> dict[str, float]:
-    """Return one summary's F-scores, or with `recall` ROUGE-1 and ROUGE-2 as recalls (BERTSUM-XNTL's equation 16)."""
+    """Return one summary's F-scores, their weighted sum, and the two recalls of BERTSUM-XNTL's equation 16.
+
+    With `recall`, those recalls also take the place of the F-scores of ROUGE-1 and ROUGE-2.
+    """
     tokenizer = WordTokenizer if words else CharacterTokenizer
     grams = _scorer(tokenizer).score(reference, prediction)
     values = {name: 100 * (s.recall if recall else s.fmeasure) for name, s in grams.items()}
+    values |= {f"{name}_recall": 100 * s.recall for name, s in grams.items()}
     # The same value as rouge-score's ROUGE-L, without its table of length x length Python integers.
     guess, gold = tokenizer().tokenize(prediction), tokenizer().tokenize(reference)
     common = LCSseq.similarity(guess, gold)

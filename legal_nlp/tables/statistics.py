@@ -15,6 +15,7 @@ from legal_nlp.tables.table import DEMO_PROFILE, FEW_SEEDS, FICTIONAL_DATA, Cell
 
 ALPHA = 0.05
 ENOUGH_SEEDS = 3
+NOT_MEASURED = "not measured"  # why a claim is untested if its row did not run, or has no score in its column
 LIBRARIES = ("torch", "transformers", "pytorch-lightning")  # whose versions can move a score
 
 
@@ -100,7 +101,7 @@ def judge_claim(
     untested = Claim(claim.text, claim.higher, claim.lower, "untested", published=claim.published, margin=claim.margin)
     higher, lower = _estimate_of(claim.higher, estimates), _estimate_of(claim.lower, estimates)
     if higher is None or lower is None:
-        return structs.replace(untested, reason="a row did not run")
+        return structs.replace(untested, reason=NOT_MEASURED)
     difference = higher - lower
     low, high = difference.interval
     measured = structs.replace(

@@ -16,18 +16,20 @@ def test_scores_are_those_of_rouge_score_on_the_same_tokens(guess, gold):
     theirs = RougeScorer(["rouge1", "rouge2", "rougeL"]).score(gold.translate(WORDS), guess.translate(WORDS))
     one, two, longest = (100 * value.fmeasure for value in theirs.values())
     expected = {"rouge1": one, "rouge2": two, "rouge_l": longest, "score": 0.2 * one + 0.4 * two + 0.4 * longest}
+    expected |= {"rouge1_recall": 100 * theirs["rouge1"].recall, "rouge2_recall": 100 * theirs["rouge2"].recall}
     assert score(guess, gold) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("repeats", [1, 3000])
 def test_identical_chinese_texts_score_100_at_any_length(repeats):
     text = "被告应当归还借款。" * repeats
-    assert list(score(text, text).values()) == pytest.approx([100] * 4)
+    assert list(score(text, text).values()) == pytest.approx([100] * 6)
 
 
 def test_recall_and_words():
+    recalls = {"rouge1_recall": 50, "rouge2_recall": 100 / 3}
     assert score("甲乙", "甲乙丙丁", recall=True) == pytest.approx(
-        {"rouge1": 50, "rouge2": 100 / 3, "rouge_l": 200 / 3, "score": 50}
+        {"rouge1": 50, "rouge2": 100 / 3, "rouge_l": 200 / 3, "score": 50} | recalls
     )
     assert score("被告 还款", "原告还款", words=True)["rouge1"] == pytest.approx(50)
 

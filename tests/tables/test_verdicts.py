@@ -26,7 +26,7 @@ def test_a_verdict_needs_an_interval_clear_of_zero(gain, verdict):
 def test_fictional_data_or_a_missing_row_tests_nothing():
     assert judge_claim(CLAIM, estimates(9), fictional_rows=["b"]).verdict == "untested"
     missing = judge_claim(CLAIM, {HIGHER: estimates(9)[HIGHER]})
-    assert (missing.verdict, missing.difference) == ("untested", None)
+    assert (missing.verdict, missing.reason, missing.difference) == ("untested", "not measured", None)
 
 
 def result(values, trained=True):
