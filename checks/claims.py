@@ -29,16 +29,16 @@ OURS = "Ours: "  # opens a claim in a paper's table that the paper does not make
 NO_INTERVAL = "only means recorded"
 OPENING = """# The papers' claims
 
-This page lists each claim that a table tests, with its [verdict](tables.md#intervals-and-verdicts). Those that begin with
-"Ours", and those of our own recipes, are questions that the papers do not ask. Each paper's page lists what it
-claims and no table tests.
+This page lists each claim that a table tests, with its [verdict](tables.md#intervals-and-verdicts). Those that
+begin with "Ours", and those of our own recipes, are questions that the papers do not ask. Each paper's page lists the
+rest of its claims, which no table tests.
 
 {tally}
 
 A difference is in points of the claim's metric, with its 95% interval, and "published" is the difference that the paper
-reports. Where a table has too few seeds and other tables have recorded the same configs with enough, the verdict is from
-those, and a line below says so. "Not measured" means that a row has not been run on real data, or lacks that score.
-"Only means recorded" means that the table was recorded without each question's score, which an interval needs.
+reports. Where a table has too few seeds and other tables have recorded the same configs with enough, the verdict is
+from those, and a line below says so. "Not measured" means that a row has not been run on real data, or lacks that
+score. A difference has no interval if its table was recorded before the claim, and without each question's score.
 
 All were measured on the `cpu` profile, with smaller models and less data than the papers had. So a verdict says whether
 the effect shows at that size, and not whether the paper's score is right. Below each table are the data and

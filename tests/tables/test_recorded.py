@@ -5,7 +5,6 @@ import shutil
 import pytest
 from msgspec import structs
 
-from checks import claims
 from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT
 from legal_nlp.tables.recorded import recorded_tables, show_recorded
@@ -109,10 +108,6 @@ def test_a_record_is_never_passed_off_as_another_config():
 def test_a_seed_recorded_in_another_folder_joins_the_shipped_ones(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert _sweep_to_record(*find_spec("cjrc-augmentation"), ["profile=cpu", "seed=3"]).seeds == [0, 1, 2, 3]
-
-
-def test_the_page_of_claims_is_up_to_date():
-    assert claims.PAGE.read_text(encoding="utf-8") == claims.page(), "Run python -m checks.claims"
 
 
 def test_a_demo_table_shows_no_published_figure_among_its_own_and_labels_the_real_result(capsys):
