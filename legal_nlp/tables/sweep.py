@@ -17,7 +17,7 @@ from legal_nlp.tables.folders import PLANNED_STEPS
 from legal_nlp.tables.spec import RowSpec, Spec, is_edited_copy
 from legal_nlp.training.config import SEARCH_PATH, compose_cached, parse_overrides, quote, resolve
 from legal_nlp.training.keys import result_overrides
-from legal_nlp.training.launch.sweep import Failure, Waves, launch, plan_sweep, precision_finder
+from legal_nlp.training.launch.sweep import Failure, launch, plan_sweep, precision_finder
 from legal_nlp.training.parsing import parse, runtime_of
 from legal_nlp.training.recipe import Recipe, Runtime
 from legal_nlp.training.steps.graph import Plan, schedule
@@ -178,13 +178,12 @@ def run_jobs(spec: Spec, sweep: TableSweep, folder: Path) -> list[Plan | Failure
     store = Store(sweep.runtime.runs)
     planned, outcomes = plan_jobs(spec, sweep, dry_run=False)
     write_json(folder / PLANNED_STEPS, sorted({step.name for plan in planned.plans.values() for step in plan.steps}))
-    waves = Waves(schedule(planned.plans, store.finished), [job.overrides for job in sweep.jobs], planned)
-    if not waves.jobs:
+    if not (waves := schedule(planned.plans, store.finished)):
         return outcomes
-    failures = launch(sweep.shared_overrides, waves.jobs, waves.indices, waves.ready)
+    failures = launch(sweep.shared_overrides, waves, [job.overrides for job in sweep.jobs], planned.precision)
     # A job that was not launched shares the failure of the one that should have run its step.
-    by_step = {step.name: failure for index, failure in failures.items() for step in waves.work[index].steps}
-    default = next(iter(failures.values()), Failure("The data or the code changed while the table ran. Run it again."))
+    by_step = {step.name: failure for job, failure in failures for step in job.steps}
+    default = failures[0][1] if failures else Failure("The data or the code changed while the table ran. Run it again.")
     for index, plan in planned.plans.items():
         if unfinished := [step.name for step in plan.steps if not store.finished(step)]:
             outcomes[index] = next((by_step[name] for name in unfinished if name in by_step), default)

@@ -16,8 +16,7 @@ from omegaconf import DictConfig
 
 from legal_nlp.errors import UserError, exhaustion, unknown
 from legal_nlp.training.config import resolve
-from legal_nlp.training.launch.child import Assignment, child_main, run_child
-from legal_nlp.training.launch.distributed import RankInfo, current_rank
+from legal_nlp.training.launch.distributed import Assignment, RankInfo, child_main, current_rank, run_child
 from legal_nlp.training.launch.machine import claimed_gpu, threads_for, visible_gpus
 from legal_nlp.training.launch.tracking import log_finished, tracked
 from legal_nlp.training.parsing import parse, recipe_of

@@ -16,7 +16,6 @@ from legal_nlp.source.signatures import is_node
 from legal_nlp.systems.server import check_address
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.launch.machine import count_gpus
-from legal_nlp.training.preparation import shared_preparation
 from legal_nlp.training.recipe import (
     TRAINED,
     Accelerator,
@@ -29,7 +28,14 @@ from legal_nlp.training.recipe import (
     Upstream,
 )
 from legal_nlp.training.steps.names import published_model
-from legal_nlp.training.upstream import AugmentationSteps, FirstStage, Pretraining, StartFrom, StartFromPublished
+from legal_nlp.training.upstream import (
+    AugmentationSteps,
+    FirstStage,
+    Pretraining,
+    StartFrom,
+    StartFromPublished,
+    shared_preparation,
+)
 
 _PREDICTOR = "legal_nlp.papers.predictor.Predictor"
 _SOURCES_WITH_LORA = ("legal_nlp.nn.sources.Pretrained", "legal_nlp.nn.sources.FromScratch")

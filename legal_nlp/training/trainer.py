@@ -19,8 +19,7 @@ from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from legal_nlp.errors import UserError
 from legal_nlp.source.signatures import is_node
-from legal_nlp.training.callbacks.monitors import GradientCheck
-from legal_nlp.training.callbacks.progress import ReturnFreedMemory, TrainingProgress
+from legal_nlp.training.callbacks.monitors import GradientCheck, ReturnFreedMemory, TrainingProgress
 from legal_nlp.training.callbacks.resuming import SeedEachBatch
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware

@@ -1,4 +1,4 @@
-"""What a fit can start from: pre-training, generated data, a first stage, or a saved model."""
+"""What a fit can start from: pre-training, generated data, a first stage, a saved model, or shared preprocessing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,14 @@ from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.format1 import stable_id
 from legal_nlp.nn.sources import Pretrained
 from legal_nlp.papers import augmentation
-from legal_nlp.papers.abilities import CopiesPointers, CopiesPretrained, ReadsFirstStage
+from legal_nlp.papers.abilities import (
+    CopiesPointers,
+    CopiesPretrained,
+    LearnsFromTexts,
+    PreparesExamples,
+    ReadsFirstStage,
+)
+from legal_nlp.source.importing import import_name
 from legal_nlp.training import saved
 from legal_nlp.training.recipe import Folders, ObjectConfig, Recipe, Upstream
 from legal_nlp.training.steps.names import find_model
@@ -161,3 +168,52 @@ class StartFromPublished(Upstream):
 
     def earlier_models(self, folders: Folders) -> Sequence[Path]:
         return [Path(self.name)]  # it has no record of its training data, which therefore stays unknown
+
+
+@dataclass(frozen=True)
+class SharedEncoder(Upstream):
+    """An encoder that learns from the training texts, as word2vec does. It learns once, with seed 0, on all cores."""
+
+    source: ObjectConfig
+
+    def prepare(self, recipe: Recipe, folder: Path, threads: int) -> None:
+        import torch
+
+        torch.manual_seed(0)
+        self.source.build().learn(recipe.data.build().texts(), threads).save(folder / "encoder")
+
+    def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
+        return saved.read_encoder(folders["shared_encoder"])
+
+
+@dataclass(frozen=True)
+class SharedExamples(Upstream):
+    """A DataModule's training examples, prepared once."""
+
+    datamodule: ObjectConfig
+    settings: dict[str, Any]
+
+    def prepare(self, recipe: Recipe, folder: Path, threads: int) -> None:
+        import_name("datamodule", self.datamodule.target).prepare_examples(recipe.data.build(), folder, self.settings)
+
+    def init_datamodule(self, datamodule: Any, folders: Folders) -> None:
+        datamodule.use_prepared(folders["shared_examples"])
+
+
+def _settings(model: ObjectConfig, datamodule: ObjectConfig) -> dict[str, Any]:
+    given = model.class_info.parameters | datamodule.class_info.parameters
+    given |= model.class_info.check(model.key, model.arguments)
+    given |= datamodule.class_info.check(datamodule.key, datamodule.arguments)
+    return {key: given[key] for key in datamodule.class_info.attributes["preparation_keys"] if key in given}
+
+
+def shared_preparation(recipe: Recipe, pretrained: bool) -> list[Upstream]:
+    """Return the preprocessing that `share_preparation=true` makes steps of, for rows and seeds to share."""
+    shared: list[Upstream] = []
+    if recipe.encoder and recipe.encoder.class_info.implements(LearnsFromTexts) and not pretrained:
+        shared.append(SharedEncoder(recipe.encoder))
+    if (datamodule := recipe.datamodule) and datamodule.class_info.implements(PreparesExamples):
+        settings = _settings(recipe.model, datamodule)
+        if len(settings) == len(datamodule.class_info.attributes["preparation_keys"]):  # a user's model may lack one
+            shared.append(SharedExamples(datamodule, settings))
+    return shared

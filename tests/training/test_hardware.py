@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from legal_nlp.errors import UserError
-from legal_nlp.training.callbacks.progress import ReturnFreedMemory
+from legal_nlp.training.callbacks.monitors import ReturnFreedMemory
 from legal_nlp.training.launch import machine
 from legal_nlp.training.launch.hardware import Hardware, keep_freed_memory
 from legal_nlp.training.launch.machine import usable_cores

@@ -6,7 +6,7 @@ from legal_nlp.data.downloads import fetch
 from legal_nlp.errors import UserError
 from legal_nlp.training.config import quote
 from legal_nlp.training.parsing import recipe_of
-from legal_nlp.training.steps.graph import Plan, Step, waves
+from legal_nlp.training.steps.graph import Plan, Step, schedule
 from legal_nlp.training.steps.plan import plan
 from tests.support import released_names
 
@@ -91,7 +91,8 @@ def test_a_job_waits_for_the_wave_that_makes_its_upstream():
         return Plan(Step(fit, {}, None, "fp32"), {"validation": Step(validation, {}, None, "fp32")})
 
     jobs = [job("a", "a1"), job("a", "a2"), job("a", "a1"), job("b", "b1"), job("done", "c1"), job("done", "done")]
-    assert waves(jobs, lambda step: step.name == "done") == [[0, 3, 4], [1]]
+    waves = schedule(dict(enumerate(jobs)), lambda step: step.name == "done")
+    assert [[job.index for job in wave] for wave in waves] == [[0, 3, 4], [1]]
 
 
 def test_a_fit_counts_its_processes_and_not_where_they_run():

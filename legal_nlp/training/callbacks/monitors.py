@@ -1,16 +1,22 @@
-"""Callbacks that watch a fit and report on it. None of them changes a weight."""
+"""Callbacks that watch a fit: its progress, its memory, its gradients and its model. None of them changes a weight."""
 
 import logging
+import math
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import pytorch_lightning as pl
 import torch
 from torch.optim import Optimizer
 
+from legal_nlp.nn.modifications import layout_of
 from legal_nlp.papers.datamodule import PaperDataModule
+from legal_nlp.progress import Progress
 from legal_nlp.training.fgm import logging_disabled
+from legal_nlp.training.launch.hardware import return_freed_memory
+from legal_nlp.training.saved import check_reloadable
 
 log = logging.getLogger(__name__)
 
@@ -129,3 +135,57 @@ class ValidationLoss(pl.Callback):
     def on_validation_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         if self._loss is not None:
             pl_module.log("validation/loss", self._loss)
+
+
+class TrainingProgress(pl.Callback):
+    """Show one progress bar for all the epochs."""
+
+    def __init__(self) -> None:
+        self._bar = ExitStack()
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        steps = trainer.estimated_stepping_batches
+        progress = Progress("Training", int(steps) if 0 <= steps < math.inf else None, trainer.global_step)
+        self._progress = self._bar.enter_context(progress)
+
+    def on_train_batch_end(self, trainer: pl.Trainer, *_: Any) -> None:
+        if trainer.global_step > self._progress.done:
+            self._progress.advance()
+
+    def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self._bar.close()
+
+    def on_exception(self, trainer: pl.Trainer, pl_module: pl.LightningModule, exception: BaseException) -> None:
+        self._bar.close()
+
+
+class ReturnFreedMemory(pl.Callback):
+    """Give freed memory back to the system every `seconds`. Doing so more often would cost page faults."""
+
+    def __init__(self, seconds: float = 30.0) -> None:
+        self.seconds, self._last_returned = seconds, time.monotonic()
+
+    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
+        if time.monotonic() - self._last_returned >= self.seconds:
+            return_freed_memory()
+            self._last_returned = time.monotonic()
+
+
+def _structure(model: pl.LightningModule) -> object:
+    return layout_of(model), {name: weight.shape for name, weight in model.named_parameters()}
+
+
+class ReloadCheck(pl.Callback):
+    """Refuse a model that could not be loaded again, once `setup` and the other callbacks may have changed it."""
+
+    def __init__(self, model: pl.LightningModule) -> None:
+        # The check builds a second model. One of ours needs none, unless something changes it.
+        self._reloadable = _structure(model) if type(model).__module__.startswith("legal_nlp.") else None
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        structure = _structure(pl_module)
+        if structure != self._reloadable:
+            check_reloadable(pl_module)
+            self._reloadable = structure
+
+    on_fit_end = on_train_start

@@ -2,7 +2,7 @@
 
 import copy
 import logging
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -26,6 +26,7 @@ from legal_nlp.training.steps.store import Store
 
 log = logging.getLogger(__name__)
 
+Waves = list[list[ScheduledJob]]
 _QUIET = "hydra.hydra_logging.loggers.hydra.level=WARNING"  # or else it lists every override of every job
 _PROBE_MINUTES = 10  # a short time limit lets Slurm fit the job in between others
 _KILLED = ("TerminatedWorkerError", "UncompletedJobError")  # joblib's and submitit's, which are optional
@@ -70,42 +71,44 @@ def _launch_wave(launcher: Launcher, jobs: Sequence[Sequence[str]], first: int) 
         return [failed_job(jobs[0], killed)]
 
 
+def finished(step: Step) -> bool:
+    return Store(step.recipe.runtime.runs).finished(step)
+
+
+def _job_overrides(job: ScheduledJob, configs: Sequence[Sequence[str]], auto: Precision) -> list[str]:
+    only_step = [f"only_step={job.only_step}"] if job.only_step else []
+    return [*configs[job.index], *only_step, "force=false", f"auto_precision={auto}"]
+
+
 def _launch_waves(
-    launcher: Launcher,
-    jobs: Sequence[Sequence[str]],
-    waves: list[list[int]],
-    ready: Callable[[int], bool],
-    first: int = 0,
-) -> dict[int, JobReturn]:
-    results: dict[int, JobReturn] = {}
+    launcher: Launcher, waves: Waves, configs: Sequence[Sequence[str]], auto: Precision, first: int = 0
+) -> list[tuple[ScheduledJob, JobReturn]]:
+    """Launch each wave in turn. A job is left out if a step that it waits for is not finished by then."""
+    results: list[tuple[ScheduledJob, JobReturn]] = []
     for wave in waves:
-        if indices := list(filter(ready, wave)):
-            returned = _launch_wave(launcher, [jobs[index] for index in indices], first + len(results))
-            results |= zip(indices, returned, strict=True)
-        if len(indices) < len(wave):
-            log.error("%d jobs are not started, since a step that they need is not finished.", len(wave) - len(indices))
+        if ready := [job for job in wave if all(map(finished, job.waits_for))]:
+            overrides = [_job_overrides(job, configs, auto) for job in ready]
+            results += zip(ready, _launch_wave(launcher, overrides, first + len(results)), strict=True)
+        if len(ready) < len(wave):
+            log.error("%d jobs are not started, since a step that they need is not finished.", len(wave) - len(ready))
     return results
 
 
 def launch(
-    common: Sequence[str], jobs: Sequence[Sequence[str]], waves: list[list[int]], ready: Callable[[int], bool]
-) -> dict[int, Failure]:
-    """Run a table's jobs with the launcher that the `common` overrides choose, and return their failures by index.
+    common: Sequence[str], waves: Waves, configs: Sequence[Sequence[str]], auto: Precision
+) -> list[tuple[ScheduledJob, Failure]]:
+    """Run a table's jobs with the launcher that the `common` overrides choose, and return those that failed.
 
-    `waves` lists the jobs' indices. A job that is not `ready` when its wave starts is left out.
+    `configs` has each config's overrides, and `auto` is what `precision=auto` means in them.
     """
     with multirun([_QUIET, *common]) as (context, master):
-        launcher = make_launcher(context, master, partial(_run_table_job, len(jobs)))
-        outcomes = {index: job_outcome(job) for index, job in _launch_waves(launcher, jobs, waves, ready).items()}
-    return {
-        index: Failure.of(outcome) if isinstance(outcome, Exception) else outcome
-        for index, outcome in outcomes.items()
+        launcher = make_launcher(context, master, partial(_run_table_job, sum(map(len, waves))))
+        outcomes = [(job, job_outcome(returned)) for job, returned in _launch_waves(launcher, waves, configs, auto)]
+    return [
+        (job, Failure.of(outcome) if isinstance(outcome, Exception) else outcome)
+        for job, outcome in outcomes
         if outcome is not None
-    }
-
-
-def finished(step: Step) -> bool:
-    return Store(step.recipe.runtime.runs).finished(step)
+    ]
 
 
 def _uses_slurm(launcher: DictConfig) -> bool:
@@ -150,20 +153,6 @@ def plan_sweep(recipes: Mapping[int, Recipe], find_precision: PrecisionFinder | 
     return plan_all(recipes, find_precision) if any(forced) else planned
 
 
-class Waves:
-    """Scheduled jobs as the lists of overrides and of indices that `launch` takes."""
-
-    def __init__(self, work: list[list[ScheduledJob]], overrides: Sequence[Sequence[str]], planned: PlanSet) -> None:
-        added = ["force=false", f"auto_precision={planned.precision}"]
-        self.work = [job for wave in work for job in wave]
-        self.jobs = [[*overrides[job.index], *job.overrides, *added] for job in self.work]
-        numbers = iter(range(len(self.work)))
-        self.indices = [[next(numbers) for _ in wave] for wave in work]
-
-    def ready(self, index: int) -> bool:
-        return all(map(finished, self.work[index].waits_for))
-
-
 @dataclass(frozen=True)
 class WaveLauncher:
     """A wrapper of Hydra's launcher that plans the jobs of `train -m` and launches them in waves."""
@@ -195,8 +184,7 @@ class WaveLauncher:
         busy = {job.index for wave in work for job in wave if job.only_step is None}
         idle = {i: plans[i].steps if i in plans else [] for i in range(len(job_overrides)) if i not in busy}
         work.append([ScheduledJob(index, None, steps, steps) for index, steps in idle.items() if index not in skipped])
-        waves = Waves(work, job_overrides, planned)
-        return list(_launch_waves(self.launcher, waves.jobs, waves.indices, waves.ready, first).values())
+        return [result for _, result in _launch_waves(self.launcher, work, job_overrides, planned.precision, first)]
 
     def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
         return self.run(job_overrides, self.plan(job_overrides), initial_job_idx)

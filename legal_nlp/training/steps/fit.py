@@ -15,8 +15,7 @@ from legal_nlp.files import write_json
 from legal_nlp.papers.datamodule import PaperDataModule
 from legal_nlp.training.build import build_corpus, build_model, build_pair
 from legal_nlp.training.callbacks.history import History
-from legal_nlp.training.callbacks.monitors import TrainingStatsMonitor, ValidationLoss
-from legal_nlp.training.callbacks.reloading import ReloadCheck
+from legal_nlp.training.callbacks.monitors import ReloadCheck, TrainingStatsMonitor, ValidationLoss
 from legal_nlp.training.callbacks.resuming import Checkpoints
 from legal_nlp.training.launch.distributed import RankInfo
 from legal_nlp.training.launch.hardware import Hardware

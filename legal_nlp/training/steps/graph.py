@@ -1,9 +1,9 @@
 """The graph of steps, and its division into waves of jobs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from legal_nlp.data.task import Split
 from legal_nlp.training.recipe import ObjectConfig, Precision, Recipe
@@ -81,29 +81,6 @@ class Plan:
         return _unique([*self.upstream.values(), *self.own])
 
 
-class HasSteps(Protocol):
-    @property
-    def steps(self) -> list[Step]: ...
-
-
-def waves(jobs: Sequence[HasSteps], finished: Callable[[Step], bool]) -> list[list[int]]:
-    """Group the indices of the jobs that have work to do, so that no job waits for another in its wave.
-
-    A pending step belongs to the first job that has it. A job runs after every job whose steps it shares.
-    """
-    wave_of: dict[str, int] = {}
-    grouped: list[list[int]] = []
-    for index, job in enumerate(jobs):
-        pending = [step.name for step in job.steps if not finished(step)]
-        if own := [name for name in pending if name not in wave_of]:
-            wave = 1 + max((wave_of[name] for name in pending if name in wave_of), default=-1)
-            wave_of |= dict.fromkeys(own, wave)
-            if wave == len(grouped):
-                grouped.append([])
-            grouped[wave].append(index)
-    return grouped
-
-
 @dataclass(frozen=True)
 class ScheduledJob:
     """A job for the launcher: a config, or just one of its upstream steps."""
@@ -113,18 +90,30 @@ class ScheduledJob:
     steps: list[Step]
     waits_for: list[Step]  # the steps that earlier waves run for it
 
-    @property
-    def overrides(self) -> list[str]:
-        return [f"only_step={self.only_step}"] if self.only_step else []
 
-
-def schedule(plans: dict[int, Plan], finished: Callable[[Step], bool]) -> list[list[ScheduledJob]]:
-    """Return waves in which each upstream step is a job of its own, so that independent ones run side by side."""
-    jobs: list[ScheduledJob] = []
+def _jobs(plans: dict[int, Plan]) -> Iterator[ScheduledJob]:
+    """Yield a job for each config and each of its upstream steps, so that independent ones run side by side."""
     seen: set[str] = set()
     for index, plan in plans.items():
         upstream = [(step.name, step.steps) for step in plan.upstream.values()]
         for only_step, steps in [*upstream, (None, plan.steps)]:
-            jobs.append(ScheduledJob(index, only_step, steps, [step for step in steps if step.name in seen]))
+            yield ScheduledJob(index, only_step, steps, [step for step in steps if step.name in seen])
             seen |= {step.name for step in steps}
-    return [[jobs[index] for index in wave] for wave in waves(jobs, finished)]
+
+
+def schedule(plans: dict[int, Plan], finished: Callable[[Step], bool]) -> list[list[ScheduledJob]]:
+    """Group the jobs that have work to do into waves, so that no job waits for another in its wave.
+
+    A pending step belongs to the first job that has it. A job runs after every job whose steps it shares.
+    """
+    wave_of: dict[str, int] = {}
+    waves: list[list[ScheduledJob]] = []
+    for job in _jobs(plans):
+        pending = [step.name for step in job.steps if not finished(step)]
+        if own := [name for name in pending if name not in wave_of]:
+            wave = 1 + max((wave_of[name] for name in pending if name in wave_of), default=-1)
+            wave_of |= dict.fromkeys(own, wave)
+            if wave == len(waves):
+                waves.append([])
+            waves[wave].append(job)
+    return waves

@@ -13,30 +13,24 @@ from legal_nlp.format1 import stable_id
 from legal_nlp.papers.abilities import Samples
 from legal_nlp.training.keys import affects_result
 from legal_nlp.training.launch.machine import PrecisionFinder, best_precision
-from legal_nlp.training.preparation import SharedEncoder, SharedExamples
 from legal_nlp.training.recipe import PRECISIONS, ObjectConfig, Precision, Recipe
 from legal_nlp.training.steps.graph import Plan, Prepare, Step
 from legal_nlp.training.steps.identity import Identity, by_arguments, by_content, of_model, step_name, without
 from legal_nlp.training.steps.reuse import StepFinder
 from legal_nlp.training.steps.stamp import unstamped_code
 from legal_nlp.training.steps.store import Store
-from legal_nlp.training.upstream import AugmentationSteps, FirstStage, Pretraining
+from legal_nlp.training.upstream import AugmentationSteps, FirstStage, Pretraining, SharedEncoder, SharedExamples
 
 log = logging.getLogger(__name__)
 
 _SCORING_KINDS = ("calibration", "validation", "test")
 # The modules that do the work of each kind of step.
 _MODULES = {
-    "preparation": ["legal_nlp.training.preparation"],
+    "preparation": ["legal_nlp.training.upstream"],
     "fit": ["legal_nlp.training.steps.fit", "legal_nlp.training.upstream"],
     "ensemble": [],
     **{kind: ["legal_nlp.training.steps.evaluate"] for kind in ("data", *_SCORING_KINDS)},
 }
-
-
-def code_identity(step: Step) -> dict[str, str]:
-    """Return the fingerprints of the user's code that a step runs, and of our own where it has been edited."""
-    return unstamped_code([*_MODULES[step.kind], *step.targets], scoring=step.kind in _SCORING_KINDS)
 
 
 @dataclass
@@ -80,7 +74,7 @@ class Planner:
         step = Step("", identity, recipe, self.precision, inputs, tuple(filter(None, code)))
         key = repr([kind, step.targets])
         if key not in self.memo:
-            self.memo[key] = code_identity(step)
+            self.memo[key] = unstamped_code([*_MODULES[kind], *step.targets], scoring=kind in _SCORING_KINDS)
         if self.memo[key]:
             identity["code"] = self.memo[key]
         return self._finder.find(replace(step, name=step_name(identity)))

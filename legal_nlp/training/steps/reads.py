@@ -75,7 +75,7 @@ def reads_of(step: Step) -> Reads:
         return {}
     named, runs = _named_paths(step), step.recipe.runtime.runs.resolve()
     used = trace(code, named)
-    reads = {key: checksum(key) for key in (f"package {name}" for name in used.packages)}
+    reads = {f"package {name}": _package_checksum(name) for name in used.packages}
     for path, access in used.accesses.items():
         if not path.resolve().is_relative_to(runs):
             key = _key(access, code, named)

@@ -17,12 +17,12 @@ STAMP = Path(__file__).with_name("stamp.json")
 _STAMPED = (
     *("data", "judgments", "metrics", "nn", "papers", "systems", "text"),
     # The rest of `training` decides where, when and how loudly a step runs, but not what comes out.
-    *(f"training.{name}" for name in ("build", "callbacks", "fgm", "preparation", "saved", "trainer", "upstream")),
+    *(f"training.{name}" for name in ("build", "callbacks", "fgm", "saved", "trainer", "upstream")),
     *("training.steps.evaluate", "training.steps.fit"),
 )
 _NOT_STAMPED = (
     *("data.checking", "data.downloads", "data.transfer", "papers.results", "text.escaping"),
-    *(f"training.callbacks.{name}" for name in ("monitors", "progress", "reloading")),
+    "training.callbacks.monitors",
 )
 _SCORE_AGGREGATION = ("metrics.confidence", "metrics.scores")
 

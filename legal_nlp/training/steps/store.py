@@ -140,18 +140,10 @@ class Store:
     @contextmanager
     def lock(self, step: Step) -> Iterator[None]:
         """Keep two commands from running one step. The system frees the lock when its holder dies."""
-        path = self.locks / step.name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(path)
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
+        if is_locked(self.locks / step.name):
             log.info("Another command is making %s. Waiting for it.", step.name)
-            lock.acquire()
-        try:
+        with filelock.FileLock(self.locks / step.name):
             yield
-        finally:
-            lock.release()
 
     def begin(self, step: Step) -> Path:
         """Create the step's folder and return it. Of an interrupted attempt, only its checkpoints are kept."""
