@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain, groupby, islice
@@ -176,11 +176,9 @@ def has_tabbed_header(file: IO[bytes], names: Collection[str]) -> bool:
     has_tab = b"\t" in file.read(4096)
     file.seek(0)
     if has_tab:
-        try:
-            with closing(text_lines(file, "", 4096, mark_bad_bytes=True)) as lines:
-                rows = [line.split("\t") for line in islice(lines, MAX_TITLES + 1)]
-        except UserError:  # reading it as a document names the cause
-            pass
+        # Reading the file as a document names the cause of an error.
+        with suppress(UserError), closing(text_lines(file, "", 4096, mark_bad_bytes=True)) as lines:
+            rows = [line.split("\t") for line in islice(lines, MAX_TITLES + 1)]
         file.seek(0)
     return any(len(_filled(cells)) > 1 and _is_header(cells, names) for cells in rows)
 

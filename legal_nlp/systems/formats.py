@@ -66,11 +66,6 @@ def _last_field(reply: str, name: str) -> tuple[str, str]:
     return (f"{name}：".join(before), value) if before else (value, "")
 
 
-def _reading(reply: str, question: str) -> Reading:
-    text = _without_markup(reply)
-    return Reading(text, closed_kind(text, question) or "span")
-
-
 class TextFormat(ABC):
     """How one task's records become queries, and how replies become its predictions."""
 
@@ -91,7 +86,8 @@ class TextFormat(ABC):
         return text
 
     def read(self, reply: str, question: str) -> Reading:
-        return _reading(reply, question)
+        text = _without_markup(reply)
+        return Reading(text, closed_kind(text, question) or "span")
 
     def has_words(self, query: Query, answer: str) -> bool:
         """Return whether the query's text has each part of an answer, whatever their punctuation and spacing."""
@@ -164,7 +160,7 @@ class Cail2020Format(TextFormat):
         answer, cited = _last_field(reply, "依据")
         ranges = re.findall(r"(\d{1,5})(?:\]?\s*[-~–至]\s*\[?(\d{1,5}))?", cited)
         numbers = {number - 1 for first, last in ranges for number in range(int(first), int(last or first) + 1)}
-        return _reading(_CLAUSE_NUMBER.sub("", answer), question)._replace(support=sorted(numbers - {-1}))
+        return super().read(_CLAUSE_NUMBER.sub("", answer), question)._replace(support=sorted(numbers - {-1}))
 
     def prediction(self, record: cail2020.Question, reading: Reading) -> cail2020.Prediction:
         answer = {"span": reading.text, "unanswerable": "unknown"}.get(reading.kind, reading.kind)
@@ -189,7 +185,7 @@ class DuReaderFormat(TextFormat):
     def read(self, reply: str, question: str) -> Reading:
         answer, stated = _last_field(reply, "观点")
         opinion = next((name for name, word in OPINIONS.items() if stated.strip(" *\n").startswith(word)), None)
-        return _reading(answer, question)._replace(opinion=opinion)
+        return super().read(answer, question)._replace(opinion=opinion)
 
     def prediction(self, record: dureader.Question, reading: Reading) -> dureader.Prediction:
         opinions = [reading.opinion] if reading.opinion and record.kind == "yes_no" else []

@@ -68,13 +68,6 @@ def check_address(base_url: str) -> None:
         )
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 @dataclass
 class Server:
     """A server, and how hard it may be pressed. The client retries a request, and obeys a `Retry-After` header."""
@@ -96,7 +89,10 @@ class Server:
 
     @property
     def is_local(self) -> bool:
-        return _is_loopback(self.host)
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
 
     @cached_property
     def _client(self) -> Any:

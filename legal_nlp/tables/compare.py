@@ -243,11 +243,8 @@ def _score_file(file: Path, like: StoredRun, runs: Path) -> StoredRun:
     """Score a file of predictions on the data and the splits of a run."""
     overrides = [*file_overrides(str(file)), "logger=none", "trainer=cpu", "precision=fp32"]
     cfg = compose([*overrides, f"test={'test' in like.scoring_steps}"])
-    cfg.paper, cfg.profile_name, cfg.paths.runs = (
-        like.config["paper"],
-        like.config["profile_name"],
-        str(runs.absolute()),
-    )
+    cfg.paper, cfg.profile_name = like.config["paper"], like.config["profile_name"]
+    cfg.paths.runs = str(runs.absolute())
 
     def score(data: ObjectConfig) -> StoredRun:
         cfg.data = {"_target_": data.target, **data.arguments}

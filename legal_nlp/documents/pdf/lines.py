@@ -2,16 +2,15 @@
 
 import math
 from bisect import bisect
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import groupby, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
 from legal_nlp.documents.numerals import superscript
-from legal_nlp.documents.pdf.cells import Cell, split_cells
 from legal_nlp.documents.pdf.glyphs import THIN, Box, Glyph, Page
 from legal_nlp.documents.pdf.watermarks import SLANT
 
@@ -22,6 +21,8 @@ SPREAD = 5  # the widest gap within a word that is set wide
 MAX_RULES = 5000  # on a page. More are a drawing's
 STRUCK = "\uffff"  # holds the place of a character that is struck out, until the line is measured
 MARGIN = 0.12  # of the page, at each edge
+GlyphRow = list[Glyph]  # on one baseline
+Cell = list[GlyphRow]  # of a ruled table
 
 
 class Piece(NamedTuple):
@@ -129,6 +130,38 @@ def _line(row: list[Glyph], column_starts: set[int]) -> Line | None:
     return Line(list(_join_spaced_words(pieces, size, column_starts)), top, size) if pieces else None
 
 
+def _borders(row: GlyphRow, vertical_rules: Sequence[Box]) -> list[int]:
+    """Return where the vertical rules that pass a row stand. A rule may be drawn twice, or as its two edges."""
+    positions = sorted(round(rule.left) for rule in vertical_rules if rule.top < row[0].y - 1 < rule.bottom)
+    return [position for before, position in zip([-99, *positions], positions, strict=False) if position - before > 3]
+
+
+def _column(borders: Sequence[int], glyph: Glyph) -> int:
+    return bisect(borders, glyph.x + glyph.width / 2)
+
+
+def _split_cells(
+    rows: Sequence[GlyphRow], horizontal_rules: Sequence[float], vertical_rules: Sequence[Box]
+) -> Iterator[list[Cell]]:
+    """Yield the cells of each of a table's rows. Any other line comes alone, as one cell.
+
+    Read line by line, the cells that wrap would run into their neighbours.
+    `horizontal_rules` are the sorted heights of those rules, counted down from the page's top.
+    """
+    for (_, borders), band in groupby(
+        rows, lambda row: (bisect(horizontal_rules, row[0].y - 1), _borders(row, vertical_rules))
+    ):
+        cells: defaultdict[int, Cell] = defaultdict(list)
+        lines = list(band)
+        for row in lines:
+            for column, glyphs in groupby(row, partial(_column, borders)):
+                cells[column].append(list(glyphs))
+        if len(borders) > 2 and len(cells) > 1:
+            yield [cells[column] for column in sorted(cells)]
+        else:
+            yield from ([[row]] for row in lines)
+
+
 def _cell(lines: Sequence[Line]) -> Piece:
     """Join a cell's lines. A space keeps apart two numbers that stand one above the other."""
     text = lines[0].text
@@ -204,7 +237,7 @@ def _upright(page: Page, angle: int) -> TextPage:
     vertical_rules = [rule for rule in rules if rule.right - rule.left < THIN][:MAX_RULES]
     rows = [sorted(_mark_struck_out(row, horizontal_rules), key=lambda glyph: glyph.x) for row in _rows(glyphs)]
     column_starts = _column_starts(rows)
-    parted = split_cells(rows, list(map(_middle, horizontal_rules)), vertical_rules)
+    parted = _split_cells(rows, list(map(_middle, horizontal_rules)), vertical_rules)
     lines = (_table_row(cells) if len(cells) > 1 else _line(cells[0][0], column_starts) for cells in parted)
     return TextPage(right - left, bottom - top, list(filter(None, lines)), page.is_picture)
 

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from legal_nlp.documents.formats import ReadContext
 from legal_nlp.documents.pdf.columns import in_reading_order
@@ -45,10 +45,6 @@ def _is_unreadable(text: str) -> bool:
     return text.count(UNKNOWN) + len(_PRIVATE.findall(text)) > MAX_UNKNOWN * len(text)
 
 
-def _listed(indexes: Iterable[int]) -> str:
-    return ", ".join(str(index + 1) for index in indexes)
-
-
 def _joined(pages: Sequence[TextPage]) -> str:
     columns = [column for page in pages for column in in_reading_order(page)]
     return paragraphs(columns) if columns else ""
@@ -75,7 +71,8 @@ def pdf_text(raw: bytes, context: ReadContext) -> str:
     if _is_unreadable(text):
         raise UserError(f"{path} has fonts that do not say which characters they draw. Give --ocr to read it.")
     if scans:
-        context.warn(f"pages that have no text, and may be scans that need --ocr: {_listed(scans)}")
+        numbers = ", ".join(str(index + 1) for index in scans)
+        context.warn(f"pages that have no text, and may be scans that need --ocr: {numbers}")
     return _repair_characters(text, context)
 
 

@@ -1,7 +1,7 @@
 """Watermarks: a few words that are slanted, pale, or stamped again and again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, groupby, product
 from statistics import median
 
@@ -42,6 +42,10 @@ def _grid_cells(glyph: Glyph, body_size: float) -> Iterator[tuple[int, int]]:
     return product({int(x - 0.4), int(x + 0.4)}, {int(y - 1), int(y), int(y + 1)})
 
 
+def _covered(glyphs: Iterable[Glyph], body_size: float) -> set[tuple[int, int]]:
+    return {cell for glyph in glyphs if glyph.text.strip() for cell in _grid_cells(glyph, body_size)}
+
+
 def _is_stamped(style: TextStyle, pages: Sequence[Page], body_size: float) -> bool:
     """Return whether what is written in that style comes again word for word, or lies over other text."""
     written = ["".join(glyph.text for glyph in page.glyphs if glyph.style == style).strip() for page in pages]
@@ -49,7 +53,7 @@ def _is_stamped(style: TextStyle, pages: Sequence[Page], body_size: float) -> bo
         return True
     for page in compress(pages, written):
         shown = [glyph for glyph in page.glyphs if glyph.text.strip()]
-        body = {cell for glyph in shown if glyph.style != style for cell in _grid_cells(glyph, body_size)}
+        body = _covered((glyph for glyph in shown if glyph.style != style), body_size)
         if sum(not body.isdisjoint(_grid_cells(glyph, body_size)) for glyph in shown if glyph.style == style) > 1:
             return True
     return False
@@ -78,12 +82,7 @@ def _stamps(pages: Sequence[Page], body_size: float) -> set[str]:
         stamps |= tiled & everywhere
         if suspects := [text for text in (tiled | everywhere) - stamps if len(text) > 1]:
             runs = {run[0].run for text in [*suspects, *stamps] for run in own.get(text, [])}
-            body = {
-                cell
-                for glyph in page.glyphs
-                if glyph.run not in runs and glyph.text.strip()
-                for cell in _grid_cells(glyph, body_size)
-            }
+            body = _covered((glyph for glyph in page.glyphs if glyph.run not in runs), body_size)
             for text in suspects:
                 over = [[not body.isdisjoint(_grid_cells(glyph, body_size)) for glyph in run] for run in own[text]]
                 if any(sum(run) > max(len(run) / 2, 1) for run in over):
@@ -94,11 +93,9 @@ def _stamps(pages: Sequence[Page], body_size: float) -> set[str]:
 def _large_over_text(page: Page, body_size: float) -> set[TextStyle]:
     """Return the styles of large text that covers the body, as a watermark does and a title does not."""
     large = [glyph for glyph in page.glyphs if glyph.style.size >= LARGE * body_size]
-    small = (
-        [glyph for glyph in page.glyphs if glyph.style.size < LARGE * body_size and glyph.text.strip()]
-        if len(large) <= 4 * MAX_DISTINCT
-        else []
-    )
+    if len(large) > 4 * MAX_DISTINCT:
+        return set()
+    small = [glyph for glyph in page.glyphs if glyph.style.size < LARGE * body_size and glyph.text.strip()]
     covering = Counter(
         over.style
         for over in large

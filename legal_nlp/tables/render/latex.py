@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from legal_nlp.errors import UserError
 from legal_nlp.metrics import audit
-from legal_nlp.tables.render.layout import holm_note, needs_both_ends, version_notes
+from legal_nlp.tables.render.layout import format_interval, holm_note, needs_both_ends, version_notes
 from legal_nlp.tables.spec import ALL, Column, LatexStyle
 from legal_nlp.tables.table import FEW_SEEDS, Cell, Claim, Row, Table
 from legal_nlp.text.escaping import one_line
@@ -41,6 +41,14 @@ def _escape(text: str) -> str:
     return re.sub(r"\{-\}(?!\{-\})", "-", one_line(text).translate(_ESCAPES))  # two hyphens would become a dash
 
 
+def _character_ems(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.0
+    if character in " .,:;[]()iljft":
+        return 0.33
+    return 0.78 if character in "±+−Δmw" or character.isupper() else 0.52
+
+
 class _Text(NamedTuple):
     """A piece of LaTeX, with about what it prints, from which its width is estimated."""
 
@@ -53,18 +61,7 @@ class _Text(NamedTuple):
 
     @property
     def ems(self) -> float:
-        def width(character: str) -> float:
-            if unicodedata.east_asian_width(character) in "WF":
-                return 1.0
-            return (
-                0.33
-                if character in " .,:;[]()iljft"
-                else 0.78
-                if character in "±+−Δmw" or character.isupper()
-                else 0.52
-            )
-
-        return sum(map(width, self.plain))
+        return sum(map(_character_ems, self.plain))
 
 
 class _Entry(NamedTuple):
@@ -147,10 +144,7 @@ def _signed(value: float) -> str:
 def _spread(cell: Cell, style: LatexStyle, both_ends: bool) -> str:
     if style.spread == "sd":
         return f"±{stdev(cell.by_seed.values()):.1f}" if len(cell.by_seed) > 1 else ""
-    if style.spread == "none" or cell.interval is None:
-        return ""
-    low, high = cell.interval
-    return f"[{low:.1f}, {high:.1f}]" if both_ends else f"±{(high - low) / 2:.1f}"
+    return "" if style.spread == "none" or cell.interval is None else format_interval(cell, both_ends)
 
 
 def _paired_tests(table: Table, column: Column) -> dict[str, Claim]:

@@ -35,11 +35,11 @@ def needs_both_ends(cell: Cell) -> bool:
     return passes_a_limit or ends_at_a_limit
 
 
-def format_interval(cell: Cell) -> str:
-    """Return ± half of a cell's interval, or else both of its ends."""
+def format_interval(cell: Cell, both_ends: bool = False) -> str:
+    """Return ± half of a cell's interval, or both of its ends if they are asked for or needed."""
     assert cell.interval is not None
     low, high = cell.interval
-    return f"[{low:.1f}, {high:.1f}]" if needs_both_ends(cell) else f"±{(high - low) / 2:.1f}"
+    return f"[{low:.1f}, {high:.1f}]" if both_ends or needs_both_ends(cell) else f"±{(high - low) / 2:.1f}"
 
 
 def _format_cell(cell: Cell | None) -> str:
