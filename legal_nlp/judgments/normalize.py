@@ -6,22 +6,23 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from legal_nlp.text.numerals import NARROW
+from legal_nlp.text.patterns import compile_for_search, translator
 
 QUOTED = "〓"  # the filler for words that a rule must not read
 WIDEST_WRAP = 80  # characters: a document with a longer line was not wrapped to a page's width
 
-_MARKS = NARROW | str.maketrans(",;:()?!﹙﹚﹕︰∶", "，；：（）？！（）：：：")
+_standardize = translator(NARROW | str.maketrans(",;:()?!﹙﹚﹕︰∶", "，；：（）？！（）：：："))
 # Some databases put a 、 where a line ended.
-_GAP = re.compile(r"(?<=。)[\s、；]+|(?:(?<=[：；，！？、])|(?<=。[”）]))[\s、]+|[\s\u200b\ufeff]+")
-_QUOTATION = re.compile(
+_GAP = compile_for_search(r"(?<=。)[\s、；]+|(?:(?<=[：；，！？、])|(?<=。[”）]))[\s、]+|[\s\u200b\ufeff]+")
+_QUOTATION = compile_for_search(
     r'“([^“”]{2,2000}+)”|(?<=[：定条明为即])(?<![欠借收字]条)["”]([^"“”\n]{2,1000}+)["”](?<![：定明为即].)'
     r"(?<![^欠借收字]条.)|《([^《》\n]{2,120}+)》"
 )
 _SENTENCE = re.compile(r"[^。！？\n]+[。！？]*[”’\"）]*")
-_STOP_LEFT_OUT = re.compile("(?:答辩|结果|终结)(?=本院认为|经审理查明)|审理终结、")
+_STOP_LEFT_OUT = compile_for_search("(?:答辩|结果|终结)(?=本院认为|经审理查明)|审理终结、")
 _NEW_TOPIC = re.compile("本院认为|经审理查明|如不服本|本(?:判决|裁定)为终审")
-_DOT_FOR_STOP = re.compile(r"(?<=[^\W\da-zA-Z_])(?<![一二三四五六七八九十])\.(?![\d.a-zA-Z])")
-_DOT_IN_NAME = re.compile(
+_DOT_FOR_STOP = compile_for_search(r"(?<=[^\W\da-zA-Z_])(?<![一二三四五六七八九十])\.(?![\d.a-zA-Z])")
+_DOT_IN_NAME = compile_for_search(
     "(?<=[一-鿿])(?<![一二三四五六七八九十])．(?=[一-鿿])(?![原被]告|本院)"
 )  # as in a Uyghur name
 _LOST_SPACE = re.compile(r"\?+")  # a wrong encoding turns the spaces of 审 判 长 into question marks
@@ -44,7 +45,7 @@ def _with_standard_marks(source: str) -> str:
         source = _LOST_SPACE.sub(lambda marks: " " * len(marks[0]), source)
     with_name_dots, count = _DOT_IN_NAME.subn("·", source) if "．" in source else (source, 0)
     dots_are_stops = count >= source.count("。")
-    text = (source if dots_are_stops else with_name_dots).translate(_MARKS)
+    text = _standardize(source if dots_are_stops else with_name_dots)
     return _DOT_FOR_STOP.sub("。", text) if "." in text else text
 
 

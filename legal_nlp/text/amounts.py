@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from legal_nlp.text import figures
 from legal_nlp.text.numerals import GAP, NARROW, value_of, whole
+from legal_nlp.text.patterns import compile_for_search
 
 _CURRENCIES = figures.CURRENCIES | {
     "瑞士法郎": "CHF",
@@ -37,7 +38,7 @@ _ARABIC = r"\d++(?:(?:[,，] ?|\.|(?<=[^\n：:；;。\d]\d)、|(?<=\d\d)、)\d++
 _CHINESE = rf"[{_DIGITS}十拾][{_DIGITS}〇○零{_SCALES}点]*+"
 _RUN = rf"(?:{_ARABIC}|{_CHINESE})(?:{GAP}[{_SCALES}]++|(?<=[{_SCALES}零])零?(?:{_ARABIC}|{_CHINESE}))*+"
 # The unit is optional, so that a run with none is passed over at once rather than tried again from its next numeral.
-_AMOUNT = re.compile(
+_AMOUNT = compile_for_search(
     rf"(?:(?P<before>{_CURRENCY})[：:]?{GAP}[￥¥]?)?(?P<number>{_RUN})(?:{GAP}[余多](?P<scale>[万亿])?)?"
     rf"(?:[（(][^（()）]{{1,20}}[）)](?=元))?"
     rf"(?:(?:{GAP}|(?<=\d)、(?=元))(?:(?P<after>{_NAMED})|(?P<yuan>[元圆]|块钱)(?P<trailing>{_NAMED})?"

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, get_args
 
 from legal_nlp.text.citations import citations, names_statute
 from legal_nlp.text.numerals import ARABIC, DATE, GAP, NARROW, NUMBER, SMALL, value_of, whole
+from legal_nlp.text.patterns import compile_for_search
 
 Kind = Literal["sum", "term", "rate", "date", "article"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -58,7 +59,7 @@ _SUM = (
     rf"(?:零?(?P<jiao>{_DIGIT})[角毛])?(?:零?(?P<cents>{_DIGIT})分(?!别))?"
     rf"|(?(before)|(?:(?<=[万亿])|(?<=[万亿][余多\d]))(?![{MEASURES}])))"
 )
-_FIGURE = re.compile(
+_FIGURE = compile_for_search(
     rf"(?P<dotted>(?<![\d.])(?:19|20)\d\d(?P<dot>[-./])[01]?\d(?P=dot)[0-3]?\d(?![\d.]))|{DATE}"
     rf"|(?P<only_month>{SMALL}){GAP}月{GAP}(?P<its_day>{SMALL}){GAP}[日号]|{_RATE}|{_TERM}|{_SUM}"
 )

@@ -53,6 +53,13 @@ def test_a_rule_has_examples_that_need_each_of_its_alternatives(rule):
         assert not all(matches(without, example) for example in rule.examples), f"no example needs {part}"
 
 
+def test_each_rule_finds_what_its_plain_pattern_does():
+    text = "\n".join(text for rule in RULES for text in (*rule.examples, *rule.counterexamples))
+    for rule in RULES:
+        own, plain = rule.unanchored.finditer(text), re.finditer(rule.pattern, text)
+        assert [match.regs for match in own] == [match.regs for match in plain], rule.name
+
+
 def test_no_two_rules_have_one_name():
     assert [name for name, count in Counter(rule.name for rule in RULES).items() if count > 1] == []
 

@@ -1,7 +1,10 @@
 """A rule of the grammar: a named regular expression with the examples that define it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from legal_nlp.text.patterns import compile_for_search
 
 AT_START = ""  # the `lead` of a rule that must match at the very start
 
@@ -15,11 +18,6 @@ class Rule:
         examples: Texts that the rule matches. «Guillemets» may mark exactly what it matches.
         counterexamples: Texts that look alike, and that the rule must not match.
         lead: If given, the rule is anchored, and this pattern must match all that comes before `pattern`.
-
-    Attributes:
-        find: Return the rule's first match in `(text[, start[, end]])`, or None.
-        finditer: Iterate over the matches of an unanchored rule.
-        sub: Replace the matches of an unanchored rule.
     """
 
     def __init__(
@@ -27,9 +25,30 @@ class Rule:
     ) -> None:
         self.name, self.pattern, self.lead = name, pattern, lead
         self.examples, self.counterexamples = examples, counterexamples
-        regex = re.compile(f"(?:{lead})(?:{pattern})" if lead else pattern)
-        self.find = regex.search if lead is None else regex.match
-        self.finditer, self.sub = regex.finditer, regex.sub
+
+    @cached_property
+    def unanchored(self) -> re.Pattern[str]:
+        """The pattern without its lead. It is compiled when it is first used, since one document needs few rules."""
+        return compile_for_search(self.pattern)
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str]:
+        return self.unanchored if self.lead is None else re.compile(f"(?:{self.lead})(?:{self.pattern})")
+
+    @cached_property
+    def find(self) -> Callable[..., re.Match[str] | None]:
+        """Return the rule's first match in `(text[, start[, end]])`, or None."""
+        return self._regex.search if self.lead is None else self._regex.match
+
+    @cached_property
+    def finditer(self) -> Callable[..., Iterator[re.Match[str]]]:
+        """Iterate over the matches of an unanchored rule."""
+        return self._regex.finditer
+
+    @cached_property
+    def sub(self) -> Callable[..., str]:
+        """Replace the matches of an unanchored rule."""
+        return self._regex.sub
 
     def __repr__(self) -> str:
         return f"Rule({self.name!r})"
@@ -44,15 +63,17 @@ class RuleSet:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = tuple(rules)
-        self._prefilters = [re.compile(rule.pattern).search for rule in self.rules]
-        self._any_pattern = re.compile("|".join(rule.pattern for rule in self.rules)).search
 
-    def find(self, text: str) -> tuple[Rule, re.Match[str]] | None:
-        """Return the first rule that matches the text, with its match."""
-        if not (first := self._any_pattern(text)):
+    @cached_property
+    def any_pattern(self) -> re.Pattern[str]:
+        return compile_for_search("|".join(rule.pattern for rule in self.rules))
+
+    def find(self, text: str, start: int = 0) -> tuple[Rule, re.Match[str]] | None:
+        """Return the first rule that matches the text, with its match. No pattern may occur before `start`."""
+        if not (first := self.any_pattern.search(text, start)):
             return None
-        for rule, prefilter in zip(self.rules, self._prefilters, strict=True):
-            if prefilter(text, first.start()) and (match := rule.find(text)):
+        for rule in self.rules:
+            if rule.unanchored.search(text, first.start()) and (match := rule.find(text)):
                 return rule, match
         return None
 

@@ -436,6 +436,7 @@ TRIGGERS: dict[Trigger, RuleSet] = {
     "evidence": RuleSet(_EVIDENCE),
     "hearing": RuleSet(_HEARING),
 }
+_ALL_TRIGGERS = RuleSet(rule for rules in TRIGGERS.values() for rule in rules.rules)
 _FOUND_BELOW = Rule(
     "triggers.found_below",
     "[一原初重]审|原判|该院|[中高]院",
@@ -465,8 +466,9 @@ class TriggerMatch(NamedTuple):
 def match_trigger(sentence: str) -> TriggerMatch | None:
     """Return the trigger with which the sentence opens, and the rule that found it."""
     opening = sentence[:OPENING]
+    first = _ALL_TRIGGERS.any_pattern.search(opening)  # most sentences have no trigger's phrase at all
     for trigger, rules in TRIGGERS.items():
-        if rule_match := rules.find(opening):
+        if first and (rule_match := rules.find(opening, first.start())):
             rule, match = rule_match
             if trigger == "facts" and _FOUND_BELOW.find(match[0]):
                 return TriggerMatch("lower_court", _FOUND_BELOW)
