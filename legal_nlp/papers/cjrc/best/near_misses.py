@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
 
-import rjieba
-
 from legal_nlp.data.cjrc import Judgment, Kind, MultiSpanAnswer, Question
 from legal_nlp.data.labels import occurrences
 from legal_nlp.papers.cjrc.best.checklist import checklist_questions
@@ -42,6 +40,8 @@ def _deciding_words(question: Question, text: str) -> list[str]:
     """Return a span question's references, or the words of a yes-or-no question that the text has once or twice."""
     if question.kind is Kind.SPAN:
         return [answer.text for answer in question.answers if answer.kind is Kind.SPAN]
+    import rjieba  # its dictionary is slow to load
+
     words = rjieba.cut(subject_and_predicate(question.text)[1])
     return [word for word in words if len(word) > 1 and text.count(word) in (1, 2)]
 

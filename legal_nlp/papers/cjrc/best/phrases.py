@@ -10,8 +10,6 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-import rjieba
-
 from legal_nlp.data.cjrc import Judgment
 from legal_nlp.papers.cjrc.best.generated import GeneratedAnswer, GeneratedQuestion, is_criminal, polarity
 from legal_nlp.papers.cjrc.evidence import recall, terms_of
@@ -51,6 +49,8 @@ class Phrase(NamedTuple):
 
 def phrases_of(judgment: Judgment) -> Iterator[Phrase]:
     """Yield the verb phrase that ends each clause which plainly affirms or denies it."""
+    import rjieba  # its dictionary is slow to load
+
     for clause in CLAUSE.finditer(judgment.text):
         if len(clause[0]) > MAX_CLAUSE:
             continue
