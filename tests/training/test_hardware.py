@@ -9,7 +9,8 @@ from legal_nlp.errors import UserError
 from legal_nlp.training.callbacks.monitors import ReturnFreedMemory
 from legal_nlp.training.launch import machine
 from legal_nlp.training.launch.hardware import Hardware, keep_freed_memory
-from legal_nlp.training.launch.machine import usable_cores
+from legal_nlp.training.launch.machine import threads_for, usable_cores
+from legal_nlp.training.parsing import recipe_of
 
 
 @pytest.fixture
@@ -30,6 +31,15 @@ def test_cores_follow_the_affinity_and_the_containers_quota(big_machine, tmp_pat
 def test_cores_follow_a_launchers_share(big_machine, tmp_path, monkeypatch, variable):
     monkeypatch.setenv(variable, "3")
     assert usable_cores(tmp_path) == 3
+
+
+@pytest.mark.parametrize(
+    ("overrides", "threads"),
+    [([], 1), (["threads=4"], 4), (["encoder.width=128"], 8), (["encoder=bert_base_chinese"], 8)],
+)
+def test_only_the_tiny_encoder_has_one_thread_by_default(monkeypatch, overrides, threads):
+    monkeypatch.setattr(machine, "usable_cores", lambda: 16)
+    assert threads_for(recipe_of(overrides), sharing=2) == threads
 
 
 @pytest.mark.parametrize(

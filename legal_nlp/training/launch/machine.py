@@ -18,6 +18,7 @@ from legal_nlp.training.recipe import Precision, Recipe
 
 PrecisionFinder = Callable[[str], Precision]  # from an accelerator to its best precision, as `best_precision` is
 CPU_INFO = Path("/proc/cpuinfo")
+_FROM_SCRATCH, _TINY_WIDTH = "legal_nlp.nn.sources.FromScratch", 64
 
 
 def install_advice(capability: tuple[int, int] | None = None) -> str:
@@ -50,9 +51,15 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     return max(int(min(limits)), 1)
 
 
+def _is_tiny(recipe: Recipe) -> bool:
+    """Return whether the encoder's operations are so small that threads gain little, and stall if a core is busy."""
+    encoder = recipe.encoder
+    return encoder is not None and encoder.target == _FROM_SCRATCH and encoder.build().width <= _TINY_WIDTH
+
+
 def threads_for(recipe: Recipe, sharing: int) -> int:
     """Return the number of threads for each of the processes that are `sharing` this machine."""
-    return recipe.runtime.threads or max(usable_cores() // sharing, 1)
+    return recipe.runtime.threads or (1 if _is_tiny(recipe) else max(usable_cores() // sharing, 1))
 
 
 @contextmanager
