@@ -87,3 +87,8 @@ def test_each_ablation_in_the_docs_runs(line, runs, capsys):
     for argument in arguments:
         jobs *= argument.count(",") + 1
     assert capsys.readouterr().out.count("  validation/em ") == len(list(runs.glob("steps/*-validation-*"))) == jobs > 1
+
+
+def test_a_list_of_tables_may_be_longer_than_a_files_name(capsys):
+    assert main(["table", ",".join(["no-such-table"] * 30), "--recorded"]) == 1
+    assert "There is no recorded table 'no-such-table'" in capsys.readouterr().err

@@ -2,10 +2,10 @@
 
 import argparse
 import logging
+import os
 import shlex
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from legal_nlp.errors import UserError, escape_controls
@@ -90,7 +90,7 @@ def table(args: argparse.Namespace) -> int:
     if args.tex:
         check_latex_output(args.tex)
     names = list(list_specs()) if args.name.lower() == "all" else [args.name]
-    if "," in args.name and not Path(args.name).exists():
+    if "," in args.name and not os.path.exists(args.name):  # noqa: PTH110 (a Path raises for a long name)
         names = args.name.split(",")
     if args.preflight:
         return _preflight(names, args)
