@@ -70,7 +70,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     score.set_defaults(run=run.score)
 
     predict = commands.add_parser("predict", help="write a saved model's predictions as a submission")
-    predict.add_argument("model", type=Path, help=MODEL)
+    predict.add_argument("model", help=MODEL)
     predict.add_argument("input", type=Path, help="a file in the task's format, labelled or not")
     predict.add_argument("-o", "--output", type=Path, required=True, help="the file to write")
     add_hardware(predict)
@@ -78,7 +78,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     predict.set_defaults(run=run.predict)
 
     ensemble = commands.add_parser("ensemble", help="join saved models into one that averages their probabilities")
-    ensemble.add_argument("models", type=Path, nargs="+", metavar="MODEL", help=MODEL)
+    ensemble.add_argument("models", nargs="+", metavar="MODEL", help=MODEL)
     ensemble.add_argument("-o", "--output", type=Path, required=True, help="the folder to make")
     add_trust(ensemble)
     ensemble.set_defaults(run=run.ensemble)

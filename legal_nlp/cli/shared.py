@@ -2,7 +2,7 @@
 
 import argparse
 
-MODEL = "a saved model's folder, or a name from `legal-nlp models`"
+MODEL = "a name from `legal-nlp models`, a saved model's folder or zip, or hf://OWNER/NAME"
 
 
 def add_hardware(command: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ Planning reads these folders too, so torch is imported only where weights are.
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ import safetensors
 from legal_nlp.bounds import Count, Natural, typed
 from legal_nlp.data.parsing import read_json
 from legal_nlp.errors import UnavailableError, UserError
-from legal_nlp.files import check_format, check_output, json_sha256, runs_folder, sha256, write_json
+from legal_nlp.files import check_format, check_output, json_sha256, on_disk, runs_folder, sha256, write_json
 from legal_nlp.papers.abilities import AsksServer, JoinsEnsembles, KeepsFiles, first_stage_of
 from legal_nlp.source.signatures import is_node
 from legal_nlp.training.model_code import bundle_user_code, model_class, saved_name, with_bundled_files
@@ -57,7 +57,7 @@ def _read_config(folder: Path) -> _Config:
 
 def _link_or_copy(source: str, target: str) -> None:
     try:
-        os.link(source, target)
+        os.link(Path(source).resolve(), target)  # a model in the hub's cache is made of symbolic links
     except OSError:  # a file system without hard links
         shutil.copy2(source, target)
 
@@ -85,6 +85,12 @@ def _encoder_of(model: "Predictor") -> "Encoder | None":
     return encoder_of(model)
 
 
+def _without_folders(settings: dict[str, Any], replaced: Iterable[str]) -> dict[str, str]:
+    """Return the bare names of the paths among the settings that loading replaces. The model may be shared."""
+    paths = {key: Path(settings[key]).expanduser() for key in replaced if isinstance(settings.get(key), str)}
+    return {key: path.name for key, path in paths.items() if on_disk(path).exists()}
+
+
 def write_model(model: "Predictor", folder: Path, written: "dict[Encoder, Path] | None" = None) -> None:
     """Write a model without checking that it loads. `written` has the encoders that are on disk already."""
     from legal_nlp.nn.modifications import write_weights
@@ -103,6 +109,7 @@ def write_model(model: "Predictor", folder: Path, written: "dict[Encoder, Path] 
         written[encoder] = folder / _ENCODER
     if isinstance(model, KeepsFiles):
         model.write_files(folder)
+        settings |= _without_folders(settings, model.arguments_in(folder))
     for number, fold in enumerate(folds):
         write_model(fold, folder / _FIRST_STAGE / str(number), written)
     write_weights(_split_weights(model)[1], folder / _HEADS)
@@ -253,9 +260,9 @@ def start_from(model: Any, folder: Path, advice: str) -> None:
 
 
 def _refuse_unknown_server(model: "Predictor", folder: Path) -> None:
-    """Refuse a model from outside the runs folder, which may be anyone's, that would send texts off the machine."""
+    """Refuse a model that is no step of the runs folder, and so may be anyone's, if it would send texts to a server."""
     host = model.remote_host() if isinstance(model, AsksServer) else None
-    if host and not folder.resolve().is_relative_to(runs_folder().resolve()):
+    if host and not folder.resolve().is_relative_to((runs_folder() / "steps").resolve()):
         raise UserError(
             f"{folder} would send your documents, and the key in OPENAI_API_KEY, to the server at {host}. "
             "If you trust it, give --trust-code, or in Python trust_code=True."
@@ -307,5 +314,5 @@ def read_model(folder: Path, trust_code: bool = False) -> "Predictor":
 
 
 def load_model(model: str | Path, trust_code: bool = False) -> "Predictor":
-    """Load a saved model as its LightningModule, given its folder, its run's folder or its name."""
+    """Load a saved model as its LightningModule, given as the commands take it: by folder, name, zip or address."""
     return read_model(find_model(model, runs_folder()), trust_code)

@@ -77,6 +77,7 @@ def test_a_job_trains_with_lora_and_fgm_and_a_wider_beam_retrains_nothing(runs):
     greedy, beam = train(compose(job)), train(compose([*job, "model.num_beams=2"]))
     assert (greedy.folder != beam.folder, len(list(runs.glob("steps/*-fit-*")))) == (True, 1)
     assert len(load(beam.folder / "audit.json")["problems"][audit.CUT_OFF]) == 4
+    assert not any(str(tiny_generator("t5")) in file.read_text() for file in beam.model.rglob("*.json"))
     answer = legal_nlp.load(beam.model).ask(JUDGMENT, "自行车价值多少？")
     assert (answer.kind, "cut off" in answer.warnings[-1]) == ("unanswerable", True)
 

@@ -16,6 +16,7 @@ from legal_nlp.errors import UnavailableError, UserError, nearest
 from legal_nlp.files import check_format, json_sha256, write_json
 from legal_nlp.training.keys import result_overrides
 from legal_nlp.training.recipe import PROFILES
+from legal_nlp.training.shared_models import shared_model
 
 log = logging.getLogger(__name__)
 
@@ -116,18 +117,18 @@ def published_model(given: str, runs: Path) -> str | None:
         config = read_json(folder / "config.json", dict[str, Any], "the config.json of a model")
         return str(folder) if "model_type" in config and "format_version" not in config else None
     owner = given.partition("/")[0]
-    on_hub = re.fullmatch(r"\w[\w.-]*/[\w.-]+", given, re.ASCII) and not Path(owner).exists()
+    on_hub = re.fullmatch(r"\w[\w.-]*/[\w.-]+(?<!\.zip)", given, re.ASCII) and not Path(owner).exists()
     return given if on_hub and all(named.name.partition("/")[0] != owner for named in named_models(runs)) else None
 
 
 def model_folder(given: str | Path, runs: Path) -> Path:
-    """Return the folder of a model that is given as a model's folder, a run's folder, `NAME` or `NAME@PROFILE`."""
-    return _as_folder(given) or _look_up(str(given), runs).folder(runs)
+    """Return the folder of a model, given its own or its run's, a zip, `hf://OWNER/NAME`, `NAME` or `NAME@PROFILE`."""
+    return _as_folder(given) or shared_model(given, runs) or _look_up(str(given), runs).folder(runs)
 
 
 def find_model(given: str | Path, runs: Path) -> Path:
     """Return `model_folder(given, runs)`, and warn if the model is from the demo or from an altered table."""
-    if folder := _as_folder(given):
+    if folder := _as_folder(given) or shared_model(given, runs):
         demo = _is_demo(folder)
     else:
         named = _look_up(str(given), runs)
