@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks import batching, documents, graphs, reader, streaming, waiting
+from benchmarks import batching, commands, documents, graphs, reader, streaming, waiting
 from legal_nlp.errors import UserError
 from legal_nlp.files import to_json
 
@@ -15,7 +15,8 @@ PARTS: dict[str, Callable[[argparse.Namespace], dict[str, Any]]] = {
     "reader": lambda args: reader.report(args.overrides, args.rounds, args.deep),
     "graphs": lambda args: graphs.report(args.overrides, args.rounds),
     "batching": lambda args: batching.report(args.overrides),
-    "waiting": lambda args: waiting.report(args.overrides, args.rounds),
+    "commands": lambda args: commands.report(args.overrides, args.rounds),
+    "waiting": lambda args: waiting.report(args.overrides),
     "streaming": lambda args: streaming.report(args.overrides),
 }
 
@@ -26,7 +27,7 @@ def _measure(args: argparse.Namespace) -> dict[str, Any]:
     if args.only:
         return PARTS[args.only](args)
     results = PARTS["reader"](args)
-    for name in ("graphs", "batching", "waiting"):
+    for name in ("graphs", "batching", "commands", "waiting"):
         try:
             results |= PARTS[name](args)
         except UserError as error:  # one part's missing data should not lose the others' results

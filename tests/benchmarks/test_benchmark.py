@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks import batching, contenders, documents, graphs, streaming
+from benchmarks import batching, commands, contenders, documents, graphs, streaming
 from benchmarks.onnx_runtime import predict_onnx
 from benchmarks.race import operations, race
 from benchmarks.workload import Workload, draw_rounds, training_windows
@@ -88,3 +88,13 @@ def test_batching_takes_fewer_calls():
     tiny = ["encoder=tiny", "data=summarizer_demo", "model.width=8", *SMALL]
     for costs in (batching.match_lstm(2, 20), batching.generation("none", tiny, judgments=4, length=3)):
         assert costs["batched"]["calls"] < costs["apart"]["calls"] * 2 / 3
+
+
+@pytest.mark.slow
+@pytest.mark.real_data
+def test_the_benchmark_of_commands_runs_each_command_and_its_function(real_file, monkeypatch):
+    real_file(commands.JUDGMENTS)
+    monkeypatch.setenv("LEGAL_NLP_DATA", str(real_file(commands.LABELLED).parents[1]))
+    measured = commands.measure(["trainer=cpu"], 1, commands.SIZES[:1])
+    timed = " ".join(case["name"].split()[0] for case in measured if "function" in case)
+    assert timed == "text extract ask summarize predict score data compare table runs export export"
