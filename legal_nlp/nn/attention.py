@@ -2,7 +2,9 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, cast
 
 import torch
 import torch.nn.functional as F
@@ -39,6 +41,11 @@ class Packing:
     @property
     def full(self) -> bool:
         return len(self.indices) == self.mask.numel()
+
+    @cached_property
+    def bounds(self) -> Tensor:
+        """The row at which each sequence starts, and then the number of rows: (batch + 1,), in int32."""
+        return torch.tensor([0, *accumulate(self.lengths)], dtype=torch.int32).to(self.mask.device, non_blocking=True)
 
     def pack(self, padded: Tensor) -> Tensor:
         """Pack (batch, length, ...) into (tokens, ...)."""
@@ -103,10 +110,33 @@ class _PerSequenceAttention(torch.autograd.Function):
         return d_qkv, None, None, None
 
 
+def _suits_varlen(qkv: Tensor, packing: Packing, rate: float) -> bool:
+    """Return whether FlashAttention's variable-length kernel can take these rows. It checks little itself."""
+    if rate or packing.full or not all(packing.lengths):  # it has no dropout, and an unpadded batch needs no mask
+        return False
+    if torch.are_deterministic_algorithms_enabled() or torch.compiler.is_compiling() or torch.version.hip:
+        return False
+    if qkv.dtype not in (torch.float16, torch.bfloat16) or qkv.shape[-1] % 8 or not qkv.is_contiguous():
+        return False
+    # torch knows what its build, this card and the user's switches allow, with and without gradients.
+    query, key, value = qkv.permute(1, 2, 0, 3)[:, None]
+    parameters = torch.backends.cuda.SDPAParams(query, key, value, None, 0.0, False, False)
+    return torch.backends.cuda.can_use_flash_attention(parameters)
+
+
+def _varlen_attention(qkv: Tensor, packing: Packing) -> Tensor:
+    from torch.nn.attention.varlen import varlen_attn  # this imports torch's compiler, which is slow
+
+    (query, key, value), longest = qkv.unbind(dim=1), max(packing.lengths)
+    return cast(Tensor, varlen_attn(query, key, value, packing.bounds, packing.bounds, longest, longest))
+
+
 def attend(qkv: Tensor, packing: Packing, rate: float) -> Tensor:
     """Attend from (tokens, 3, heads, size) to (tokens, heads * size), with dropout at `rate` on the weights."""
     if qkv.is_cpu:  # where the fused kernel has no dropout, and in bf16 is several times slower even without
         return _PerSequenceAttention.apply(qkv, packing.lengths, rate, qkv.requires_grad).flatten(1)
+    if _suits_varlen(qkv, packing, rate):
+        return _varlen_attention(qkv, packing).flatten(1)
     query, key, value = (part.transpose(1, 2) for part in packing.pad(qkv).unbind(dim=2))
     mask = None if packing.full else packing.mask[:, None, None]
     return packing.pack(fused_attention(query, key, value, mask, rate).transpose(1, 2)).flatten(1)
