@@ -157,8 +157,9 @@ def test_cached_lower_layers_give_the_same_logits_and_gradients_and_run_once(rea
     torch.testing.assert_close(logits_and_gradients(cached), expected, atol=0.002, rtol=0.002)
 
 
-def test_the_match_layer_is_the_papers_recurrence_in_each_direction():
-    layer, passage, question = MatchLayer(6), torch.randn(2, 5, 6), torch.randn(2, 3, 6)
+def test_the_match_layer_is_the_papers_recurrence_in_each_direction_and_has_its_gradients():
+    layer = MatchLayer(6)
+    passage, question = (torch.randn(2, length, 6, requires_grad=True) for length in (5, 3))
     lengths, asked = [5, 3], [2, 3]
     real, in_question = (torch.arange(max(each)) < torch.tensor(each)[:, None] for each in (lengths, asked))
 
@@ -169,9 +170,14 @@ def test_the_match_layer_is_the_papers_recurrence_in_each_direction():
             state = cell(torch.cat([word, layer.score(hidden.tanh())[:, 0].softmax(dim=0) @ question]), state)
             yield state[0]
 
-    for found, words, own, length, count in zip(
-        layer(passage, question, real, in_question), passage, question, lengths, asked, strict=True
-    ):
+    expected = []
+    for words, own, length, count in zip(passage, question, lengths, asked, strict=True):
         ahead = torch.stack(list(read(layer.ahead, words[:length], own[:count])))
         back = torch.stack(list(read(layer.back, words[:length].flip(0), own[:count])))
-        torch.testing.assert_close(found[:length], torch.cat([ahead, back.flip(0)], dim=1))
+        expected.append(torch.cat([ahead, back.flip(0)], dim=1))
+    outputs, direction = (layer(passage, question, real, in_question)[real], torch.cat(expected)), torch.randn(8, 12)
+    torch.testing.assert_close(*outputs)
+    wanted = [passage, question, *layer.parameters()]
+    torch.testing.assert_close(*(torch.autograd.grad(output, wanted, direction) for output in outputs))
+    with torch.no_grad():
+        torch.testing.assert_close(layer(passage, question, real, in_question)[real], outputs[1])

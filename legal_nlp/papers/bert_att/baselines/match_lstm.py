@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from legal_nlp.nn.recurrent import Lstm, reverse_padded
 from legal_nlp.nn.spans import MASKED_LOGIT
+from legal_nlp.papers.bert_att.baselines.match_recurrence import match_states
 
 
 class MatchLayer(nn.Module):
@@ -21,25 +22,20 @@ class MatchLayer(nn.Module):
 
         The two directions are one batch, and all that does not depend on the state is computed before the loop.
         """
-        cells, (batch, _, width) = (self.ahead, self.back), passage.shape
-        words = torch.stack([passage, reverse_padded(passage, in_passage)]).flatten(1, 2)
+        cells, (batch, length, width) = (self.ahead, self.back), passage.shape
+        words = torch.stack([passage, reverse_padded(passage, in_passage)]).transpose(1, 2).flatten(1, 2)
         of_word, of_attended = torch.stack([cell.weight_ih.T for cell in cells]).chunk(2, dim=1)
         biases = torch.stack([cell.bias_ih + cell.bias_hh for cell in cells])[:, None]
-        # Side by side: the four gates' inputs, and the attention's query.
         inputs = torch.cat([torch.baddbmm(biases, words, of_word), self.of_passage(words)], dim=-1)
-        of_state = torch.stack([torch.cat([cell.weight_hh, self.of_state.weight]).T for cell in cells])
-        values = (question.flatten(0, 1) @ of_attended).view(2 * batch, -1, 4 * width)
-        keys, padding = self.of_question(question).repeat(2, 1, 1), (~in_question * MASKED_LOGIT).repeat(2, 1)[:, None]
-        score, states = self.score.weight.expand(2 * batch, 1, -1), []
-        state, cell_state = passage.new_zeros(2, batch, width), passage.new_zeros(2 * batch, 1, width)
-        for step_inputs in inputs.unflatten(1, (batch, -1)).unbind(2):
-            gates, query = torch.baddbmm(step_inputs, state, of_state).view(2 * batch, 1, -1).split(4 * width, dim=-1)
-            attention = torch.baddbmm(padding, score, (keys + query).tanh().mT).softmax(dim=-1)
-            input_gate, forget_gate, update, output_gate = torch.baddbmm(gates, attention, values).chunk(4, dim=-1)
-            cell_state = torch.addcmul(forget_gate.sigmoid() * cell_state, input_gate.sigmoid(), update.tanh())
-            state = (output_gate.sigmoid() * cell_state.tanh()).view(2, batch, width)
-            states.append(state)
-        ahead, back = torch.stack(states, dim=2)
+        states = match_states(
+            inputs=inputs.unflatten(1, (length, batch)).transpose(0, 1),
+            of_state=torch.stack([torch.cat([cell.weight_hh, self.of_state.weight]).T for cell in cells]),
+            keys=self.of_question(question).repeat(2, 1, 1),
+            values=(question.flatten(0, 1) @ of_attended).view(2 * batch, -1, 4 * width),
+            score=self.score.weight[0],
+            padding=(~in_question * MASKED_LOGIT).repeat(2, 1),
+        )
+        ahead, back = states.permute(1, 2, 0, 3)
         return torch.cat([ahead, reverse_padded(back, in_passage)], dim=-1)
 
 
