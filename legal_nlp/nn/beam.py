@@ -38,6 +38,6 @@ def beam_search(
         if tokens.shape[1] == max_length or finished.flatten()[leaders].all():  # scores only fall: none can overtake
             break
         log_probabilities = step(parents, tokens[:, -1]).unflatten(0, scores.shape)
-        only_end = torch.full_like(log_probabilities[0, 0], -math.inf).index_fill(0, tokens.new_tensor([end]), 0)
-        log_probabilities = torch.where(finished[..., None], only_end, log_probabilities)
+        log_probabilities = log_probabilities.masked_fill(finished[..., None], -math.inf)
+        log_probabilities[..., end].masked_fill_(finished, 0)
     return [[token for token in row if token != end] for row in tokens[leaders].tolist()]

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from legal_nlp.data.sfzy import Judgment
@@ -14,6 +16,11 @@ from legal_nlp.papers.summarizer.units import texts_of
 from legal_nlp.text.widths import widened
 
 log = logging.getLogger(__name__)
+
+
+def to_device(values: ArrayLike, device: torch.device) -> Tensor:
+    """Return the values as a tensor on the device. Unlike `new_tensor`, this does not wait for a GPU's queued work."""
+    return torch.tensor(values).to(device, non_blocking=True)
 
 
 def count_cut(judgments: Sequence[Judgment], cut: int | None) -> int:
@@ -51,9 +58,9 @@ class SourceBatch(Batch):
     targets: Tensor | None = None  # (batch, T)
     target_mask: Tensor | None = None
 
-    def rows(self, index: Tensor) -> "SourceBatch":
-        """Return a batch of the indexed sources, without their targets."""
-        examples = [self.examples[row] for row in index.tolist()]
+    def rows(self, rows: Sequence[int]) -> "SourceBatch":
+        """Return a batch of the sources in these rows, without their targets."""
+        examples, index = [self.examples[row] for row in rows], to_device(rows, self.tokens.device)
         return SourceBatch(
             [len(e) for e in examples], examples, self.tokens[index], self.mask[index], self.extended_ids
         )

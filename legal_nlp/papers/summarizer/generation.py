@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,11 +17,12 @@ from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.spans import MASKED_LOGIT
 from legal_nlp.papers.batching import Ids
 from legal_nlp.papers.summarizer.decoding import SummaryDecoder
-from legal_nlp.papers.summarizer.features import SourceBatch
+from legal_nlp.papers.summarizer.features import SourceBatch, to_device
 from legal_nlp.papers.summarizer.search import Prefix, Query, beam, best_first
 from legal_nlp.papers.summarizer.ycn import constrain
 
 _EMPTY = np.zeros(0, np.int64)
+MAX_RESERVED_BYTES = 2**31  # for a decoder's cache. Past this, it grows as it fills
 
 
 class TokenEmbedding:
@@ -47,15 +48,22 @@ class TokenEmbedding:
 
     def with_extended_ids(self, log_probs: Tensor, batch: SourceBatch) -> Tensor:
         """Append a source's extended ids, each as probable as [UNK], for a network that has no pointer."""
-        counts = batch.tokens.new_tensor([len(example.extended) for example in batch.examples])
-        absent = torch.arange(batch.extended_ids, device=counts.device) >= counts[:, None, None]
+        if not batch.extended_ids:
+            return log_probs
+        counts = np.array([len(example.extended) for example in batch.examples])
+        absent = to_device(np.arange(batch.extended_ids) >= counts[:, None, None], log_probs.device)
         return torch.cat([log_probs, log_probs[..., self.tokenizer.unknown_id, None] + MASKED_LOGIT * absent], dim=-1)
 
 
 class DecoderCache:
-    """An entry for each generated token, such as its keys and values. Hypotheses share those of a common prefix."""
+    """An entry for each generated token, such as its keys and values. Hypotheses share those of a common prefix.
 
-    def __init__(self) -> None:
+    Room for `capacity` entries is reserved at once. A cache that grew would leave each outgrown block in the heap,
+    where it is too small for the next. On a CPU, room that is never written takes no memory.
+    """
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
         self.histories: Sequence[Ids] = ()  # for each hypothesis of this step, the indices of its entries
         self._entries, self._count = torch.zeros(0), 0
 
@@ -63,19 +71,30 @@ class DecoderCache:
     def lengths(self) -> list[int]:
         return [len(history) for history in self.histories]
 
-    def last(self, counts: Sequence[int]) -> tuple[Tensor, Tensor]:
-        """Return each hypothesis's last `counts` entries as (hypotheses, most, ...), padded on the left, and a mask."""
+    def latest(self) -> Tensor:
+        """Return each hypothesis's last entry: (hypotheses, ...)."""
+        return self._entries[to_device([history[-1] for history in self.histories], self._entries.device)]
+
+    def keys_values(self, counts: Sequence[int]) -> tuple[Iterable[Tensor], Tensor]:
+        """Return each hypothesis's last `counts` entries, if an entry is (layers, 2, heads, size), and their mask.
+
+        They come as (2, hypotheses, heads, most, size) for each layer, padded on the left. A layer's are gathered only
+        when they are asked for, so that all layers' are not in memory at once.
+        """
         indices = np.full((len(counts), max(counts)), -1)
         for row, history, count in zip(indices, self.histories, counts, strict=True):
             row[len(row) - count :] = history[len(history) - count :]
-        index = torch.from_numpy(indices).to(self._entries.device)
-        return self._entries.index_select(0, index.clamp(min=0).flatten()).unflatten(0, index.shape), index >= 0
+        index = to_device(indices.clip(min=0).ravel(), self._entries.device)
+        layers = (layer.index_select(0, index).unflatten(0, indices.shape) for layer in self._entries.unbind(1))
+        return (layer.permute(2, 0, 3, 1, 4) for layer in layers), to_device(indices >= 0, index.device)
 
     def append(self, entries: Tensor) -> list[Ids]:
         """Store a new entry for each hypothesis, and return the histories that end with them."""
         first, self._count = self._count, self._count + len(entries)
         if self._count > len(self._entries):
-            earlier, self._entries = self._entries, entries.new_empty(self._count * 3 // 2, *entries.shape[1:])
+            reserved = min(self.capacity, MAX_RESERVED_BYTES // entries[0].nbytes)
+            size = reserved if self._count <= reserved else self._count * 3 // 2
+            earlier, self._entries = self._entries, entries.new_empty(size, *entries.shape[1:])
             if first:
                 self._entries[:first] = earlier[:first]
         self._entries[first : self._count] = entries
@@ -144,7 +163,8 @@ class StepScorer:
     def __init__(self, network: GeneratorNetwork, decoder: SearchDecoder, memory: Any, batch: SourceBatch) -> None:
         self.network, self.decoder, self.memory, self.batch = network, decoder, memory, batch
         self.tokenizer, size = network.embedding.tokenizer, network.embedding.size
-        self.calls, self.past = [0] * len(batch), DecoderCache()
+        self.calls = [0] * len(batch)
+        self.past = DecoderCache(len(batch) * decoder.beam_width * decoder.max_length)  # no search scores more
         self.states: dict[Query, _HypothesisState] = {}
         self.allowed = np.arange(size + batch.extended_ids) < [[size + len(e.extended)] for e in batch.examples]
         self.allowed[:, network.embedding.banned] = False
@@ -153,8 +173,9 @@ class StepScorer:
     def _select(self, sources: list[int]) -> tuple[Any, SourceBatch]:
         """Return the memory and the batch with a row for each hypothesis. They seldom change between calls."""
         if sources != self._selected[0]:
-            index = self.batch.tokens.new_tensor(sources)
-            self._selected = (sources, self.memory.rows(index), self.batch.rows(index))
+            del self._selected  # or the old rows and the new would be in memory together
+            index = to_device(sources, self.batch.tokens.device)
+            self._selected = (sources, self.memory.rows(index), self.batch.rows(sources))
         return self._selected[1:]
 
     def _parent(self, query: Query) -> _HypothesisState:
@@ -182,10 +203,11 @@ class StepScorer:
     def __call__(self, queries: Sequence[Query]) -> list[list[tuple[int, float]]]:
         sources = [source for source, _ in queries]
         memory, batch = self._select(sources)
-        last = batch.tokens.new_tensor([prefix[-1] if prefix else self.tokenizer.cls_id for _, prefix in queries])
+        device = batch.tokens.device
+        last = to_device([prefix[-1] if prefix else self.tokenizer.cls_id for _, prefix in queries], device)
         self.past.histories = [self._parent(query).history for query in queries]
         features, entries = self.network.decode_step(memory, last, self.past)
-        with torch.autocast(last.device.type, enabled=False):
+        with torch.autocast(device.type, enabled=False):
             log_probs = self.network.log_probs(features.float()[:, None], batch)[:, 0]
             tags = self.network.tag_log_probs(features.float())
 
@@ -196,10 +218,10 @@ class StepScorer:
             self.states[query] = _HypothesisState(history, positions)
             self.calls[query[0]] += 1
             tag_scores.append([tag_score])
-        log_probs = log_probs.masked_fill(~torch.from_numpy(allowed).to(last.device), -math.inf)
+        log_probs = log_probs.masked_fill(to_device(~allowed, device), -math.inf)
         if tags is not None:
-            log_probs = log_probs.log_softmax(dim=1) + log_probs.new_tensor(tag_scores)
+            log_probs = log_probs.log_softmax(dim=1) + to_device(tag_scores, device)
 
         values, tokens = log_probs.clamp(max=0).topk(min(self.decoder.beam_width, log_probs.shape[1]))
-        rows = zip(tokens.tolist(), values.tolist(), strict=True)
-        return [[(token, value) for token, value in zip(*row, strict=True) if value > -math.inf] for row in rows]
+        rows = torch.stack([tokens.double(), values.double()], dim=-1).tolist()  # in one transfer
+        return [[(int(token), value) for token, value in row if value > -math.inf] for row in rows]

@@ -84,10 +84,10 @@ class XntlNetwork(GeneratorNetwork):
         hidden = self.words(self.embedding(tokens[:, None])).float()
         visible = [length - self.decoder.first_visible(length) for length in past.lengths]
         if any(visible):
-            entries, mask = past.last(visible)
-            features, new = self.decoder.forward_segment(hidden, entries.permute(2, 3, 0, 4, 1, 5), memory, mask)
+            keys_values, in_past = past.keys_values(visible)
         else:
-            features, new = self.decoder.forward_segment(hidden, self.decoder.empty_past(hidden), memory)
+            keys_values, in_past = self.decoder.empty_past(hidden), hidden.new_ones(len(hidden), 0, dtype=torch.bool)
+        features, new = self.decoder.forward_segment(hidden, keys_values, in_past, memory)
         return features[:, 0], new[..., 0, :].permute(2, 0, 1, 3, 4)
 
     def log_probs(self, features: Tensor, batch: SourceBatch) -> Tensor:

@@ -13,12 +13,12 @@ from legal_nlp.data.demo import sfzy as demo
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.papers.predictor import Origin
-from legal_nlp.papers.summarizer import ycn
+from legal_nlp.papers.summarizer import generation, ycn
 from legal_nlp.papers.summarizer.datamodule import GeneratorDataModule
 from legal_nlp.papers.summarizer.generation import StepScorer
 from legal_nlp.papers.summarizer.module import Xntl
 from legal_nlp.papers.summarizer.softmax import HierarchicalSoftmax
-from legal_nlp.papers.summarizer.transformer_xl import RelativeAttention
+from legal_nlp.papers.summarizer.transformer_xl import Positions, RelativeAttention
 from legal_nlp.training.saved import load_model, save_model
 from tests.support import SUMMARIZER, built, corpus_of
 
@@ -74,6 +74,24 @@ def test_a_batch_is_written_as_each_judgment_is_alone_in_fewer_steps(name, searc
     assert 2 * count < len(steps) - count
 
 
+@pytest.mark.parametrize("search", ["best_first", "beam"])
+def test_a_search_fills_one_block_of_memory_and_writes_the_same_if_that_must_grow(search, monkeypatch):
+    model, blocks, append = generator(*GENERATORS["xntl"]), [], generation.DecoderCache.append
+    decode_with(model, search=search, min_length=9, max_length=9, beam_width=3)
+
+    def recorded_append(cache, entries):
+        histories = append(cache, entries)
+        blocks.append(len(cache._entries))
+        return histories
+
+    monkeypatch.setattr(generation.DecoderCache, "append", recorded_append)
+    outputs = model.outputs([RARE])
+    assert len(set(blocks)) == 1
+    monkeypatch.setattr(generation, "MAX_RESERVED_BYTES", 0)
+    assert model.outputs([RARE]) == outputs
+    assert len(set(blocks)) > 3
+
+
 @pytest.mark.parametrize("name", ["xntl", "bert"])
 def test_a_longer_summary_copies_the_weights_no_more_often(name):
     model = generator(*GENERATORS[name]).requires_grad_(True)  # as when it is loaded
@@ -118,7 +136,11 @@ def test_relative_attention_is_transformer_xls_formula():
     (q, k, values), u, v = layer.projection(hidden).chunk(3, dim=-1), layer.u[0, 0], layer.v[0, 0]
     rows = [[(q[i] + u) @ k[j] + (q[i] + v) @ layer.of_distance[0] @ r[i - j] for j in range(i + 1)] for i in range(3)]
     expected = torch.stack([(torch.stack(row) / 2).softmax(dim=0) @ values[: len(row)] for row in rows])
-    torch.testing.assert_close(layer(hidden[None], torch.zeros(2, 1, 1, 0, 4), r)[0][0], layer.output(expected))
+    past = torch.stack([k, values])[:, None, None]
+    for seen in range(3):  # the last leaves one query
+        positions = Positions.of(r, 3 - seen, torch.ones(1, seen, dtype=torch.bool))
+        update, _ = layer(hidden[None, seen:], past[..., :seen, :], positions)
+        torch.testing.assert_close(update[0], layer.output(expected[seen:]))
 
 
 def test_tags_follow_the_longest_common_subsequence():

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from legal_nlp.nn import unilm
-from legal_nlp.papers.summarizer.features import SourceBatch
+from legal_nlp.papers.summarizer.features import SourceBatch, to_device
 from legal_nlp.papers.summarizer.generation import DecoderCache, GeneratorNetwork, TokenEmbedding
 
 
@@ -32,11 +32,11 @@ class BertGeneratorNetwork(GeneratorNetwork):
 
     def decode_step(self, memory: unilm.Cache, tokens: Tensor, past: DecoderCache) -> tuple[Tensor, Tensor]:
         if any(lengths := past.lengths):
-            entries, mask = past.last(lengths)
+            generated, mask = past.keys_values(lengths)
             source_mask, keys_values = memory
-            pairs = zip(keys_values, entries.permute(2, 3, 0, 4, 1, 5), strict=True)
+            pairs = zip(keys_values, generated, strict=True)
             memory = unilm.Cache(torch.cat([source_mask, mask], dim=1), [torch.cat(pair, dim=3) for pair in pairs])
-        features, memory = self._continue(memory, tokens[:, None], tokens.new_tensor(lengths)[:, None])
+        features, memory = self._continue(memory, tokens[:, None], to_device(lengths, tokens.device)[:, None])
         return features[:, 0], torch.stack([layer[..., -1, :] for layer in memory.keys_values]).permute(2, 0, 1, 3, 4)
 
     def log_probs(self, features: Tensor, batch: SourceBatch) -> Tensor:

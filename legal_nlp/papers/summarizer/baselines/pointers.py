@@ -68,7 +68,7 @@ class RecurrentNetwork(GeneratorNetwork):
         return torch.stack(features, dim=1)
 
     def decode_step(self, memory: RecurrentMemory, tokens: Tensor, past: DecoderCache) -> tuple[Tensor, Tensor]:
-        state = past.last([1] * len(tokens))[0][:, 0] if any(past.lengths) else memory.first  # all begin together
+        state = past.latest() if any(past.lengths) else memory.first  # all begin together
         with torch.autocast(tokens.device.type, enabled=False):
             return self.step(memory, tokens, self.embedding(tokens), state)
 
