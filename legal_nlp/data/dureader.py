@@ -5,6 +5,7 @@ No field that derives from the answer is read: not `is_selected`, `most_related_
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +25,7 @@ from legal_nlp.data.simple import LabelledRow, read_simple
 from legal_nlp.data.squad import SquadRow, is_squad_rows, scan_squad_rows
 from legal_nlp.data.task import Case, CaseAnswer, SimpleFormat, Task
 from legal_nlp.errors import UserError
+from legal_nlp.files import checksums_in, is_json, made_once, sha256, write_json
 from legal_nlp.metrics import dureader as metric
 from legal_nlp.metrics.scores import Item, Scores
 from legal_nlp.text.cleaning import clean
@@ -31,6 +33,7 @@ from legal_nlp.text.cleaning import clean
 KINDS = ("description", "entity", "yes_no")
 OPINIONS = ("Yes", "No", "Depends")
 OPINION_ACCURACY = "yesno_accuracy"
+COPY_VERSION = 1  # raise it when a file would be read in another way, so that cached copies are made again
 
 
 class Document(msgspec.Struct, frozen=True):
@@ -104,9 +107,49 @@ def stream_gold(path: Path) -> Iterator[Question]:
     return read_strictly(_scan_labelled, path)
 
 
-def stream_training(path: Path) -> Iterator[Question]:
-    """Yield a labelled file's questions. Its bad records are reported and left out."""
-    return read_leniently(_scan_labelled, path)
+class _CopyNotes(msgspec.Struct, frozen=True):
+    """The size of a file's copy, and what `BadRecords` held when the file had been scanned."""
+
+    size: int
+    messages: list[str]
+    expected: str
+    good_count: int
+
+
+def _scan_copy(cache: Path, bad: BadRecords) -> Iterator[Question]:
+    """Do what `_scan_labelled` does, from a copy of the good records in `cache`. The first call makes the copy."""
+    with checksums_in(cache):
+        checksum = sha256(bad.path)
+    copy = cache / f"dureader-{COPY_VERSION}-{checksum[:32]}.jsonl"
+    notes_file = copy.with_suffix(".json")
+
+    def read_notes() -> _CopyNotes:
+        return msgspec.json.decode(notes_file.read_bytes(), type=_CopyNotes)
+
+    def is_whole(path: Path) -> bool:
+        return notes_file.is_file() and is_json(notes_file) and read_notes().size == path.stat().st_size
+
+    def write(scratch: Path) -> None:
+        noted = BadRecords(bad.path)
+        with scratch.open("wb") as file:
+            file.writelines(msgspec.json.encode(question) + b"\n" for question in _scan_labelled(noted))
+        with checksums_in(cache):
+            if sha256(bad.path) != checksum:
+                raise UserError(f"{bad.path} changed while it was read. Run the command again.")
+        write_json(notes_file, _CopyNotes(scratch.stat().st_size, noted.messages, noted.expected, noted.good_count))
+
+    with made_once(copy, write, is_whole).open("rb") as lines:
+        notes = read_notes()
+        bad.messages, bad.expected, bad.good_count = notes.messages, notes.expected, notes.good_count
+        yield from map(msgspec.json.Decoder(Question).decode, lines)
+
+
+def stream_training(path: Path, cache: Path | None = None) -> Iterator[Question]:
+    """Yield a labelled file's questions. Its bad records are reported and left out.
+
+    With a `cache` folder, the file is unpacked and checked only once, and later calls read a copy in that folder.
+    """
+    return read_leniently(_scan_labelled if cache is None else partial(_scan_copy, cache), path)
 
 
 def read_gold(path: Path) -> list[Question]:

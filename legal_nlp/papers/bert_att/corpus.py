@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -46,12 +46,14 @@ class DuReaderFiles(DataFiles, Splits):
     """A corpus of DuReader's files, whose training split is streamed and never held in memory.
 
     Validation takes a fixed share of the distinct wordings, and no training question has a held-out wording.
+    A job goes through the training files several times. With a `cache` folder, they are unpacked into it once.
     """
 
     train: Files
     test: Files
     validation_share: Rate = 0.2
     most_validated: Count = 2000
+    cache: str | None = None
 
     def _stream(self, files: list[str], read: Callable[[Path], Iterator[Question]]) -> Iterator[Question]:
         for path in map(self.path, files):
@@ -60,7 +62,8 @@ class DuReaderFiles(DataFiles, Splits):
                 yield msgspec.structs.replace(question, search_or_zhidao=question.search_or_zhidao or source)
 
     def _of_training_files(self) -> Iterator[Question]:
-        return self._stream(self.train, dureader.stream_training)
+        cache = None if self.cache is None else Path(self.cache).expanduser()
+        return self._stream(self.train, partial(dureader.stream_training, cache=cache))
 
     def _of_test_files(self) -> Iterator[Question]:
         return self._stream(self.test, dureader.stream_gold)
@@ -107,7 +110,7 @@ class DuReaderFiles(DataFiles, Splits):
         )
 
     def checksums(self) -> dict[str, str | None]:
-        return {"root": None, "train": self.checksum(*self.train), "test": self.checksum(*self.test)}
+        return {"root": None, "cache": None, "train": self.checksum(*self.train), "test": self.checksum(*self.test)}
 
 
 @dataclass(frozen=True)

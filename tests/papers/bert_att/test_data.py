@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import msgspec
 import pytest
@@ -75,6 +76,39 @@ def test_no_wording_is_in_two_splits(tmp_path):
     assert len({folded(q.question) for q in train + validation + test}) == 16 + 4 + 1
     assert (train[0].search_or_zhidao, test[0].search_or_zhidao) == ("zhidao", "search")
     assert [*corpus.split("train")] == train
+
+
+def test_with_a_cache_a_training_file_is_parsed_once_and_gives_the_same_splits(tmp_path, monkeypatch):
+    plain, parsed, scan = files(tmp_path, "甲乙丙丁戊己庚", ["丙"]), [], dureader.scan_lines
+    expected = [[*plain.split(name)] for name in ("train", "validation")]
+    monkeypatch.setattr(dureader, "scan_lines", lambda *given: parsed.append(given[-1].path.name) or scan(*given))
+    for _ in range(2):  # each step of a job builds its own corpus
+        cached = replace(plain, cache=str(tmp_path / "cache"))
+        assert [[*cached.split(name)] for name in ("train", "validation")] == expected
+    assert parsed.count("Zhidao.train.json") == 1
+    assert cached.checksums() == plain.checksums()
+
+
+def test_a_cached_copy_is_made_again_if_it_is_cut_off_or_its_file_changes(tmp_path):
+    path, cache = tmp_path / "Zhidao.train.json", tmp_path / "cache"
+    for texts in ("甲乙", "丙丁"):
+        files(tmp_path, texts, ["戊"])
+        for pattern in ("*.jsonl", "*.json", "nothing"):
+            assert [question.question for question in dureader.stream_training(path, cache)] == list(texts)
+            for file in cache.glob(pattern):
+                file.write_bytes(file.read_bytes()[:-9])
+
+
+def test_a_cached_copy_reports_its_files_bad_records(tmp_path, caplog):
+    path, cache = tmp_path / "Zhidao.train.json", tmp_path / "cache"
+    files(tmp_path, "甲乙", ["戊"])
+    path.write_text(path.read_text() + "\n{}")
+    assert len(list(dureader.stream_training(path, cache))) == 2
+    assert "bad records that are left out: 1" in caplog.text
+    path.write_text(path.read_text() + "\n{}" * 2)
+    for _ in range(2):
+        with pytest.raises(UserError, match="has 3 bad records"):
+            list(dureader.stream_training(path, cache))
 
 
 def test_too_few_questions_to_validate_on_are_refused(tmp_path):
