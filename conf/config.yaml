@@ -9,6 +9,7 @@ defaults:
   - logger: wandb
   - augmentation: none
   - pretraining: none
+  - teacher: none
   - first_stage: none
   - noise: none
   - experiment: cjrc

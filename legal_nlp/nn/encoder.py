@@ -235,7 +235,7 @@ class Encoder(nn.Module):
 
     def forward_lower(self, ids: Tensor, segments: Tensor, packing: Packing, extra: Tensor | None = None) -> Tensor:
         """Run the embeddings and the frozen layers on the fast path, and return packed states, (tokens, width)."""
-        hidden = fast_bert.embed(self.transformer.embeddings, ids, segments * self._has_segments, extra, packing)
+        hidden = fast_bert.embed(self.transformer.embeddings, ids, segments * self.has_segments, extra, packing)
         return fast_bert.run_layers(list(self.transformer.encoder.layer)[: self.frozen], hidden, packing)
 
     def forward_upper(self, hidden: Tensor, packing: Packing, extra: Tensor | None = None) -> Tensor:
@@ -257,14 +257,14 @@ class Encoder(nn.Module):
             elif extra is not None:
                 words = words + extra
             inputs = {"inputs_embeds": words, "attention_mask": mask.long()}
-            if self._has_segments:
+            if self.has_segments:
                 inputs["token_type_ids"] = segments
             if getattr(self.transformer.config, GLOBAL_QUESTION, False):
                 inputs["global_attention_mask"] = self.question_mask(ids, segments).long()
             return self.transformer(**inputs).last_hidden_state * mask[..., None]
 
     @property
-    def _has_segments(self) -> bool:
+    def has_segments(self) -> bool:
         config = self.transformer.config
         return bool(getattr(config, "type_vocab_size", 0) > 1 or config.model_type == "xlnet")
 

@@ -245,6 +245,35 @@ class Pretrained:
 
 
 @dataclass(frozen=True)
+class Pruned:
+    """Some of the layers of the teacher's BERT, each with `intermediate_size` of its feed-forward neurons."""
+
+    kept_layers: list[Natural]
+    intermediate_size: Count
+
+    def __post_init__(self) -> None:
+        if list(self.kept_layers[:1]) != [0] or list(self.kept_layers) != sorted(set(self.kept_layers)):
+            raise UserError(f"encoder.kept_layers={self.kept_layers} must start at 0 and rise, as [0,1,3] does.")
+
+    def build(self, texts: Iterable[str] = ()) -> "Encoder":
+        raise UserError("This encoder is pruned from a teacher's. Give teacher=cjrc_best, or choose another encoder.")
+
+    def shaped_from(self, teacher: "Encoder") -> "Encoder":
+        """Return an encoder of this shape with the teacher's tokenizer. The model's `learn_from` sets its weights."""
+        from legal_nlp.nn.pruning import smaller_encoder
+
+        return smaller_encoder(teacher, self.kept_layers, self.intermediate_size)
+
+    def describe(self) -> str:
+        return (
+            f"{len(self.kept_layers)} of the teacher's layers, pruned to {self.intermediate_size} feed-forward neurons"
+        )
+
+    def checksums(self) -> dict[str, str | None]:
+        return {}
+
+
+@dataclass(frozen=True)
 class FromScratch:
     """A small BERT with random weights, whose vocabulary is the training texts' characters."""
 

@@ -3,7 +3,7 @@
 Nothing inherits from these protocols. Test for one with `isinstance`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
@@ -112,6 +112,18 @@ class Draws(Protocol):
 class FitsAuxiliary(Protocol):
     def fit_auxiliary(self, corpus: "Corpus") -> None:
         """Before training, fit the parts that take seconds, such as counts or a regression, on the training split."""
+
+
+@runtime_checkable
+class SkipsAuxiliary(Protocol):
+    def needs_auxiliary_fit(self, inherited: Collection[str]) -> bool:
+        """Return whether `fit_auxiliary` is of use, given the names of the weights that will replace the model's."""
+
+
+@runtime_checkable
+class LearnsFromTeacher(Protocol):
+    def learn_from(self, teacher: "Predictor", kept_layers: Sequence[int], corpus: "Corpus") -> None:
+        """Start from a trained model's weights, with these of its encoder's layers, and train towards its outputs."""
 
 
 @runtime_checkable

@@ -25,7 +25,17 @@ from legal_nlp.training.steps.plan import PlanSet, plan_all
 from legal_nlp.training.steps.store import Store
 
 # The keys of a table that say how to make a model. They are not given to a row that is read from a file.
-_MODEL_KEYS = ("baseline", "model", "datamodule", "pretraining", "augmentation", "first_stage", "calibrate", "ensemble")
+_MODEL_KEYS = (
+    "baseline",
+    "model",
+    "datamodule",
+    "pretraining",
+    "teacher",
+    "augmentation",
+    "first_stage",
+    "calibrate",
+    "ensemble",
+)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ import torch
 from legal_nlp.data.task import Corpus
 from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder, encoder_of
-from legal_nlp.papers.abilities import FitsAuxiliary, Samples
+from legal_nlp.papers.abilities import FitsAuxiliary, Samples, SkipsAuxiliary
 from legal_nlp.papers.predictor import Origin
 from legal_nlp.papers.settings import StoredPart
+from legal_nlp.source.modules import is_ours
 from legal_nlp.training.recipe import Folders, ObjectConfig, Recipe
 
 
@@ -34,6 +35,13 @@ def _build_with(config: ObjectConfig, **offered: Any) -> Any:
     return config.build(**{name: value for name, value in offered.items() if config.takes(name)})
 
 
+def _needs_auxiliary_fit(model: FitsAuxiliary, recipe: Recipe, folders: Folders) -> bool:
+    """Return False if a saved model's weights will replace all that it fits. A user's own method always runs."""
+    if not (isinstance(model, SkipsAuxiliary) and is_ours(model.fit_auxiliary.__module__)):
+        return True
+    return model.needs_auxiliary_fit([name for part in recipe.upstream for name in part.inherited_heads(folders)])
+
+
 def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool = False) -> Any:
     """Build the untrained model. Without `decoding`, the decoding keys keep their defaults, as they must in a fit."""
     torch.manual_seed(recipe.seed)
@@ -47,7 +55,7 @@ def build_model(recipe: Recipe, corpus: Corpus, folders: Folders, decoding: bool
     for name in node.parts:  # saved as the config has them
         if not isinstance(model.arguments[name], StoredPart):
             model.arguments[name] = node.arguments[name]
-    if isinstance(model, FitsAuxiliary):
+    if isinstance(model, FitsAuxiliary) and _needs_auxiliary_fit(model, recipe, folders):
         model.fit_auxiliary(corpus)
     if isinstance(model, Samples):
         model.use_seed(recipe.seed, corpus)

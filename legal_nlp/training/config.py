@@ -211,7 +211,7 @@ def _expand_shortcuts(cfg: DictConfig) -> DictConfig:
         if cfg.get("own_data"):
             cfg.data = {"_target_": "legal_nlp.papers.own_data.OwnData", "paper": "${paper}", "file": "${own_data}"}
         if cfg.get("start_from"):
-            cfg.pretraining = {}
+            cfg.pretraining, cfg.teacher = {}, {}
         if cfg.get("own_data") and cfg.get("start_from"):
             with suppress(UnavailableError):  # planning reports it, and a table then goes on with its other rows
                 name, runs = str(cfg.start_from), Path(str(cfg.paths.runs)).expanduser()

@@ -34,6 +34,7 @@ from legal_nlp.training.upstream import (
     Pretraining,
     StartFrom,
     StartFromPublished,
+    Teacher,
     shared_preparation,
 )
 
@@ -44,7 +45,10 @@ _REQUIRED = ("seed", "model", "datamodule", "optimizer")
 _OPTIONAL = ("data", "encoder", "schedule", "trainer", "callbacks")
 # An upstream fit gets these values and not the job's, so that rows which differ in them share it.
 _NOT_INHERITED: dict[str, Any] = {
-    **{group: {} for group in ("callbacks", "schedule", "pretraining", "augmentation", "first_stage", "noise")},
+    **{
+        group: {}
+        for group in ("callbacks", "schedule", "pretraining", "teacher", "augmentation", "first_stage", "noise")
+    },
     **dict.fromkeys(("test", "calibrate", "share_preparation"), False),
     "start_from": None,
     "ensemble": 1,
@@ -177,11 +181,13 @@ def _augmentation(config: dict[str, Any], node: dict[str, Any]) -> AugmentationS
     return AugmentationSteps(mixer, makers, fits)
 
 
-def _upstream(config: dict[str, Any]) -> Iterator[Upstream]:
+def _upstream(config: dict[str, Any], recipe: Recipe) -> Iterator[Upstream]:
     if node := config["augmentation"]:
         yield _augmentation(config, node)
     if node := config["pretraining"]:
         yield Pretraining(_upstream_fit(config, "pretraining", node))
+    if node := config.get("teacher"):
+        yield Teacher(_upstream_fit(config, "teacher", node), recipe)
     if node := config["first_stage"]:
         for name in node.keys() - {"folds", "fit"}:
             raise unknown("first_stage key", name, ("folds", "fit"))
@@ -278,7 +284,7 @@ def _recipe(config: dict[str, Any], prefix: str = "") -> Recipe:
         config=config,
     )
     _check(recipe)  # first, so that a mistake which upstream fits inherit is reported under its own key
-    upstream = list(_upstream(config))
+    upstream = list(_upstream(config, recipe))
     for part in upstream:
         part.check(recipe)
     # With augmentation nothing is shared, since the generated data would be part of it.

@@ -163,6 +163,10 @@ class Upstream:
     def init_weights(self, model: Any, folders: Folders) -> None:
         """Initialise the untrained model."""
 
+    def inherited_heads(self, folders: Folders) -> Sequence[str]:
+        """Return the names of the weights outside the encoder, if `init_weights` takes them all from a saved model."""
+        return ()
+
     def init_datamodule(self, datamodule: Any, folders: Folders) -> None:
         """Set up the DataModule, before it has read anything."""
 

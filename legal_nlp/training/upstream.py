@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from legal_nlp.data.task import Corpus
 from legal_nlp.errors import UnavailableError, UserError
 from legal_nlp.format1 import stable_id
-from legal_nlp.nn.sources import Pretrained
+from legal_nlp.nn.sources import Pretrained, Pruned
 from legal_nlp.papers import augmentation
 from legal_nlp.papers.abilities import (
     CopiesPointers,
     CopiesPretrained,
+    LearnsFromTeacher,
     LearnsFromTexts,
     PreparesExamples,
     ReadsFirstStage,
@@ -57,6 +58,42 @@ class Pretraining(Upstream):
 
     def earlier_models(self, folders: Folders) -> Sequence[Path]:
         return [folders["pretraining"] / "model"]
+
+
+@dataclass(frozen=True)
+class Teacher(Upstream):
+    """A fit of a larger model on the same data. The model is pruned from it, and learns to give its outputs."""
+
+    fit: Recipe
+    student: Recipe
+
+    @cached_property
+    def _source(self) -> Pruned:
+        assert self.student.encoder is not None
+        return self.student.encoder.build()
+
+    def check(self, recipe: Recipe) -> None:
+        is_pruned = recipe.encoder and recipe.encoder.class_info.descends_from(f"{Pruned.__module__}.Pruned")
+        if not (is_pruned and recipe.model.class_info.implements(LearnsFromTeacher)):
+            raise UserError("This model or its encoder takes no teacher. Give experiment=cjrc_fast, or teacher=none.")
+        if recipe.config["pretraining"]:
+            raise UserError("A model with a teacher starts from that teacher's weights. Give pretraining=none.")
+
+    def recipes(self) -> Sequence[Recipe]:
+        return [self.fit]
+
+    def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
+        return self._source.shaped_from(saved.read_encoder(folders["teacher"] / "model"))
+
+    def inherited_heads(self, folders: Folders) -> Sequence[str]:
+        return list(saved.read_heads(folders["teacher"] / "model"))
+
+    def init_weights(self, model: Any, folders: Folders) -> None:
+        teacher = saved.read_model(folders["teacher"] / "model", trust_code=True)
+        model.learn_from(teacher, self._source.kept_layers, self.student.data.build())
+
+    def earlier_models(self, folders: Folders) -> Sequence[Path]:
+        return [folders["teacher"] / "model"]
 
 
 @dataclass(frozen=True)
@@ -128,6 +165,9 @@ class StartFrom(Upstream):
 
     def encoder(self, recipe: Recipe, folders: Folders) -> "Encoder":
         return saved.read_original_encoder(self._folder)
+
+    def inherited_heads(self, folders: Folders) -> Sequence[str]:
+        return list(saved.read_heads(self._folder))
 
     def init_weights(self, model: Any, folders: Folders) -> None:
         saved.start_from(model, self._folder, _MATCH_THE_MODEL)

@@ -7,7 +7,10 @@ PAPER = Paper(
     name="cjrc",
     version=1,
     task=TASK,
-    models={name: f"{__name__}.module.{name}" for name in ("CjrcReader", "SpanReader", "Bidaf", "QuestionGenerator")},
+    models={
+        **{name: f"{__name__}.module.{name}" for name in ("CjrcReader", "SpanReader", "Bidaf", "QuestionGenerator")},
+        "FastReader": f"{__name__}.best.distillation.FastReader",
+    },
     decoding_keys=(
         "n_best",
         "max_answer_length",

@@ -26,10 +26,14 @@ def match_vector(width: int, wanted: bool) -> nn.Parameter | None:
     return nn.Parameter(torch.zeros(width)) if wanted else None
 
 
+def match_embeddings(batch: WindowBatch, match: Tensor | None) -> Tensor | None:
+    """Return what the encoder adds at each token: the match vector where question and passage share it."""
+    return None if match is None else batch.shared[..., None] * match
+
+
 def encode(encoder: Encoder, batch: WindowBatch, match: Tensor | None) -> Tensor:
     """Return the paper's O, the encoder's last hidden states: (batch, length, width)."""
-    extra = None if match is None else batch.shared[..., None] * match
-    return encoder(batch.ids, batch.segments, batch.lengths, extra).float()
+    return encoder(batch.ids, batch.segments, batch.lengths, match_embeddings(batch, match)).float()
 
 
 class ReaderHeads(nn.Module):

@@ -4,7 +4,7 @@ They inherit `training_step`, which returns `loss(batch)`, from `legal_nlp/paper
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -160,6 +160,10 @@ class CjrcReader(TypedReader):
     def fit_auxiliary(self, corpus: Corpus) -> None:
         if self.is_extended:
             load_best(__package__, "extension.fit")(self, corpus.split("train"))
+
+    def needs_auxiliary_fit(self, inherited: Collection[str]) -> bool:
+        """Return whether `fit_auxiliary` is of use, given the names of the weights that will replace the model's."""
+        return not inherited or (hasattr(self, "locator") and "locator.weights" not in inherited)
 
     def copy_pointers(self, weight: Tensor) -> None:
         self.heads.init_from_pointers(weight)

@@ -19,7 +19,14 @@ from legal_nlp.training.steps.identity import Identity, by_arguments, by_content
 from legal_nlp.training.steps.reuse import StepFinder
 from legal_nlp.training.steps.stamp import unstamped_code
 from legal_nlp.training.steps.store import Store
-from legal_nlp.training.upstream import AugmentationSteps, FirstStage, Pretraining, SharedEncoder, SharedExamples
+from legal_nlp.training.upstream import (
+    AugmentationSteps,
+    FirstStage,
+    Pretraining,
+    SharedEncoder,
+    SharedExamples,
+    Teacher,
+)
 
 log = logging.getLogger(__name__)
 
@@ -135,6 +142,8 @@ class Planner:
             match upstream:
                 case Pretraining(fit=fit):
                     steps["pretraining"] = inputs["pretraining"] = self.fit(fit)
+                case Teacher(fit=fit):
+                    steps["teacher"] = inputs["teacher"] = self.fit(fit)
                 case FirstStage(folds=folds):
                     for number, fold in enumerate(folds):
                         steps[f"first_stage.fold_{number}"] = inputs[f"fold_{number}"] = self.fit(fold)

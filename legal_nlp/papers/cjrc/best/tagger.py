@@ -57,13 +57,19 @@ def tag_targets(window: QuestionWindow) -> NDArray[np.float32]:
     return tags
 
 
+def tags_cross_entropy(logits: Tensor, targets: Tensor, in_passage: Tensor) -> Tensor:
+    """Return each window's binary cross-entropy of the tags, (batch,)."""
+    losses = F.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+    return TOKEN_WEIGHT * (losses * in_passage).sum(dim=1) + SEVERAL_WEIGHT * losses[:, 0]
+
+
 def tagging_loss(output: ReaderOutput | TaggedOutput, batch: WindowBatch) -> Tensor | float:
-    """Return the tags' binary cross-entropy. A subclass whose `forward` leaves the tags out does not train them."""
+    """Return the labelled windows' loss on the tags. It is zero if a subclass's `forward` leaves them out."""
     if not isinstance(output, TaggedOutput):
         return 0.0
     assert batch.tags is not None
-    losses = F.binary_cross_entropy_with_logits(output.tags, batch.tags, reduction="none")
-    return (TOKEN_WEIGHT * (losses * batch.in_passage).sum() + SEVERAL_WEIGHT * losses[:, 0].sum()) / len(batch)
+    is_labelled = batch.targets[:, 0] != UNLABELLED.kind
+    return (tags_cross_entropy(output.tags, batch.tags, batch.in_passage) * is_labelled).mean()
 
 
 def with_tags(
