@@ -1,5 +1,6 @@
 """CAIL2020 reading: questions with their supporting clauses, and its submissions."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ from legal_nlp.metrics.scores import Item, Scores
 from legal_nlp.text.sentences import clauses, spans_of
 
 Fact = tuple[str, int]  # the paragraph's title (its first clause), and a clause's number in it
+LENGTH_BOUNDS = (256, 512, 768, 1024)  # characters
 
 
 class Question(msgspec.Struct, frozen=True):
@@ -125,6 +127,13 @@ def write(path: Path, questions: Sequence[Question]) -> None:
     write_json(path, questions)
 
 
+def _count_lengths(questions: Sequence[Question]) -> dict[str, int]:
+    """Count the questions by their contexts' lengths. A bin starts above the bound of the one before it."""
+    names = [*(f"length_to_{bound}" for bound in LENGTH_BOUNDS), f"length_over_{LENGTH_BOUNDS[-1]}"]
+    bins = Counter(bisect_left(LENGTH_BOUNDS, len(question.text)) for question in questions)
+    return {name: bins[number] for number, name in enumerate(names)}
+
+
 def count(questions: Sequence[Question]) -> dict[str, int]:
     labelled = [question for question in questions if question.labelled]
     kinds = Counter(question.kind for question in labelled)
@@ -135,6 +144,7 @@ def count(questions: Sequence[Question]) -> dict[str, int]:
         "unlabelled": len(questions) - len(labelled),
         "unplaced_answers": sum(q.kind == "span" and str(q.answer) not in q.text for q in labelled),
         "unplaced_support": sum(len(set(q.supporting_facts or ()) - set(q.facts)) for q in labelled),
+        **_count_lengths(questions),
     }
 
 
