@@ -8,3 +8,4 @@ train:
 test:
   - dureader/dureader_raw.zip/raw/devset/search.dev.json
   - dureader/dureader_raw.zip/raw/devset/zhidao.dev.json
+cache: ${paths.runs}/cache # the training files are unpacked here once; null: read the zip at each pass
