@@ -8,8 +8,8 @@ defaults:
   - /trainer: gpu
 
 encoder:
-  kept_layers: [0, 1, 2, 3, 4, 6, 7, 9, 10]
-  intermediate_size: 1024
+  kept_layers: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]
+  intermediate_size: 768
 model:
   _target_: legal_nlp.papers.cjrc.best.distillation.FastReader
   int8: true

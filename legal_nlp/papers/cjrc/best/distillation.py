@@ -25,7 +25,7 @@ from legal_nlp.papers.cjrc.features import KINDS, QuestionWindow, WindowBatch
 from legal_nlp.papers.cjrc.model import ReaderOutput, encode, match_embeddings
 from legal_nlp.papers.cjrc.module import CjrcReader, typed_loss
 
-PRUNING_JUDGMENTS = 160  # from each of which one window is taken, to prune on
+PRUNING_JUDGMENTS = 96  # from each of which one window is taken, to prune on
 LABEL_WEIGHT, STATES_WEIGHT = 0.5, 4.0  # in the loss, beside 1 for the teacher's outputs
 
 
@@ -79,7 +79,7 @@ class FastReader(CjrcReader):
         if not self.teachers:
             return super().loss(batch)
         teacher = self.teachers[0].to(self.device) if self.teachers[0].device != self.device else self.teachers[0]
-        with torch.no_grad(), fixed_weights():
+        with torch.no_grad(), fixed_weights(int8=True):
             teacher_states = encode(teacher.encoder, batch, teacher.heads.match)
             taught = teacher.heads(teacher_states, batch.in_passage, batch.type_features)
         states = encode(self.encoder, batch, self.heads.match)
