@@ -166,7 +166,7 @@ def _result_cases(size: Size, scratch: Path, output: Path, overrides: Sequence[s
         for number in range(size.runs)
     ]
     given = f"{size.runs} runs on {_counted(passages, 'passage')}"
-    yield Case("compare", given, _command("compare", *models), partial(compare, models), output)
+    yield Case("compare", given, _command("compare", *models), partial(compare, models))
 
     names = list(recorded_tables())[: size.tables]
     yield Case(
@@ -244,6 +244,8 @@ def measure(overrides: Sequence[str], rounds: int, sizes: Sequence[Size] = SIZES
         mock.patch.object(model_names.log, "disabled", True),  # it warns of a demo model each time that one is loaded
     ):
         output = Path(scratch, "output")
+        runs_folder().mkdir()
+        (runs_folder() / "comparisons").symlink_to(output)  # so that each comparison writes its report anew
         by_size = [cases(size, Path(scratch, str(number)), output, overrides) for number, size in enumerate(sizes)]
         run_python(["-m", "compileall", "-q", Path(legal_nlp.__file__).parent])
         for case in by_size[0]:  # so that no function's time includes its imports
