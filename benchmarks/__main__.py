@@ -6,13 +6,14 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks import batching, commands, documents, graphs, reader, streaming, waiting
+from benchmarks import ask, batching, commands, documents, graphs, reader, streaming, waiting
 from legal_nlp.errors import UserError
 from legal_nlp.files import to_json
 
 # Each part prints its tables, and returns its results for the last line of output.
 PARTS: dict[str, Callable[[argparse.Namespace], dict[str, Any]]] = {
     "reader": lambda args: reader.report(args.overrides, args.rounds, args.deep),
+    "ask": lambda args: ask.report(args.model or "cjrc_fast", args.rival, args.overrides),
     "graphs": lambda args: graphs.report(args.overrides, args.rounds),
     "batching": lambda args: batching.report(args.overrides),
     "commands": lambda args: commands.report(args.overrides, args.rounds),
@@ -22,15 +23,15 @@ PARTS: dict[str, Callable[[argparse.Namespace], dict[str, Any]]] = {
 
 
 def _measure(args: argparse.Namespace) -> dict[str, Any]:
-    if args.model:
-        return documents.report(args.model, args.overrides, args.rounds)
     if args.only:
         return PARTS[args.only](args)
+    if args.model:
+        return documents.report(args.model, args.overrides, args.rounds)
     results = PARTS["reader"](args)
-    for name in ("graphs", "batching", "commands", "waiting"):
+    for name in ("ask", "graphs", "batching", "commands", "waiting"):
         try:
             results |= PARTS[name](args)
-        except UserError as error:  # one part's missing data should not lose the others' results
+        except UserError as error:  # one part's missing data or model should not lose the others' results
             print(f"The part {name} was not measured: {error}", file=sys.stderr)
     return results
 
@@ -41,7 +42,8 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N", help="timed rounds")
     parser.add_argument("--deep", type=int, default=12, metavar="N", help="the deeper encoder's layers; 0 skips it")
     parser.add_argument("--only", choices=PARTS, help="by default, all but streaming")
-    parser.add_argument("--model", help="only time this trained model on documents, such as cjrc_best")
+    parser.add_argument("--model", help="with --only ask, our reader; alone, a model to time on one document")
+    parser.add_argument("--rival", default="cjrc_best", help="the reader that ONNX Runtime runs in --only ask")
     args = parser.parse_intermixed_args()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("legal_nlp.progress").setLevel(logging.INFO)

@@ -5,7 +5,9 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 # A job of a second or two.
@@ -13,6 +15,8 @@ SMALL_DATA = ["data.train=8", "data.validation=4", "data.test=4"]
 SMALL = [*SMALL_DATA, "encoder.width=16", "trainer=cpu", "precision=fp32", "logger=none"]
 AUTO = [override for override in SMALL if not override.startswith("precision")]
 STACK = ["augmentation=unanswerable", "pretraining=reading"]
+FAST = ["experiment=cjrc_fast", *(override.replace("encoder.", "teacher.encoder.") for override in SMALL)]
+FAST += ["encoder.intermediate_size=12"]
 TRANSFORMER_G = ["experiment=transformer_g", *SMALL]
 BERT_ATT = ["experiment=bert_att", *SMALL]
 SUMMARIZER = ["experiment=summarizer", *SMALL]
@@ -46,13 +50,26 @@ def web_question(*pages, text="", answers=(), kind="", opinions=(), name=1):
     return Question(name, text, kind, [*answers], [Document("", list(page)) for page in pages], [*opinions])
 
 
+def untrained_pair(recipe):
+    """The untrained model and its DataModule, with no upstream step but an untrained teacher."""
+    from legal_nlp.training.build import build_pair
+    from legal_nlp.training.saved import write_model
+    from legal_nlp.training.upstream import Teacher
+
+    teacher = next((each for each in recipe.upstream if isinstance(each, Teacher)), None)
+    if teacher is None:
+        return build_pair(without_steps(recipe), {})
+    with tempfile.TemporaryDirectory() as folder:
+        write_model(untrained_pair(teacher.fit)[0], Path(folder, "model"))
+        return build_pair(recipe, {"teacher": Path(folder)})
+
+
 def built(*overrides):
     """A recipe with no upstream step, with its untrained model and its DataModule."""
-    from legal_nlp.training.build import build_pair
     from legal_nlp.training.parsing import recipe_of
 
     recipe = recipe_of(overrides)
-    return recipe, *build_pair(without_steps(recipe), {})
+    return recipe, *untrained_pair(recipe)
 
 
 def released_names(*overrides):

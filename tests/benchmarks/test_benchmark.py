@@ -4,14 +4,17 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks import batching, commands, contenders, documents, graphs, streaming
+from benchmarks import ask, batching, commands, contenders, documents, graphs, streaming
 from benchmarks.onnx_runtime import predict_onnx
 from benchmarks.race import operations, race
 from benchmarks.workload import Workload, draw_rounds, training_windows
 from legal_nlp.data.downloads import fetch
+from legal_nlp.inference.answers import answers_to
+from legal_nlp.inference.model import load
 from legal_nlp.nn.sources import FromScratch
+from legal_nlp.papers.cjrc.evidence import as_record
 from legal_nlp.training.launch.hardware import Hardware
-from tests.support import SMALL, TRANSFORMER_G, built
+from tests.support import JUDGMENT, SMALL, TRANSFORMER_G, built
 
 TINY = ["encoder=tiny", "data=cjrc_demo", *SMALL]
 
@@ -98,3 +101,21 @@ def test_the_benchmark_of_commands_runs_each_command_and_its_function(real_file,
     measured = commands.measure(["trainer=cpu"], 1, commands.SIZES[:1])
     timed = " ".join(case["name"].split()[0] for case in measured if "function" in case)
     assert timed == "text extract ask summarize predict score data compare table runs export export"
+
+
+def test_the_race_of_ask_runs_the_rivals_own_network_on_its_own_windows(small_run):
+    ours, theirs = (load(small_run.model, "cpu", "fp32") for _ in range(2))
+    reader = ours.predictor
+    batch = reader.collate(reader.prepare([as_record(JUDGMENT * 5, ["谁？", "自行车价值多少？"])]))
+    for expected, actual in zip(reader(batch), ask.in_onnx_runtime(theirs).predictor(batch), strict=True):
+        assert 0 < (expected.exp() - actual.exp()).abs().max() < 0.02
+    assert [len(turns) for turns in ask.race([ours, theirs], [(JUDGMENT, ask.CRIMINAL[:2])] * 11)] == [2, 2]
+
+
+@pytest.mark.real_data
+def test_the_race_has_200_judgments_and_no_question_that_the_fields_answer(real_file):
+    real_file("elements/labour.jsonl")
+    asked = ask.workload(real_file("judgments/judge-criminal.jsonl").parents[1])
+    assert len(dict(asked)) == 200
+    for text, questions in asked[:6]:
+        assert all("no model" in answer.warnings[-1] for answer in answers_to(text, questions, None))

@@ -1,10 +1,9 @@
 """Every trained model of the papers, at a size for tests. A new model adds a line to MODELS."""
 
-from legal_nlp.training.build import build_pair
 from legal_nlp.training.parsing import recipe_of
 from legal_nlp.training.steps.plan import plan
 from tests.generators import tiny_generator
-from tests.support import SMALL, without_steps
+from tests.support import FAST, SMALL, untrained_pair
 
 WRITES = ["experiment=summarizer", "first_stage=none", "model.max_length=4"]
 BERTSUM = [
@@ -17,6 +16,7 @@ BERTSUM = [
 # model of an upstream step, that step's key.
 MODELS = {
     "CjrcReader": (["experiment=cjrc", "data.train=2", "model.max_length=256"], "f1"),
+    "FastReader": (["experiment=cjrc_quick", "data.train=2", "model.max_length=256", "model.int8=false"], "f1"),
     "SpanReader": (["baseline=span_only", "data.train=2", "model.max_length=256"], "f1"),
     "Bidaf": (["baseline=bidaf", "data.train=2", "model.max_length=256", "model.dropout=0"], "f1"),
     "TransformerG": (["experiment=transformer_g", "model.max_length=256", "model.dropout=0"], "joint_f1"),
@@ -43,7 +43,8 @@ MODELS = {
 
 def built(name, *overrides):
     pretrained = [f"model.name={tiny_generator('llama')}"] if name == "Generative" else []
-    recipe = recipe_of([*SMALL, *MODELS[name][0], *pretrained, *overrides])
+    small = FAST if "experiment=cjrc_fast" in overrides else SMALL
+    recipe = recipe_of([*small, *MODELS[name][0], *pretrained, *overrides])
     for key in MODELS[name][2:]:
         recipe = plan(recipe).upstream[key].recipe
-    return recipe, *build_pair(without_steps(recipe), {})
+    return recipe, *untrained_pair(recipe)

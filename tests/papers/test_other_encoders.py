@@ -51,7 +51,7 @@ def built(name, source):
     )
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name not in NO_ENCODER + NEED_BERT])
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in (*NO_ENCODER, *NEED_BERT, "FastReader")])
 def test_it_gets_its_gradients_and_predicts_the_same_once_saved(name, source, tmp_path):
     model, datamodule = built(name, source)
     model.loss(model.collate([datamodule.training_examples()[0]])).backward()

@@ -5,6 +5,7 @@ After a deliberate change, raise the class's `version` and run: python -m tests.
 
 import json
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import pytorch_lightning as pl
@@ -18,6 +19,7 @@ DROPOUT = "model.dropout=0.1"
 CASES = {name: [name] for name in MODELS} | {
     "CjrcReader, in windows": ["CjrcReader", "model.max_length=56", "model.stride=16"],
     "CjrcReader, best": ["CjrcReader", "experiment=cjrc_best", "data.train=8", "model.max_length=64", "model.stride=8"],
+    "FastReader, taught": ["FastReader", "experiment=cjrc_fast", "data.train=8", "model.max_length=64"],
     "CjrcReader, FGM": ["CjrcReader", "callbacks=fgm"],
     "CjrcReader, LoRA and FGM": ["CjrcReader", "encoder.lora=2", "callbacks=fgm"],
     "Generative, LoRA": ["Generative", "model.lora=2"],
@@ -39,6 +41,7 @@ class RecordLosses(pl.Callback):
         self.losses.append(outputs["loss"].item())
 
 
+@mock.patch("legal_nlp.nn.prepacked.has_int8", lambda: False)  # a teacher's int8 would depend on the CPU
 def losses_of(case):
     recipe, model, datamodule = built(*CASES[case])
     recorded = RecordLosses()

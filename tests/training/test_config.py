@@ -19,7 +19,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.files import PROJECT, write_json, write_text
 from legal_nlp.tables.spec import read_spec
 from legal_nlp.tables.sweep import expand
-from legal_nlp.training.build import build_model, build_pair
+from legal_nlp.training.build import build_model
 from legal_nlp.training.config import (
     CONF,
     compose,
@@ -34,7 +34,7 @@ from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.parsing import parse, recipe_of
 from legal_nlp.training.steps.plan import Planner, plan, plan_without_files
 from legal_nlp.training.trainer import build_trainer, quiet_lightning
-from tests.support import SMALL_DATA, cjrc_file, without_steps
+from tests.support import SMALL_DATA, cjrc_file, untrained_pair, without_steps
 
 
 def options(group):
@@ -46,6 +46,7 @@ GROUPS = ("encoder", "trainer", "callbacks", "logger", "noise", "recipe/cjrc", "
 GROUPS += ("optimizer", "schedule")
 BY_PROFILE = ("augmentation", "pretraining", "first_stage", "baseline")
 OWNED = {
+    "cjrc_fast": ("cjrc_fast",),
     "transformer_g": ("transformer_g", "cail2019", "official"),
     "bert_att": ("warm_start", "lead", "match_lstm", "passage_bidaf", "plain_bert"),
     "summarizer": ("bertsum", "opening", "holding", "textrank", "oracle", "extract", "_generator", "copynet"),
@@ -90,10 +91,14 @@ def test_every_config_instantiates_with_the_tiny_encoder(overrides):
         config["first_stage"] |= {"folds": 1, "fit": config["first_stage"]["fit"] | {"encoder": demo["encoder"]}}
     if config["pretraining"]:
         config["pretraining"]["data"] = demo["pretraining"]["data"]
-    for recipe in (
-        without_steps(step.recipe) for step in plan_without_files(parse(config)).steps if step.kind == "fit"
-    ):
-        model = build_pair(recipe, {})[0] if recipe.is_trained else build_model(recipe, recipe.data.build(), {})
+    if config["teacher"]:
+        config["teacher"]["encoder"] = demo["teacher"]["encoder"]
+    for recipe in (step.recipe for step in plan_without_files(parse(config)).steps if step.kind == "fit"):
+        model = (
+            untrained_pair(recipe)[0]
+            if recipe.is_trained
+            else build_model(without_steps(recipe), recipe.data.build(), {})
+        )
         with quiet_lightning():
             build_trainer(recipe, Hardware.choose("cpu"))
         assert type(model).__name__ == recipe.model.target.rpartition(".")[2]

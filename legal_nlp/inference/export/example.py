@@ -41,7 +41,7 @@ class Reader:
         self.decoder = Decoder(**{field.name: self.settings[field.name] for field in fields(Decoder)})
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a document is text
-        self.session = onnxruntime.InferenceSession(folder / "model.onnx", providers=["CPUExecutionProvider"])
+        self.session = onnxruntime.InferenceSession(folder / self.settings["graph"], providers=["CPUExecutionProvider"])
         self.locator = dict(np.load(folder / "locator.npz")) if self.settings["locator"] else None
 
     def select_windows(self, question: Ids, passage: Ids, question_text: str) -> list[tuple[range, float]]:

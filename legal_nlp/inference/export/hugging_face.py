@@ -16,6 +16,7 @@ from legal_nlp.inference.export.readers import TOLERANCE, check_exportable
 from legal_nlp.nn.encoder import FROZEN_LAYERS, GLOBAL_QUESTION, SEPARATOR_IDS
 from legal_nlp.nn.modifications import uncompiled
 from legal_nlp.nn.sources import quietly
+from legal_nlp.papers.cjrc.best.distillation import FastReader
 from legal_nlp.papers.cjrc.evidence import as_record
 from legal_nlp.papers.cjrc.module import CjrcReader, SpanReader
 
@@ -58,8 +59,8 @@ def span_f1(reader: Any, judgments: Sequence[Judgment]) -> float:
 
 class TransformersExporter:
     def __init__(self, reader: Any, labelled: Callable[[], Sequence[Judgment]] | None) -> None:
-        supported = "the CJRC reader (experiment=cjrc or cjrc_best) and its baseline=span_only"
-        check_exportable(reader, (CjrcReader, SpanReader), "transformers", supported)
+        supported = "the CJRC readers, such as cjrc and cjrc_best, and their baseline=span_only"
+        check_exportable(reader, (FastReader, CjrcReader, SpanReader), "transformers", supported)
         self.reader, self.labelled = reader, labelled
         self.has_type_head = isinstance(reader, CjrcReader)
 

@@ -26,14 +26,14 @@ def match_vector(width: int, wanted: bool) -> nn.Parameter | None:
     return nn.Parameter(torch.zeros(width)) if wanted else None
 
 
-def match_embeddings(batch: WindowBatch, match: Tensor | None) -> Tensor | None:
+def match_embeddings(shared: Tensor, match: Tensor | None) -> Tensor | None:
     """Return what the encoder adds at each token: the match vector where question and passage share it."""
-    return None if match is None else batch.shared[..., None] * match
+    return None if match is None else shared[..., None] * match
 
 
 def encode(encoder: Encoder, batch: WindowBatch, match: Tensor | None) -> Tensor:
     """Return the paper's O, the encoder's last hidden states: (batch, length, width)."""
-    return encoder(batch.ids, batch.segments, batch.lengths, match_embeddings(batch, match)).float()
+    return encoder(batch.ids, batch.segments, batch.lengths, match_embeddings(batch.shared, match)).float()
 
 
 class ReaderHeads(nn.Module):

@@ -71,7 +71,9 @@ class FastReader(CjrcReader):
         judgments = Random(0).sample(asked, min(len(asked), PRUNING_JUDGMENTS))
         by_question = self.featurizer.by_question([replace(j, questions=j.questions[:1]) for j in judgments])
         batch = self.collate([max(windows, key=lambda window: window.prior) for windows in by_question])
-        sample = EncoderInput(batch.ids, batch.segments, batch.lengths, match_embeddings(batch, teacher.heads.match))
+        sample = EncoderInput(
+            batch.ids, batch.segments, batch.lengths, match_embeddings(batch.shared, teacher.heads.match)
+        )
         prune_into(self.encoder, teacher.eval().encoder, kept_layers, sample)
         self.teachers = (teacher,)
 

@@ -1,0 +1,6 @@
+defaults:
+  - cjrc_best_paper
+  - _self_
+
+_target_: legal_nlp.papers.cjrc.best.distillation.DistillationDataModule
+unlabelled: 0.1 # further windows that only the teacher labels, as a share of the others

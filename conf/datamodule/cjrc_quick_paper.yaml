@@ -1,0 +1,5 @@
+defaults:
+  - cjrc_best_paper
+  - _self_
+
+near_misses: 0.0

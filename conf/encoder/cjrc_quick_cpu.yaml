@@ -1,0 +1,5 @@
+defaults:
+  - cjrc_best_cpu
+  - _self_
+
+frozen: 6
