@@ -16,7 +16,7 @@ from legal_nlp.nn import fast_bert
 from legal_nlp.nn.attention import Packing, attend
 from legal_nlp.nn.encoder import FROZEN_LAYERS, HIDDEN_SCALE, Encoder
 
-ROUNDS = 5  # in which neurons are removed. The fit is made anew after each
+ROUNDS = 8  # in which neurons are removed. The fit is made anew after each
 RIDGE = 1e-2  # as a share of the neurons' mean variance. It draws the fitted weights towards the trained ones
 
 

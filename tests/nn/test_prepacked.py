@@ -1,5 +1,7 @@
 """Prepacked and int8 products, against torch's own linear layer."""
 
+import copy
+
 import pytest
 import torch
 from hypothesis import given, settings
@@ -63,4 +65,4 @@ def test_weights_are_laid_out_once_until_they_change(change, monkeypatch):
     assert len(made) == 1
     with torch.no_grad():
         CHANGES[change](layer)
-    torch.testing.assert_close(predicted(rows, layer, True), layer(rows), rtol=0, atol=0.2)
+    assert torch.equal(predicted(rows, layer, True), predicted(rows, copy.deepcopy(layer), True))

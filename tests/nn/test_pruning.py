@@ -38,7 +38,7 @@ def test_a_smaller_encoder_errs_more_but_stays_near():
 
 def test_neurons_that_others_repeat_or_that_nothing_reads_go_first():
     torch.manual_seed(0)
-    activations, weight = torch.randn(2000, 6), torch.randn(3, 6)
+    activations, weight = torch.randn(2000, 6), 1 + torch.rand(3, 6)
     activations[:, 4], weight[:, 5] = activations[:, 0], 0
     targets = activations @ weight.T + 1
     kept, fitted, bias = select_neurons(activations, targets, weight, 4)

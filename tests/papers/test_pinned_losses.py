@@ -41,7 +41,7 @@ class RecordLosses(pl.Callback):
         self.losses.append(outputs["loss"].item())
 
 
-@mock.patch("legal_nlp.nn.prepacked.has_int8", lambda: False)  # a teacher's int8 would depend on the CPU
+@mock.patch("legal_nlp.nn.prepacked.has_int8", mock.Mock(return_value=False))  # a teacher's int8 depends on the CPU
 def losses_of(case):
     recipe, model, datamodule = built(*CASES[case])
     recorded = RecordLosses()

@@ -1,7 +1,7 @@
 # @package _global_
 defaults:
   - /data: cjrc_best_paper
-  - /encoder: cjrc_fast_cpu
+  - /encoder: cjrc_fast_paper
   - /model: cjrc_fast_paper
   - /datamodule: cjrc_fast_paper
   - _self_

@@ -53,7 +53,7 @@ def test_an_unpruned_student_starts_as_its_teacher_and_unlabelled_windows_teach_
     assert not set(map(id, teacher.parameters())) & set(map(id, model.parameters()))
     at_the_teacher = model.loss(batch)
     assert at_the_teacher.item() == pytest.approx(
-        distillation.distillation_loss(*[teacher(batch)] * 2, batch), abs=1e-3
+        distillation.distillation_loss(*[teacher(batch)] * 2, batch).item(), abs=1e-3
     )
     model.heads.kind.bias.data[0] += 2
     assert model.loss(batch) > at_the_teacher + 0.1
