@@ -80,7 +80,8 @@ def with_tags(
         return list(outputs)
     tagged = []
     for plain, window, probs in zip(outputs, batch.windows, output.tags.sigmoid().tolist(), strict=True):
-        offsets = [window.characters(position, position) for position in range(window.passage_start, len(window) - 1)]
+        tokens = slice(window.token_span.start, window.token_span.stop)
+        offsets = list(zip(window.passage.starts[tokens].tolist(), window.passage.ends[tokens].tolist(), strict=True))
         spans = tagged_spans(probs[window.passage_start : len(window) - 1], offsets)
         tagged.append(plain._replace(several=probs[0], tagged=spans))
     return tagged
