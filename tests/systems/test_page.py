@@ -16,6 +16,7 @@ from tests.tables.test_render import has_tex
 from tests.test_tutorial import follow
 
 
+@pytest.mark.slow
 def test_from_a_file_and_an_address_to_a_compiled_table(server, tmp_path, runs, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     table, compare, _, from_file, llm, ask, _ = follow("other-systems.md", tmp_path)

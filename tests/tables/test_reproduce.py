@@ -53,7 +53,7 @@ def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
         means = {column: fmean(run.scores[column] for run in alone) for column in row["metrics"]}
         assert {column: cell["mean"] for column, cell in row["metrics"].items()} == pytest.approx(means)
         assert (row["status"], "test/f1/span" in means) == ("done", True)
-    assert [claim["verdict"] for claim in stored["claims"]] == ["untested"] * 2
+    assert [claim["verdict"] for claim in stored["claims"]] == ["untested"] * 5
     assert "gives no verdict" in (folder / "table.md").read_text(encoding="utf-8")
     assert reproduce("cjrc-fgm", overrides) == table
     assert written_at(runs) == before

@@ -94,6 +94,7 @@ def on_two_nodes(starter, overrides):
     ("paper", "starter"),
     [("cjrc", "torchrun"), ("transformer_g", "slurm"), ("summarizer", "by hand"), ("bert_att", "one node")],
 )
+@pytest.mark.slow
 def test_two_processes_make_the_update_of_one_and_score_each_question_once(paper, starter, runs):
     overrides = [f"experiment={paper}", *SAME, *PAPERS[paper]]
     if starter != "one node":

@@ -9,6 +9,7 @@ from tests.support import BERT_ATT
 VECTORS = [*BERT_ATT, "encoder=word2vec", "model.width=8", "share_preparation=true", "trainer.max_epochs=1"]
 
 
+@pytest.mark.slow
 def test_rows_and_seeds_share_the_vectors_and_the_span_labels(monkeypatch):
     workers, taught, fitted, write = [], [], word2vec.Word2Vec, SpanLabeler.write
     monkeypatch.setattr(word2vec, "Word2Vec", lambda *a, **k: workers.append(k["workers"]) or fitted(*a, **k))

@@ -98,6 +98,7 @@ def test_only_the_encoder_carries_over_from_pretraining(runs):
     torch.testing.assert_close(fitted.encoder.state_dict(), pretrained.encoder.state_dict(), rtol=0, atol=0)
 
 
+@pytest.mark.slow
 def test_a_sweep_makes_shared_steps_once_in_waves_under_a_parallel_launcher(runs, tmp_path):
     pytest.importorskip("hydra_plugins.hydra_joblib_launcher")
     parallel = ["threads=1", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]

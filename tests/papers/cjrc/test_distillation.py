@@ -8,6 +8,7 @@ import torch
 from legal_nlp.errors import UserError
 from legal_nlp.inference.export import export
 from legal_nlp.papers.cjrc.best import distillation, locator
+from legal_nlp.papers.cjrc.evidence import as_record
 from legal_nlp.papers.cjrc.features import UNLABELLED
 from legal_nlp.training.config import compose, quote
 from legal_nlp.training.job import train
@@ -78,6 +79,8 @@ def test_its_export_runs_an_int8_graph_that_is_close_to_it(student, tmp_path):
     export(student, "onnx", tmp_path / "out")
     assert b"MatMulInteger" in (tmp_path / "out/model.int8.onnx").read_bytes()
     (tmp_path / "out/model.onnx").unlink()
-    answer = runpy.run_path(tmp_path / "out/example.py")["Reader"](tmp_path / "out").ask(JUDGMENT, "价值多少？")
-    (ours,) = read_model(student).answer(JUDGMENT, ["价值多少？"])
-    assert (answer["kind"], answer["confidence"]) == (ours.kind, pytest.approx(ours.confidence, abs=0.02))
+    script = runpy.run_path(tmp_path / "out/example.py")["Reader"](tmp_path / "out")
+    (theirs,) = script.window_outputs(JUDGMENT, "价值多少？")
+    (ours,) = read_model(student).outputs([as_record(JUDGMENT, ["价值多少？"])])
+    assert list(theirs.kinds.values()) == pytest.approx(list(ours.kinds.values()), abs=0.005)
+    assert theirs.spans[0].probability == pytest.approx(ours.spans[0].probability, rel=0.05)

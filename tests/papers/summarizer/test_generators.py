@@ -103,12 +103,12 @@ def test_a_longer_summary_copies_the_weights_no_more_often(name):
                 copies[-1] += any(id(leaf) in weights for leaf in tree_leaves(args))
             return operation(*args, **kwargs or {})
 
-    for length in (2, 6):
+    for length in (2, 2, 6):  # the first call also lays out weights that the others reuse
         decode_with(model, min_length=length, max_length=length)
         copies.append(0)
         with torch.autocast("cpu", torch.bfloat16), Counting():
             model.predict([RARE])
-    assert 0 < copies[0] == copies[1]
+    assert 0 < copies[1] == copies[2]
 
 
 @pytest.mark.parametrize("name", ["pointer", "copynet"])
