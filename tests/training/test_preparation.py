@@ -1,3 +1,4 @@
+import pytest
 from gensim.models import word2vec
 
 from legal_nlp.papers.bert_att.span_labels import SpanLabeler
