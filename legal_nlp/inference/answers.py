@@ -18,7 +18,7 @@ Read = Callable[[str, list[str]], list[Answer]]  # a model's answers to question
 
 QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
 UNSUPPORTED_CONFIDENCE = 0.9  # that there is no answer, where no words bear one out; see docs/answers.md
-PARAPHRASE_CONFIDENCE = 0.6  # from which a trusted model is believed though the text has other words than the question
+PARAPHRASE_CONFIDENCE = 0.8  # from which a trusted model is believed though the text has other words than the question
 SPAN_CONTEXT = 150  # characters on each side of a span, among which the question's words must be
 SHORT_LINE = 20  # characters. A longer line that ends in no punctuation was only wrapped
 # What follows a name in a signature, where a document may have lost its line breaks

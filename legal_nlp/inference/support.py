@@ -40,6 +40,8 @@ _REPORTED = re.compile(
 _COURT_VOICE = re.compile("经查|经审[理查]|本院(?:认为|认定|查明|确认)|[判裁][决定]如下")
 _ADOPTED = re.compile("(?<!不)(?:予以|应予|可予)(?:采[纳信]|支持|准许)|(?<![不能])成立")
 _UNASSERTED = re.compile("^(?:如果?(?![实下期数])|若|假如|关于|对于)|倘若|是否")  # a supposition, or a heading
+_BEFORE_THIS_CASE = re.compile("此前|先前|(?:^|[告人方否])[之以]前")  # in a question
+_EARLIER = re.compile(r"曾|[此之以先]前|前科|[再上两多]次|第.次|[\d〇○零]\w?年")  # in a text
 _SENTENCE = re.compile(r"[^。！？\n]+")
 
 
@@ -77,6 +79,7 @@ class QuestionWords:
         self.words = content_words(predicate) or content_words(YES_NO_MARKER.sub("，", question))
         self.asks_whether, self.asks_for_figure = bool(marker), bool(_FIGURE.search(question))
         self.is_negative = bool(_NEGATION.search(predicate or YES_NO_MARKER.sub("", question)))
+        self.is_about_earlier = bool(_BEFORE_THIS_CASE.search(question))
         self.is_about_pleading = bool(ABOUT_A_PLEADING.search(question)) and "支持" not in question
 
     def is_near(self, text: str) -> bool:
@@ -110,7 +113,11 @@ class QuestionWords:
                     continue
                 span = range(matches[first].start(), matches[run[-1]].end())
                 share = support(self.words, text[span.start : span.stop])
-                if share >= (CLAUSE_SUPPORT if size == 1 else CLOSE_SUPPORT):
+                # The present suit does not bear out a question about an earlier one.
+                in_time = not self.is_about_earlier or _EARLIER.search(
+                    text, matches[max(first - 1, 0)].start(), span.stop
+                )
+                if in_time and share >= (CLAUSE_SUPPORT if size == 1 else CLOSE_SUPPORT):
                     taken.update(run)
                     negated = any(self._is_negated(matches[number][0]) for number in run)
                     yield Statement(span, share, negated != self.is_negative, all(own[number] for number in run))

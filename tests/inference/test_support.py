@@ -72,6 +72,8 @@ def pointing_at(*quotations):
         (THEFT, "是否未取得谅解？", "yes", "但未取得被害人谅解"),
         (THEFT, "是否取得被害人谅解？", "yes", None),  # it is denied
         (THEFT, "被告人是否退赃？", "no", None),  # it is affirmed
+        (THEFT, "被告人此前是否犯过诈骗罪？", "yes", "2025年因犯诈骗罪被判处拘役三个月"),
+        (THEFT, "被告人之前是否犯过盗窃罪？", "yes", None),  # only in this case
         (THEFT, "被告人是否自首？", "yes", None),  # counsel's argument
         (DIVORCE, "双方是否分居？", "yes", "双方因性格不合已分居一年"),
         (DIVORCE, "是否有共同债务？", "yes", None),
