@@ -18,7 +18,8 @@ Read = Callable[[str, list[str]], list[Answer]]  # a model's answers to question
 
 QUESTIONS_AT_ONCE = 16  # so that memory does not grow with their number
 UNSUPPORTED_CONFIDENCE = 0.9  # that there is no answer, where no words bear one out; see docs/answers.md
-PARAPHRASE_CONFIDENCE = 0.8  # from which a trusted model is believed though the text has other words than the question
+# The confidence from which a trusted model is believed, though the text has other words than the question
+PARAPHRASE_CONFIDENCE, FIGURE_CONFIDENCE = 0.7, 0.8  # for a yes or a no, and for a sum, a date or a term
 SPAN_CONTEXT = 150  # characters on each side of a span, among which the question's words must be
 SHORT_LINE = 20  # characters. A longer line that ends in no punctuation was only wrapped
 # What follows a name in a signature, where a document may have lost its line breaks
@@ -69,7 +70,8 @@ class _Checker:
         return [located for span in spans for located in self.excerpt.locate(span.start, span.stop)]
 
     def _is_sure(self, answer: Answer) -> bool:
-        return self.trusted and answer.confidence >= PARAPHRASE_CONFIDENCE
+        needed = FIGURE_CONFIDENCE if answer.kind == "span" else PARAPHRASE_CONFIDENCE
+        return self.trusted and answer.confidence >= needed
 
     def _spans(self, answer: Answer, topic: QuestionWords, evidence: Sequence[range]) -> Answer:
         question, excerpt = answer.question, self.excerpt

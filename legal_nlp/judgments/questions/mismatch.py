@@ -7,7 +7,7 @@ from legal_nlp.judgments.rules.fragments import SURNAMES
 
 _MASK = r"(?:\d{0,2}某|[xX×＊*]|\d(?![\d.,，]*[年月日时点万元个次名人岁级份张倍米克%％]|\d|[.,]\d))"
 _MASKED = re.compile(rf"([{SURNAMES}]){_MASK}")
-_CHARGE = re.compile(r"(?:构成|犯有?)了?((?:(?!什么|何|哪|犯罪|构成)[\u4e00-\u9fff、]){2,24}?罪)(?![名行责])")
+_CHARGE = re.compile(r"(?:构成|犯有?)[了过]?((?:(?!什么|何|哪|犯罪|构成)[\u4e00-\u9fff、]){2,24}?罪)(?![名行责])")
 
 
 def names_a_stranger(question: str, text: str, parties: Iterable[str]) -> bool:
