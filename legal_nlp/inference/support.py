@@ -51,7 +51,7 @@ class Statement(NamedTuple):
     span: range
     support: float
     denies: bool  # its polarity is the opposite of the question's
-    own: bool  # it is asserted by the court, or by the party that the question is about
+    own: bool  # it is asserted by the court or by the party that the question is about, and of the right time
 
 
 def content_words(words: str) -> list[str]:
@@ -113,14 +113,13 @@ class QuestionWords:
                     continue
                 span = range(matches[first].start(), matches[run[-1]].end())
                 share = support(self.words, text[span.start : span.stop])
-                # The present suit does not bear out a question about an earlier one.
-                in_time = not self.is_about_earlier or _EARLIER.search(
-                    text, matches[max(first - 1, 0)].start(), span.stop
-                )
-                if in_time and share >= (CLAUSE_SUPPORT if size == 1 else CLOSE_SUPPORT):
+                if share >= (CLAUSE_SUPPORT if size == 1 else CLOSE_SUPPORT):
                     taken.update(run)
                     negated = any(self._is_negated(matches[number][0]) for number in run)
-                    yield Statement(span, share, negated != self.is_negative, all(own[number] for number in run))
+                    is_own = all(own[number] for number in run)
+                    if self.is_about_earlier:  # the present suit does not bear out a question about an earlier one
+                        is_own &= bool(_EARLIER.search(text, matches[max(first - 1, 0)].start(), span.stop))
+                    yield Statement(span, share, negated != self.is_negative, is_own)
 
 
 def bearing_out(says_yes: bool, statements: Sequence[Statement], pointed: Sequence[range]) -> range | None:
