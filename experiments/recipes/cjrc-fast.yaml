@@ -1,6 +1,4 @@
 title: Our fastest CJRC reader
-notes:
-  - Its teacher is cjrc_best, whose training is not in the cost.
 overrides: [experiment=cjrc_fast]
 
 panels:
