@@ -40,7 +40,9 @@ def workload(data: Path) -> list[Asked]:
     """Return whole judgments that no reader was trained or tuned on, criminal and civil by turns."""
     criminal, divorce, labour = (judgments(data, source)[1::2] for source in ("criminal", "divorce", "labour"))
     civil = [judgment for pair in zip(divorce, labour, strict=False) for judgment in pair]
-    pairs = [[(first.text, CRIMINAL), (second.text, CIVIL)] for first, second in zip(criminal, civil, strict=False)]
+    pairs: list[list[Asked]] = [
+        [(first.text, CRIMINAL), (second.text, CIVIL)] for first, second in zip(criminal, civil, strict=False)
+    ]
     return [asked for pair in pairs for asked in pair][:JUDGMENTS]
 
 

@@ -129,7 +129,7 @@ def test_the_papers_tables_run_and_share_their_steps(runs):
     assert len(list(runs.glob("steps/*-fit-*"))) == 14 + 2  # BiDAF and span-only
     assert all(table.succeeded for table in tables.values())
     unmeasured = [claim for table in tables.values() for claim in table.claims if not claim.interval]
-    assert unmeasured == tables["comparison"].claims[1:3]  # they need a row whose encoder the demo lacks
+    assert unmeasured == [tables["comparison"].claims[1]]  # it needs a row whose encoder the demo lacks
     assert [bool(row.generated) for row in tables["augmentation"].rows] == [False, True]
     absent = [row for row in tables["comparison"].rows if row.status != "done"]
     assert [(row.status, row.metrics, row.published["test/paper_f1"]) for row in absent] == [
