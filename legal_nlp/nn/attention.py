@@ -1,5 +1,6 @@
 """Self-attention within each sequence of a packed batch."""
 
+import math
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +20,20 @@ def without_cudnn_attention() -> AbstractContextManager[Any]:
     return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 
+def _plain_attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, rate: float) -> Tensor:
+    scores = (query * query.shape[-1] ** -0.5) @ key.mT
+    if mask is not None:
+        scores = scores.masked_fill_(~mask, -math.inf) if mask.dtype == torch.bool else scores.add_(mask)
+    weights = scores.softmax(dim=-1)
+    if rate:
+        return (weights * keep_mask(weights, rate)) @ value / (1 - rate)
+    return weights @ value
+
+
 def fused_attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, rate: float = 0.0) -> Tensor:
+    """Compute `scaled_dot_product_attention` in the fastest way for the device. Each query must see a key."""
+    if query.is_cpu and (query.dtype == torch.bfloat16 or query.shape[-2] == 1):  # the kernel is slow at these
+        return _plain_attention(query, key, value, mask, rate)
     with without_cudnn_attention():
         return F.scaled_dot_product_attention(query, key, value, mask, rate)
 

@@ -8,6 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+CPU_ROWS = 32  # that are scored at a time on a CPU, so that their scores stay in its cache
+
 
 def huffman_paths(counts: list[float]) -> Tensor:
     """Return the branches from each token to the root: (tokens, depth). Inner node n has the branches 2n and 2n + 1.
@@ -51,15 +53,21 @@ class HierarchicalSoftmax(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         """(..., width) -> (..., size) log-probabilities"""
-        logits = self.choices(states.flatten(0, -2)).T
-        branches = F.pad(F.logsigmoid(torch.stack([logits, -logits], dim=1)).flatten(0, 1), (0, 0, 0, 1))
-        return F.embedding_bag(self.paths, branches, mode="sum").T.unflatten(0, states.shape[:-1])
+        rows = states.flatten(0, -2)
+        parts = [self._all_log_probs(part) for part in rows.split(CPU_ROWS if rows.is_cpu else len(rows))]
+        return torch.cat(parts).unflatten(0, states.shape[:-1])
+
+    def _all_log_probs(self, rows: Tensor) -> Tensor:
+        logits = self.choices(rows).T.contiguous()
+        left = F.logsigmoid(logits)
+        branches = torch.stack([left, left - logits], dim=1).flatten(0, 1)  # log σ(−x) = log σ(x) − x
+        return F.embedding_bag(self.paths, F.pad(branches, (0, 0, 0, 1)), mode="sum").T
 
     def log_prob(self, states: Tensor, tokens: Tensor) -> Tensor:
         """Return only the given tokens' log-probabilities. This is fast, since it reads only their paths."""
         paths = self.paths[tokens]
         nodes = (paths // 2).clamp(max=self.choices.out_features - 1)
-        logits = (F.embedding(nodes, self.choices.weight) @ states[..., None])[..., 0] + self.choices.bias[nodes]
+        logits = (F.embedding(nodes, self.choices.weight) * states[..., None, :]).sum(dim=-1) + self.choices.bias[nodes]
         return (F.logsigmoid(logits * (1 - 2 * (paths % 2))) * (paths // 2 == nodes)).sum(dim=-1)
 
 

@@ -78,7 +78,7 @@ class DecoderLayer(nn.Module):
         self.feed_forward = nn.Sequential(nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width))
 
     def project_source(self, source: Tensor) -> Tensor:
-        return self.of_source(source).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        return self.of_source(source).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4).contiguous()
 
     def forward(
         self, hidden: Tensor, past: Tensor, positions: Positions, source: Tensor, padding: Tensor

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from legal_nlp.nn.recurrent import BiLstm
 from legal_nlp.nn.spans import MASKED_LOGIT
+from legal_nlp.papers.summarizer.baselines.step_matrix import StepMatrix
 from legal_nlp.papers.summarizer.features import SourceBatch
 from legal_nlp.papers.summarizer.generation import DecoderCache, GeneratorNetwork, TokenEmbedding
 
@@ -19,21 +20,13 @@ TINY = 1e-12
 class RecurrentMemory(NamedTuple):
     tokens: Tensor  # (batch, S)
     padding: Tensor  # (batch, S): added to scores
-    states: Tensor  # (batch, S, 2 * width)
-    keys: Tensor  # (batch, S, width), or a stack of such
+    attend: StepMatrix  # the source's states, which take (batch, S) weights to a (batch, 2 * width) context
+    scorers: list[StepMatrix]  # the source's keys, each of which take a (batch, width) query to (batch, S) scores
     first: Tensor  # (batch, state): the decoder's state before its first token
 
     def rows(self, index: Tensor) -> "RecurrentMemory":
-        keys = self.keys.index_select(-3, index)
-        return RecurrentMemory(self.tokens[index], self.padding[index], self.states[index], keys, self.first[index])
-
-
-def _scores(keys: Tensor, query: Tensor) -> Tensor:
-    return (keys @ query[..., None])[..., 0]
-
-
-def _attend(weights: Tensor, memory: RecurrentMemory) -> Tensor:
-    return (weights[:, None] @ memory.states)[:, 0]
+        attend, scorers = self.attend.rows(index), [scorer.rows(index) for scorer in self.scorers]
+        return RecurrentMemory(self.tokens[index], self.padding[index], attend, scorers, self.first[index])
 
 
 class RecurrentNetwork(GeneratorNetwork):
@@ -50,14 +43,16 @@ class RecurrentNetwork(GeneratorNetwork):
     def step(self, memory: RecurrentMemory, tokens: Tensor, words: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """Return the features, which end with a value for each source position, and the next state."""
 
-    def keys(self, states: Tensor) -> Tensor:
-        return self.attention(states)
+    def keys(self, states: Tensor) -> list[Tensor]:
+        """Return the source's (batch, S, width) keys for each attention."""
+        return [self.attention(states)]
 
     def encode_source(self, batch: SourceBatch, cache: Path | None) -> RecurrentMemory:
         states = self.reader(self.embedding(batch.tokens), batch.mask)
         with torch.autocast(states.device.type, enabled=False):
             first = self.bridge(states.sum(dim=1) / batch.mask.sum(dim=1, keepdim=True)).tanh()
-            return RecurrentMemory(batch.tokens, ~batch.mask * MASKED_LOGIT, states, self.keys(states), first)
+            scorers = [StepMatrix(keys.mT) for keys in self.keys(states)]
+        return RecurrentMemory(batch.tokens, ~batch.mask * MASKED_LOGIT, StepMatrix(states), scorers, first)
 
     def decode_teacher_forced(self, memory: RecurrentMemory, inputs: Tensor) -> Tensor:
         state, features = memory.first, []
@@ -90,8 +85,9 @@ class PointerGeneratorNetwork(RecurrentNetwork):
         state = F.pad(state, (0, 4 * self.width - state.shape[1]))  # the first has no context yet
         hidden, cell, context = state.split([self.width, self.width, 2 * self.width], dim=1)
         hidden, cell = self.cell(torch.cat([words, context], dim=1), (hidden, cell))
-        attention = (_scores(memory.keys, hidden) + memory.padding).softmax(dim=-1)
-        context = _attend(attention, memory)
+        (attention_scores,) = memory.scorers
+        attention = (attention_scores(hidden) + memory.padding).softmax(dim=-1)
+        context = memory.attend(attention)
         p_gen = self.switch(torch.cat([words, hidden, context], dim=1))
         return torch.cat([hidden, context, p_gen, attention], dim=1), torch.cat([hidden, cell, context], dim=1)
 
@@ -109,16 +105,16 @@ class CopyNetNetwork(RecurrentNetwork):
         self.cell = nn.LSTMCell(self.inputs + 4 * self.width, self.width)
         self.copying = nn.Linear(2 * self.width, self.width)  # W_c
 
-    def keys(self, states: Tensor) -> Tensor:
-        return torch.stack([self.attention(states), self.copying(states).tanh()])
+    def keys(self, states: Tensor) -> list[Tensor]:
+        return [self.attention(states), self.copying(states).tanh()]
 
     def step(self, memory: RecurrentMemory, tokens: Tensor, words: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        (hidden, cell), (to_attend, to_copy) = state.chunk(2, dim=1), memory.keys
+        (hidden, cell), (attention_scores, copy_scores) = state.chunk(2, dim=1), memory.scorers
         same = (memory.tokens == tokens[:, None]) & (memory.padding == 0)
-        selected = _attend((_scores(to_copy, hidden) + ~same * MASKED_LOGIT).softmax(dim=-1) * same, memory)  # ζ
-        context = _attend((_scores(to_attend, hidden) + memory.padding).softmax(dim=-1), memory)
+        selected = memory.attend((copy_scores(hidden) + ~same * MASKED_LOGIT).softmax(dim=-1) * same)  # ζ
+        context = memory.attend((attention_scores(hidden) + memory.padding).softmax(dim=-1))
         hidden, cell = self.cell(torch.cat([words, selected, context], dim=1), (hidden, cell))
-        copies = _scores(to_copy, hidden) + memory.padding  # ψ_c
+        copies = copy_scores(hidden) + memory.padding  # ψ_c
         return torch.cat([hidden, context, copies], dim=1), torch.cat([hidden, cell], dim=1)
 
     def log_probs(self, features: Tensor, batch: SourceBatch) -> Tensor:
