@@ -5,6 +5,7 @@ characters: 500 # in an extract
 source_length: 512 # tokens
 max_length: 512 # tokens in a summary
 freeze_encoder: false # train only the decoder, on the encoder's cached states
+cache_states: true # false: a frozen encoder runs on each batch anew
 width: 768
 layers: 12
 heads: 12

@@ -138,6 +138,10 @@ class PaperDataModule(pl.LightningDataModule, ABC):
     def training_examples(self) -> Sequence[Any]:
         """Return the training split as examples with their targets."""
 
+    def training_batches(self, examples: Sequence[Any], epoch: int) -> list[list[int]]:
+        """Return an epoch's batches as indices into `examples`. Every epoch has as many, and a rerun the same ones."""
+        return shuffled(len(examples), self.batch_size, self.seed, epoch)
+
     def evaluation_examples(self, records: Sequence[Any]) -> Sequence[Any]:
         """Return the examples on which these records are validated, tested or predicted."""
         return self.model.prepare(records)
@@ -170,8 +174,8 @@ class PaperDataModule(pl.LightningDataModule, ABC):
             examples = self.training_examples()
         if not examples:
             raise UserError("The training data gives no example. Look at it with `legal-nlp data check`.")
-        batches = math.ceil(len(examples) / self.batch_size)
-        order_in = lru_cache(maxsize=1)(partial(shuffled, len(examples), self.batch_size, self.seed))
+        order_in = lru_cache(maxsize=1)(partial(self.training_batches, examples))
+        batches = len(order_in(0))
 
         def batch_at(index: int) -> Batch:
             epoch, number = divmod(index, batches)

@@ -3,7 +3,7 @@
 They inherit `training_step`, which returns `loss(batch)`, from `legal_nlp/papers/module.py`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -221,13 +221,16 @@ class Xntl(Generator):
         memory: Natural = 256,
         ycn: bool = True,
         softmax: Literal["hierarchical", "flat"] = "hierarchical",
+        cache_states: bool = True,
         **settings: Any,
     ) -> None:
         super().__init__(encoder, **settings)
         if width % heads:
             raise UserError(f"model.width={width} must be a multiple of model.heads={heads}.")
         check_length("source_length", self.featurizer.source_length, encoder)
-        embedding, states = TokenEmbedding(encoder), EncoderStates(encoder, freeze_encoder)
+        if freeze_encoder:
+            encoder.freeze()
+        embedding, states = TokenEmbedding(encoder), EncoderStates(encoder, freeze_encoder and cache_states)
         self.network = XntlNetwork(embedding, states, width, layers, heads, dropout, segment, memory, ycn, softmax)
 
     def token_losses(self, features: Tensor, batch: SourceBatch) -> Tensor:
@@ -247,6 +250,10 @@ class Xntl(Generator):
             summaries = tokenizer([judgment.summary for judgment in corpus.split("train")])
             tokens = np.concatenate([np.r_[summary.ids, tokenizer.sep_id] for summary in summaries])
             self.network.softmax.set_counts(torch.from_numpy(np.bincount(tokens, minlength=len(tokenizer))))
+
+    def copy_pretrained_weights(self, weights: Mapping[str, Tensor]) -> None:
+        """Copy all the weights. The Huffman tree comes with them, since they belong to its nodes."""
+        self.load_matching_weights(weights)
 
 
 class PointerGenerator(Generator):
