@@ -1,5 +1,7 @@
 """BERT as a generator, under UniLM's sequence-to-sequence attention mask."""
 
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -35,7 +37,7 @@ def _fast_forward(
     hidden, keys_values = bert.embeddings(**inputs), []
     for index, layer in enumerate(bert.encoder.layer):
         qkv = queries_keys_values(layer, hidden).permute(2, 0, 3, 1, 4)  # (3, batch, heads, length, size)
-        pair = torch.cat([past[index], qkv[1:]], dim=3) if past else qkv[1:]
+        pair = torch.cat([past[index], qkv[1:]], dim=3) if past else qkv[1:].contiguous()
         context = fused_attention(qkv[0], pair[0], pair[1], visible, dropout_rate(layer.attention.self.dropout))
         hidden = after_attention(layer, hidden, context.transpose(1, 2).flatten(2))
         keys_values.append(pair)
@@ -80,3 +82,33 @@ def encode(
     forward = _fast_forward if encoder.uses_fast_path() else _stock_forward
     hidden, keys_values = forward(encoder.transformer, inputs, visible[:, None], cache.keys_values if cache else [])
     return hidden, Cache(real, keys_values)
+
+
+def _attend_to_parts(query: Tensor, pairs: Sequence[Tensor], real: Tensor) -> Tensor:
+    """Attend from (batch, heads, 1, size) to keys and values that are kept in several parts."""
+    scores = torch.cat([query @ keys.mT for keys, _ in pairs], dim=-1) * query.shape[-1] ** -0.5
+    weights = scores.masked_fill(~real[:, None, None], -math.inf).softmax(dim=-1)
+    by_part = zip(weights.split([pair.shape[3] for pair in pairs], dim=-1), pairs, strict=True)
+    return torch.stack([part @ values for part, (_, values) in by_part]).sum(dim=0)
+
+
+def step(encoder: Encoder, ids: Tensor, positions: Tensor, caches: Sequence[Cache]) -> tuple[Tensor, Tensor]:
+    """Generate one token after the caches' tokens, in eval mode. Joining the caches would take most of a step's time.
+
+    `ids` and `positions` are (batch, 1). It returns the tokens' hidden states, (batch, width), and their own keys and
+    values, (batch, layers, 2, heads, size).
+    """
+    bert, ones = encoder.transformer, torch.ones_like(ids)
+    real = torch.cat([*(cache.real for cache in caches), ones.bool()], dim=1)
+    by_layer = list(zip(*(cache.keys_values for cache in caches), strict=True))
+    if encoder.uses_fast_path():
+        hidden, pairs = bert.embeddings(input_ids=ids, token_type_ids=ones, position_ids=positions), []
+        for layer, past in zip(bert.encoder.layer, by_layer, strict=True):
+            qkv = queries_keys_values(layer, hidden).permute(2, 0, 3, 1, 4)
+            context = _attend_to_parts(qkv[0], [*past, qkv[1:]], real)
+            hidden = after_attention(layer, hidden, context.transpose(1, 2).flatten(2))
+            pairs.append(qkv[1:])
+    else:
+        joined = Cache(real[:, :-1], [torch.cat(past, dim=3) for past in by_layer])
+        hidden, (_, pairs) = encode(encoder, ids, ones, ones.bool(), joined, positions)
+    return hidden[:, 0], torch.stack([pair[..., -1, :] for pair in pairs]).permute(2, 0, 1, 3, 4)

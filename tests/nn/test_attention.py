@@ -1,4 +1,4 @@
-"""When packed rows go to FlashAttention's variable-length kernel, and that it then gives plain attention's results."""
+"""Which kernel attends, and that each gives plain attention's results."""
 
 from itertools import pairwise
 
@@ -6,7 +6,7 @@ import pytest
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel, varlen
 
-from legal_nlp.nn.attention import Packing, _varlen_attention, attend
+from legal_nlp.nn.attention import Packing, _varlen_attention, attend, fused_attention
 
 LENGTHS = [70, 1, 33, 64]
 
@@ -93,3 +93,19 @@ def test_the_kernels_outputs_and_gradients_are_plain_attentions(dtype, tolerance
     qkv, packing = packed(size=64, device="cuda", dtype=dtype)
     assert_is_plain_attention(attend(qkv, packing, 0.0), qkv, tolerance)
     assert kernel_calls
+
+
+@pytest.mark.parametrize(("queries", "dtype", "tolerance"), [(1, torch.float32, 1e-5), (7, torch.bfloat16, 3e-2)])
+@pytest.mark.parametrize("additive", [False, True])
+def test_the_cpus_own_products_give_what_torchs_kernel_does(queries, dtype, tolerance, additive):
+    query, key, value = (torch.randn(2, 3, length, 8) for length in (queries, 9, 9))
+    mask = (torch.arange(9) < torch.tensor([[9], [4]]))[:, None, None]
+    expected = torch.nn.functional.scaled_dot_product_attention(query, key, value, mask)
+    context = fused_attention(query.to(dtype), key.to(dtype), value.to(dtype), mask.float().log() if additive else mask)
+    assert (context - expected).norm() < tolerance * expected.norm()
+
+
+def test_dropout_in_the_cpus_own_products_keeps_the_mean():
+    query, key, value = torch.zeros(4000, 1, 1, 1), torch.zeros(4000, 1, 4, 1), torch.ones(4000, 1, 4, 1)
+    context = fused_attention(query, key, value, None, 0.5)
+    assert (context.mean().item(), context.var().item()) == pytest.approx((1, 0.25), abs=0.04)

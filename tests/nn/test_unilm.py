@@ -47,3 +47,16 @@ def test_no_position_sees_a_later_target_token(encoder, lengths, offset):
     before, after = (unilm.encode(encoder, tokens, segments, real)[0][0] for tokens in (ids, other))
     moved = (before != after).any(dim=-1)[: source + target]
     assert moved.tolist() == [position >= changed for position in range(source + target)]
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_a_step_after_two_caches_equals_reading_all_at_once(encoder, fast, monkeypatch):
+    monkeypatch.setattr(encoder, "fast", fast)
+    ids, segments, real = batch([(3, 3), (3, 3)])
+    real[0, 2] = False
+    expected, whole = unilm.encode(encoder, ids, segments, real)
+    parts = [slice(0, 3), slice(3, 5)]
+    caches = [unilm.Cache(real[:, part], [pair[..., part, :] for pair in whole.keys_values]) for part in parts]
+    hidden, new = unilm.step(encoder, ids[:, 5:], torch.full((2, 1), 5), caches)
+    torch.testing.assert_close(hidden, expected[:, 5])
+    torch.testing.assert_close(new[:, -1].transpose(0, 1), whole.keys_values[-1][..., 5, :])

@@ -72,6 +72,7 @@ def test_fictional_texts_are_as_long_as_real_ones(paper, module):
         "experiment=transformer_g pretraining=cail2019",
         "experiment=transformer_g pretraining=cail2019_support",
         "experiment=bert_att pretraining=warm_start",
+        "experiment=summarizer pretraining=copying",
     ],
 )
 def test_data_to_pretrain_on_has_a_stand_in(overrides):

@@ -277,6 +277,8 @@ class CopyNet(Generator):
 class BertGenerator(Generator):
     """Table 5's BERT, in which the encoder itself generates."""
 
+    network: BertGeneratorNetwork
+
     def __init__(self, encoder: Encoder, **settings: Any) -> None:
         super().__init__(encoder, **settings)
         if not encoder.is_bert or encoder.is_static:
@@ -292,3 +294,8 @@ class BertGenerator(Generator):
     def logits(self, hidden: Tensor) -> Tensor:
         """Return the next token's logits. The output layer is tied to the word embedding."""
         return F.linear(hidden, self.encoder.get_input_embeddings().weight[: len(self.bias)], self.bias)
+
+    def token_losses(self, features: Tensor, batch: SourceBatch) -> Tensor:
+        assert batch.targets is not None
+        logits, targets = self.network.logits(features), self.network.embedding.in_vocabulary(batch.targets)
+        return F.cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="none").view_as(targets)

@@ -61,7 +61,7 @@ class HierarchicalSoftmax(nn.Module):
         logits = self.choices(rows).T.contiguous()
         left = F.logsigmoid(logits)
         branches = torch.stack([left, left - logits], dim=1).flatten(0, 1)  # log σ(−x) = log σ(x) − x
-        return F.embedding_bag(self.paths, F.pad(branches, (0, 0, 0, 1)), mode="sum").T
+        return F.embedding_bag(self.paths, F.pad(branches, (0, 0, 0, 1)), mode="sum").T.contiguous()
 
     def log_prob(self, states: Tensor, tokens: Tensor) -> Tensor:
         """Return only the given tokens' log-probabilities. This is fast, since it reads only their paths."""

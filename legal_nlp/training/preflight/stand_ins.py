@@ -27,6 +27,9 @@ _CORPORA = {
     "bert_att.corpus.DuReaderFiles": ("DuReaderDemo", 270_000, 2_000, 10_000),
     "bert_att.upstream.warm_start.SquadQuestions": ("DemoArticles", 2_000, 200, 0),
     "summarizer.corpus.SummaryFile": ("SummaryDemo", 8_000, 500, 950),
+    # As many pairs of the usual length as have the characters of its short ones.
+    "summarizer.upstream.copying.CopyingPairs": ("CopyingPairs", 20_000, 500, 0),
+    "summarizer.upstream.copying.CopyingFiles": ("CopyingPairs", 20_000, 500, 0),
 }
 _FILLER = ("双方此前素有往来，", "对上述经过各执一词。", "证人到庭陈述了当日所见，", "有关单据已经当庭出示。")
 _LONGEST = 4  # times the usual length

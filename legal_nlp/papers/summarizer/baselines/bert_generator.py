@@ -19,25 +19,24 @@ class BertGeneratorNetwork(GeneratorNetwork):
         self.output_layer, width = output_layer, embedding.encoder.width
         self.head = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.LayerNorm(width))
 
-    def _continue(self, memory: unilm.Cache, tokens: Tensor, position: int | Tensor) -> tuple[Tensor, unilm.Cache]:
-        tokens, ones = self.embedding.in_vocabulary(tokens), torch.ones_like(tokens)
-        return unilm.encode(self.embedding.encoder, tokens, ones, ones.bool(), memory, position)
-
     def encode_source(self, batch: SourceBatch, cache: Path | None) -> unilm.Cache:
         tokens = self.embedding.in_vocabulary(batch.tokens)
         return unilm.encode(self.embedding.encoder, tokens, torch.zeros_like(tokens), batch.mask)[1]
 
     def decode_teacher_forced(self, memory: unilm.Cache, inputs: Tensor) -> Tensor:
-        return self._continue(memory, inputs, 0)[0]
+        tokens, ones = self.embedding.in_vocabulary(inputs), torch.ones_like(inputs)
+        return unilm.encode(self.embedding.encoder, tokens, ones, ones.bool(), memory, 0)[0]
 
     def decode_step(self, memory: unilm.Cache, tokens: Tensor, past: DecoderCache) -> tuple[Tensor, Tensor]:
+        caches = [memory]
         if any(lengths := past.lengths):
             generated, mask = past.keys_values(lengths)
-            source_mask, keys_values = memory
-            pairs = zip(keys_values, generated, strict=True)
-            memory = unilm.Cache(torch.cat([source_mask, mask], dim=1), [torch.cat(pair, dim=3) for pair in pairs])
-        features, memory = self._continue(memory, tokens[:, None], to_device(lengths, tokens.device)[:, None])
-        return features[:, 0], torch.stack([layer[..., -1, :] for layer in memory.keys_values]).permute(2, 0, 1, 3, 4)
+            caches.append(unilm.Cache(mask, list(generated)))
+        ids, positions = self.embedding.in_vocabulary(tokens)[:, None], to_device(lengths, tokens.device)[:, None]
+        return unilm.step(self.embedding.encoder, ids, positions, caches)
+
+    def logits(self, features: Tensor) -> Tensor:
+        return self.output_layer(self.head(features))
 
     def log_probs(self, features: Tensor, batch: SourceBatch) -> Tensor:
-        return self.embedding.with_extended_ids(self.output_layer(self.head(features)).log_softmax(dim=-1), batch)
+        return self.embedding.with_extended_ids(self.logits(features).log_softmax(dim=-1), batch)

@@ -53,7 +53,7 @@ class CopyingPairs(PretrainingSplits):
         restored: the share of the clauses that only the target has.
     """
 
-    characters: Count
+    characters: Count = 50_000
     longest: Count = 400
     dropped: Rate = 0.2
     restored: Rate = 0.05

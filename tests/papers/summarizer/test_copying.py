@@ -1,0 +1,63 @@
+from itertools import count, islice
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from legal_nlp.data.sfzy import Judgment
+from legal_nlp.papers.summarizer.upstream.copying import CopyingPairs, copying_pair
+from legal_nlp.training.build import build_pair
+from legal_nlp.training.config import compose, resolve
+from legal_nlp.training.job import train
+from legal_nlp.training.parsing import parse
+from legal_nlp.training.saved import load_model
+from legal_nlp.training.steps.plan import plan
+from tests.support import SUMMARIZER
+
+COPYING = [*SUMMARIZER, "first_stage=none", "pretraining=copying", "pretraining.data.characters=1000"]
+
+
+def distinct_clauses(rng):
+    characters = map(chr, count(0x4E00))
+    while True:
+        yield "".join(islice(characters, rng.randint(1, 9)))
+
+
+@given(st.integers(0, 999), st.integers(1, 80), st.sampled_from([0, 0.3]), st.sampled_from([0, 0.3]))
+def test_a_pair_keeps_the_texts_order_and_differs_only_as_it_is_asked_to(seed, length, dropped, restored):
+    source, target = copying_pair(distinct_clauses(Random(seed)), length, dropped, restored, Random(seed))
+    assert len(source) == length >= len(target)
+    assert source[0] == target[0]
+    assert all(list(text) == sorted(set(text)) for text in (source, target))
+    assert restored or set(target) <= set(source)
+    assert dropped or {character for character in source if character <= target[-1]} <= set(target)
+
+
+def test_pairs_grow_and_have_no_summary_and_no_twin_of_a_held_out_judgment():
+    held_out, own = "戊某租用己某的仓库存放货物，逾期未付租金。", "甲某向乙某借款购买货车，到期没有归还。"
+    splits = {
+        "train": [Judgment("own", own, "摘要"), Judgment("twin", held_out.replace("，", "、"), "摘要")],
+        "validation": [],
+        "test": [Judgment("held", held_out, "摘要")],
+    }
+    pairs = CopyingPairs(target=SimpleNamespace(split=splits.get), characters=2000, longest=60).split("train")
+    lengths = [len(pair.text) for pair in pairs]
+    assert lengths == sorted(lengths)
+    assert (lengths[0], lengths[-1], sum(lengths)) == (12, pytest.approx(60, abs=3), pytest.approx(2000, abs=60))
+    assert set("".join(pair.text + pair.summary for pair in pairs)) == set(own)
+
+
+@pytest.mark.parametrize("softmax", ["hierarchical", "flat"])
+def test_the_fit_starts_from_every_pretrained_weight_and_its_tree(softmax):
+    config = compose([*COPYING, f"model.softmax={softmax}", "optimizer.lr=0", "model.max_length=4"])
+    run, recipe = train(config), parse(resolve(config))
+    step = plan(recipe).upstream["pretraining"]
+    pretrained = load_model(recipe.runtime.runs / "steps" / step.name / "model").state_dict()
+    torch.testing.assert_close(load_model(run.model).state_dict(), pretrained)
+
+    batches = [batch.lengths for batch in build_pair(step.recipe, {})[1].train_dataloader()]
+    assert [max(lengths) for lengths in batches] == sorted(map(max, batches))
+    assert all(len(lengths) * max(lengths) <= 1024 for lengths in batches)
