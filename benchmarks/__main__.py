@@ -14,6 +14,7 @@ from legal_nlp.files import to_json
 PARTS: dict[str, Callable[[argparse.Namespace], dict[str, Any]]] = {
     "reader": lambda args: reader.report(args.overrides, args.rounds, args.deep),
     "ask": lambda args: ask.report(args.model or "cjrc_fast", args.rival, args.overrides),
+    "answers": lambda args: ask.report_alone(args.model or "cjrc_fast", args.exported, args.overrides),
     "graphs": lambda args: graphs.report(args.overrides, args.rounds),
     "batching": lambda args: batching.report(args.overrides),
     "commands": lambda args: commands.report(args.overrides, args.rounds),
@@ -41,9 +42,12 @@ def main() -> int:
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as trainer=cpu or precision=fp32")
     parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N", help="timed rounds")
     parser.add_argument("--deep", type=int, default=12, metavar="N", help="the deeper encoder's layers; 0 skips it")
-    parser.add_argument("--only", choices=PARTS, help="by default, all but streaming")
-    parser.add_argument("--model", help="with --only ask, our reader; alone, a model to time on one document")
+    parser.add_argument("--only", choices=PARTS, help="by default, all but answers and streaming")
+    parser.add_argument(
+        "--model", help="with --only ask or answers, our reader; alone, a model to time on one document"
+    )
     parser.add_argument("--rival", default="cjrc_best", help="the reader that ONNX Runtime runs in --only ask")
+    parser.add_argument("--exported", action="store_true", help="in --only answers, time the reader's ONNX export")
     args = parser.parse_intermixed_args()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("legal_nlp.progress").setLevel(logging.INFO)

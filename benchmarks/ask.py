@@ -11,6 +11,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from checks.question_lists import judgments
+from legal_nlp.inference.export import example, export
 from legal_nlp.inference.export.onnx_graph import OnnxExporter, graph_inputs, write_int8
 from legal_nlp.inference.model import Model, load
 from legal_nlp.nn.spans import MASKED_LOGIT
@@ -22,6 +23,7 @@ from legal_nlp.tables.render.layout import Grid
 from legal_nlp.tables.render.terminal import print_grid
 from legal_nlp.training.launch.hardware import Hardware
 from legal_nlp.training.parsing import recipe_of
+from legal_nlp.training.recipe import Recipe
 
 JUDGMENTS, TURN = 200, 10  # in all, and in each side's turn
 # The fields answer none of these, so each one needs the model.
@@ -74,7 +76,19 @@ def in_onnx_runtime(model: Model) -> Model:
     return model
 
 
-def race(sides: Sequence[Model], asked: Sequence[Asked]) -> list[list[float]]:
+class Exported:
+    """A reader as `export --format onnx` writes it, run by the export's own script."""
+
+    def __init__(self, name: str) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            export(name, "onnx", folder)
+            self.reader = example.Reader(Path(folder))
+
+    def ask(self, text: str, questions: Sequence[str]) -> list[dict[str, Any]]:
+        return [self.reader.ask(text, question) for question in questions]
+
+
+def race(sides: Sequence[Model | Exported], asked: Sequence[Asked]) -> list[list[float]]:
     """Return each side's seconds for each turn. They take turns, so that a change in the machine's load hits both."""
     seconds: list[list[float]] = [[] for _ in sides]
     for side in sides:
@@ -97,12 +111,25 @@ def validation_f1(model: Model, records: Sequence[Any]) -> float:
         return reader.task.score(records, reader.predict(records)).flat("validation")["validation/f1"]
 
 
+def _on_cpu(name: str, recipe: Recipe) -> Model:
+    model = load(name, "cpu", recipe.runtime.precision)
+    model.hardware = Hardware.choose("cpu", recipe.runtime.precision, recipe.runtime.threads)
+    model.hardware.take_over_process()
+    return model
+
+
+def report_alone(name: str, exported: bool, overrides: list[str]) -> dict[str, Any]:
+    """Time one reader, or its export, on the race's questions."""
+    recipe = recipe_of(["profile=cpu", *overrides])
+    asked = workload(recipe.runtime.data)
+    (seconds,) = race([Exported(name) if exported else _on_cpu(name, recipe)], asked)
+    return {"answers_per_second": sum(len(questions) for _, questions in asked) / sum(seconds)}
+
+
 def report(name: str, rival: str, overrides: list[str]) -> dict[str, Any]:
     recipe = recipe_of(["profile=cpu", *overrides])
     asked, records = workload(recipe.runtime.data), recipe.data.build().split("validation")
-    ours, theirs = (load(model, "cpu", recipe.runtime.precision) for model in (name, rival))
-    ours.hardware = theirs.hardware = Hardware.choose("cpu", recipe.runtime.precision, recipe.runtime.threads)
-    ours.hardware.take_over_process()
+    ours, theirs = _on_cpu(name, recipe), _on_cpu(rival, recipe)
     sides = {name: ours, f"{rival} in ONNX Runtime, int8": in_onnx_runtime(theirs)}
     seconds, questions = race(list(sides.values()), asked), sum(len(questions) for _, questions in asked)
     results = [
