@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, overload
 
-from legal_nlp import judgments
 from legal_nlp.errors import UserError
 from legal_nlp.files import runs_folder
 from legal_nlp.inference.answers import answers_to
@@ -65,9 +64,8 @@ class Model:
         text, warnings = text_and_warnings(document)
         with self._lock, self.hardware.autocast():
             draft = summarizer.summary(text)
-        return replace(
-            summary_of(text, draft), warnings=[*warnings, *judgments.extract(text).warnings, *draft.warnings]
-        )
+        summary = summary_of(text, draft)
+        return replace(summary, warnings=[*warnings, *summary.warnings])
 
 
 def load_folder(folder: Path, device: str, precision: Precision | Literal["auto"], trust_code: bool) -> Model:

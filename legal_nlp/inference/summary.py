@@ -21,4 +21,5 @@ def summary_of(text: str, draft: Summary) -> Summary:
     drawn_on = [range(piece.start, piece.end) for piece in draft.evidence]
     summary, parts, spans = compose(judgment, Draft(draft.summary, drawn_on))
     evidence = label_sections(evidence_of(text, spans), judgment.sections)
-    return Summary(summary, evidence, _unsupported_figures(summary, judgment.doc), parts)
+    warnings = [*judgment.fields().warnings, *draft.warnings]
+    return Summary(summary, evidence, _unsupported_figures(summary, judgment.doc), parts, warnings)

@@ -16,7 +16,7 @@ from msgspec import Struct, structs
 from legal_nlp.errors import UserError, unknown
 from legal_nlp.files import PROJECT, check_format, json_sha256, replacing, runs_folder, write_json, write_text
 from legal_nlp.metrics.bootstrap import Estimate
-from legal_nlp.tables.render.files import publish, write_plots
+from legal_nlp.tables.render.files import draw_plots, publish, write_plots
 from legal_nlp.tables.render.markdown import to_markdown
 from legal_nlp.tables.spec import CellRef, columns_of, find_spec
 from legal_nlp.tables.statistics import judge_claim, summarize_row, with_tests
@@ -81,7 +81,7 @@ def write_record(table: Table, results: Results) -> None:
     table = structs.replace(table, recorded={}, overrides=[])
     write_json(folder / "table.json", table)
     write_text(folder / "table.md", to_markdown(table))
-    write_plots(table, folder)
+    write_plots(draw_plots(table), folder)
     log.info("Recorded the table in %s.", folder)
 
 

@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from legal_nlp.files import PROJECT
-from legal_nlp.tables.render.files import write_table
+from legal_nlp.tables.render.files import draw_plots, write_table
 from legal_nlp.tables.render.latex import to_latex
 from legal_nlp.tables.render.markdown import to_markdown
 from legal_nlp.tables.render.plots import draw
@@ -97,7 +97,7 @@ def test_the_terminal_shows_markup_as_text_and_drops_escape_codes(capsys):
 
 
 def test_the_files_read_back_and_the_csv_holds_no_formula(tmp_path):
-    write_table(table(), tmp_path)
+    write_table(table(), {}, tmp_path)
     assert read_table(tmp_path / "table.json") == table()
     with (tmp_path / "table.csv").open(encoding="utf-8-sig", newline="") as file:
         done, failed = csv.DictReader(file)
@@ -114,7 +114,7 @@ def test_a_plot_draws_the_rows_that_ran_and_keeps_labels_as_text(tmp_path):
     plot = Plot("curve", AWKWARD, "$x$", "validation/f1", {"_线": {1: AWKWARD, 2: "lost"}})
     plotted = msgspec.structs.replace(table(), plots=[plot])
     assert draw(plotted, plot).axes[0].lines[0].get_xydata().tolist() == [[1, 61.25]]
-    write_table(plotted, tmp_path)
+    write_table(plotted, draw_plots(plotted), tmp_path)
     assert {AWKWARD, "$x$", "_线"} <= set(ElementTree.parse(tmp_path / "curve.svg").getroot().itertext())
     assert read_table(tmp_path / "table.json") == plotted
 

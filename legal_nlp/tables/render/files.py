@@ -31,18 +31,25 @@ def sheet(table: Table) -> list[list[object]]:
     return lines
 
 
-def write_plots(table: Table, folder: Path) -> None:
-    for plot in table.plots:
-        from legal_nlp.tables.render.plots import draw, to_svg  # matplotlib is slow to import
+def draw_plots(table: Table) -> dict[str, str]:
+    """Return each of the table's plots as SVG, by its name."""
+    if not table.plots:
+        return {}
+    from legal_nlp.tables.render.plots import draw, to_svg  # matplotlib is slow to import
 
-        write_text(folder / f"{plot.name}.svg", to_svg(draw, table, plot))
+    return {plot.name: to_svg(draw, table, plot) for plot in table.plots}
 
 
-def write_table(table: Table, folder: Path) -> None:
+def write_plots(plots: Mapping[str, str], folder: Path) -> None:
+    for name, svg in plots.items():
+        write_text(folder / f"{name}.svg", svg)
+
+
+def write_table(table: Table, plots: Mapping[str, str], folder: Path) -> None:
     write_text(folder / "table.md", to_markdown(table))
     write_text(folder / "table.tex", to_latex(table))
     write_text(folder / "table.csv", to_sheet(sheet(table)), EXCEL)
-    write_plots(table, folder)
+    write_plots(plots, folder)
     write_json(folder / "table.json", table)  # last, since `_is_written` goes by it
 
 
@@ -80,10 +87,11 @@ def write_files(table: Table, first_seeds: Mapping[str, StoredRun], folders: lis
     if is_new:
         from legal_nlp.tables.render.html import to_html  # slow to import
 
-        report = to_html(table, first_seeds, links_to_index=folders[0].parents[1].name == "tables")
+        plots = draw_plots(table)
+        report = to_html(table, plots, first_seeds, links_to_index=folders[0].parents[1].name == "tables")
         for folder in folders:
             write_text(folder / "report.html", report)
-            write_table(table, folder)
+            write_table(table, plots, folder)
     log.info("The table and its report: %s", folders[0] / "report.html")
     return is_new
 

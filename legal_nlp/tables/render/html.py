@@ -78,8 +78,8 @@ def _curves(first_seeds: Mapping[str, StoredRun]) -> dict[str, str]:
     return {title: plots.to_svg(plots.draw_curves, title, x, lines) for title, x, lines in charts if lines}
 
 
-def to_html(table: Table, first_seeds: Mapping[str, StoredRun], links_to_index: bool) -> str:
-    """Return a table's report. `first_seeds` has the first seed of each row that is in the runs folder."""
+def to_html(table: Table, svgs: Mapping[str, str], first_seeds: Mapping[str, StoredRun], links_to_index: bool) -> str:
+    """Return a table's report, given its plots by name, and the first seed of each row that is in the runs folder."""
     blocks, predictions = layout.blocks(table), read_predictions(first_seeds)
     confusions = (layout.confusion_grid(row, predicted.type_counts()) for row, predicted in predictions.items())
     template = _templates().get_template("report.html")
@@ -88,7 +88,7 @@ def to_html(table: Table, first_seeds: Mapping[str, StoredRun], links_to_index: 
         notice=layout.demo_notice(table),
         grids=[block for block in blocks if isinstance(block, layout.Grid) and block.title != layout.CLAIMS],
         notes=[block for block in blocks if isinstance(block, layout.Notes)],
-        figures={plot.title: plots.to_svg(plots.draw, table, plot) for plot in table.plots},
+        figures={plot.title: svgs[plot.name] for plot in table.plots},
         curves=_curves(first_seeds),
         comparisons=compare_rows(table, predictions, pictures=2),
         confusions=list(filter(None, confusions)),
