@@ -10,6 +10,7 @@ bidirectional: true # false: a one-way LSTM in the context layer
 passage_to_question: true
 question_to_passage: true
 self_attention: true
+signals: false # mark each document's rank, and the words that a passage shares with its question
 # Decoding: changing these retrains nothing.
 max_answer_length: 200
 rank_prior: 0.0 # a span's probability is divided by its document's rank to this power

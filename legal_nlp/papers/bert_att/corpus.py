@@ -9,7 +9,7 @@ from typing import Annotated
 
 import msgspec
 
-from legal_nlp.bounds import Count, Rate
+from legal_nlp.bounds import Count, Natural, Rate
 from legal_nlp.data import dureader
 from legal_nlp.data.demo import dureader as demo
 from legal_nlp.data.dureader import Question
@@ -54,6 +54,7 @@ class DuReaderFiles(DataFiles, Splits):
     validation_share: Rate = 0.2
     most_validated: Count = 2000
     cache: str | None = None
+    fold: Natural = 0  # which of those shares validates
 
     def _stream(self, files: list[str], read: Callable[[Path], Iterator[Question]]) -> Iterator[Question]:
         for path in map(self.path, files):
@@ -79,7 +80,10 @@ class DuReaderFiles(DataFiles, Splits):
     @cached_property
     def _validated(self) -> set[bytes]:
         wordings = sorted(set(map(_wording, self._of_training_files())) - self._tested)
-        return set(wordings[: min(round(self.validation_share * len(wordings)), self.most_validated)])
+        size = min(round(self.validation_share * len(wordings)), self.most_validated)
+        if size and self.fold * size >= len(wordings):
+            raise UserError(f"data.fold={self.fold}, but the last fold is {(len(wordings) - 1) // size}.")
+        return set(wordings[self.fold * size : (self.fold + 1) * size])
 
     @cached_property
     def _validation(self) -> list[Question]:
@@ -104,9 +108,10 @@ class DuReaderFiles(DataFiles, Splits):
         return self._validation if name == "validation" else self._test
 
     def describe(self) -> str:
+        fold = f", as fold {self.fold}" if self.fold else ""
         return (
             f"DuReader 2.0: {file_names(self.train)} for training, less {self.validation_share:.0%} of the "
-            f"questions (at most {self.most_validated:,}) for validation; {file_names(self.test)} for test"
+            f"questions (at most {self.most_validated:,}) for validation{fold}; {file_names(self.test)} for test"
         )
 
     def checksums(self) -> dict[str, str | None]:

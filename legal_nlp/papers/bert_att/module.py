@@ -18,7 +18,7 @@ from legal_nlp.errors import UserError
 from legal_nlp.nn.encoder import Encoder
 from legal_nlp.nn.spans import MASKED_LOGIT, best_spans
 from legal_nlp.nn.states import EncoderStates
-from legal_nlp.papers import exported_from_best
+from legal_nlp.papers import exported_from_best, load_best
 from legal_nlp.papers.batching import Ids, pad
 from legal_nlp.papers.bert_att.baselines.bidaf import PassageBidafNetwork
 from legal_nlp.papers.bert_att.baselines.match_lstm import MatchLstmNetwork
@@ -150,7 +150,7 @@ class PointerReader(WebReader):
 
 
 class BertAtt(PointerReader):
-    """The paper's model. Its four switches are the ablations of the paper's modules."""
+    """The paper's model. Its four switches are the ablations of the paper's modules, and `signals` is ours."""
 
     def __init__(
         self,
@@ -161,11 +161,17 @@ class BertAtt(PointerReader):
         passage_to_question: bool = True,
         question_to_passage: bool = True,
         self_attention: bool = True,
+        signals: bool = False,
         **settings: Any,
     ) -> None:
         super().__init__(encoder, **settings)
         interaction = Interaction(2 * width, passage_to_question, question_to_passage)
         self.network = BertAttNetwork(encoder.width, width, dropout, bidirectional, interaction, self_attention)
+        self.signals = load_best(__package__, "signals.PassageSignals")(encoder.width) if signals else None
+
+    def embed(self, batch: PassageBatch) -> tuple[Tensor, Tensor]:
+        passages, questions = super().embed(batch)
+        return passages if self.signals is None else passages + self.signals(batch), questions
 
 
 class MatchLstm(PointerReader):
