@@ -1,6 +1,7 @@
 defaults:
-  - bert_base_chinese_3
+  - bert_base_chinese_lowercase
   - _self_
 
-frozen: 2
+layers: 11
+frozen: 6
 dropout: 0.0

@@ -3,4 +3,5 @@ defaults:
   - _self_
 
 cache_frozen_layers: true
-width: 128
+width: 256
+stride: 8

@@ -3,6 +3,7 @@
 defaults:
   - cail2019
   - _self_
+  - optional /preset/cail2019_support: ${profile}
   - override /model@pretraining.model: transformer_g_paper
 
 pretraining:

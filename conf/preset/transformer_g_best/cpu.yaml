@@ -9,8 +9,9 @@ defaults:
   - /trainer: auto
 
 optimizer:
-  lr: 1.5e-4
+  lr: 1.0e-4
+  layer_decay: 0.9
   head_lr_scale: 5
 trainer:
-  max_epochs: 3
+  max_epochs: 1
   limit_val_batches: 0 # the run's last step scores validation anyway
