@@ -138,3 +138,15 @@ def test_derived_spans_are_as_close_to_the_answers_as_the_publishers_own(real_fi
     assert (
         dureader.score(questions, ours).figure("rouge_l") > dureader.score(questions, published).figure("rouge_l") - 2
     )
+
+
+def test_the_folds_validate_each_question_once_and_never_train_on_it(tmp_path):
+    texts, validated = [f"第{i}问" for i in range(21)], []
+    for fold in range(6):
+        corpus = files(tmp_path, texts, ["别的问题"], fold=fold)
+        validation, train = ([q.question for q in corpus.split(name)] for name in ("validation", "train"))
+        assert sorted(validation + train) == sorted(texts)
+        validated += validation
+    assert sorted(validated) == sorted(texts)
+    with pytest.raises(UserError, match="the last fold is 5"):
+        files(tmp_path, texts, ["别的问题"], fold=6).split("validation")
