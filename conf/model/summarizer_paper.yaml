@@ -18,4 +18,4 @@ softmax: hierarchical # or flat
 search: best_first # or beam
 beam_width: 4
 min_length: 100 # XLNet's tokens are often whole words
-no_repeat: 8 # no n-gram of this many tokens is written twice; null: no limit
+no_repeat: 8 # no n-gram of this many tokens is repeated more often than the source repeats it; null: no limit

@@ -15,5 +15,5 @@ PAPER = Paper(
     task=TASK,
     models={name: f"{__name__}.{module}.{name}" for module, names in _CLASSES.items() for name in names},
     decoding_keys=("search", "beam_width", "min_length", "no_repeat", "threshold", "target_length", "in_parts"),
-    decoding_versions={"in_parts": 2},
+    decoding_versions={"in_parts": 2, "no_repeat": 2},
 )

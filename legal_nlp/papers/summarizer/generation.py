@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -137,7 +138,7 @@ class SearchDecoder(SummaryDecoder):
     beam_width: int
     max_length: int
     min_length: int
-    no_repeat: int | None  # no n-gram of this size is generated twice
+    no_repeat: int | None  # no n-gram of this size is repeated, unless the source repeats it
 
     def generate(self, network: GeneratorNetwork, memory: Any, batch: SourceBatch) -> list[tuple[Prefix, int]]:
         """Return each source's tokens, with the number of hypotheses that were scored for it."""
@@ -151,10 +152,21 @@ class _HypothesisState(NamedTuple):
     positions: Ids  # in the source, from which its next token had to come
 
 
-def repeating(prefix: Prefix, size: int) -> list[int]:
-    """Return the next tokens that would repeat an n-gram of `size` tokens."""
-    tail = prefix[len(prefix) - size + 1 :]
-    return [prefix[at + size - 1] for at in range(len(prefix) - size + 1) if prefix[at : at + size - 1] == tail]
+class RepeatLimit:
+    """Lets a summary repeat an n-gram of `size` tokens only as often as its source does.
+
+    A ban on every repeat would break off the second 《中华人民共和国, and so give an article to the wrong statute.
+    """
+
+    def __init__(self, source: Sequence[int], size: int) -> None:
+        self.size = size
+        self.in_source = Counter(tuple(source[at : at + size]) for at in range(len(source) - size + 1))
+
+    def banned_after(self, prefix: Prefix) -> list[int]:
+        """Return the next tokens that would exceed the limit."""
+        tail, starts = prefix[len(prefix) - self.size + 1 :], range(len(prefix) - self.size + 1)
+        written = Counter(prefix[at + len(tail)] for at in starts if prefix[at : at + len(tail)] == tail)
+        return [token for token, count in written.items() if count >= self.in_source[*tail, token]]
 
 
 class StepScorer:
@@ -168,6 +180,8 @@ class StepScorer:
         self.states: dict[Query, _HypothesisState] = {}
         self.allowed = np.arange(size + batch.extended_ids) < [[size + len(e.extended)] for e in batch.examples]
         self.allowed[:, network.embedding.banned] = False
+        gram_size = decoder.no_repeat
+        self.repeat_limits = [RepeatLimit(e.tokens.tolist(), gram_size) for e in batch.examples] if gram_size else []
         self._selected = (list(range(len(batch))), memory, batch)
 
     def _select(self, sources: list[int]) -> tuple[Any, SourceBatch]:
@@ -185,8 +199,8 @@ class StepScorer:
     def _constrain(self, query: Query, allowed: np.ndarray, tags: list[float] | None) -> tuple[Ids, float]:
         """Narrow `allowed` in place. Return the positions that the chosen tag allows, and its log-probability."""
         (source, prefix), end = query, self.tokenizer.sep_id
-        if self.decoder.no_repeat:
-            allowed[repeating(prefix, self.decoder.no_repeat)] = False
+        if self.repeat_limits:
+            allowed[self.repeat_limits[source].banned_after(prefix)] = False
         allowed[end] = False
         allowed[end] = len(prefix) >= self.decoder.min_length or not allowed.any()
         if tags is None:

@@ -203,3 +203,15 @@ def test_it_trains_and_writes_on_a_tiny_xlnet(tmp_path):
     model.origin = Origin("summarizer")
     save_model(model, tmp_path / "model")
     assert load_model(tmp_path / "model").predict([judgment]) == {"1": judgment.summary}
+
+
+def test_a_copy_runs_through_a_second_statute_that_begins_as_the_first():
+    cited = "依照《中华人民共和国合同法》第八条、《中华人民共和国担保法》第六条"
+    model = generator("model.max_length=60")
+    decode_with(model, no_repeat=8, beam_width=10**6)
+    model.network.tagger.bias[:] = torch.tensor([200.0, 500, 0])  # it goes on copying wherever it can
+    batch = model.collate(taught(model, Judgment("cited", cited, cited)))
+    scorer = StepScorer(model.network, model.decoder, model.network.encode_source(batch, None), batch)
+    target = tuple(batch.examples[0].target.tolist())
+    offered = [[token for token, _ in scorer([(0, target[:length])])[0]] for length in range(len(target) - 1)]
+    assert offered[1:] == [[token] for token in target[1:-1]]

@@ -1,11 +1,12 @@
 import math
+import re
 from itertools import product
 from random import Random
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legal_nlp.papers.summarizer.generation import repeating
+from legal_nlp.papers.summarizer.generation import RepeatLimit
 from legal_nlp.papers.summarizer.search import beam, best_first
 
 END = 1
@@ -61,7 +62,12 @@ def test_best_first_wastes_no_call_when_one_path_is_sure():
     assert len(calls) == 6
 
 
-@given(st.lists(st.integers(0, 2), max_size=9), st.integers(1, 4))
-def test_the_tokens_that_would_repeat_a_run(prefix, size):
-    runs = {tuple(prefix[i : i + size]) for i in range(len(prefix) - size + 1)}
-    assert set(repeating(tuple(prefix), size)) == {token for token in range(3) if (*prefix, token)[-size:] in runs}
+@given(st.text("012", max_size=12), st.text("012", max_size=9), st.integers(1, 4))
+def test_a_run_is_written_once_or_as_often_as_the_source_has_it(source, prefix, size):
+    def is_banned(written):
+        run = f"(?={written[-size:]})"
+        return len(re.findall(run, written)) > max(len(re.findall(run, source)), 1)
+
+    limit = RepeatLimit(list(map(int, source)), size)
+    expected = {token for token in range(3) if len(prefix) >= size and is_banned(f"{prefix}{token}")}
+    assert set(limit.banned_after(tuple(map(int, prefix)))) == expected
