@@ -65,12 +65,13 @@ class _Checker:
     fields: Fields
     excerpt: Excerpt
     trusted: bool  # the model's confidence was fitted on question lists, so it may answer in other words
+    paraphrase_confidence: float
 
     def _located(self, spans: Iterable[range]) -> list[range]:
         return [located for span in spans for located in self.excerpt.locate(span.start, span.stop)]
 
     def _is_sure(self, answer: Answer) -> bool:
-        needed = FIGURE_CONFIDENCE if answer.kind == "span" else PARAPHRASE_CONFIDENCE
+        needed = FIGURE_CONFIDENCE if answer.kind == "span" else self.paraphrase_confidence
         return self.trusted and answer.confidence >= needed
 
     def _spans(self, answer: Answer, topic: QuestionWords, evidence: Sequence[range]) -> Answer:
@@ -118,12 +119,18 @@ class _Checker:
 
 
 def answers_to(
-    text: str, questions: Sequence[str], read: Read | None, warnings: Sequence[str] = (), trusted: bool = False
+    text: str,
+    questions: Sequence[str],
+    read: Read | None,
+    warnings: Sequence[str] = (),
+    trusted: bool = False,
+    paraphrase_confidence: float = PARAPHRASE_CONFIDENCE,
 ) -> list[Answer]:
     """Answer each question about a judgment.
 
     `read` is the model, without which only the fields answer. `warnings` are those of the file's reader, which each
-    answer carries before the parser's. A `trusted` model is one whose confidence was fitted on question lists.
+    answer carries before the parser's. A `trusted` model is one whose confidence was fitted on question lists. From
+    `paraphrase_confidence` on, its yes or no is believed in other words than the question's.
     """
     fields = (judgment := ParsedJudgment(text)).fields()
     answers: dict[str, Answer] = {}
@@ -138,7 +145,7 @@ def answers_to(
             answers[question] = replace(_refusal(question, 0.0), warnings=[warning])
     for spans, asked in by_spans.items():
         assert read is not None
-        checker = _Checker(text, fields, Excerpt(text, spans), trusted)
+        checker = _Checker(text, fields, Excerpt(text, spans), trusted, paraphrase_confidence)
         for first in range(0, len(asked), QUESTIONS_AT_ONCE):
             batch = checker.answers(read, asked[first : first + QUESTIONS_AT_ONCE])
             answers |= {answer.question: answer for answer in batch}

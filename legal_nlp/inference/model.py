@@ -8,7 +8,7 @@ from typing import Literal, overload
 
 from legal_nlp.errors import UserError
 from legal_nlp.files import runs_folder
-from legal_nlp.inference.answers import answers_to
+from legal_nlp.inference.answers import PARAPHRASE_CONFIDENCE, answers_to
 from legal_nlp.inference.inputs import DocumentInput, checked_question, text_and_warnings
 from legal_nlp.inference.summary import summary_of
 from legal_nlp.papers.abilities import Answers, Summarizes
@@ -55,8 +55,9 @@ class Model:
         reader, questions = self.reader(), list(map(checked_question, question))
         text, warnings = text_and_warnings(document)
         trusted = getattr(reader, "is_calibrated_on_lists", False)
+        paraphrase_confidence = getattr(reader, "paraphrase_confidence", PARAPHRASE_CONFIDENCE)
         with self._lock, self.hardware.autocast():
-            return answers_to(text, questions, reader.answer, warnings, trusted)
+            return answers_to(text, questions, reader.answer, warnings, trusted, paraphrase_confidence)
 
     def summarize(self, document: DocumentInput) -> Summary:
         """Return a summary in labelled parts, of which the ruling is whole and verbatim."""

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from legal_nlp.inference.answers import answers_to
 from legal_nlp.inference.excerpts import Excerpt, readable_spans
+from legal_nlp.inference.model import load
 from legal_nlp.inference.operations import Ask
 from legal_nlp.judgments.parser import ParsedJudgment
+from legal_nlp.papers.cjrc.best.distillation import FastReader
 from legal_nlp.papers.results import Answer
 
 THEFT = """云溪县人民法院
@@ -112,6 +114,15 @@ def test_a_model_is_not_shown_what_is_not_the_courts_word(text, question, hidden
 @pytest.mark.parametrize(("trusted", "confidence", "kind"), [(True, 0.95, "yes"), (True, 0.3, ""), (False, 0.95, "")])
 def test_an_answer_in_other_words_needs_a_sure_model_that_was_calibrated_on_lists(trusted, confidence, kind):
     assert answers_to(THEFT, ["甲某是否偷东西？"], saying("yes", confidence), trusted=trusted)[0].answer == kind
+
+
+@pytest.mark.parametrize(("stricter", "answer"), [(False, "yes"), (True, "")])
+def test_the_fast_reader_must_be_surer_of_a_yes_in_other_words(small_run, stricter, answer):
+    model = load(small_run.model)
+    model.predictor.answer, model.predictor.is_calibrated_on_lists = saying("yes", 0.75), True
+    if stricter:
+        model.predictor.paraphrase_confidence = FastReader.paraphrase_confidence
+    assert model.ask(THEFT, "甲某是否偷东西？").answer == answer
 
 
 def test_a_figure_needs_the_questions_words_around_it():
