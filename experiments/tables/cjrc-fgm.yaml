@@ -5,6 +5,7 @@ notes:
   - The paper's dev set is the validation split here.
 overrides: [experiment=cjrc, augmentation=unanswerable, pretraining=reading]
 profile_overrides:
+  demo: [trainer.max_epochs=4] # so that both rows converge
   cpu: [encoder=bert_base_chinese_3, recipe/cjrc=grid]
 seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
