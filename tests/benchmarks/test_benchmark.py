@@ -119,3 +119,10 @@ def test_the_race_has_200_judgments_and_no_question_that_the_fields_answer(real_
     assert len(dict(asked)) == 200
     for text, questions in asked[:6]:
         assert all("no model" in answer.warnings[-1] for answer in answers_to(text, questions, None))
+
+
+def test_an_export_is_raced_on_the_answers_of_its_reader(small_run):
+    exported, reader = ask.Exported(str(small_run.model)), load(small_run.model, "cpu", "fp32").reader()
+    questions = ask.CRIMINAL[:2]
+    for theirs, ours in zip(exported.ask(JUDGMENT, questions), reader.answer(JUDGMENT, questions), strict=True):
+        assert (theirs["question"], theirs["confidence"]) == (ours.question, pytest.approx(ours.confidence, abs=1e-4))
