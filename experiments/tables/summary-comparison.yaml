@@ -11,7 +11,7 @@ notes:
   - Figure 10's claims are judged at epoch 10. On cpu BERT trains for four epochs, so its claim is not measured there.
   - Figure 8's summaries are real text, so they stay in the runs folder, as examples.json in each row's test step.
 overrides: [experiment=summarizer]
-seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}
+seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
 panels:
   - {title: ROUGE and faithfulness, metrics: [rouge1, rouge2, rouge_l, score, unsupported], splits: [validation, test]}
