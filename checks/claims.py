@@ -59,10 +59,6 @@ SAME_CONFIG = {
     RowRef("cjrc-comparison", "the paper's reader with its three methods"): RowRef("cjrc-fgm", "with FGM"),
     RowRef("cjrc-pretraining", "plain 100%"): RowRef("cjrc-augmentation", "with generated questions"),
     RowRef("cjrc-pretraining", "pre-trained 100%"): RowRef("cjrc-fgm", "without FGM"),
-    RowRef("summary-comparison", "300 from 本院认为"): RowRef("summary-pairs", "300 from 本院认为"),
-    RowRef("summary-comparison", "extract cut to 300"): RowRef("summary-pairs", "extract cut to 300"),
-    RowRef("summary-comparison", "extract that XNTL reads"): RowRef("summary-pairs", "extract that XNTL reads"),
-    RowRef("summary-comparison", "BERTSUM-XNTL"): RowRef("summary-pairs", "XNTL"),
 }
 
 

@@ -32,7 +32,14 @@ TASKS = [
             ("dureader-best", "picker"),
         ],
     ),
-    ("test/rouge_l", [("summary-pairs", "300 from 本院认为"), ("summary-pairs", "XNTL"), ("summary-best", "picker")]),
+    (
+        "test/rouge_l",
+        [
+            ("summary-comparison", "300 from 本院认为"),
+            ("summary-comparison", "BERTSUM-XNTL"),
+            ("summary-best", "picker"),
+        ],
+    ),
 ]
 
 

@@ -48,13 +48,15 @@ def test_the_page_is_up_to_date_and_has_every_claim_of_the_papers_tables():
 
 
 def test_a_claim_with_too_few_seeds_is_judged_on_those_of_another_table(monkeypatch):
-    claim = beats("BERTSUM-XNTL", "extract cut to 300")
-    table, results = one_seed_of("summary-comparison"), claims._results
+    rows = ("the paper's reader with its three methods", "the paper's reader")
+    claim = ClaimSpec("So", *(CellRef(row, "test/paper_f1") for row in rows))
+    table, results = one_seed_of("cjrc-comparison"), claims._results
     monkeypatch.setattr(claims, "_results", lambda name: {} if name == table.name else results(name))
     judged, other_tables = best_evidence(claim, specs()[table.name], table)
-    cells = {row.name: row.metrics["test/score"].by_seed.values() for row in record("summary-pairs").done_rows}
-    assert (judged.verdict, other_tables) == ("contradicted", ["summary-pairs"])
-    assert judged.difference == pytest.approx(fmean(cells["XNTL"]) - fmean(cells["extract cut to 300"]))
+    assert (judged.verdict, other_tables) == ("holds", ["cjrc-augmentation", "cjrc-fgm"])
+    others = [row for name in other_tables for row in record(name).done_rows]
+    cells = {row.name: row.metrics["test/paper_f1"].by_seed.values() for row in others}
+    assert judged.difference == pytest.approx(fmean(cells["with FGM"]) - fmean(cells["without"]))
 
 
 def test_means_alone_give_a_difference_but_no_verdict_and_an_absent_row_gives_neither():
@@ -84,7 +86,10 @@ def test_no_untested_claim_has_all_its_rows_recorded_in_other_tables():
 
 
 @pytest.mark.parametrize("profile", ["demo", "cpu", "paper"])
-@pytest.mark.parametrize(("table", "generator"), [("summary-comparison", "BERTSUM-XNTL"), ("summary-pairs", "XNTL")])
+@pytest.mark.parametrize(
+    ("table", "generator"),
+    [("summary-comparison", "BERTSUM-XNTL"), ("summary-pairs", "XNTL"), ("summary-pretraining", "XNTL pre-trained")],
+)
 def test_the_second_stage_is_compared_with_the_extract_that_it_reads(table, generator, profile):
     extract, xntl = (jobs(table, profile)[row].recipe.config for row in ("extract that XNTL reads", generator))
     assert extract["first_stage"] == xntl["first_stage"]
