@@ -93,7 +93,7 @@ def _attend_to_parts(query: Tensor, pairs: Sequence[Tensor], real: Tensor) -> Te
 
 
 def step(encoder: Encoder, ids: Tensor, positions: Tensor, caches: Sequence[Cache]) -> tuple[Tensor, Tensor]:
-    """Generate one token after the caches' tokens, in eval mode. Joining the caches would take most of a step's time.
+    """Generate one token after the caches' tokens, in eval mode.
 
     `ids` and `positions` are (batch, 1). It returns the tokens' hidden states, (batch, width), and their own keys and
     values, (batch, layers, 2, heads, size).
@@ -101,7 +101,7 @@ def step(encoder: Encoder, ids: Tensor, positions: Tensor, caches: Sequence[Cach
     bert, ones = encoder.transformer, torch.ones_like(ids)
     real = torch.cat([*(cache.real for cache in caches), ones.bool()], dim=1)
     by_layer = list(zip(*(cache.keys_values for cache in caches), strict=True))
-    if encoder.uses_fast_path():
+    if ids.is_cpu and encoder.uses_fast_path():  # joining would take most of the time. On a GPU it takes fewer launches
         hidden, pairs = bert.embeddings(input_ids=ids, token_type_ids=ones, position_ids=positions), []
         for layer, past in zip(bert.encoder.layer, by_layer, strict=True):
             qkv = queries_keys_values(layer, hidden).permute(2, 0, 3, 1, 4)

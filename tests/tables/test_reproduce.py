@@ -47,9 +47,8 @@ def test_the_fgm_table_is_its_runs_scores_and_trains_each_once(runs):
     }
     stored = load(folder / "table.json")
     for row, callbacks in zip(stored["rows"], ["none", "fgm"], strict=True):
-        alone = [
-            train(compose([*SMALL, *STACK, "test=true", f"seed={seed}", f"callbacks={callbacks}"])) for seed in (0, 1)
-        ]
+        config = [*SMALL, *STACK, "trainer.max_epochs=4", "test=true", f"callbacks={callbacks}"]
+        alone = [train(compose([*config, f"seed={seed}"])) for seed in (0, 1)]
         means = {column: fmean(run.scores[column] for run in alone) for column in row["metrics"]}
         assert {column: cell["mean"] for column, cell in row["metrics"].items()} == pytest.approx(means)
         assert (row["status"], "test/f1/span" in means) == ("done", True)

@@ -49,7 +49,17 @@ OWNED = {
     "cjrc_fast": ("cjrc_fast",),
     "transformer_g": ("transformer_g", "cail2019", "official"),
     "bert_att": ("warm_start", "lead", "match_lstm", "passage_bidaf", "plain_bert"),
-    "summarizer": ("bertsum", "opening", "holding", "textrank", "oracle", "extract", "_generator", "copynet"),
+    "summarizer": (
+        "bertsum",
+        "opening",
+        "holding",
+        "textrank",
+        "oracle",
+        "extract",
+        "_generator",
+        "copynet",
+        "copying",
+    ),
 }
 
 

@@ -106,7 +106,8 @@ def test_a_sweep_makes_shared_steps_once_in_waves_under_a_parallel_launcher(runs
     assert (done.returncode, done.stdout.count("validation/f1")) == (0, 2), done.stderr
     assert "Waiting for it" not in done.stderr
     assert done.stderr.count("Making ") == len(list(runs.glob("steps/*"))) == 3 + 2 * 2
-    assert {state for *_, step, state in dry_run("cjrc-fgm", SMALL) if step == planned().fit.name} == {"reused"}
+    steps = dry_run("cjrc-fgm", [*SMALL, "trainer.max_epochs=2"])
+    assert {state for *_, step, state in steps if step == planned().fit.name} == {"reused"}
     shared, alone = (
         train(compose([*SMALL, *STACK, "threads=1", f"paths.runs={at}"])) for at in (runs, tmp_path / "alone")
     )
