@@ -122,6 +122,7 @@ def test_an_override_that_would_blur_the_rows_is_refused(override, message):
 @pytest.mark.slow
 def test_the_papers_tables_run_and_share_their_steps(runs):
     small = [*SMALL, "data.test=6"]  # the fewest with every kind of answer
+    small.append("trainer.max_epochs=2")  # in place of the longer fits of the default table
     tables = {name: reproduce(f"cjrc-{name}", small) for name in ("augmentation", "pretraining", "fgm")}
     assert len(list(runs.glob("steps/*-fit-*"))) == 2 + 1 + 10 + 1  # upstream, plain, figure 3's, FGM
     tables |= {name: reproduce(f"cjrc-{name}", small) for name in ("noise", "comparison")}
