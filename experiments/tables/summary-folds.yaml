@@ -7,7 +7,7 @@ notes:
   - The two rows of extractors are cut to 300 characters. XNTL reads up to 500, and summary-comparison scores that input.
   - The extractors always have seed 0, so further seeds add no training noise to the claim about them.
 overrides: [experiment=summarizer]
-seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}
+seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
 panels:
   - {title: ROUGE and faithfulness, metrics: [rouge1, rouge2, rouge_l, score, unsupported], splits: [validation, test]}
