@@ -61,13 +61,19 @@ class EncoderStates:
         freeze: Freeze the whole encoder, and cache its output.
         cache_frozen_layers: Cache the output of the encoder's lower `frozen` layers.
         inputs: The model's own weights that go into the encoder as `extra`. They are frozen with it.
+        cache_output: False runs a frozen encoder on each batch anew, which suits texts that are read only once.
     """
 
     def __init__(
-        self, encoder: Encoder, freeze: bool, cache_frozen_layers: bool = False, inputs: Sequence[Tensor] = ()
+        self,
+        encoder: Encoder,
+        freeze: bool,
+        cache_frozen_layers: bool = False,
+        inputs: Sequence[Tensor] = (),
+        cache_output: bool = True,
     ) -> None:
         self.encoder, self.inputs = encoder, inputs if freeze else ()
-        self._caches_output = freeze and (bool(inputs) or not encoder.is_static)
+        self._caches_output = freeze and cache_output and (bool(inputs) or not encoder.is_static)
         self._caches_lower = cache_frozen_layers and encoder.frozen > 0 and not freeze
         self._caches: dict[tuple[Path, torch.dtype], StateCache] = {}
         self._weight_versions: list[tuple[int, int]] = []

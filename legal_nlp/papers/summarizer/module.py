@@ -228,9 +228,7 @@ class Xntl(Generator):
         if width % heads:
             raise UserError(f"model.width={width} must be a multiple of model.heads={heads}.")
         check_length("source_length", self.featurizer.source_length, encoder)
-        if freeze_encoder:
-            encoder.freeze()
-        embedding, states = TokenEmbedding(encoder), EncoderStates(encoder, freeze_encoder and cache_states)
+        embedding, states = TokenEmbedding(encoder), EncoderStates(encoder, freeze_encoder, cache_output=cache_states)
         self.network = XntlNetwork(embedding, states, width, layers, heads, dropout, segment, memory, ycn, softmax)
 
     def token_losses(self, features: Tensor, batch: SourceBatch) -> Tensor:

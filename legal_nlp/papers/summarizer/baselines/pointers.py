@@ -21,7 +21,7 @@ class RecurrentMemory(NamedTuple):
     tokens: Tensor  # (batch, S)
     padding: Tensor  # (batch, S): added to scores
     attend: StepMatrix  # the source's states, which take (batch, S) weights to a (batch, 2 * width) context
-    scorers: list[StepMatrix]  # the source's keys, each of which take a (batch, width) query to (batch, S) scores
+    scorers: list[StepMatrix]  # the source's keys, each of which takes a (batch, width) query to (batch, S) scores
     first: Tensor  # (batch, state): the decoder's state before its first token
 
     def rows(self, index: Tensor) -> "RecurrentMemory":
