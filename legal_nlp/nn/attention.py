@@ -1,4 +1,4 @@
-"""Self-attention within each sequence of a packed batch."""
+"""Attention within each sequence of a packed batch, and across the sequences of two."""
 
 import math
 from contextlib import AbstractContextManager
@@ -154,3 +154,14 @@ def attend(qkv: Tensor, packing: Packing, rate: float) -> Tensor:
     query, key, value = (part.transpose(1, 2) for part in packing.pad(qkv).unbind(dim=2))
     mask = None if packing.full else packing.mask[:, None, None]
     return packing.pack(fused_attention(query, key, value, mask, rate).transpose(1, 2)).flatten(1)
+
+
+def attend_across(query: Tensor, packing: Packing, key_value: Tensor, other_packing: Packing) -> Tensor:
+    """Attend from (tokens, heads, size) to another batch's (its tokens, 2, heads, size), sequence by sequence."""
+    if query.is_cpu:  # where padding and its mask cost more than a call for each sequence
+        pairs = zip(_by_head(query, packing.lengths), _by_head(key_value, other_packing.lengths), strict=True)
+        contexts = [_plain_attention(own, *other.contiguous(), None, 0.0).transpose(0, 1) for own, other in pairs]
+        return torch.cat(contexts).flatten(1)
+    key, value = other_packing.pad(key_value).permute(2, 0, 3, 1, 4)
+    context = fused_attention(packing.pad(query).transpose(1, 2), key, value, other_packing.mask[:, None, None])
+    return packing.pack(context.transpose(1, 2)).flatten(1)

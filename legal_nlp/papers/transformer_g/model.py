@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch_geometric.nn import GATConv, TransformerConv
 
-from legal_nlp.nn.attention import Packing, attend, fused_attention
+from legal_nlp.nn.attention import Packing, attend, attend_across
 from legal_nlp.nn.dropout import dropout_add
 from legal_nlp.papers.transformer_g.features import GraphBatch
 from legal_nlp.papers.transformer_g.graph import NodeType
@@ -119,12 +119,9 @@ class CrossAttention(nn.Module):
         self.output, self.add_and_norm = _output(width), _AddAndNorm(width, dropout)
 
     def forward(self, own: Tensor, own_packing: Packing, other: Tensor, other_packing: Packing) -> Tensor:
-        query = own_packing.pad(self.query(own)).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        key, value = other_packing.pad(self.key_value(other)).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        with torch.autocast("cpu", enabled=False):  # there the fused kernel is slower in bf16
-            query, key, value = (part.float() if part.is_cpu else part for part in (query, key, value))
-            context = fused_attention(query, key, value, other_packing.mask[:, None, None])
-        return self.add_and_norm(own, self.output(own_packing.pack(context.transpose(1, 2)).flatten(1)))
+        query = self.query(own).unflatten(-1, (self.heads, -1))
+        key_value = self.key_value(other).unflatten(-1, (2, self.heads, -1))
+        return self.add_and_norm(own, self.output(attend_across(query, own_packing, key_value, other_packing)))
 
 
 class TransformerGLayer(nn.Module):
