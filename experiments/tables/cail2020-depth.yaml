@@ -9,7 +9,7 @@ notes:
 overrides: [experiment=transformer_g, pretraining=cail2019, trainer.max_epochs=5]
 profile_overrides:
   cpu: [encoder=bert_base_chinese_3, encoder.frozen=1, recipe/transformer_g=grid]
-seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}
+seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
 panels:
   - {title: Answer F1, metrics: [answer_f1], subsets: &epochs [epoch_1, epoch_2, epoch_3, epoch_4, epoch_5]}

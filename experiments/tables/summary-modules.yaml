@@ -7,7 +7,7 @@ notes:
   - calls is the number of hypotheses scored for one summary. Beam search scores those of one length in one batch.
   - The beam search row has the first row's weights. For the softmax and the search, see the minutes under Cost.
 overrides: [experiment=summarizer]
-seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}
+seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
 panels:
   - {title: ROUGE and faithfulness, metrics: [rouge1, rouge2, rouge_l, score, unsupported], splits: [validation, test]}

@@ -1,6 +1,7 @@
 """`cjrc_fast`: a small reader that is pruned from a trained one, and then learns to give that teacher's outputs."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -24,9 +25,13 @@ from legal_nlp.papers.cjrc.decoding import WindowOutput
 from legal_nlp.papers.cjrc.features import KINDS, QuestionWindow, WindowBatch
 from legal_nlp.papers.cjrc.model import ReaderOutput, encode, match_embeddings
 from legal_nlp.papers.cjrc.module import CjrcReader, typed_loss
+from legal_nlp.text.questions import YES_NO_MARKER, subject_and_predicate
 
 PRUNING_JUDGMENTS = 96  # from each of which one window is taken, to prune on
 LABEL_WEIGHT, STATES_WEIGHT = 0.5, 4.0  # in the loss, beside 1 for the teacher's outputs
+YES_OR_NO_SHARE = 0.8  # of the unlabelled questions
+CANDIDATES = 30  # yes-or-no questions, of which a judgment is asked the nearest miss
+NEAR_MISS_SHARE = 0.65  # of the bigrams of its predicate
 
 
 def _divergence(log_probs: Tensor, teacher_log_probs: Tensor) -> Tensor:
@@ -101,16 +106,43 @@ def _outside_encoder(reader: CjrcReader) -> dict[str, Tensor]:
     return {name: weight for name, weight in reader.state_dict().items() if not name.startswith("encoder.")}
 
 
+def _bigrams(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(text))
+
+
+def nearest_miss(questions: Sequence[str], text: str) -> str:
+    """Return the yes-or-no question of which a sentence of the text has much of the predicate, but not all."""
+    sentences = [_bigrams(sentence) for sentence in text.split("。")]
+
+    def distance(question: str) -> float:
+        asked = _bigrams(subject_and_predicate(question)[1])
+        return abs(max(len(asked & sentence) for sentence in sentences) / max(len(asked), 1) - NEAR_MISS_SHARE)
+
+    return min(questions, key=distance)
+
+
 def unlabelled_questions(
     labelled: Sequence[Judgment], texts: Sequence[Judgment], count: int, seed: int
 ) -> list[Judgment]:
-    """Put `count` of the labelled questions to `texts` of their own field of law, with no answers."""
-    rng, pools = Random(seed), {field: list[str]() for field in (False, True)}
+    """Put `count` of the labelled questions to `texts` of their own field of law, with no answers.
+
+    Most are yes-or-no questions that the text nearly answers, since those draw a student's false yeses.
+    """
+    rng, asked = Random(seed), {field: dict[str, None]() for field in (False, True)}
     for judgment in labelled:
-        pools[is_criminal(judgment)] += [question.text for question in judgment.questions]
+        asked[is_criminal(judgment)] |= dict.fromkeys(question.text for question in judgment.questions)
+    pools = {field: list(questions) for field, questions in asked.items()}
+    yes_or_no = {field: list(filter(YES_NO_MARKER.search, questions)) for field, questions in pools.items()}
+
+    def question_for(judgment: Judgment) -> str:
+        field = is_criminal(judgment)
+        if yes_or_no[field] and rng.random() < YES_OR_NO_SHARE:
+            return nearest_miss(rng.choices(yes_or_no[field], k=CANDIDATES), judgment.text)
+        return rng.choice(pools[field])
+
     texts = [judgment for judgment in texts if pools[is_criminal(judgment)]]
     return [
-        replace(judgment, questions=(Question(f"unlabelled-{number}", rng.choice(pools[is_criminal(judgment)]), ()),))
+        replace(judgment, questions=(Question(f"unlabelled-{number}", question_for(judgment), ()),))
         for number, judgment in enumerate(rng.choices(texts, k=count) if texts else ())
     ]
 
