@@ -1,4 +1,4 @@
-"""The race of `ask`, end to end: a reader of ours, against `cjrc_best` with its network in ONNX Runtime, in int8."""
+"""The race of `ask`, end to end: a reader of ours and its export, against `cjrc_best` in ONNX Runtime, in int8."""
 
 import tempfile
 import time
@@ -11,11 +11,13 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from checks.question_lists import judgments
+from legal_nlp.data.cjrc import Judgment
 from legal_nlp.inference.export import example, export
 from legal_nlp.inference.export.onnx_graph import OnnxExporter, graph_inputs, write_int8
 from legal_nlp.inference.model import Model, load
 from legal_nlp.nn.spans import MASKED_LOGIT
 from legal_nlp.papers.cjrc.best.tagger import TaggedOutput
+from legal_nlp.papers.cjrc.decoding import WindowOutput
 from legal_nlp.papers.cjrc.features import WindowBatch
 from legal_nlp.papers.cjrc.model import ReaderOutput
 from legal_nlp.progress import Progress
@@ -54,12 +56,8 @@ def in_onnx_runtime(model: Model) -> Model:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "model.onnx")
         OnnxExporter(reader).write_graph(file)
-        import onnxruntime
-
         write_int8(file, file, reader.encoder.transformer.config, with_mask=False)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = model.hardware.threads
-        session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+        session = example.open_session(file, model.hardware.threads)
     names = [node.name for node in session.get_inputs()]
 
     def forward(batch: WindowBatch) -> Any:
@@ -79,13 +77,21 @@ def in_onnx_runtime(model: Model) -> Model:
 class Exported:
     """A reader as `export --format onnx` writes it, run by the export's own script."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, threads: int = 0) -> None:
         with tempfile.TemporaryDirectory() as folder:
             export(name, "onnx", folder)
-            self.reader = example.Reader(Path(folder))
+            self.reader = example.Reader(Path(folder), threads)
 
     def ask(self, text: str, questions: Sequence[str]) -> list[dict[str, Any]]:
         return [self.reader.ask(text, question) for question in questions]
+
+    def outputs(self, records: Sequence[Judgment]) -> list[WindowOutput]:
+        return [
+            window._replace(question_id=str(question.id))
+            for judgment in records
+            for question in judgment.questions
+            for window in self.reader.window_outputs(judgment.text, question.text)
+        ]
 
 
 def race(sides: Sequence[Model | Exported], asked: Sequence[Asked]) -> list[list[float]]:
@@ -105,10 +111,12 @@ def race(sides: Sequence[Model | Exported], asked: Sequence[Asked]) -> list[list
     return seconds
 
 
-def validation_f1(model: Model, records: Sequence[Any]) -> float:
+def validation_f1(model: Model, records: Sequence[Judgment], exported: Exported | None = None) -> float:
+    """Score the model, or else what its export reads."""
     reader = model.predictor
     with model.hardware.autocast():
-        return reader.task.score(records, reader.predict(records)).flat("validation")["validation/f1"]
+        predictions = reader.decode(records, (exported or reader).outputs(records))
+    return reader.task.score(records, predictions).flat("validation")["validation/f1"]
 
 
 def _on_cpu(name: str, recipe: Recipe) -> Model:
@@ -126,19 +134,25 @@ def report_alone(name: str, exported: bool, overrides: list[str]) -> dict[str, A
     return {"answers_per_second": sum(len(questions) for _, questions in asked) / sum(seconds)}
 
 
+def _lead(name: str, ours: Sequence[float], theirs: Sequence[float]) -> dict[str, Any]:
+    """Return how many times as fast our side was in all, and the quartiles of that over the turns."""
+    low, _, high = quantiles([slow / fast for fast, slow in zip(ours, theirs, strict=True)])
+    return {f"{name}_vs_int8": sum(theirs) / sum(ours), f"{name}_vs_int8_quartiles": [low, high]}
+
+
 def report(name: str, rival: str, overrides: list[str]) -> dict[str, Any]:
     recipe = recipe_of(["profile=cpu", *overrides])
     asked, records = workload(recipe.runtime.data), recipe.data.build().split("validation")
     ours, theirs = _on_cpu(name, recipe), _on_cpu(rival, recipe)
-    sides = {name: ours, f"{rival} in ONNX Runtime, int8": in_onnx_runtime(theirs)}
-    seconds, questions = race(list(sides.values()), asked), sum(len(questions) for _, questions in asked)
+    exported, theirs = Exported(name, ours.hardware.threads), in_onnx_runtime(theirs)
+    labels = name, f"{name}, exported", f"{rival} in ONNX Runtime, int8"
+    seconds, questions = race([ours, exported, theirs], asked), sum(len(questions) for _, questions in asked)
+    scores = validation_f1(ours, records), validation_f1(ours, records, exported), validation_f1(theirs, records)
     results = [
-        {"reader": label, "answers_per_second": questions / sum(turns), "validation_f1": validation_f1(side, records)}
-        for (label, side), turns in zip(sides.items(), seconds, strict=True)
+        {"reader": label, "answers_per_second": questions / sum(turns), "validation_f1": score}
+        for label, turns, score in zip(labels, seconds, scores, strict=True)
     ]
-    ratio = sum(seconds[1]) / sum(seconds[0])
-    low, _, high = quantiles([slow / fast for fast, slow in zip(*seconds, strict=True)])
     rows = [[f"{row['reader']}", f"{row['answers_per_second']:.1f}", f"{row['validation_f1']:.1f}"] for row in results]
     title = f"{questions:,} questions on {len(asked)} whole judgments, on {ours.hardware.threads} threads"
     print_grid(Grid(title, ["reader", "answers a second", "validation F1"], rows, 1))
-    return {"ask": results, "ask_vs_int8": ratio, "ask_vs_int8_quartiles": [low, high]}
+    return {"ask": results, **_lead("ask", seconds[0], seconds[2]), **_lead("export", seconds[1], seconds[2])}

@@ -126,3 +126,5 @@ def test_an_export_is_raced_on_the_answers_of_its_reader(small_run):
     questions = ask.CRIMINAL[:2]
     for theirs, ours in zip(exported.ask(JUDGMENT, questions), reader.answer(JUDGMENT, questions), strict=True):
         assert (theirs["question"], theirs["confidence"]) == (ours.question, pytest.approx(ours.confidence, abs=1e-4))
+    records = [as_record(JUDGMENT, questions)]
+    assert reader.decode(records, exported.outputs(records)) == reader.predict(records)

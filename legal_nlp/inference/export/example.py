@@ -32,16 +32,26 @@ class Decoder(AnswerDecoder):
         return confidence_features(question, text, answer.window, answer.prior)
 
 
-class Reader:
-    def __init__(self, folder: Path) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
+def open_session(graph: Path, threads: int = 0) -> Any:
+    """Load a graph on the CPU. With no `threads`, ONNX Runtime takes one for each core."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
 
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # The fused sum and layer normalisation is several times slower than the two operators that it replaces.
+    return onnxruntime.InferenceSession(
+        graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
+
+
+class Reader:
+    def __init__(self, folder: Path, threads: int = 0) -> None:
         self.settings = json.loads((folder / "settings.json").read_bytes())
         self.decoder = Decoder(**{field.name: self.settings[field.name] for field in fields(Decoder)})
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a document is text
-        self.session = onnxruntime.InferenceSession(folder / self.settings["graph"], providers=["CPUExecutionProvider"])
+        self.session = open_session(folder / self.settings["graph"], threads)
         self.locator = dict(np.load(folder / "locator.npz")) if self.settings["locator"] else None
 
     def select_windows(self, question: Ids, passage: Ids, question_text: str) -> list[tuple[range, float]]:

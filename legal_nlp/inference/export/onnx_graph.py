@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from legal_nlp.errors import UserError, exhaustion
 from legal_nlp.files import write_json, write_text
+from legal_nlp.inference.export.example import open_session
 from legal_nlp.inference.export.readers import TOLERANCE, check_exportable
 from legal_nlp.inference.export.script import standalone_source
 from legal_nlp.nn.attention import Packing
@@ -61,7 +62,8 @@ Each input of `model.onnx` other than `cues` is int64, of the shape (windows, le
 _INT8_USAGE = f"""
 This reader predicts in int8, so `example.py` runs `{INT8_GRAPH}`, which has the same inputs and outputs. ONNX Runtime
 rounds otherwise than legal-nlp does, which can turn a close call. Give that graph one window at a time: it scales a
-whole batch together, so a window's outputs would depend on the others.
+whole batch together, so a window's outputs would depend on the others. On a CPU, open it as `open_session` in
+`example.py` does, which is faster than ONNX Runtime's defaults.
 """
 _LEFT_OUT = [
     "The evidence that `ask` shows beside an answer, and its refusal of an answer that no words bear out.",
@@ -101,6 +103,7 @@ def write_int8(source: Path, target: Path, config: Any, with_mask: bool = True) 
 
     fusions = FusionOptions("bert")
     fusions.use_multi_head_attention = True
+    fusions.enable_skip_layer_norm = fusions.enable_bias_skip_layer_norm = False  # see `open_session`
     if not with_mask:
         fusions.disable_attention_mask()
     disabled = logging.root.manager.disable
@@ -162,9 +165,7 @@ class OnnxExporter:
 
     def _check(self, file: Path, tolerance: float) -> None:
         """Compare the graph with the reader on other inputs, since a trace can keep its example's shape or mask."""
-        import onnxruntime
-
-        session = onnxruntime.InferenceSession(file, providers=["CPUExecutionProvider"])
+        session = open_session(file)
         batch = self._batch(_TEXT * self.reader.featurizer.max_length, _TEXT[:5])
         inputs = {name: tensor.numpy() for name, tensor in graph_inputs(batch).items()}
         outputs = session.run(None, {node.name: inputs[node.name] for node in session.get_inputs()})

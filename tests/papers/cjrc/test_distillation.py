@@ -60,6 +60,12 @@ def test_an_unpruned_student_starts_as_its_teacher_and_unlabelled_windows_teach_
     assert model.loss(batch) > at_the_teacher + 0.1
 
 
+def test_a_judgment_is_asked_what_one_of_its_sentences_nearly_says():
+    text = "被告人甲某被刑事拘留。甲某已退还全部赃款。"
+    said, nearly, unrelated = "甲某是否已退还全部赃款？", "甲某是否已退还部分赃款？", "双方是否签订了合同？"
+    assert distillation.nearest_miss([said, unrelated, nearly], text) == nearly
+
+
 def test_an_answer_does_not_depend_on_the_other_questions(student):
     model, questions = read_model(student), ["自行车价值多少？", "甲某是否退赃？", "何时？", "被告人在哪里窃得自行车？"]
     for question, together in zip(questions, model.answer(JUDGMENT * 4, questions), strict=True):
@@ -77,7 +83,8 @@ def test_it_is_trained_further_with_no_teacher_and_no_new_locator(student, monke
 
 def test_its_export_runs_an_int8_graph_that_is_close_to_it(student, tmp_path):
     export(student, "onnx", tmp_path / "out")
-    assert b"MatMulInteger" in (tmp_path / "out/model.int8.onnx").read_bytes()
+    graph = (tmp_path / "out/model.int8.onnx").read_bytes()
+    assert b"MatMulInteger" in graph and b"SkipLayerNormalization" not in graph
     (tmp_path / "out/model.onnx").unlink()
     script = runpy.run_path(tmp_path / "out/example.py")["Reader"](tmp_path / "out")
     (theirs,) = script.window_outputs(JUDGMENT, "价值多少？")
