@@ -84,7 +84,8 @@ def test_it_is_trained_further_with_no_teacher_and_no_new_locator(student, monke
 def test_its_export_runs_an_int8_graph_that_is_close_to_it(student, tmp_path):
     export(student, "onnx", tmp_path / "out")
     graph = (tmp_path / "out/model.int8.onnx").read_bytes()
-    assert b"MatMulInteger" in graph and b"SkipLayerNormalization" not in graph
+    assert b"MatMulInteger" in graph
+    assert b"SkipLayerNormalization" not in graph
     (tmp_path / "out/model.onnx").unlink()
     script = runpy.run_path(tmp_path / "out/example.py")["Reader"](tmp_path / "out")
     (theirs,) = script.window_outputs(JUDGMENT, "价值多少？")
