@@ -7,3 +7,4 @@ _target_: legal_nlp.papers.cjrc.best.distillation.FastReader
 int8: true # on a CPU that has VNNI
 prediction_length: 160
 prediction_windows: 3
+enough_share: 0.65

@@ -59,7 +59,7 @@ class FastReader(CjrcReader):
     """
 
     decoding_keys = ("int8",)
-    paraphrase_confidence = 0.8  # for `ask`: the lowest at which its false yeses on the dev lists are its teacher's
+    paraphrase_confidence = 0.85  # for `ask`: the lowest with no more false yeses on the dev lists than its teacher
 
     def __init__(self, encoder: Encoder, int8: bool = False, **kwargs: Any) -> None:
         super().__init__(encoder, **kwargs)
