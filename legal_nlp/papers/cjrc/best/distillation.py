@@ -155,6 +155,8 @@ class DistillationDataModule(CjrcDataModule):
             `data.unlabelled`'s whole judgments, or if there are none, to a training judgment.
     """
 
+    version = 2
+
     def __init__(
         self, corpus: Corpus, model: FastReader, seed: int, unlabelled: NonNegative = 0.0, **kwargs: Any
     ) -> None:
