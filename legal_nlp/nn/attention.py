@@ -160,7 +160,10 @@ def attend_across(query: Tensor, packing: Packing, key_value: Tensor, other_pack
     """Attend from (tokens, heads, size) to another batch's (its tokens, 2, heads, size), sequence by sequence."""
     if query.is_cpu:  # where padding and its mask cost more than a call for each sequence
         pairs = zip(_by_head(query, packing.lengths), _by_head(key_value, other_packing.lengths), strict=True)
-        contexts = [_plain_attention(own, *other.contiguous(), None, 0.0).transpose(0, 1) for own, other in pairs]
+        contexts = []
+        for own, other in pairs:
+            key, value = other.contiguous()
+            contexts.append(_plain_attention(own, key, value, None, 0.0).transpose(0, 1))
         return torch.cat(contexts).flatten(1)
     key, value = other_packing.pad(key_value).permute(2, 0, 3, 1, 4)
     context = fused_attention(packing.pad(query).transpose(1, 2), key, value, other_packing.mask[:, None, None])

@@ -1,7 +1,6 @@
 """`cjrc_fast`: a small reader that is pruned from a trained one, and then learns to give that teacher's outputs."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -22,6 +21,7 @@ from legal_nlp.papers.cjrc.best.tagger import TaggedOutput, tagging_loss, tags_c
 from legal_nlp.papers.cjrc.corpus import CjrcFiles
 from legal_nlp.papers.cjrc.datamodule import CjrcDataModule
 from legal_nlp.papers.cjrc.decoding import WindowOutput
+from legal_nlp.papers.cjrc.evidence import bigrams
 from legal_nlp.papers.cjrc.features import KINDS, QuestionWindow, WindowBatch
 from legal_nlp.papers.cjrc.model import ReaderOutput, encode, match_embeddings
 from legal_nlp.papers.cjrc.module import CjrcReader, typed_loss
@@ -106,16 +106,12 @@ def _outside_encoder(reader: CjrcReader) -> dict[str, Tensor]:
     return {name: weight for name, weight in reader.state_dict().items() if not name.startswith("encoder.")}
 
 
-def _bigrams(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(text))
-
-
 def nearest_miss(questions: Sequence[str], text: str) -> str:
     """Return the yes-or-no question of which a sentence of the text has much of the predicate, but not all."""
-    sentences = [_bigrams(sentence) for sentence in text.split("。")]
+    sentences = [bigrams(sentence) for sentence in text.split("。")]
 
     def distance(question: str) -> float:
-        asked = _bigrams(subject_and_predicate(question)[1])
+        asked = bigrams(subject_and_predicate(question)[1])
         return abs(max(len(asked & sentence) for sentence in sentences) / max(len(asked), 1) - NEAR_MISS_SHARE)
 
     return min(questions, key=distance)
