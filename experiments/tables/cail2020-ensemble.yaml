@@ -13,7 +13,7 @@ overrides: [experiment=transformer_g, pretraining=cail2019]
 profile_overrides:
   cpu: [encoder=bert_base_chinese_3, encoder.frozen=1, recipe/transformer_g=grid]
   paper: [model.layers=4]
-seeds: {demo: [0], cpu: [0], paper: [0, 1, 2]}
+seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
 panels:
   - {title: Official F1, metrics: [answer_f1, support_f1, joint_f1]}
