@@ -121,6 +121,7 @@ def test_the_warm_start_drops_held_out_questions(tmp_path):
     save(tmp_path / "squad.json", cjrc_file(question(1, "860元"), question(2, "云溪镇", text="在哪里？")))
     (kept,) = SquadQuestions(str(tmp_path), ["squad.json"], 1, target=target).split("train")
     assert (kept.question, kept.answers) == ("在哪里？", ["云溪镇"])
+    assert SquadQuestions(str(tmp_path), ["squad.json"], None, target=target).split("train") == [kept]
     with pytest.raises(UserError, match="has 1 span questions"):
         SquadQuestions(str(tmp_path), ["squad.json"], 2, target=target).split("train")
 

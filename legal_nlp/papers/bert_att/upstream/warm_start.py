@@ -26,10 +26,10 @@ def _converted(passages: Iterable[cjrc.Judgment]) -> list[Question]:
 
 @dataclass(frozen=True)
 class SquadQuestions(DataFiles, PretrainingSplits):
-    """A corpus of a fixed sample of SQuAD-format files, with an equal part from each."""
+    """A corpus of a fixed sample of SQuAD-format files, with an equal part from each, or of all their questions."""
 
     train: Files
-    questions: Count = 2000
+    questions: Count | None = 2000  # None: all
 
     def training_records(self) -> list[Question]:
         held_out = self.held_out()
@@ -41,6 +41,9 @@ class SquadQuestions(DataFiles, PretrainingSplits):
             repeated = repeats((passage.text for passage in passages), pages)
             new = _converted(passage for passage, repeat in zip(passages, repeated, strict=True) if not repeat)
             new = [question for question in new if folded(question.question) not in asked]
+            if self.questions is None:
+                chosen += new
+                continue
             wanted = (self.questions - len(chosen)) // (len(self.train) - number)
             if len(new) < wanted:
                 raise UserError(
@@ -51,8 +54,9 @@ class SquadQuestions(DataFiles, PretrainingSplits):
         return chosen
 
     def describe(self) -> str:
+        count = "the" if self.questions is None else f"{self.questions:,}"
         return (
-            f"a warm start on {self.questions:,} questions of {file_names(self.train)}, "
+            f"a warm start on {count} questions of {file_names(self.train)}, "
             "none of which repeats a held-out question or page"
         )
 
