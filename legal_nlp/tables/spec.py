@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Final, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct, structs
@@ -17,12 +17,20 @@ from legal_nlp.metrics.scores import metric_key
 
 SPECS = PROJECT / "experiments" / "tables"
 ALL = "all"
+HELD_OUT: Final = "held_out"  # the questions of validation and test together
+
+PanelSplit = Literal["validation", "test", "held_out"]
 
 
 class Column(NamedTuple):
-    split: Split
+    split: PanelSplit
     metric: str
     subset: str | None
+
+    @property
+    def scored_splits(self) -> tuple[Split, ...]:
+        """Return the splits whose questions it is taken over."""
+        return ("validation", "test") if self.split == HELD_OUT else (self.split,)
 
     @property
     def name(self) -> str:
@@ -34,16 +42,21 @@ class Column(NamedTuple):
         match = re.fullmatch(r"epoch_(\d+)", self.subset or "")
         return int(match[1]) if match and self.split == "validation" else None
 
+    @property
+    def is_logged(self) -> bool:
+        """Return whether a run logs this column itself. The others are worked out for the table."""
+        return self.epoch is None and self.split != HELD_OUT
+
 
 class Panel(Struct, frozen=True, forbid_unknown_fields=True):
     """A part of a table. It is printed once for each split, with a column for each metric and subset."""
 
     title: str
     metrics: Annotated[list[str], Meta(min_length=1)]
-    splits: Annotated[tuple[Literal["validation", "test"], ...], Meta(min_length=1)] = ("validation",)
+    splits: Annotated[tuple[PanelSplit, ...], Meta(min_length=1)] = ("validation",)
     subsets: Annotated[tuple[str, ...], Meta(min_length=1)] = (ALL,)
 
-    def columns(self, split: Split) -> list[Column]:
+    def columns(self, split: PanelSplit) -> list[Column]:
         return [Column(split, metric, None if s == ALL else s) for metric in self.metrics for s in self.subsets]
 
 

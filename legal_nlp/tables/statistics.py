@@ -6,6 +6,7 @@ from statistics import fmean
 
 from msgspec import structs
 
+from legal_nlp.data.task import Split
 from legal_nlp.metrics import audit
 from legal_nlp.metrics.bootstrap import Estimate, estimate
 from legal_nlp.metrics.scores import Scores
@@ -56,10 +57,24 @@ def _problems(results: Iterable[SeedResult]) -> list[Problem]:
     return [Problem(*key, len(names), [*dict.fromkeys(names)][: audit.NAMED_IDS]) for key, names in ids.items()]
 
 
+def _pooled(by_split: Mapping[Split, Scores]) -> Scores:
+    """Return several splits' scores as one. Each split numbers its own documents, so they are kept apart."""
+    first, *others = by_split.values()
+    metrics = [name for name in first.metrics if all(name in scores.metrics for scores in others)]
+    items = [
+        structs.replace(item, document=f"{split}/{item.document}")
+        for split, scores in by_split.items()
+        for item in scores.items
+    ]
+    return Scores(tuple(metrics), items)
+
+
 def _column_scores(result: SeedResult, column: Column) -> Scores:
     if column.epoch:
         return result.epochs.get(column.epoch, Scores((), []))
-    return result.scores.get(column.split, Scores((), [])).only(column.subset)
+    if not result.scores.keys() >= set(column.scored_splits):
+        return Scores((), [])
+    return _pooled({split: result.scores[split] for split in column.scored_splits}).only(column.subset)
 
 
 def summarize_row(

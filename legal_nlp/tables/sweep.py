@@ -140,7 +140,7 @@ def expand(name: str, spec: Spec, overrides: Sequence[str] = ()) -> TableSweep:
     by_row = {row.name: parse_overrides([*row.overrides, *row.profile_overrides.get(profile, [])]) for row in rows}
     _refuse_clashes(name, given, {override.key_or_group for own in by_row.values() for override in own})
 
-    shows_test = any(column.split == "test" for column in spec.columns.values())
+    shows_test = any("test" in column.scored_splits for column in spec.columns.values())
     shared = parse_overrides([f"test={shows_test}", *spec.overrides, *spec.profile_overrides.get(profile, [])]) + given
     config = resolve(compose_cached(_as_typed(shared)))
     given_seeds = [_seeds(override) for override in parsed if override.key_or_group == "seed"]

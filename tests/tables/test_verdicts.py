@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec import structs
 
 from legal_nlp.metrics.bootstrap import Estimate
 from legal_nlp.metrics.scores import Item, Scores
@@ -47,6 +48,22 @@ def test_a_verdict_needs_three_seeds_of_each_trained_row(seeds, other_is_trained
     claim = judge_claim(CLAIM, found)
     assert (claim.verdict, claim.difference) == (verdict, 80)
     assert claim_line(claim)[1:3] == [verdict + " (under 3 seeds)" * (verdict == "untested"), "a − b"]
+
+
+def test_held_out_is_scored_as_one_split_that_has_the_questions_of_both():
+    values = np.random.default_rng(0).uniform(0, 100, 30).tolist()
+    whole = result(values)
+    # As in a stored result, each split numbers its documents from zero.
+    parts = {"validation": whole.scores["test"].items[:10], "test": whole.scores["test"].items[10:]}
+    scores = {
+        split: Scores(("f1",), [structs.replace(item, document=str(n)) for n, item in enumerate(items)])
+        for split, items in parts.items()
+    }
+    columns = [Column("held_out", "f1", None)]
+    pooled = summarize_row("a", {}, columns, {0: structs.replace(whole, scores=scores)})[0].metrics["held_out/f1"]
+    assert pooled == row("a", [whole])[0].metrics["test/f1"]
+    assert (pooled.mean, pooled.count) == (pytest.approx(np.mean(values)), 30)
+    assert summarize_row("a", {}, columns, {0: whole})[0].metrics == {}  # one split alone never passes for both
 
 
 @pytest.mark.parametrize("values", [(0.0, 0.0, 18.0), (100.0, 100.0, 82.0)])

@@ -56,7 +56,7 @@ def _workspace(name: str, spec: Spec, profile: str, logger: Wandb) -> Any:
     bars = []
     for panel in spec.panels:
         for split in panel.splits:
-            if metrics := [column.name for column in panel.columns(split) if column.epoch is None]:
+            if metrics := [column.name for column in panel.columns(split) if column.is_logged]:
                 bars.append(wr.BarPlot(title=f"{panel.title}, {split}", metrics=[*metrics], **by_row))
     sections: dict[str, list[Any]] = {
         "Curves": [wr.LinePlot(title=curve, x="trainer/global_step", y=[curve], **by_row) for curve in curves],

@@ -257,7 +257,7 @@ def _test_sentences(table: Table) -> Iterator[str]:
 
 
 def _setup_sentences(table: Table) -> Iterator[str]:
-    splits = {column.split for column in table.latex_columns}
+    splits = {split for column in table.latex_columns for split in column.scored_splits}
     for row in table.rows:
         for problem in row.problems:
             if problem.kind in _UNANSWERED and problem.split in splits:
@@ -278,7 +278,7 @@ def _setup_sentences(table: Table) -> Iterator[str]:
 def _sentences(table: Table) -> list[str]:
     sentences = []
     if columns := table.latex_columns:
-        splits = list(dict.fromkeys(column.split for column in columns))
+        splits = list(dict.fromkeys(split for column in columns for split in column.scored_splits))
         what = "Scores" if table.latex.columns else table.panels[0].title
         sentences.append(f"{what}, on the {' and '.join(splits)} {'splits' if len(splits) > 1 else 'split'}.")
         sentences += [*_spread_sentences(table), *_test_sentences(table)]
