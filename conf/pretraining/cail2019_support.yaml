@@ -12,4 +12,7 @@ pretraining:
     width: ${model.width}
     layers: ${oc.select:model.layers,0}
     fusion: ${oc.select:model.fusion,G}
+    edges: ${oc.select:model.edges,same_word}
+    graph_attention: ${oc.select:model.graph_attention,dot_product}
+    heads: ${oc.select:model.heads,4}
   datamodule: {placement: support}
