@@ -130,7 +130,8 @@ def report_alone(name: str, exported: bool, overrides: list[str]) -> dict[str, A
     """Time one reader, or its export, on the race's questions."""
     recipe = recipe_of(["profile=cpu", *overrides])
     asked = workload(recipe.runtime.data)
-    (seconds,) = race([Exported(name) if exported else _on_cpu(name, recipe)], asked)
+    model = _on_cpu(name, recipe)
+    (seconds,) = race([Exported(name, model.hardware.threads) if exported else model], asked)
     return {"answers_per_second": sum(len(questions) for _, questions in asked) / sum(seconds)}
 
 

@@ -13,6 +13,10 @@ def folded(question: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", question).casefold()))
 
 
+def bigrams(text: str) -> set[str]:
+    return {text[at : at + 2] for at in range(len(text) - 1)}
+
+
 def _runs(text: str) -> set[str]:
     # Digits and Latin letters go too: anonymisation writes 张x1 in one copy and 张某2 in another.
     plain = unicodedata.normalize("NFKC", text).casefold()

@@ -8,6 +8,7 @@ import numpy as np
 from legal_nlp.data.cjrc import Judgment, Kind, Question
 from legal_nlp.papers.results import Answer
 from legal_nlp.text.context import around
+from legal_nlp.text.overlap import bigrams
 from legal_nlp.text.questions import CLAUSE, NEGATION, subject_and_predicate
 
 CONTEXT = 300  # characters on each side of a window that are searched too
@@ -20,10 +21,6 @@ class ScoredClause(NamedTuple):
     negates: bool
     denies: float  # how much of the question's predicate follows a negation, from 0 to 1
     overlap: float  # the share of the predicate that it contains
-
-
-def bigrams(text: str) -> set[str]:
-    return {text[at : at + 2] for at in range(len(text) - 1)}
 
 
 def terms_of(text: str) -> set[str]:

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from legal_nlp.papers.cjrc.evidence import ScoredClause, bigrams, recall, scored_clauses, terms_of, with_context
+from legal_nlp.papers.cjrc.evidence import ScoredClause, recall, scored_clauses, terms_of, with_context
+from legal_nlp.text.overlap import bigrams
 from legal_nlp.text.questions import NEGATION, YES_NO_MARKER, subject_and_predicate
 
 CUES = 20

@@ -21,10 +21,10 @@ from legal_nlp.papers.cjrc.best.tagger import TaggedOutput, tagging_loss, tags_c
 from legal_nlp.papers.cjrc.corpus import CjrcFiles
 from legal_nlp.papers.cjrc.datamodule import CjrcDataModule
 from legal_nlp.papers.cjrc.decoding import WindowOutput
-from legal_nlp.papers.cjrc.evidence import bigrams
 from legal_nlp.papers.cjrc.features import KINDS, QuestionWindow, WindowBatch
 from legal_nlp.papers.cjrc.model import ReaderOutput, encode, match_embeddings
 from legal_nlp.papers.cjrc.module import CjrcReader, typed_loss
+from legal_nlp.text.overlap import bigrams
 from legal_nlp.text.questions import YES_NO_MARKER, subject_and_predicate
 
 PRUNING_JUDGMENTS = 96  # from each of which one window is taken, to prune on

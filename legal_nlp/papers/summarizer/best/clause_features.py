@@ -5,10 +5,11 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
+
+from legal_nlp.text.overlap import bigrams
 
 BUCKETS = 2**18
 # A judgment's parts, in their order, by the words that open them.
@@ -53,20 +54,16 @@ def parts_of(clauses: Sequence[str]) -> list[int]:
     return parts[1:]
 
 
-def _bigrams(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(text))
-
-
 def position_features(clauses: Sequence[str]) -> np.ndarray:
     """Return features of each clause's position, length and repetition: (clauses, FEATURES)."""
-    parts, pairs = parts_of(clauses), [_bigrams(clause) for clause in clauses]
+    parts, pairs = parts_of(clauses), [bigrams(clause) for clause in clauses]
     sizes, repeats = Counter(parts), Counter(pair for own in pairs for pair in own)
     of_part = [
         set().union(*(own for own, at in zip(pairs, parts, strict=True) if at == part))
         for part in (2, _REASONS, _RULING)
     ]
     rows, seen, number = [], Counter[int](), 0
-    earlier: set[tuple[str, str]] = set()
+    earlier: set[str] = set()
     for clause, part, own in zip(clauses, parts, pairs, strict=True):
         one_hot, size = np.eye(len(_PARTS) + 1)[part], max(len(own), 1)
         rest = [

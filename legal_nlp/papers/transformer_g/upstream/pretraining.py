@@ -13,14 +13,11 @@ from legal_nlp.data.cail2020 import Question
 from legal_nlp.data.cjrc import Judgment, Kind
 from legal_nlp.data.demo import cjrc as demo
 from legal_nlp.papers.splits import DataFiles, PretrainingSplits, without_repeats
+from legal_nlp.text.overlap import bigrams
 from legal_nlp.text.sentences import clauses
 
 _CLOSED = {Kind.YES: "yes", Kind.NO: "no", Kind.UNANSWERABLE: "unknown"}
 _MAX_GUESSED = 3
-
-
-def _bigrams(text: str) -> set[str]:
-    return set(filter(str.isalnum, (text[i : i + 2] for i in range(len(text) - 1))))
 
 
 def guess_support(question: str, sentences: Sequence[str], answer: range | None) -> list[int]:
@@ -31,7 +28,8 @@ def guess_support(question: str, sentences: Sequence[str], answer: range | None)
     """
     ends = np.cumsum([len(sentence) for sentence in sentences])
     chosen = sorted(set(np.searchsorted(ends, answer, side="right").tolist())) if answer else []
-    shared = [_bigrams(sentence) & _bigrams(question) for sentence in sentences]
+    asked = set(filter(str.isalnum, bigrams(question)))
+    shared = [bigrams(sentence) & asked for sentence in sentences]
     while len(chosen) < _MAX_GUESSED:
         covered = set[str]().union(*(shared[i] for i in chosen))
         ranks = [
