@@ -14,3 +14,4 @@ signals: false # mark each document's rank, and the words that a passage shares 
 # Decoding: changing these retrains nothing.
 max_answer_length: 200
 rank_prior: 0.0 # a span's probability is divided by its document's rank to this power
+consensus: 1 # of this many most probable spans, give the one that agrees most with the rest

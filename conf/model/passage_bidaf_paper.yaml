@@ -8,3 +8,4 @@ width: 150 # of one LSTM direction
 dropout: 0.1
 max_answer_length: 200
 rank_prior: 0.0
+consensus: 1

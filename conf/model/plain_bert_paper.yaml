@@ -5,3 +5,4 @@ max_question_length: 60
 cache_frozen_layers: false
 max_answer_length: 200
 rank_prior: 0.0
+consensus: 1

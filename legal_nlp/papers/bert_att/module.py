@@ -22,6 +22,7 @@ from legal_nlp.papers import exported_from_best, load_best
 from legal_nlp.papers.batching import Ids, pad
 from legal_nlp.papers.bert_att.baselines.bidaf import PassageBidafNetwork
 from legal_nlp.papers.bert_att.baselines.match_lstm import MatchLstmNetwork
+from legal_nlp.papers.bert_att.consensus import most_agreed
 from legal_nlp.papers.bert_att.decoding import LocatedAnswer, SpanOutput, WebDecoder, as_record, with_evidence
 from legal_nlp.papers.bert_att.features import PassageBatch, PassageExample, PassageFeaturizer
 from legal_nlp.papers.bert_att.model import BertAttNetwork, Interaction
@@ -77,6 +78,7 @@ class PointerReader(WebReader):
         rank_prior: NonNegative = 0.0,
         freeze_encoder: bool = False,
         cache_frozen_layers: bool = False,
+        consensus: Count = 1,
     ) -> None:
         super().__init__()
         room = encoder.max_length - max_question_length - 2 - len(encoder.tokenizer.separator_ids)
@@ -88,7 +90,7 @@ class PointerReader(WebReader):
         selector = PassageSelector(passage_length, paragraphs)
         self.featurizer = PassageFeaturizer(encoder.tokenizer, selector, max_question_length, room)
         self.encoder, self.states = encoder, EncoderStates(encoder, freeze_encoder, cache_frozen_layers)
-        self.max_answer_length, self.rank_prior = max_answer_length, rank_prior
+        self.max_answer_length, self.rank_prior, self.consensus = max_answer_length, rank_prior, consensus
 
     def encode(self, prefixes: Sequence[Ids], texts: Sequence[Ids], paired: bool = False) -> Tensor:
         """Encode each `prefix text [SEP]`, and return the texts' states: (texts, length, width), zero at padding."""
@@ -124,20 +126,26 @@ class PointerReader(WebReader):
         return -(log_probs[question, passage, start, 0] + log_probs[question, passage, end, 1]).mean()
 
     def predict_step(self, batch: PassageBatch) -> list[SpanOutput]:
-        """Find each passage's most probable span, and keep the best, weighted by a prior on its document's rank."""
+        """Find each passage's most probable spans, and choose among those of a question."""
         by_question = zip(self.log_probabilities(batch), batch.counts, strict=True)
         start, end = torch.cat([passages[:count] for passages, count in by_question]).unbind(dim=-1)
-        best = iter(best_spans(start, end, batch.in_passage, 1, self.max_answer_length))
+        n_best = iter(best_spans(start, end, batch.in_passage, self.consensus, self.max_answer_length))
         outputs = []
         for example in batch.examples:
             candidates = []
             for passage, tokens in zip(example.passages, example.tokens, strict=True):
-                (span,) = next(best)
-                first, last = int(tokens.starts[span.start]), int(tokens.ends[span.end])
-                text, spans = passage.text[first:last], passage.document_spans(first, last)
-                candidates.append(SpanOutput(example.question_id, text, passage.document, spans, span.probability))
-            outputs.append(max(candidates, key=lambda c: c.probability * (c.document + 1) ** -self.rank_prior))
+                for span in next(n_best):
+                    first, last = int(tokens.starts[span.start]), int(tokens.ends[span.end])
+                    text, spans = passage.text[first:last], passage.document_spans(first, last)
+                    candidates.append(SpanOutput(example.question_id, text, passage.document, spans, span.probability))
+            outputs.append(self._choose(candidates))
         return outputs
+
+    def _choose(self, candidates: Sequence[SpanOutput]) -> SpanOutput:
+        """Return the consensus of the most probable spans, which are weighted by a prior on their documents' ranks."""
+        weights = np.array([c.probability * (c.document + 1) ** -self.rank_prior for c in candidates])
+        likely = np.argsort(-weights, kind="stable")[: self.consensus]
+        return candidates[likely[most_agreed([candidates[index].text for index in likely], weights[likely])]]
 
     def padded_tokens(self, examples: Sequence[PassageExample]) -> int:
         """Count each passage as a row of the batch."""

@@ -1,14 +1,18 @@
 import msgspec
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from legal_nlp.data.demo import dureader as demo
 from legal_nlp.data.dureader import TASK
 from legal_nlp.inference.submission import predict_file
+from legal_nlp.metrics.dureader import rouge_l
 from legal_nlp.nn.sources import FromScratch, Pretrained
 from legal_nlp.papers.bert_att.baselines.lead import Lead
 from legal_nlp.papers.bert_att.baselines.match_lstm import MatchLayer
 from legal_nlp.papers.bert_att.best.module import tidied
+from legal_nlp.papers.bert_att.consensus import most_agreed
 from legal_nlp.papers.bert_att.model import SelfAttention
 from legal_nlp.papers.bert_att.module import PassageBidaf, PlainBert
 from legal_nlp.papers.bert_att.opinion import OpinionClassifier
@@ -89,6 +93,26 @@ def test_a_strong_rank_prior_picks_the_first_document():
     model = built(*BERT_ATT)[1]
     model.rank_prior = 50
     assert {reading.document for reading in model.read(QUESTIONS).values()} == {0}
+
+
+@given(st.lists(st.tuples(st.text("甲乙丙", min_size=1, max_size=9), st.floats(0.01, 1)), min_size=1, max_size=6))
+def test_the_consensus_has_the_highest_expected_score_by_the_official_scorer(candidates):
+    texts, weights = zip(*candidates, strict=True)
+    expected = [sum(weight * rouge_l(text, [answer]) for answer, weight in candidates) for text in texts]
+    assert expected[most_agreed(texts, weights)] == pytest.approx(max(expected))
+
+
+@pytest.mark.parametrize(("consensus", "answer"), [(1, "六点关门"), (3, "书店在云溪镇")])
+def test_two_pages_that_agree_outvote_the_most_probable_span(consensus, answer, monkeypatch):
+    model = built(*BERT_ATT)[1]
+    model.consensus = consensus
+    pages = ["六点关门", "书店在云溪镇", "书店在云溪"]
+    logits = torch.full((3, 6, 2), -30.0)
+    for number, (page, logit) in enumerate(zip(pages, [0.2, 0.1, 0.0], strict=True)):
+        logits[number, 0, 0] = logits[number, len(page) - 1, 1] = logit
+    monkeypatch.setattr(model, "forward", lambda batch: logits)
+    (found,) = model.read([web_question(*([page] for page in pages))]).values()
+    assert (found.answer, found.document) == (answer, pages.index(answer))
 
 
 def test_the_classifier_beats_the_majority_class():

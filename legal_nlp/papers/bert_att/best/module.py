@@ -7,18 +7,17 @@ from itertools import islice
 
 import numpy as np
 import torch
-from rapidfuzz import process
-from rapidfuzz.distance import LCSseq
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from legal_nlp.bounds import Count, NonNegative, Positive
 from legal_nlp.data.dureader import Question
 from legal_nlp.data.task import Corpus
-from legal_nlp.metrics.dureader import BETA, rouge_l
+from legal_nlp.metrics.dureader import rouge_l
 from legal_nlp.nn.spans import MASKED_LOGIT
 from legal_nlp.papers.batching import Batch, Featurizer
 from legal_nlp.papers.bert_att.best.candidates import RUN_FEATURES, SENTENCE_FEATURES, Candidates, find_candidates
+from legal_nlp.papers.bert_att.consensus import most_agreed
 from legal_nlp.papers.bert_att.decoding import SpanOutput, WebDecoder
 from legal_nlp.papers.bert_att.module import WebReader
 from legal_nlp.papers.datamodule import PaperDataModule
@@ -73,12 +72,6 @@ class RunFeaturizer(Featurizer):
         return RunBatch([len(runs) for runs in examples], examples, features, padded)
 
 
-def _consensus(texts: list[str], probs: np.ndarray) -> int:
-    """Return the index of the text with the highest expected ROUGE-L, if the answer is drawn from them all."""
-    common, lengths = process.cdist(texts, texts, scorer=LCSseq.similarity), np.array([len(text) for text in texts])
-    return int(((1 + BETA**2) * common / (lengths[:, None] + BETA**2 * lengths) @ probs).argmax())
-
-
 class RunPicker(WebReader):
     """A log-linear model over every run of sentences. It answers with the consensus of its most probable runs."""
 
@@ -114,7 +107,7 @@ class RunPicker(WebReader):
         outputs = []
         for runs, probs in zip(batch.examples, self(batch).exp().cpu().detach().numpy(), strict=True):
             likely = np.argsort(-probs[: len(runs)], kind="stable")[: self.consensus]
-            run = likely[_consensus([runs.text(run) for run in likely], probs[likely])]
+            run = likely[most_agreed([runs.text(run) for run in likely], probs[likely])]
             span, text = runs.span(run), runs.text(run)
             lines = [range(span.start + line.start(), span.start + line.end()) for line in re.finditer(".+", text)]
             outputs.append(SpanOutput(runs.question_id, text, span.document, lines, float(probs[run])))
