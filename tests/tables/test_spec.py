@@ -43,3 +43,10 @@ def test_a_rows_profile_overrides_come_last_and_on_that_profile_alone(tmp_path):
         return [job.recipe.model.arguments["stride"] for job in expand(*spec, [f"profile={profile}"]).jobs]
 
     assert (strides("cpu"), strides("demo")[0]) == ([4, 64], 8)
+
+
+@pytest.mark.parametrize(("split", "scores_test"), [("validation", False), ("test", True), ("held_out", True)])
+def test_the_test_split_is_scored_only_for_a_panel_that_needs_it(tmp_path, split, scores_test):
+    spec = find_spec(written(tmp_path, panels=[{"title": "F1", "metrics": ["f1"], "splits": [split]}]))
+    (job,) = expand(*spec, ["seed=0"]).jobs
+    assert job.recipe.config["test"] is scores_test
