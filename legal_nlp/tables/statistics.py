@@ -58,8 +58,10 @@ def _problems(results: Iterable[SeedResult]) -> list[Problem]:
 
 
 def _pooled(by_split: Mapping[Split, Scores]) -> Scores:
-    """Return several splits' scores as one. Each split numbers its own documents, so they are kept apart."""
+    """Return several splits' scores as one, in the metrics that all have. Each numbers its documents from zero."""
     first, *others = by_split.values()
+    if not others:
+        return first
     metrics = [name for name in first.metrics if all(name in scores.metrics for scores in others)]
     items = [
         structs.replace(item, document=f"{split}/{item.document}")
@@ -72,9 +74,8 @@ def _pooled(by_split: Mapping[Split, Scores]) -> Scores:
 def _column_scores(result: SeedResult, column: Column) -> Scores:
     if column.epoch:
         return result.epochs.get(column.epoch, Scores((), []))
-    if not result.scores.keys() >= set(column.scored_splits):
-        return Scores((), [])
-    return _pooled({split: result.scores[split] for split in column.scored_splits}).only(column.subset)
+    by_split = {split: result.scores.get(split, Scores((), [])) for split in column.scored_splits}
+    return _pooled(by_split).only(column.subset)
 
 
 def summarize_row(
