@@ -29,10 +29,12 @@ def with_parts(config: ObjectConfig, read_files: bool) -> Identity:
 def by_content(config: ObjectConfig, read_files: bool = True) -> Identity:
     """Identify an object that may name files, with the results of its `checksums` method in place of their paths.
 
-    An argument whose checksum is None is left out.
+    An argument whose checksum is None is left out. So is a part's argument, under the key `PART.ARGUMENT`.
     """
     values = with_parts(config, read_files)
     checksums = config.build().checksums() if read_files and "checksums" in config.class_info.attributes else {}
+    for part in config.parts:
+        values[part] = {key: value for key, value in values[part].items() if checksums.get(f"{part}.{key}", True)}
     return {key: value for key, value in (values | checksums).items() if checksums.get(key, True)}
 
 

@@ -1,4 +1,4 @@
-from itertools import count, islice
+from itertools import accumulate, count, islice
 from random import Random
 from types import SimpleNamespace
 
@@ -17,7 +17,8 @@ from legal_nlp.training.saved import load_model
 from legal_nlp.training.steps.plan import plan
 from tests.support import SUMMARIZER
 
-COPYING = [*SUMMARIZER, "first_stage=none", "pretraining=copying", "pretraining.data.characters=1000"]
+COPYING = [*SUMMARIZER, "first_stage=none", "pretraining=copying"]
+COPYING += ["pretraining.data.characters=2000", "pretraining.data.growing=1000"]
 
 
 def distinct_clauses(rng):
@@ -29,11 +30,18 @@ def distinct_clauses(rng):
 @given(st.integers(0, 999), st.integers(1, 80), st.sampled_from([0, 0.3]), st.sampled_from([0, 0.3]))
 def test_a_pair_keeps_the_texts_order_and_differs_only_as_it_is_asked_to(seed, length, dropped, restored):
     source, target = copying_pair(distinct_clauses(Random(seed)), length, dropped, restored, Random(seed))
-    assert len(source) == length >= len(target)
+    assert length * 0.75 <= len(source) <= length >= len(target)
     assert source[0] == target[0]
     assert all(list(text) == sorted(set(text)) for text in (source, target))
     assert restored or set(target) <= set(source)
     assert dropped or {character for character in source if character <= target[-1]} <= set(target)
+
+
+@given(st.integers(0, 999), st.integers(40, 200))
+def test_a_long_source_ends_with_a_whole_clause(seed, length):
+    clauses = (clause + "。" for clause in distinct_clauses(Random(seed)))
+    source, target = copying_pair(clauses, length, 0.3, 0, Random(seed))
+    assert source[-1] == target[-1] == "。"
 
 
 def test_pairs_grow_and_have_no_summary_and_no_twin_of_a_held_out_judgment():
@@ -43,10 +51,13 @@ def test_pairs_grow_and_have_no_summary_and_no_twin_of_a_held_out_judgment():
         "validation": [],
         "test": [Judgment("held", held_out, "摘要")],
     }
-    pairs = CopyingPairs(target=SimpleNamespace(split=splits.get), characters=2000, longest=60).split("train")
+    target = SimpleNamespace(split=splits.get)
+    pairs = CopyingPairs(target=target, characters=4000, growing=2000, longest=60).split("train")
     lengths = [len(pair.text) for pair in pairs]
-    assert lengths == sorted(lengths)
-    assert (lengths[0], lengths[-1], sum(lengths)) == (12, pytest.approx(60, abs=3), pytest.approx(2000, abs=60))
+    grown = [length for length, made in zip(lengths, accumulate(lengths), strict=True) if made > 2100]
+    assert max(lengths[:5]) <= 13
+    assert 22 <= min(grown) < 35 < 50 < max(grown) <= 60
+    assert sum(lengths) == pytest.approx(4000, abs=60)
     assert set("".join(pair.text + pair.summary for pair in pairs)) == set(own)
 
 
@@ -58,6 +69,8 @@ def test_the_fit_starts_from_every_pretrained_weight_and_its_tree(softmax):
     pretrained = load_model(recipe.runtime.runs / "steps" / step.name / "model").state_dict()
     torch.testing.assert_close(load_model(run.model).state_dict(), pretrained)
 
-    batches = [batch.lengths for batch in build_pair(step.recipe, {})[1].train_dataloader()]
-    assert [max(lengths) for lengths in batches] == sorted(map(max, batches))
-    assert all(len(lengths) * max(lengths) <= 1024 for lengths in batches)
+    batches = list(build_pair(step.recipe, {})[1].train_dataloader())
+    served = [int(example.id) for batch in batches for example in batch.examples]
+    assert served == list(range(len(served)))
+    assert len(batches) > 1
+    assert all(batch.tokens.numel() <= 1024 for batch in batches)

@@ -4,8 +4,9 @@ A decoder that starts on whole extracts does not find its place in the source. O
 few hundred steps, so the pairs begin that short and grow.
 """
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from legal_nlp.bounds import Count, Rate
@@ -13,8 +14,8 @@ from legal_nlp.data import cjrc, sfzy
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.data.task import Corpus
 from legal_nlp.files import file_names
-from legal_nlp.papers.batching import by_length
 from legal_nlp.papers.splits import DataFiles, HasText, PretrainingSplits, without_repeats
+from legal_nlp.papers.summarizer.corpus import SummaryFile
 from legal_nlp.papers.summarizer.datamodule import GeneratorDataModule
 from legal_nlp.papers.summarizer.features import Source
 from legal_nlp.papers.summarizer.module import Generator
@@ -31,10 +32,16 @@ def _endless_clauses(judgments: Sequence[list[str]], rng: Random) -> Iterator[st
 
 
 def copying_pair(clauses: Iterator[str], length: int, dropped: float, restored: float, rng: Random) -> tuple[str, str]:
-    """Return a source of `length` characters and its target, which both begin with the first clause."""
+    """Return a source of up to `length` characters and its target, which both begin with the first clause.
+
+    The source ends with a whole clause, as an extract does, unless that would leave it a quarter short.
+    """
     source = target = next(clauses)[:length]
-    while len(source) < length:
-        clause, draw = next(clauses)[: length - len(source)], rng.random()
+    while room := length - len(source):
+        clause, draw = next(clauses), rng.random()
+        if len(clause) > room and room <= length / 4:
+            break
+        clause = clause[:room]
         if draw >= restored or len(target) >= length:
             source += clause
         if draw < 1 - dropped and len(target) < length:
@@ -47,14 +54,16 @@ class CopyingPairs(PretrainingSplits):
     """A corpus of pairs that are made from the target's training judgments, without their summaries.
 
     Args:
-        characters: in all the sources. Each doubling of a source's length has the same share of them.
-        longest: the characters in the last source.
+        characters: in all the sources.
+        growing: the first characters, over which the sources grow. Each doubling of their length has the same share.
+        longest: the characters in a source by then. Each later source has between half of that and all of it.
         dropped: the share of the clauses that only the source has.
         restored: the share of the clauses that only the target has.
     """
 
     characters: Count = 50_000
-    longest: Count = 400
+    growing: Count = 50_000
+    longest: Count = 500
     dropped: Rate = 0.2
     restored: Rate = 0.05
 
@@ -66,10 +75,13 @@ class CopyingPairs(PretrainingSplits):
         judgments = [clauses for text in texts if (clauses := texts_of(text, units(text, "clause")))]
         rng, pairs, made = Random(0), list[Judgment](), 0
         while made < self.characters:
-            length = round(MIN_CHARACTERS * (self.longest / MIN_CHARACTERS) ** (made / self.characters))
+            if made < self.growing:
+                length = round(MIN_CHARACTERS * (self.longest / MIN_CHARACTERS) ** (made / self.growing))
+            else:
+                length = rng.randint(math.ceil(self.longest / 2), self.longest)
             pair = copying_pair(_endless_clauses(judgments, rng), length, self.dropped, self.restored, rng)
             pairs.append(Judgment(str(len(pairs)), *pair))
-            made += length
+            made += len(pair[0])
         return pairs
 
     def describe(self) -> str:
@@ -78,10 +90,17 @@ class CopyingPairs(PretrainingSplits):
 
 @dataclass(frozen=True, kw_only=True)
 class CopyingFiles(DataFiles, CopyingPairs):
-    """The same, with the text of further files, less what repeats a held-out judgment. No label of theirs is used."""
+    """The same, with the text of further files, less what repeats a held-out judgment. No label of theirs is used.
+
+    It leaves out the target's own abridged pairs, so that runs with and without them share one pre-training.
+    """
 
     passages: Sequence[str] = ()  # in CJRC's format
     abridged: Sequence[str] = ()  # abridged pairs
+
+    def __post_init__(self) -> None:
+        if isinstance(self.target, SummaryFile):
+            object.__setattr__(self, "target", replace(self.target, abridged=()))
 
     def judgments(self) -> Sequence[HasText]:
         passages = [judgment for file in self.passages for judgment in cjrc.read_training(self.path(file))]
@@ -93,15 +112,25 @@ class CopyingFiles(DataFiles, CopyingPairs):
         return super().describe() + (f" and of {file_names(files)}" if files else "")
 
     def checksums(self) -> dict[str, str | None]:
-        return {"root": None, "passages": self.checksum(*self.passages), "abridged": self.checksum(*self.abridged)}
+        files = {"passages": self.checksum(*self.passages), "abridged": self.checksum(*self.abridged)}
+        unread = {"target.abridged": None} if isinstance(self.target, SummaryFile) else {}
+        return {"root": None, **files, **unread}
 
 
 class CopyingDataModule(GeneratorDataModule):
-    """Serves the shortest sources first, in batches of up to `batch_tokens` of their tokens."""
+    """Serves the pairs in their order, which is short ones first, in batches of up to `batch_tokens` of their tokens."""
 
     def __init__(self, corpus: Corpus, model: Generator, seed: int, batch_tokens: Count = 1024) -> None:
         super().__init__(corpus, model, seed)
         self.batch_tokens = batch_tokens
 
     def training_batches(self, examples: Sequence[Source], epoch: int) -> list[list[int]]:
-        return by_length([len(example) for example in examples], self.batch_tokens)[::-1]
+        batches: list[list[int]] = []
+        widest = 0
+        for index, example in enumerate(examples):
+            widest = max(widest, len(example))
+            if not batches or (len(batches[-1]) + 1) * widest > self.batch_tokens:
+                batches.append([])
+                widest = len(example)
+            batches[-1].append(index)
+        return batches
