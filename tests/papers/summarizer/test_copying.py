@@ -8,14 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from legal_nlp.data.sfzy import Judgment
-from legal_nlp.papers.summarizer.upstream.copying import CopyingPairs, copying_pair
+from legal_nlp.papers.summarizer.corpus import SummaryFile
+from legal_nlp.papers.summarizer.upstream.copying import CopyingFiles, CopyingPairs, copying_pair
 from legal_nlp.training.build import build_pair
 from legal_nlp.training.config import compose, resolve
 from legal_nlp.training.job import train
 from legal_nlp.training.parsing import parse
+from legal_nlp.training.recipe import ObjectConfig
 from legal_nlp.training.saved import load_model
+from legal_nlp.training.steps.identity import by_content
 from legal_nlp.training.steps.plan import plan
-from tests.support import SUMMARIZER
+from tests.support import SUMMARIZER, save_lines
 
 COPYING = [*SUMMARIZER, "first_stage=none", "pretraining=copying"]
 COPYING += ["pretraining.data.characters=2000", "pretraining.data.growing=1000"]
@@ -59,6 +62,22 @@ def test_pairs_grow_and_have_no_summary_and_no_twin_of_a_held_out_judgment():
     assert 22 <= min(grown) < 35 < 50 < max(grown) <= 60
     assert sum(lengths) == pytest.approx(4000, abs=60)
     assert set("".join(pair.text + pair.summary for pair in pairs)) == set(own)
+
+
+def test_runs_with_and_without_abridged_pairs_share_a_pretraining_but_other_splits_do_not(tmp_path):
+    texts = ["".join(Random(n).choices("甲乙丙丁戊己庚辛", k=60)) + "。" for n in range(10)]
+    save_lines(tmp_path / "whole.jsonl", ({"id": n, "text": text, "summary": "甲"} for n, text in enumerate(texts)))
+    save_lines(tmp_path / "pairs.jsonl", [{"document": "子丑寅卯辰巳。", "summary": "午未"}])
+
+    def pretraining(**keys):
+        target = {"_target_": f"{SummaryFile.__module__}.SummaryFile", "root": str(tmp_path), "file": "whole.jsonl"}
+        node = {"_target_": f"{CopyingFiles.__module__}.CopyingFiles", "root": str(tmp_path), "characters": 500}
+        config = ObjectConfig.of("pretraining.data", node | {"target": target | keys})
+        return by_content(config), list(config.build().texts())
+
+    identity, read = pretraining()
+    assert pretraining(abridged=["pairs.jsonl"]) == (identity, read)
+    assert pretraining(split_seed=1)[0] != identity
 
 
 @pytest.mark.parametrize("softmax", ["hierarchical", "flat"])

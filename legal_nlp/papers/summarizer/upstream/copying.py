@@ -118,7 +118,7 @@ class CopyingFiles(DataFiles, CopyingPairs):
 
 
 class CopyingDataModule(GeneratorDataModule):
-    """Serves the pairs in their order, which is short ones first, in batches of up to `batch_tokens` of their tokens."""
+    """Serves the pairs in order, so the short ones come first, in batches of up to `batch_tokens` of their tokens."""
 
     def __init__(self, corpus: Corpus, model: Generator, seed: int, batch_tokens: Count = 1024) -> None:
         super().__init__(corpus, model, seed)
