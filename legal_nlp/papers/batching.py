@@ -69,14 +69,24 @@ def shuffled(count: int, batch_size: int, seed: int, epoch: int) -> list[list[in
     return [order[start : start + batch_size] for start in range(0, count, batch_size)]
 
 
-def by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
-    """Return batches of indices for prediction: longest first, each with at most `max_tokens` tokens once padded."""
+def in_order(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
+    """Return batches of consecutive indices, each with at most `max_tokens` tokens once padded."""
     batches: list[list[int]] = []
-    for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
-        if not batches or (len(batches[-1]) + 1) * lengths[batches[-1][0]] > max_tokens:
+    widest = 0
+    for index, length in enumerate(lengths):
+        widest = max(widest, length)
+        if not batches or (len(batches[-1]) + 1) * widest > max_tokens:
             batches.append([])
+            widest = length
         batches[-1].append(index)
     return batches
+
+
+def by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
+    """Return batches of indices for prediction: longest first, each with at most `max_tokens` tokens once padded."""
+    order = sorted(range(len(lengths)), key=lambda i: -lengths[i])
+    batches = in_order([lengths[index] for index in order], max_tokens)
+    return [[order[position] for position in batch] for batch in batches]
 
 
 def halved(examples: list[Any], fits: Callable[[list[Any]], bool]) -> list[list[Any]]:

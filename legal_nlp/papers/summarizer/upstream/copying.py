@@ -14,6 +14,7 @@ from legal_nlp.data import cjrc, sfzy
 from legal_nlp.data.sfzy import Judgment
 from legal_nlp.data.task import Corpus
 from legal_nlp.files import file_names
+from legal_nlp.papers.batching import in_order
 from legal_nlp.papers.splits import DataFiles, HasText, PretrainingSplits, without_repeats
 from legal_nlp.papers.summarizer.corpus import SummaryFile
 from legal_nlp.papers.summarizer.datamodule import GeneratorDataModule
@@ -125,12 +126,4 @@ class CopyingDataModule(GeneratorDataModule):
         self.batch_tokens = batch_tokens
 
     def training_batches(self, examples: Sequence[Source], epoch: int) -> list[list[int]]:
-        batches: list[list[int]] = []
-        widest = 0
-        for index, example in enumerate(examples):
-            widest = max(widest, len(example))
-            if not batches or (len(batches[-1]) + 1) * widest > self.batch_tokens:
-                batches.append([])
-                widest = len(example)
-            batches[-1].append(index)
-        return batches
+        return in_order([len(example) for example in examples], self.batch_tokens)
