@@ -6,7 +6,7 @@ notes:
   - >-
     On the cpu profile the generators have four decoder layers, where other tables have two. Only the pre-trained
     rows' settings were chosen on validation.
-  - The last row also trains on the abridged pairs, for four epochs, and decodes greedily.
+  - The row with the abridged pairs runs on the cpu profile alone. It trains for four epochs, and decodes greedily.
 overrides: [experiment=summarizer]
 seeds: {demo: [0], cpu: [0, 1, 2], paper: [0, 1, 2]}
 
